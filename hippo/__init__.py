@@ -1,0 +1,1 @@
+"""Hippo: a prosthetic hippocampus for Claude Code."""

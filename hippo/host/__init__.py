@@ -1,0 +1,1 @@
+"""The machine Hippo runs on: Postgres, models, processes and installation."""

@@ -1,0 +1,1 @@
+"""Continuity: diaries, journal entries, save-states and briefings."""

@@ -1,0 +1,16 @@
+"""Every stated limit. docs/settings.md lists them for users."""
+
+BODY_BYTES = 16 * 1024 * 1024
+JSON_DEPTH = 64
+MEMORY_CHARACTERS = 50_000
+BATCH_ITEMS = 1_000
+PAGE_ITEMS = 1_000
+NAME_CHARACTERS = 200
+PROJECT_CHARACTERS = 600
+TAGS = 100
+REMOTE_REQUESTS_PER_SECOND = 200
+FAILED_SIGN_INS_PER_SECOND = 20
+IDLE_SESSION_DAYS = 30
+
+# Claude Code replaces longer hook output with a stub.
+CONTEXT_CHARACTERS = 10_000

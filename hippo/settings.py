@@ -1,0 +1,113 @@
+"""Settings: HIPPO_* variables first, then hippo.toml, then the defaults."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+
+from platformdirs import user_data_path
+from pydantic import Field, ValidationError
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+from hippo import limits
+from hippo.errors import SetupError
+from hippo.host.files import write_atomically
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="HIPPO_", env_ignore_empty=True, extra="forbid", hide_input_in_errors=True
+    )
+
+    home: Path
+    database_url: str | None = None
+
+    host: str = "127.0.0.1"
+    port: int = Field(default=4477, ge=1, le=65535)
+    allowed_hosts: list[str] = []
+    tls_certificate: Path | None = None
+    tls_key: Path | None = None
+    trusted_network: bool = False
+
+    url: str | None = None
+    token: str | None = None
+    ca_certificate: Path | None = None
+
+    scope: Literal["project", "all"] = "project"
+    max_memories: int = Field(default=3, ge=0, le=50)
+    max_characters: int = Field(default=1500, ge=300, le=limits.CONTEXT_CHARACTERS)
+    max_answer_characters: int = Field(default=4000, ge=300, le=limits.CONTEXT_CHARACTERS)
+    deadline: float = Field(default=1.0, ge=0.1, le=30)
+    announce: bool = False
+    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    backups_kept: int = Field(default=7, ge=0)
+
+    listeners: dict[str, dict[str, Any]] = {}
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings
+
+    @property
+    def file(self) -> Path:
+        return self.home / "hippo.toml"
+
+    @property
+    def local_url(self) -> str:
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        scheme = "https" if self.tls_certificate else "http"
+        return f"{scheme}://[{host}]:{self.port}" if ":" in host else f"{scheme}://{host}:{self.port}"
+
+    @property
+    def daemon_url(self) -> str:
+        return (self.url or self.local_url).rstrip("/")
+
+
+def load_settings(home: Path | None = None) -> Settings:
+    home = Path(home or os.environ.get("HIPPO_HOME") or user_data_path("hippo")).expanduser().absolute()
+    file = home / "hippo.toml"
+    try:
+        written = {name.lower(): value for name, value in tomllib.loads(_read(file)).items()}
+        settings = Settings(**{**written, "home": home})
+    except ValidationError as error:
+        raise SetupError(f"Bad setting in {file} or a HIPPO_* variable: {describe(error)}") from None
+    except (OSError, ValueError) as error:
+        raise SetupError(f"Cannot read {file}: {error}. Mend or remove it.") from None
+    return settings.model_copy(update={"home": home})
+
+
+def save_setting(settings: Settings, path: tuple[str, ...], value: object) -> None:
+    """Set one value in hippo.toml (None removes it), keeping the user's comments and layout."""
+    import tomlkit
+
+    try:
+        document = tomlkit.parse(_read(settings.file))
+    except ValueError as error:
+        raise SetupError(f"Cannot read {settings.file}: {error}. Mend or remove it.") from None
+    table: Any = document
+    for depth, name in enumerate(path[:-1], start=2):
+        table = table.setdefault(name, tomlkit.table(is_super_table=depth < len(path)))
+    if value is None:
+        table.pop(path[-1], None)
+    else:
+        table[path[-1]] = value
+    write_atomically(settings.file, tomlkit.dumps(document))
+
+
+def describe(error: ValidationError) -> str:
+    return "; ".join(
+        f"{'.'.join(map(str, fault['loc']))}: "
+        + ("unknown name" if fault["type"] == "extra_forbidden" else fault["msg"])
+        for fault in error.errors()
+    )
+
+
+def _read(file: Path) -> str:
+    return file.read_text(encoding="utf-8-sig") if file.exists() else ""

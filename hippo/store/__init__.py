@@ -1,0 +1,28 @@
+"""The one store. All SQL lives in this package."""
+
+from hippo.store.database import Database
+from hippo.store.devices import Devices
+from hippo.store.entries import Entries
+from hippo.store.episodes import Episodes
+from hippo.store.memories import Memories
+from hippo.store.preferences import Preferences
+from hippo.store.projects import Projects
+from hippo.store.revisions import Revisions
+from hippo.store.sessions import Sessions
+from hippo.store.todos import Todos
+from hippo.store.vectors import Vectors
+
+
+class Store:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+        self.devices = Devices(db)
+        self.entries = Entries(db)
+        self.episodes = Episodes(db)
+        self.memories = Memories(db)
+        self.preferences = Preferences(db)
+        self.projects = Projects(db)
+        self.revisions = Revisions(db)
+        self.sessions = Sessions(db)
+        self.todos = Todos(db)
+        self.vectors = Vectors(db)

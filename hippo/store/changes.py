@@ -1,0 +1,53 @@
+"""Hear of changes made by any daemon, through LISTEN/NOTIFY."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Any
+
+import asyncpg
+
+from hippo.store.database import AWAY, CONNECT_SECONDS
+
+RECONNECT_SECONDS = 0.2
+# A link that dies without a word is only noticed by using it.
+PROBE_SECONDS = 15
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """`table` is None on every new connection: anything may have changed unheard."""
+
+    table: str | None
+    ids: tuple[int, ...] = ()
+
+
+async def changes(url: str) -> AsyncIterator[Change]:
+    while True:
+        try:
+            connection = await asyncpg.connect(
+                url, timeout=CONNECT_SECONDS, server_settings={"application_name": "hippo changes"}
+            )
+            try:
+                async for change in _listen(connection):
+                    yield change
+            finally:
+                connection.terminate()
+        except (*AWAY, asyncpg.PostgresError):
+            pass
+        await asyncio.sleep(RECONNECT_SECONDS)
+
+
+async def _listen(connection: "asyncpg.Connection[Any]") -> AsyncIterator[Change]:
+    heard: asyncio.Queue[str] = asyncio.Queue()
+    connection.add_termination_listener(lambda _: heard.put_nowait(""))
+    await connection.add_listener("hippo", lambda _c, _pid, _channel, words: heard.put_nowait(str(words)))
+    yield Change(None)
+    while not connection.is_closed():
+        try:
+            words = (await asyncio.wait_for(heard.get(), PROBE_SECONDS)).split()
+        except TimeoutError:
+            await connection.execute("SELECT", timeout=CONNECT_SECONDS)
+        else:
+            if words:
+                yield Change(words[0], tuple(int(word) for word in words[1:] if word.isdecimal()))

@@ -1,0 +1,122 @@
+"""The connection pool. Postgres's failures leave here as Hippo's errors."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
+
+import asyncpg
+
+from hippo.errors import ConflictError, InvalidError, UnavailableError
+from hippo.store.records import Page, columns
+
+if TYPE_CHECKING:
+    Connection: TypeAlias = asyncpg.Connection[Any] | asyncpg.pool.PoolConnectionProxy[Any]
+
+Record = TypeVar("Record")
+
+CONNECT_SECONDS = 5
+POOL_SIZE = 8
+AWAY = (
+    OSError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+    asyncpg.PostgresConnectionError,
+    asyncpg.OperatorInterventionError,
+    asyncpg.InsufficientResourcesError,
+    asyncpg.PostgresSystemError,
+    asyncpg.TransactionRollbackError,
+    asyncpg.ReadOnlySQLTransactionError,
+    asyncpg.ObjectNotInPrerequisiteStateError,
+)
+
+
+class Database:
+    def __init__(self, url: str, pool: "asyncpg.Pool[Any]") -> None:
+        self.url = url
+        self._pool = pool
+        self._transactions: dict[asyncio.Task[Any] | None, Connection] = {}
+
+    @classmethod
+    async def open(cls, url: str) -> "Database":
+        pool = await asyncpg.create_pool(
+            url,
+            min_size=1,
+            max_size=POOL_SIZE,
+            timeout=CONNECT_SECONDS,
+            init=_speak_json,
+            reset=_keep_session,
+            max_inactive_connection_lifetime=0,
+            server_settings={"application_name": "hippo"},
+        )
+        return cls(url, pool)
+
+    async def close(self) -> None:
+        try:
+            await asyncio.wait_for(self._pool.close(), 2)
+        except AWAY:
+            self._pool.terminate()
+
+    @asynccontextmanager
+    async def connection(self) -> AsyncIterator["Connection"]:
+        try:
+            if (shared := self._transactions.get(asyncio.current_task())) is not None:
+                yield shared
+            else:
+                async with self._pool.acquire() as connection:
+                    yield connection
+        except (asyncpg.DataError, asyncpg.ProgramLimitExceededError) as error:
+            raise InvalidError(f"Postgres cannot hold that value: {error}") from error
+        except asyncpg.IntegrityConstraintViolationError as error:
+            raise ConflictError(f"That clashes with what is stored: {error}") from error
+        except AWAY as error:
+            raise UnavailableError(f"Postgres is away: {error or type(error).__name__}") from error
+
+    @asynccontextmanager
+    async def transaction(
+        self, isolation: Literal["repeatable_read"] | None = None
+    ) -> AsyncIterator["Connection"]:
+        """Every store call that this task makes inside the block commits together, or not at all."""
+        task = asyncio.current_task()
+        outermost = task not in self._transactions
+        async with self.connection() as connection, connection.transaction(isolation=isolation):
+            self._transactions[task] = connection
+            try:
+                yield connection
+            finally:
+                if outermost:
+                    del self._transactions[task]
+
+    async def rows(self, sql: str, *arguments: object) -> list[Any]:
+        async with self.connection() as connection:
+            return await connection.fetch(sql, *arguments)
+
+    async def value(self, sql: str, *arguments: object) -> Any:
+        async with self.connection() as connection:
+            return await connection.fetchval(sql, *arguments)
+
+    async def all(self, record: Callable[..., Record], sql: str, *arguments: object) -> list[Record]:
+        return [record(**row) for row in await self.rows(sql, *arguments)]
+
+    async def one(self, record: Callable[..., Record], sql: str, *arguments: object) -> Record | None:
+        return next(iter(await self.all(record, sql, *arguments)), None)
+
+    async def page(
+        self, record: type[Record], source: str, order: str, *arguments: object, limit: int, offset: int
+    ) -> Page[Record]:
+        """One page of `source`, which is a table and its WHERE clause."""
+        window = f"LIMIT ${len(arguments) + 1} OFFSET ${len(arguments) + 2}"
+        listing = f"SELECT {columns(record)} FROM {source} ORDER BY {order} {window}"
+        items = await self.all(record, listing, *arguments, limit, offset)
+        return Page(items, await self.value(f"SELECT count(*) FROM {source}", *arguments))
+
+
+async def _speak_json(connection: "Connection") -> None:
+    encode = partial(json.dumps, default=str, ensure_ascii=False)
+    await connection.set_type_codec("jsonb", schema="pg_catalog", encoder=encode, decoder=json.loads)
+
+
+async def _keep_session(connection: "Connection") -> None:
+    """Hippo leaves no state on a connection, so asyncpg's reset would be a wasted round trip."""

@@ -1,0 +1,88 @@
+"""Alphapedia: one entry a name, in a project or global. Replaced text goes to the revisions."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from hippo.errors import NotFoundError
+from hippo.store.database import Database
+from hippo.store.records import Entry, Page, Scope, columns, in_scope
+from hippo.store.revisions import Revisions
+from hippo.text import storable_json
+
+ENTRY = columns(Entry)
+
+
+def name_key(name: str) -> str:
+    """Folded here, because Postgres's lower() depends on the database's locale."""
+    return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()
+
+
+class Entries:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._revisions = Revisions(db)
+
+    async def find(self, name: str, project: str | None) -> Entry | None:
+        sql = f"SELECT {ENTRY} FROM hippo.entries WHERE name_key = $1 AND project IS NOT DISTINCT FROM $2"
+        return await self._db.one(Entry, sql, name_key(name), project)
+
+    async def get(self, name: str, project: str | None) -> Entry:
+        if (entry := await self.find(name, project)) is None:
+            raise NotFoundError(f"There is no entry named {name!r} in {project or 'the global scope'}.")
+        return entry
+
+    async def get_many(self, ids: Sequence[int]) -> list[Entry]:
+        return await self._db.all(Entry, f"SELECT {ENTRY} FROM hippo.entries WHERE id = ANY($1)", ids)
+
+    async def all(self, scope: Scope, *, only_pinned: bool = False) -> list[Entry]:
+        sql = f"SELECT {ENTRY} FROM hippo.entries WHERE {in_scope(1)} AND (pinned OR NOT $3) ORDER BY id"
+        return await self._db.all(Entry, sql, scope.project, scope.everywhere, only_pinned)
+
+    async def page(self, scope: Scope, containing: str = "", *, limit: int, offset: int) -> Page[Entry]:
+        source = f"""hippo.entries WHERE {in_scope(1)}
+                     AND strpos(lower(concat_ws(' ', name, aliases, body)), lower($3)) > 0"""
+        arguments = scope.project, scope.everywhere, containing
+        order = "pinned DESC, name_key, id"
+        return await self._db.page(Entry, source, order, *arguments, limit=limit, offset=offset)
+
+    async def put(
+        self,
+        name: str,
+        project: str | None,
+        body: str,
+        *,
+        aliases: list[str] | None = None,
+        tags: list[str] | None = None,
+        pinned: bool | None = None,
+    ) -> Entry:
+        """Create or replace. What is left as None stays as it was."""
+        name, body, aliases, tags = storable_json([" ".join(name.split()), body, aliases, tags])
+        async with self._db.transaction():
+            await self.lock(name)
+            old = await self.find(name, project)
+            if old and old.body not in body:
+                await self._revisions.keep("entry", old.uid, asdict(old), "replaced")
+            [entry] = await self._db.all(
+                Entry,
+                f"""INSERT INTO hippo.entries AS old (name, name_key, project, body, aliases, tags, pinned)
+                    VALUES ($1, $2, $3, $4, COALESCE($5::text[], '{{}}'), COALESCE($6::text[], '{{}}'),
+                            COALESCE($7, FALSE))
+                    ON CONFLICT (name_key, COALESCE(project, '')) DO UPDATE SET
+                      body = $4, aliases = COALESCE($5, old.aliases), tags = COALESCE($6, old.tags),
+                      pinned = COALESCE($7, old.pinned), updated_at = NOW()
+                    RETURNING {ENTRY}""",
+                *(name, name_key(name), project, body, aliases, tags, pinned),
+            )
+            return entry
+
+    async def lock(self, name: str) -> None:
+        """Until this transaction ends, make other writers of the name wait, even if it has no row yet."""
+        await self._db.rows("SELECT pg_advisory_xact_lock(hashtext('hippo.entry ' || $1))", name_key(name))
+
+    async def delete(self, name: str, project: str | None) -> Entry:
+        async with self._db.transaction():
+            entry = await self.get(name, project)
+            await self._revisions.keep("entry", entry.uid, asdict(entry), "deleted")
+            await self._db.rows("DELETE FROM hippo.entries WHERE id = $1", entry.id)
+            return entry

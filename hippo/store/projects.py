@@ -1,0 +1,90 @@
+"""Projects: which are switched off, which were merged, and where each was seen."""
+
+from dataclasses import dataclass
+
+from hippo.errors import InvalidError, NotFoundError
+from hippo.store.database import Database
+from hippo.store.entries import Entries
+from hippo.store.episodes import Episodes
+from hippo.store.records import Scope
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    name: str
+    folders: list[str]
+    off: bool
+    merged_into: str | None
+    records: int = 0
+
+
+class Projects:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def known(self) -> list[Project]:
+        return await self._db.all(Project, "SELECT name, folders, off, merged_into FROM hippo.projects")
+
+    async def counted(self) -> list[Project]:
+        """Every project that was seen or holds anything, with how much it holds."""
+        return await self._db.all(
+            Project,
+            """SELECT name, COALESCE(folders, '{}') AS folders, COALESCE(off, FALSE) AS off, merged_into,
+                      COALESCE(records, 0) AS records
+               FROM hippo.projects FULL JOIN (
+                 SELECT project AS name, count(*) AS records FROM (
+                   SELECT project FROM hippo.memories WHERE episode_id IS NULL
+                   UNION ALL SELECT project FROM hippo.entries
+                   UNION ALL SELECT project FROM hippo.episodes
+                   UNION ALL SELECT project FROM hippo.todos) AS held
+                 WHERE project IS NOT NULL GROUP BY project) AS counts USING (name)
+               ORDER BY name""",
+        )
+
+    async def saw(self, name: str, folder: str) -> None:
+        await self._db.rows(
+            """INSERT INTO hippo.projects AS known (name, folders) VALUES ($1, ARRAY[$2])
+               ON CONFLICT (name) DO UPDATE SET folders = known.folders || $2::text
+               WHERE NOT $2 = ANY(known.folders)""",
+            name,
+            folder,
+        )
+
+    async def switch(self, name: str, *, off: bool) -> None:
+        sql = (
+            "INSERT INTO hippo.projects (name, off) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET off = $2"
+        )
+        await self._db.rows(sql, name, off)
+
+    async def merge(self, old: str, new: str) -> None:
+        """Move all that `old` holds into `new`. Hooks that still say `old` land in `new` from now on."""
+        if old == new:
+            raise InvalidError(f"{old} cannot be merged into itself.")
+        async with self._db.transaction():
+            if old not in {project.name for project in await self.counted()}:
+                raise NotFoundError(f"There is no project {old}. `hippo project list` shows them.")
+            await self._merge_entries(old, new)
+            await Episodes(self._db).merge_project(old, new)
+            for table in ("memories", "entries", "todos", "trace"):
+                await self._db.rows(f"UPDATE hippo.{table} SET project = $2 WHERE project = $1", old, new)
+            await self._db.rows("INSERT INTO hippo.projects (name) VALUES ($1) ON CONFLICT DO NOTHING", old)
+            await self._db.rows(
+                """UPDATE hippo.projects SET merged_into = NULLIF($2, name)
+                   WHERE name IN ($1, $2) OR merged_into = $1""",
+                old,
+                new,
+            )
+
+    async def _merge_entries(self, old: str, new: str) -> None:
+        entries = Entries(self._db)
+        for entry in await entries.all(Scope(old)):
+            if entry.project and (twin := await entries.find(entry.name, new)):
+                await entries.delete(entry.name, old)
+                await entries.put(
+                    twin.name,
+                    new,
+                    twin.body if entry.body in twin.body else f"{twin.body}\n\n{entry.body}",
+                    aliases=list(dict.fromkeys(twin.aliases + entry.aliases)),
+                    tags=list(dict.fromkeys(twin.tags + entry.tags)),
+                    pinned=twin.pinned or entry.pinned,
+                )

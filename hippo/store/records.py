@@ -1,0 +1,122 @@
+"""What the store holds. Field names are column names, so a row unpacks into its record."""
+
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from typing import Any, Generic, TypeVar
+from uuid import UUID, uuid4
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True, slots=True)
+class Page(Generic[Item]):
+    items: list[Item]
+    total: int
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """What may be seen: one project and whatever is global, or everything."""
+
+    project: str | None
+    everywhere: bool = False
+
+    def sees(self, project: str | None) -> bool:
+        return self.everywhere or project is None or project == self.project
+
+
+EVERYWHERE = Scope(None, everywhere=True)
+
+
+def in_scope(first_parameter: int) -> str:
+    """The SQL twin of `Scope.sees`. Pass `scope.project, scope.everywhere` at that position."""
+    return f"(project IS NULL OR project = ${first_parameter} OR ${first_parameter + 1})"
+
+
+def columns(record: type[Any]) -> str:
+    return ", ".join(column.name for column in fields(record))
+
+
+@dataclass(frozen=True, slots=True)
+class NewMemory:
+    """Storing the same `uid` again changes nothing, which makes a retry safe."""
+
+    text: str
+    created_at: datetime | None = None
+    project: str | None = None
+    tags: list[str] = field(default_factory=list)
+    speaker: str | None = None
+    source: str | None = None
+    session_id: str | None = None
+    episode_id: int | None = None
+    uid: UUID = field(default_factory=uuid4)
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    id: int
+    uid: UUID
+    text: str
+    created_at: datetime
+    project: str | None
+    tags: list[str]
+    speaker: str | None
+    source: str | None
+    session_id: str | None
+    superseded_by: int | None
+    forgotten_at: datetime | None
+    episode_id: int | None
+    revision: int
+
+    @property
+    def key(self) -> str:
+        return f"memory:{self.id}"
+
+    @property
+    def live(self) -> bool:
+        return self.forgotten_at is None and self.superseded_by is None
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    id: int
+    uid: UUID
+    name: str
+    project: str | None
+    body: str
+    aliases: list[str]
+    tags: list[str]
+    pinned: bool
+    created_at: datetime
+    updated_at: datetime
+
+    @property
+    def key(self) -> str:
+        return f"entry:{self.id}"
+
+
+@dataclass(frozen=True, slots=True)
+class Todo:
+    id: int
+    uid: UUID
+    text: str
+    project: str | None
+    due: datetime | None
+    done: bool
+    created_at: datetime
+
+    @property
+    def key(self) -> str:
+        return f"todo:{self.id}"
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """Text that was replaced or deleted, kept so that it can be recovered."""
+
+    id: int
+    kind: str
+    subject: UUID
+    body: dict[str, Any]
+    reason: str
+    replaced_at: datetime

@@ -1,0 +1,164 @@
+"""Session state and the trace: the only things that age out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+from hippo.store.database import Database
+from hippo.store.records import Page
+from hippo.text import storable_json
+
+Outcome = Literal["said", "held", "dropped", "silent", "acted", "failed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """What became of one proposal, or why a listener made none."""
+
+    listener: str
+    outcome: Outcome
+    reason: str
+    key: str | None = None
+    score: float | None = None
+    text: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Hearing:
+    """One hook, as the trace records it."""
+
+    at: datetime
+    event: str
+    project: str | None
+    heard: str
+    milliseconds: float
+    verdicts: list[Verdict]
+
+
+@dataclass(frozen=True, slots=True)
+class TraceItem:
+    hook: int
+    at: datetime
+    event: str
+    heard: str
+    milliseconds: float
+    listener: str
+    outcome: Outcome
+    reason: str
+    key: str | None
+    score: float | None
+    text: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class SessionSummary:
+    id: str
+    project: str | None
+    started_at: datetime
+    last_heard_at: datetime
+    hooks: int
+    surfaced: int
+
+
+# Losing a moment of this to a Postgres crash costs a repeat at worst; waiting for the disk costs every prompt.
+_NO_FSYNC = "set_config('synchronous_commit', 'off', TRUE)"
+
+
+class Sessions:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def state(self, session_id: str) -> dict[str, Any]:
+        sql = "SELECT key, value FROM hippo.session_state WHERE session_id = $1"
+        return dict(map(tuple, await self._db.rows(sql, session_id)))
+
+    async def claim(self, session_id: str, keys: Sequence[str], value: object) -> set[str]:
+        """The keys that nobody held. Of any number of concurrent callers, one wins each."""
+        rows = await self._db.rows(
+            f"""INSERT INTO hippo.session_state (session_id, key, value)
+                SELECT $1, key, $3 FROM unnest($2::text[]) AS key ORDER BY key
+                ON CONFLICT DO NOTHING RETURNING key, {_NO_FSYNC}""",
+            *(session_id, keys, value),
+        )
+        return {row["key"] for row in rows}
+
+    async def save(
+        self,
+        session_id: str,
+        changed: Mapping[str, Any],
+        removed: Sequence[str],
+        hearing: Hearing | None = None,
+    ) -> None:
+        """Write a hook's state and its trace in one statement."""
+        await self._db.rows(
+            f"""WITH changed AS (
+                  INSERT INTO hippo.session_state (session_id, key, value)
+                  SELECT $1, key, value FROM jsonb_each($2)
+                  ON CONFLICT (session_id, key) DO UPDATE SET value = EXCLUDED.value, updated_at = NOW()),
+                removed AS (DELETE FROM hippo.session_state WHERE session_id = $1 AND key = ANY($3)),
+                traced AS (
+                  INSERT INTO hippo.trace (session_id, at, event, project, heard, milliseconds, verdicts)
+                  SELECT $1, at, event, project, heard, milliseconds, verdicts
+                  FROM jsonb_populate_recordset(NULL::hippo.trace, $4))
+                SELECT {_NO_FSYNC}""",
+            session_id,
+            storable_json(changed),
+            removed,
+            [storable_json(asdict(hearing))] if hearing else [],
+        )
+
+    async def reset(self, session_id: str) -> None:
+        await self._db.rows("DELETE FROM hippo.session_state WHERE session_id = $1", session_id)
+
+    async def page(self, *, limit: int, offset: int) -> Page[SessionSummary]:
+        rows = await self._db.all(
+            SessionSummary,
+            """SELECT summary.* FROM (
+                 SELECT session_id, max(id) AS latest FROM hippo.trace
+                 GROUP BY session_id ORDER BY latest DESC LIMIT $1 OFFSET $2) AS recent,
+               LATERAL (
+                 SELECT recent.session_id AS id, max(project) AS project, min(at) AS started_at,
+                        max(at) AS last_heard_at, count(*) AS hooks,
+                        count(*) FILTER (WHERE verdicts @> '[{"outcome": "said"}]') AS surfaced
+                 FROM hippo.trace WHERE session_id = recent.session_id) AS summary
+               ORDER BY latest DESC""",
+            limit,
+            offset,
+        )
+        return Page(rows, await self._db.value("SELECT count(DISTINCT session_id) FROM hippo.trace"))
+
+    async def trace(self, session_id: str, *, limit: int, offset: int) -> Page[TraceItem]:
+        """The newest hook first."""
+        source = f"{_TRACE_ITEMS} WHERE session_id = $1"
+        order = "hook DESC, place"
+        return await self._db.page(TraceItem, source, order, session_id, limit=limit, offset=offset)
+
+    async def last_prompt(self, project: str | None) -> Page[TraceItem]:
+        source = f"""{_TRACE_ITEMS} WHERE hook = (SELECT max(id) FROM hippo.trace
+                       WHERE event = 'UserPromptSubmit' AND ($1::text IS NULL OR project = $1))"""
+        return await self._db.page(TraceItem, source, "place", project, limit=1000, offset=0)
+
+    async def recent_milliseconds(self, count: int) -> list[float]:
+        sql = (
+            "SELECT milliseconds FROM hippo.trace WHERE event = 'UserPromptSubmit' ORDER BY id DESC LIMIT $1"
+        )
+        return [row[0] for row in await self._db.rows(sql, count)]
+
+    async def age_out(self, idle: timedelta) -> None:
+        await self._db.rows(
+            """WITH idle AS (
+                 SELECT session_id FROM (SELECT session_id, updated_at AS at FROM hippo.session_state
+                                         UNION ALL SELECT session_id, at FROM hippo.trace) AS activity
+                 GROUP BY session_id HAVING max(at) < NOW() - $1::interval),
+               state AS (DELETE FROM hippo.session_state WHERE session_id IN (TABLE idle))
+               DELETE FROM hippo.trace WHERE session_id IN (TABLE idle)""",
+            idle,
+        )
+
+
+_TRACE_ITEMS = """(
+  SELECT id AS hook, session_id, at, event, heard, milliseconds, verdict.*
+  FROM hippo.trace, ROWS FROM (jsonb_to_recordset(verdicts) AS
+    (listener text, outcome text, reason text, key text, score float8, text text))
+    WITH ORDINALITY AS verdict(listener, outcome, reason, key, score, text, place)) AS items"""

@@ -1,0 +1,44 @@
+"""Make text safe to store, and cut it to size."""
+
+import re
+from typing import Any
+
+from hippo.shim import redact
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_SENTENCE_END = re.compile(r"[.!?][\"'”’)]?(?=\s)|[。！？]|(?=\n)")
+
+
+def clean(text: str) -> str:
+    """Replace what JSON can carry and Postgres refuses: NUL and lone surrogates."""
+    if "\x00" not in text and text.isascii():
+        return text
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def storable(text: str) -> str:
+    return redact(clean(text))
+
+
+def storable_json(value: Any) -> Any:
+    if isinstance(value, str):
+        return storable(value)
+    if isinstance(value, dict):
+        return {clean(str(key)): storable_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [storable_json(item) for item in value]
+    return value
+
+
+def shorten(text: str, limit: int) -> str:
+    """At most `limit` characters, cut at a sentence where one ends in the latter half, else at a word."""
+    if len(text) <= limit:
+        return text
+    head = text[: max(limit - 2, 0)]
+    ends = [end.end() for end in _SENTENCE_END.finditer(text, len(head) // 2, len(head) + 1)]
+    cut = max((end for end in ends if end <= len(head)), default=head.rfind(" ", len(head) // 2))
+    return f"{(head[:cut] if cut > 0 else head).rstrip()} …"[:limit]
+
+
+def one_line(text: str, limit: int) -> str:
+    return shorten(" ".join(text[: limit * 4].split()), limit)
