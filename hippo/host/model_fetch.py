@@ -1,0 +1,113 @@
+"""Fetch one model and make it ready to load. Runs as a child process of `hippo.host.models`."""
+
+import asyncio
+import json
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+from hippo.errors import SetupError
+from hippo.recall.files import RECIPE, TOKENIZER, WEIGHTS
+
+# The smallest and fastest first.
+ONNX_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx")
+CHECKPOINT = "model.safetensors"
+PLAIN_ONNX_FILES = ("onnx/model.onnx", "model.onnx")
+SPACY_BUILD = "3.8.0-pyhd8ed1ab_0"
+SPACY_SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
+
+Source = Callable[[str], Path | None]
+
+
+def fetch(kind: str, name: str, folder: Path) -> None:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if folder.is_dir():
+            return
+        scratch = Path(f"{folder}.partial")
+        shutil.rmtree(scratch, ignore_errors=True)
+        print(f"Fetching {name}", file=sys.stderr)
+        try:
+            prepare = _prepare_spacy if kind == "spacy" else _prepare_transformer
+            prepare(name, scratch).rename(folder)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _prepare_spacy(name: str, scratch: Path) -> Path:
+    """The package is only data, so it is unpacked and not installed."""
+    from rattler import Channel, Client
+    from rattler.package_streaming import download_and_extract
+
+    url = f"{Channel('conda-forge').base_url.rstrip('/')}/noarch/{name}-{SPACY_BUILD}.conda"
+    digest, _ = asyncio.run(download_and_extract(Client(), url, scratch))
+    if digest.hex() != SPACY_SHA256:
+        raise ValueError("what arrived has the wrong checksum")
+    return next(scratch.rglob("config.cfg")).parent
+
+
+def _prepare_transformer(name: str, scratch: Path) -> Path:
+    from hippo.host.bert_graph import convert
+    from hippo.recall.transformer import Transformer
+
+    source = _folder(Path(name)) if Path(name).is_absolute() else _hub(name, scratch / "download")
+    ready = scratch / "ready"
+    ready.mkdir(parents=True)
+    if (tokenizer := source(TOKENIZER)) is None:
+        raise SetupError(f"{name} has no {TOKENIZER}. Set embedding_model to a sentence embedding model.")
+    shutil.copyfile(tokenizer, ready / TOKENIZER)
+
+    is_bert = _read(source("config.json")).get("model_type") == "bert"
+    choices = (*ONNX_FILES, *([CHECKPOINT] if is_bert else []), *PLAIN_ONNX_FILES)
+    if (weights := next(filter(None, map(source, choices)), None)) is None:
+        raise SetupError(f"{name} has no onnx/model.onnx and is not a BERT checkpoint. Choose another model.")
+    if weights.name == CHECKPOINT:
+        convert(weights.parent, ready / WEIGHTS)
+    else:
+        shutil.copyfile(weights, ready / WEIGHTS)
+
+    first_token = bool(_read(source("1_Pooling/config.json")).get("pooling_mode_cls_token"))
+    (ready / RECIPE).write_text(json.dumps({"pooling": "first" if first_token else "mean"}))
+    Transformer(ready).run([[0]])  # A damaged file fails here, and is not kept.
+    return ready
+
+
+def _folder(folder: Path) -> Source:
+    if not folder.is_dir():
+        raise SetupError(f"There is no folder {folder}. Set embedding_model to a folder or a Hub name.")
+    return lambda file: folder / file if (folder / file).is_file() else None
+
+
+def _hub(name: str, downloads: Path) -> Source:
+    from huggingface_hub import hf_hub_download, model_info
+
+    listed = {file.rfilename for file in model_info(name, timeout=30).siblings or ()}
+    return lambda file: Path(hf_hub_download(name, file, local_dir=downloads)) if file in listed else None
+
+
+def _read(file: Path | None) -> dict[str, object]:
+    return dict(json.loads(file.read_text(encoding="utf-8-sig"))) if file else {}
+
+
+def main(kind: str, name: str, folder: str) -> int:
+    """The cause of a failure goes to standard output, for the parent to report."""
+    try:
+        fetch(kind, name, Path(folder))
+    except SetupError as error:
+        print(error)
+    except Exception as error:
+        cause = " ".join(str(error).split())[:300] or type(error).__name__
+        print(
+            f"The download of {name} did not finish: {cause}. "
+            "Check the model's name, the network and the free disk space, then try again."
+        )
+    else:
+        return 0
+    return 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

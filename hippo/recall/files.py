@@ -1,0 +1,16 @@
+"""Where the prepared models are. `hippo.host.models` fills these folders."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+WEIGHTS = "model.onnx"
+TOKENIZER = "tokenizer.json"
+RECIPE = "recipe.json"
+
+
+@dataclass(frozen=True, slots=True)
+class ModelFiles:
+    embedding_name: str
+    embedding: Path
+    judge: Path
+    names: Path

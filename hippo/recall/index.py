@@ -1,0 +1,110 @@
+"""The search index: one row a passage. It holds no text, and belongs to the event loop's thread."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import simsimd
+from numpy.typing import NDArray
+
+from hippo.recall import imprint
+from hippo.recall.postings import Postings, Rows
+from hippo.recall.transformer import Floats
+from hippo.store.records import Scope
+from hippo.store.vectors import Filing
+
+Mask = NDArray[np.bool_]
+
+_GLOBAL = 0
+_ERASED = -1
+
+
+class Index:
+    def __init__(self, dimensions: int) -> None:
+        self.size = 0
+        self._dimensions = dimensions
+        self._rows = 0
+        self._project_numbers: dict[str | None, int] = {None: _GLOBAL}
+        self._postings = Postings()
+        self._vectors = np.zeros((0, dimensions), np.int8)
+        self._scales = np.zeros(0, np.float32)
+        self._projects = np.zeros(0, np.int32)
+        self._revisions = np.zeros(0, np.int32)
+        self.memory_ids = np.zeros(0, np.int64)
+        self.passages = np.zeros(0, np.int32)
+        self.times = np.zeros(0, np.float64)
+        self.term_counts = np.zeros(0, np.uint16)
+
+    def add(self, filings: Sequence[Filing]) -> None:
+        """They must have an imprint, and not be here already."""
+        if not filings:
+            return
+        ids, revisions, projects, times, stored = zip(*filings, strict=True)
+        imprints = imprint.unpack(stored, self._dimensions)
+        counts = imprints.passage_counts
+        rows = np.arange(self._rows, self._rows + len(imprints.vectors))
+        numbers = [self._project_numbers.setdefault(name, len(self._project_numbers)) for name in projects]
+        lengths = np.sqrt(np.einsum("ij,ij->i", imprints.vectors, imprints.vectors, dtype=np.float32))
+
+        self._vectors = self._extended(self._vectors, imprints.vectors)
+        self._scales = self._extended(self._scales, 1 / np.maximum(lengths, 1))
+        self._projects = self._extended(self._projects, np.repeat(numbers, counts))
+        self._revisions = self._extended(self._revisions, np.repeat(revisions, counts))
+        self.memory_ids = self._extended(self.memory_ids, np.repeat(ids, counts))
+        self.passages = self._extended(
+            self.passages, rows - np.repeat(rows[counts.cumsum() - counts], counts)
+        )
+        self.times = self._extended(self.times, np.repeat(times, counts))
+        self.term_counts = self._extended(self.term_counts, imprints.term_counts)
+        self._postings.add(imprints.term_ids, np.repeat(rows, imprints.term_counts))
+        self._rows += len(rows)
+        self.size += len(filings)
+
+    def erase(self, ids: Sequence[int]) -> None:
+        if not ids:
+            return
+        rows = self.rows_of(ids)
+        self.size -= int((self.passages[rows] == 0).sum())
+        self._projects[rows] = _ERASED
+        self._vectors[rows] = self.memory_ids[rows] = self.times[rows] = self.term_counts[rows] = 0
+        self._postings.keep(self._projects != _ERASED)
+
+    def rows_of(self, ids: Sequence[int]) -> Rows:
+        return np.flatnonzero(np.isin(self.memory_ids, ids) & (self._projects != _ERASED))
+
+    def revisions(self, ids: Sequence[int] | None = None) -> dict[int, int]:
+        rows = np.flatnonzero(self._projects != _ERASED) if ids is None else self.rows_of(ids)
+        return dict(zip(self.memory_ids[rows].tolist(), self._revisions[rows].tolist(), strict=True))
+
+    def visible(self, scope: Scope) -> Mask:
+        if scope.everywhere:
+            seen: Mask = self._projects != _ERASED
+        else:
+            own = self._project_numbers.get(scope.project, _GLOBAL)
+            seen = (self._projects == _GLOBAL) | (self._projects == own)
+        return seen
+
+    def holding(self, term_ids: Sequence[int], visible: Mask) -> list[Rows]:
+        """For each term, the visible rows that hold it, in rising order."""
+        return [rows[visible[rows]] for rows in self._postings.rows(term_ids)]
+
+    def nearest(self, vector: Floats, visible: Mask, count: int) -> Rows:
+        """The closest visible rows, in no set order."""
+        rows = np.flatnonzero(visible)
+        if len(rows) <= count:
+            return rows
+        dots = np.asarray(simsimd.cdist(imprint.quantize(vector)[None], self._vectors, "dot"))[0]
+        return rows[np.argpartition(-(dots * self._scales)[rows], count)[:count]]
+
+    def vectors(self, rows: Rows) -> Floats:
+        return self._vectors[rows] * self._scales[rows, None]
+
+    def _extended(self, column: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
+        """A column is a view of a roomier array, whose untouched end takes no memory."""
+        rows = self._rows + len(new)
+        room = column.base
+        if room is None or len(room) < rows:
+            room = np.zeros((2 * rows, *column.shape[1:]), column.dtype)
+            room[: self._rows] = column
+        room[self._rows : rows] = new
+        return room[:rows]

@@ -1,0 +1,136 @@
+"""Keeps the index in step with Postgres, which is the only truth."""
+
+import asyncio
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+
+from hippo.errors import HippoError
+from hippo.recall import imprint
+from hippo.recall.embedder import Embedder
+from hippo.recall.index import Index
+from hippo.recall.lanes import Lanes
+from hippo.store import Store
+from hippo.store.records import Memory
+from hippo.store.vectors import Filing
+
+log = logging.getLogger(__name__)
+
+LOAD_PAGE = 5_000
+REFRESH_PAGE = 1_000
+# A start waits for this many memories to be embedded. A longer backlog is worked off behind it.
+AWAITED_BACKLOG = 200
+# A note or two is embedded at once, in the hooks' own lane.
+QUICK_CHARACTERS = 2_000
+JOB_CHARACTERS = 12_000
+RETRY_SECONDS = 5
+
+
+class Indexer:
+    def __init__(self, store: Store, index: Index, model: str, embedder: Embedder, lanes: Lanes) -> None:
+        self._store = store
+        self._index = index
+        self._model = model
+        self._embedder = embedder
+        self._lanes = lanes
+        self._readable = imprint.prefix(embedder.dimensions)
+        # Held from reading a memory's state until the index shows it, so an older read never wins.
+        self._reading = asyncio.Lock()
+        self._embedding: dict[int, asyncio.Task[None]] = {}
+        self._backlog: asyncio.Task[None] | None = None
+
+    async def load(self) -> None:
+        lacking: list[int] = []
+        last_id = -1
+        async with self._reading:
+            while page := await self._store.vectors.filings_after(self._model, last_id, LOAD_PAGE):
+                lacking += self._add(page)
+                last_id = page[-1].id
+        await self._work_off(lacking)
+
+    async def catch_up(self) -> None:
+        async with self._reading:
+            ids, revisions = await self._store.vectors.revisions()
+            known = self._index.revisions()
+            changed = [one for one, now in zip(ids, revisions, strict=True) if known.pop(one, None) != now]
+            self._index.erase(list(known))
+        await self._work_off([one for page in _pages(changed) for one in await self._read(page)])
+
+    async def refresh(self, ids: Iterable[int]) -> None:
+        for page in _pages(list(dict.fromkeys(ids))):
+            while page := await self._read(page):
+                await self._embed(page)
+
+    async def close(self) -> None:
+        tasks = {*self._embedding.values(), *filter(None, [self._backlog])}
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _work_off(self, lacking: list[int]) -> None:
+        if len(lacking) <= AWAITED_BACKLOG:
+            await self.refresh(lacking)
+            return
+        if self._backlog:
+            self._backlog.cancel()
+        log.info("Embedding %d memories with %s, the newest first", len(lacking), self._model)
+        self._backlog = asyncio.create_task(self._persist(sorted(lacking, reverse=True)))
+
+    async def _persist(self, ids: list[int]) -> None:
+        for page in _pages(ids):
+            while True:
+                try:
+                    await self.refresh(page)
+                    break
+                except HippoError as error:
+                    log.warning("Embedding is paused: %s", error)
+                    await asyncio.sleep(RETRY_SECONDS)
+
+    async def _read(self, ids: list[int]) -> list[int]:
+        """Make the index agree about these memories. Returns those that must be embedded first."""
+        async with self._reading:
+            live = await self._store.vectors.filings(self._model, ids)
+            known = self._index.revisions(ids)
+            unchanged = {filing.id for filing in live if known.get(filing.id) == filing.revision}
+            self._index.erase([one for one in known if one not in unchanged])
+            return self._add([filing for filing in live if filing.id not in unchanged])
+
+    def _add(self, filings: list[Filing]) -> list[int]:
+        ready = [filing for filing in filings if filing.vector and filing.vector.startswith(self._readable)]
+        self._index.add(ready)
+        return list({filing.id for filing in filings} - {filing.id for filing in ready})
+
+    async def _embed(self, ids: list[int]) -> None:
+        """Callers share the work, and it goes on if one of them is cancelled."""
+        if new := [one for one in ids if one not in self._embedding]:
+            task = asyncio.create_task(self._imprint(new))
+            self._embedding.update(dict.fromkeys(new, task))
+        await asyncio.shield(asyncio.gather(*{self._embedding[one] for one in ids}))
+
+    async def _imprint(self, ids: list[int]) -> None:
+        try:
+            memories = sorted(await self._store.memories.get_many(ids), key=lambda memory: len(memory.text))
+            small = sum(len(memory.text) for memory in memories) <= QUICK_CHARACTERS
+            lane = self._lanes.quick if small else self._lanes.bulk
+            made = await asyncio.gather(*(lane(imprint.make, job, self._embedder) for job in _jobs(memories)))
+            await self._store.vectors.save(self._model, memories, [one for job in made for one in job])
+            await self._read(ids)
+        finally:
+            for one in ids:
+                del self._embedding[one]
+
+
+def _pages(ids: list[int]) -> Iterator[list[int]]:
+    return (ids[start : start + REFRESH_PAGE] for start in range(0, len(ids), REFRESH_PAGE))
+
+
+def _jobs(memories: Sequence[Memory]) -> Iterator[list[str]]:
+    job: list[str] = []
+    characters = 0
+    for memory in memories:
+        job.append(memory.text)
+        characters += len(memory.text)
+        if characters >= JOB_CHARACTERS:
+            yield job
+            job, characters = [], 0
+    if job:
+        yield job
