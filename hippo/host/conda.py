@@ -8,9 +8,9 @@ from hippo.errors import SetupError
 from hippo.host.cache import cache_dir
 
 
-def fetch(specs: list[str], prefix: Path, *, with_dependencies: bool = True) -> None:
+def fetch(specs: list[str], prefix: Path) -> None:
     try:
-        asyncio.run(_install(specs, prefix, with_dependencies))
+        asyncio.run(_install(specs, prefix))
     except Exception as error:
         raise SetupError(
             f"The download of {', '.join(specs)} from conda-forge did not finish: {error}. "
@@ -18,24 +18,12 @@ def fetch(specs: list[str], prefix: Path, *, with_dependencies: bool = True) -> 
         ) from error
 
 
-async def _install(specs: list[str], prefix: Path, with_dependencies: bool) -> None:
-    from rattler import Gateway, MatchSpec, Subdir, VirtualPackage, install, solve
+async def _install(specs: list[str], prefix: Path) -> None:
+    from rattler import Gateway, VirtualPackage, install, solve
 
     downloads = cache_dir() / "downloads"
     gateway = Gateway(cache_dir=downloads / "index")
-    if with_dependencies:
-        records = await solve(
-            ["conda-forge"], specs, gateway=gateway, virtual_packages=VirtualPackage.detect()
-        )
-    else:
-        records = []
-        for spec in specs:
-            found = await gateway.query(
-                ["conda-forge"], [Subdir.current(), "noarch"], [MatchSpec(spec)], recursive=False
-            )
-            records.append(
-                max((record for source in found for record in source), key=lambda record: record.version)
-            )
+    records = await solve(["conda-forge"], specs, gateway=gateway, virtual_packages=VirtualPackage.detect())
     await install(records, prefix, cache_dir=downloads / "packages", show_progress=sys.stderr.isatty())
 
 

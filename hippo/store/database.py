@@ -89,6 +89,9 @@ class Database:
                 if outermost:
                     del self._transactions[task]
 
+    async def ping(self) -> None:
+        await self.rows("SELECT")
+
     async def rows(self, sql: str, *arguments: object) -> list[Any]:
         async with self.connection() as connection:
             return await connection.fetch(sql, *arguments)

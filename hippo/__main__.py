@@ -1,0 +1,5 @@
+"""`python -m hippo`."""
+
+from hippo.cli.main import main
+
+main()

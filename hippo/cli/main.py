@@ -1,0 +1,25 @@
+"""The `hippo` command."""
+
+import os
+import sys
+
+import typer
+
+from hippo.cli import daemon, journal, transfer
+from hippo.errors import HippoError
+
+
+def main() -> None:
+    app = typer.Typer(
+        help="Hippo: a prosthetic hippocampus for Claude Code.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for commands in (daemon, journal, transfer):
+        app.add_typer(commands.app)
+    os.umask(0o077)
+    try:
+        app(prog_name="hippo")
+    except (HippoError, OSError) as error:
+        sys.exit(f"hippo: {error}")

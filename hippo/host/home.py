@@ -1,0 +1,65 @@
+"""The files in HIPPO_HOME that the daemon, the CLI and the shim must agree on."""
+
+import os
+import shutil
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+from hippo.host.files import locked, private_folder, write_atomically
+from hippo.settings import Settings
+
+SHIM_PACKAGE = "hippo.hook_shims.claude_code"
+
+
+def read_token(settings: Settings) -> str:
+    file = settings.home / "token"
+    return settings.token or (file.read_text(encoding="utf-8-sig").strip() if file.exists() else "")
+
+
+def ensure_token(settings: Settings) -> str:
+    """The daemon's own token. HIPPO_TOKEN is a client's setting, and plays no part here."""
+    from hippo.store.devices import new_token
+
+    token = read_token(settings.model_copy(update={"token": None})) or new_token()
+    write_atomically(settings.home / "token", f"{token}\n")
+    return token
+
+
+def tell_shim(home: Path, **values: str | None) -> None:
+    """Update shim.conf, whose `name=value` lines the shim can read without importing a parser."""
+    with locked(private_folder(home) / "shim.lock"):
+        told = {**told_to_shim(home), **values}
+        write_atomically(home / "shim.conf", "".join(f"{k}={v}\n" for k, v in told.items() if v))
+
+
+def told_to_shim(home: Path) -> dict[str, str]:
+    file = home / "shim.conf"
+    lines = file.read_text().split("\n") if file.exists() else []
+    return dict(line.split("=", 1) for line in lines if "=" in line)
+
+
+def point_shim_at(settings: Settings, url: str) -> None:
+    trusted = settings.ca_certificate or settings.tls_certificate
+    tell_shim(
+        settings.home,
+        url=url,
+        deadline=str(settings.deadline),
+        ca_certificate=trusted and str(trusted.expanduser().absolute()),
+    )
+
+
+def copy_shim(home: Path) -> None:
+    """The hooks run a copy, so they keep working while Hippo is being upgraded or after it is removed."""
+    for source in Path(str(files(SHIM_PACKAGE))).glob("*.py"):
+        write_atomically(home / "shim" / "claude_code" / source.name, source.read_text())
+
+
+def remove_shim(home: Path) -> None:
+    shutil.rmtree(home / "shim", ignore_errors=True)
+
+
+def shim_command(home: Path, *, installed: bool = True) -> list[str]:
+    folder = home / "shim" / "claude_code" if installed else Path(str(files(SHIM_PACKAGE)))
+    # The interpreter itself, not the virtual environment's link to it, which an upgrade may remove.
+    return [os.path.realpath(sys.executable), "-I", "-S", str(folder / "hippo_hook.py"), str(home)]

@@ -1,0 +1,62 @@
+"""Alphapedia's routes, and the earlier versions of whatever was replaced."""
+
+from dataclasses import asdict
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Path
+from pydantic import Field
+
+from hippo import limits
+from hippo.errors import ConflictError
+from hippo.http.parts import Body, Hippo, InProject, IntoProject, Moment, Names, Paging, Seeing
+from hippo.store.records import Entry, Page, Revision
+
+router = APIRouter(prefix="/api", tags=["entries"])
+
+EntryName = Annotated[str, Path(max_length=limits.NAME_CHARACTERS, pattern=r"\S")]
+
+
+class Draft(Body):
+    body: Annotated[str, Field(max_length=limits.ENTRY_CHARACTERS)]
+    aliases: Names | None = None
+    tags: Names | None = None
+    pinned: bool | None = None
+    based_on: Moment | None = None
+    """The `updated_at` that the editor last saw. If the entry has changed since, the answer is 409."""
+
+
+@router.get("/entries")
+async def list_entries(hippo: Hippo, scope: Seeing, window: Paging, q: str = "") -> Page[Entry]:
+    return await hippo.store.entries.page(scope, q, **asdict(window))
+
+
+@router.get("/entries/{name:path}")
+async def read_entry(name: EntryName, hippo: Hippo, project: InProject) -> Entry:
+    return await hippo.store.entries.get(name, project)
+
+
+@router.put("/entries/{name:path}")
+async def put_entry(name: EntryName, draft: Draft, hippo: Hippo, project: IntoProject) -> Entry:
+    """Create or replace. Fields left out stay as they were, and replaced text is kept as a revision."""
+    entries = hippo.store.entries
+    async with hippo.store.db.transaction():
+        await entries.lock(name)
+        if draft.based_on and (old := await entries.find(name, project)) and old.updated_at != draft.based_on:
+            raise ConflictError(f"{old.name} was changed elsewhere since you opened it.")
+        entry = await entries.put(name, project, **draft.model_dump(exclude={"based_on"}))
+    await hippo.recall.refresh_entries()
+    return entry
+
+
+@router.delete("/entries/{name:path}")
+async def delete_entry(name: EntryName, hippo: Hippo, project: InProject) -> Entry:
+    entry = await hippo.store.entries.delete(name, project)
+    await hippo.recall.refresh_entries()
+    return entry
+
+
+@router.get("/revisions")
+async def list_revisions(hippo: Hippo, window: Paging, subject: UUID | None = None) -> Page[Revision]:
+    """Replaced and deleted text, the newest first. `subject` is the `uid` of an entry or episode."""
+    return await hippo.store.revisions.page(subject, **asdict(window))

@@ -1,0 +1,125 @@
+"""What routes share: the daemon's parts, and the parameters that many of them take."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta, timezone, tzinfo
+from typing import Annotated
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from fastapi import Depends, Path, Query, Request
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+from hippo import limits
+from hippo.http.tokens import Tokens
+from hippo.loop.projects import ProjectBook
+from hippo.loop.reflex import Reflex
+from hippo.loop.registry import Registry
+from hippo.recall import Recall
+from hippo.settings import Settings
+from hippo.store import Store
+from hippo.store.records import Scope
+
+_OFFSET = re.compile(r"([+-])([01]\d):?([0-5]\d)")
+
+
+@dataclass(frozen=True, slots=True)
+class Parts:
+    settings: Settings
+    store: Store
+    recall: Recall
+    registry: Registry
+    projects: ProjectBook
+    reflex: Reflex
+    tokens: Tokens
+    zone: tzinfo
+    build: str
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    limit: int
+    offset: int
+
+
+class Body(BaseModel):
+    """A misspelt field is an error, not something to drop in silence."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+async def parts_of(request: Request) -> Parts:
+    parts: Parts = request.app.state.parts
+    return parts
+
+
+async def zone_of(request: Request) -> tzinfo:
+    """The user's time zone from X-Hippo-Timezone, by name or as an offset. Else the daemon's."""
+    name = request.headers.get("x-hippo-timezone", "")
+    if offset := _OFFSET.fullmatch(name):
+        return timezone(int(f"{offset[1]}1") * timedelta(hours=int(offset[2]), minutes=int(offset[3])))
+    try:
+        return ZoneInfo(name) if name else (await parts_of(request)).zone
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return (await parts_of(request)).zone
+
+
+Hippo = Annotated[Parts, Depends(parts_of)]
+Zone = Annotated[tzinfo, Depends(zone_of)]
+
+
+async def _window(
+    limit: Annotated[int, Query(ge=0, le=limits.PAGE_ITEMS)] = 100,
+    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
+) -> Window:
+    return Window(limit, offset)
+
+
+async def _project(hippo: Hippo, project: str | None = None) -> str | None:
+    return hippo.projects.resolve(project)
+
+
+async def _writable_project(hippo: Hippo, project: str | None = None) -> str | None:
+    return hippo.projects.writable(project)
+
+
+async def _scope(hippo: Hippo, project: str | None = None) -> Scope:
+    return Scope(hippo.projects.resolve(project), everywhere=project is None)
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it is blank")
+    return text
+
+
+def _spelled_out(moment: object) -> object:
+    # pydantic would take "20251216" for a count of seconds since 1970.
+    return datetime.fromisoformat(moment) if isinstance(moment, str) and moment.isdecimal() else moment
+
+
+def _plausible(moment: datetime) -> datetime:
+    if not 1000 <= moment.year < 9999:
+        raise ValueError("the year must be from 1000 to 9998")
+    return moment
+
+
+def in_zone(moment: datetime | None, zone: tzinfo) -> datetime | None:
+    """A time given without a zone is the user's own."""
+    return moment if moment is None or moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+Paging = Annotated[Window, Depends(_window)]
+InProject = Annotated[str | None, Depends(_project)]
+"""`?project=`, with merges followed. None is global."""
+IntoProject = Annotated[str | None, Depends(_writable_project)]
+"""The same for a route that stores: a project that is switched off is refused."""
+Seeing = Annotated[Scope, Depends(_scope)]
+"""For lists: all projects, or with `?project=` that one and what is global."""
+
+Id = Annotated[int, Path(ge=1, lt=2**63)]
+Text = Annotated[str, StringConstraints(max_length=limits.MEMORY_CHARACTERS), AfterValidator(_not_blank)]
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=limits.NAME_CHARACTERS)
+]
+Names = Annotated[list[Name], Field(max_length=limits.TAGS)]
+Moment = Annotated[datetime, BeforeValidator(_spelled_out), AfterValidator(_plausible)]

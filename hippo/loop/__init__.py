@@ -1,0 +1,33 @@
+"""The loop, and all that a listener needs to import."""
+
+from hippo.loop.events import (
+    Event,
+    PostCompact,
+    PreCompact,
+    Prompt,
+    SessionEnd,
+    SessionStart,
+    Stop,
+    Utterance,
+)
+from hippo.loop.listener import Listener, listener
+from hippo.loop.mind import Mind
+from hippo.loop.proposals import Proposal, Receipt, Silence, Thought
+
+__all__ = [
+    "Event",
+    "Listener",
+    "Mind",
+    "PostCompact",
+    "PreCompact",
+    "Prompt",
+    "Proposal",
+    "Receipt",
+    "SessionEnd",
+    "SessionStart",
+    "Silence",
+    "Stop",
+    "Thought",
+    "Utterance",
+    "listener",
+]

@@ -1,0 +1,44 @@
+"""The seam that built-in and users' listeners share."""
+
+import inspect
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from pydantic import BaseModel
+
+from hippo.loop.events import Event
+from hippo.loop.mind import Mind
+from hippo.loop.proposals import Thought
+
+Listen: TypeAlias = Callable[[Any, Mind], AsyncIterator[Thought]]
+
+
+@dataclass(frozen=True, slots=True)
+class Listener:
+    name: str
+    description: str
+    hears: tuple[type[Event], ...]
+    listen: Listen
+    settings: type[BaseModel] | None
+    stores: bool
+
+
+def listener(
+    *hears: type[Event], settings: type[BaseModel] | None = None, stores: bool = False
+) -> Callable[[Listen], Listener]:
+    """Make a listener of an async generator that takes an event and a `Mind`.
+
+    `settings` is the model that `[listeners.NAME]` is checked against at start. One that `stores`
+    may outlast the deadline, and if it cannot finish, the shim is told to send the hook again.
+    """
+    if not hears or not all(isinstance(kind, type) and issubclass(kind, Event) for kind in hears):
+        raise TypeError("Name the events to hear, as in @listener(Prompt, Stop).")
+
+    def make(listen: Listen) -> Listener:
+        if not inspect.isasyncgenfunction(listen):
+            raise TypeError(f"{listen.__name__} must be an `async def` that yields proposals.")
+        description = (inspect.getdoc(listen) or "").partition("\n")[0]
+        return Listener(listen.__name__, description, hears, listen, settings, stores)
+
+    return make

@@ -1,0 +1,62 @@
+"""What a listener may yield."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from hippo.recall import Match
+from hippo.store.records import Memory
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """Something worth saying. The arbiter decides whether it is said."""
+
+    key: str
+    """Said once per session, whichever listener proposes it: `memory:12`, `name:sparkle`."""
+    text: str
+    reason: str = ""
+    score: float = 0.5
+    """About 0 to 1. When room is short, the highest are said."""
+    memory: Memory | None = None
+    """The memory that `text` is taken from. It gets a mark and a date, and counts as one of the few allowed."""
+    group: str | None = None
+    """A key shared by one listener's proposals that belong together. Once any is said, so is the group."""
+    covers: tuple[str, ...] = ()
+    """Further keys that count as said once this is."""
+    form: Literal["recollection", "directive", "verbatim"] = "recollection"
+    """A directive stands outside the frame. Verbatim text was already framed with `hippo.frame`."""
+    asked: bool = False
+    """The answer to a question. Answers have their own budget, and only they are said at Stop."""
+    once: bool = True
+
+    def __post_init__(self) -> None:
+        words = (self.key, self.text, self.reason, self.group or "", *self.covers)
+        if not all(isinstance(word, str) for word in words) or not abs(self.score) < 1e9:
+            raise TypeError("A proposal's key, text and reason must be strings, and its score a number.")
+        if not 0 < len(self.key) <= 500 or len(self.group or "") > 500:
+            raise ValueError("A proposal's key must have 1 to 500 characters.")
+
+    @classmethod
+    def of(cls, match: Match, **changes: Any) -> "Proposal":
+        fields = {"text": match.passage, "reason": match.reason, "score": float(match.score), **changes}
+        return cls(key=match.memory.key, memory=match.memory, **fields)
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """A line for the user, never for the model. Yield it after the deed is done."""
+
+    text: str
+    key: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Silence:
+    """Why nothing is proposed, for the trace. `key` and `score` name the candidate that came closest."""
+
+    reason: str
+    key: str | None = None
+    score: float | None = None
+
+
+Thought: TypeAlias = Proposal | Receipt | Silence

@@ -1,0 +1,100 @@
+"""Find the listeners, and know which are on."""
+
+import importlib.util
+import logging
+import sys
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from hippo.errors import NotFoundError, SetupError
+from hippo.loop.events import Event
+from hippo.loop.guests import on_own_thread
+from hippo.loop.listener import Listener
+from hippo.settings import Settings, describe, save_setting
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class ListenerStatus:
+    name: str
+    description: str
+    hears: list[str]
+    enabled: bool
+    error: str | None = None
+
+
+class Registry:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._listeners: dict[str, Listener] = {}
+        self._broken: dict[str, str] = {}
+        self._options = {name.lower(): dict(table) for name, table in settings.listeners.items()}
+        for point in entry_points(group="hippo.listeners"):
+            self._load(point.name, point.load, trusted=point.module.startswith("hippo."))
+        for file in sorted((settings.home / "listeners").glob("[!_.]*.py")):
+            self._load(file.stem, lambda file=file: _import_file(file), trusted=False)
+        self._check_settings()
+
+    def hearing(self, event: Event) -> list[Listener]:
+        return [it for it in self._listeners.values() if isinstance(event, it.hears) and self.is_on(it.name)]
+
+    def is_on(self, name: str) -> bool:
+        return name in self._listeners and self._options.get(name.lower(), {}).get("enabled", True)
+
+    def options(self, name: str) -> dict[str, Any]:
+        return {key: value for key, value in self._options.get(name.lower(), {}).items() if key != "enabled"}
+
+    def switch(self, name: str, *, enabled: bool) -> ListenerStatus:
+        if name not in self._listeners:
+            raise NotFoundError(f"There is no listener {name!r}. There are: {', '.join(self._listeners)}.")
+        save_setting(self._settings, ("listeners", name, "enabled"), enabled)
+        self._options.setdefault(name.lower(), {})["enabled"] = enabled
+        return next(status for status in self.statuses() if status.name == name)
+
+    def statuses(self) -> list[ListenerStatus]:
+        return [
+            ListenerStatus(name, it.description, [kind.__name__ for kind in it.hears], self.is_on(name))
+            for name, it in self._listeners.items()
+        ] + [ListenerStatus(name, "", [], False, error) for name, error in self._broken.items()]
+
+    def _load(self, name: str, load: Any, *, trusted: bool) -> None:
+        try:
+            loaded = load()
+            members = [loaded] if isinstance(loaded, Listener) else vars(loaded).values()
+            found = [member for member in members if isinstance(member, Listener)]
+            if not found:
+                raise LookupError("it holds no @listener")
+        except (Exception, SystemExit) as error:
+            self._broken[name] = f"{type(error).__name__}: {error}"
+            log.warning("The listener %s did not load: %s", name, self._broken[name])
+            return
+        for it in found:
+            self._listeners[it.name] = it if trusted else on_own_thread(it)
+
+    def _check_settings(self) -> None:
+        known = {name.lower(): it for name, it in self._listeners.items()}
+        for name, table in self._options.items():
+            where = f"Bad setting in {self._settings.file}, [listeners.{name}]"
+            if not isinstance(table.get("enabled", True), bool):
+                raise SetupError(f"{where}: enabled must be true or false")
+            if name not in known:
+                self._broken.setdefault(name, "hippo.toml has settings for it, but no such listener exists")
+            elif model := known[name].settings:
+                try:
+                    model.model_validate(self.options(name), extra="forbid")
+                except ValidationError as error:
+                    raise SetupError(f"{where}: {describe(error)}") from None
+
+
+def _import_file(file: Path) -> object:
+    spec = importlib.util.spec_from_file_location(f"hippo_listener_{file.stem}", file)
+    if spec is None or spec.loader is None:
+        raise ImportError(f"{file} is not a Python file")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

@@ -1,0 +1,73 @@
+"""Give each listener its turn. One that raises or hangs loses that turn and nothing more."""
+
+import asyncio
+import json
+import logging
+import time
+from dataclasses import dataclass, field
+
+from hippo.errors import UnavailableError
+from hippo.loop.arbiter import Offer
+from hippo.loop.listener import Listener
+from hippo.loop.mind import DryRunError, Hook, Mind
+from hippo.loop.proposals import Proposal, Receipt, Silence
+from hippo.loop.session import LISTENER
+from hippo.store.sessions import Verdict
+from hippo.text import clean, one_line
+
+log = logging.getLogger(__name__)
+
+STORING_SECONDS = 20
+MAX_PROPOSALS = 100
+
+
+@dataclass(slots=True)
+class Turn:
+    offers: list[Offer] = field(default_factory=list)
+    receipts: list[str] = field(default_factory=list)
+    verdicts: list[Verdict] = field(default_factory=list)
+    unfinished: bool = False
+    """Something that had to be stored may not have been."""
+
+
+async def take_turn(listener: Listener, hook: Hook, mind: Mind) -> Turn:
+    turn = Turn()
+    try:
+        async with asyncio.timeout(STORING_SECONDS if listener.stores else hook.deadline - time.monotonic()):
+            async for thought in listener.listen(hook.event, mind):
+                _file(thought, listener.name, turn)
+        hook_state = json.loads(json.dumps(mind.state, allow_nan=False))
+    except DryRunError as deed:
+        turn.verdicts.append(Verdict(listener.name, "dropped", str(deed)))
+    except Exception as error:
+        turn.offers.clear()
+        turn.unfinished = listener.stores and isinstance(error, TimeoutError | UnavailableError)
+        turn.verdicts.append(Verdict(listener.name, "failed", _explain(listener.name, error)))
+    else:
+        if hook_state or hook.session.get(LISTENER + listener.name):
+            hook.session.put(LISTENER + listener.name, hook_state)
+        if not turn.offers and not turn.verdicts:
+            turn.verdicts.append(Verdict(listener.name, "silent", "nothing to propose"))
+    return turn
+
+
+def _file(thought: object, name: str, turn: Turn) -> None:
+    match thought:
+        case Proposal() if len(turn.offers) >= MAX_PROPOSALS:
+            raise ValueError(f"more than {MAX_PROPOSALS} proposals in one turn")
+        case Proposal():
+            turn.offers.append(Offer(name, thought))
+        case Receipt(text, key):
+            turn.receipts.append(clean(text))
+            turn.verdicts.append(Verdict(name, "acted", text, key))
+        case Silence(reason, key, score):
+            turn.verdicts.append(Verdict(name, "silent", reason, key, score and float(score)))
+        case _:
+            raise TypeError(f"it yielded a {type(thought).__name__}, not a Proposal, Receipt or Silence")
+
+
+def _explain(name: str, error: Exception) -> str:
+    if isinstance(error, TimeoutError):
+        return "timed out: it missed the deadline"
+    log.warning("The listener %s failed", name, exc_info=error)
+    return one_line(f"raised {type(error).__name__}: {error}", 300)

@@ -1,0 +1,79 @@
+import itertools
+import shutil
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import settings
+
+from benchmarks.rig import Daemon
+from hippo.store import Store
+from hippo.store.database import Database
+from tests.rig.claude_code import ClaudeCode
+from tests.rig.databases import Databases, postgres_server, sql
+from tests.rig.waiting import eventually
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+# Tests are about what happens, not how fast, so a busy machine must not make a hook late.
+PATIENT = "deadline = 20\n"
+
+
+@pytest.fixture(scope="session")
+def databases(tmp_path_factory):
+    with postgres_server(tmp_path_factory.mktemp("postgres")) as url:
+        yield Databases(url)
+
+
+@pytest.fixture
+async def store(databases):
+    """An empty store on a database of its own."""
+    db = await Database.open(databases.new())
+    yield Store(db)
+    await db.close()
+
+
+@pytest.fixture(scope="session")
+def shared_daemon(databases, tmp_path_factory):
+    with Daemon(tmp_path_factory.mktemp("shared"), databases.new(), PATIENT) as daemon:
+        yield daemon
+
+
+@pytest.fixture
+def hippo(shared_daemon):
+    """A running daemon with an empty store and every listener on. It is shared: do not stop it."""
+    daemon = shared_daemon
+    daemon.get("/api/sessions")  # waits for the last test's trace to be written
+    tables = "SELECT tablename FROM pg_tables WHERE schemaname = 'hippo' AND tablename <> 'alembic_version'"
+    names = [name for (name,) in sql(daemon.database_url, tables)]
+    sql(daemon.database_url, ";".join(f"DELETE FROM hippo.{name}" for name in names))
+    eventually(lambda: daemon.get("/api/stats")["indexed"] == 0)
+    daemon.only()
+    return daemon
+
+
+@pytest.fixture
+def new_daemon(databases, tmp_path):
+    """Makes daemons, not yet started, for tests that need their own settings, database or restarts."""
+    numbers = itertools.count()
+    with ExitStack() as made:
+
+        def make(toml="", database_url=None, *, embedded=False):
+            url = None if embedded else database_url or databases.new()
+            patience = "" if "deadline" in toml else PATIENT
+            daemon = Daemon(tmp_path / f"user {next(numbers)}", url, patience + toml)
+            made.push(daemon)
+            return daemon
+
+        yield make
+
+
+@pytest.fixture
+def claude(hippo):
+    """The real client, with Hippo installed into its scratch home and `hippo` as the daemon."""
+    client = ClaudeCode(hippo.folder)
+    installed = hippo.cli("install", "--no-start")
+    assert installed.returncode == 0, installed.stderr
+    yield client
+    client.api.close()
+    shutil.rmtree(client.config)
