@@ -1,0 +1,5 @@
+"""The journal commands."""
+
+import typer
+
+app = typer.Typer()

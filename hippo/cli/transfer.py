@@ -1,0 +1,5 @@
+"""The transfer commands."""
+
+import typer
+
+app = typer.Typer()

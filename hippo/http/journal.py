@@ -1,0 +1,5 @@
+"""The journal routes."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""The page routes."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""The transfer routes."""
+
+from fastapi import APIRouter
+
+router = APIRouter()
