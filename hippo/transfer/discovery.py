@@ -1,0 +1,33 @@
+"""What this machine holds that is worth importing. Only file names are looked at."""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+
+def importable(claude_config_dir: Path, user_home: Path) -> list[str]:
+    """One line for each find, with the command that imports it."""
+    return [
+        f"Found {what}. To import: hippo import {shlex.quote(str(path))}{options}"
+        for what, path, options in _finds(claude_config_dir, user_home)
+    ]
+
+
+def _finds(claude: Path, home: Path) -> Iterator[tuple[str, Path, str]]:
+    if _count(home, ".elle-memory/store.json"):
+        yield "Elle's Journal", home / ".elle-memory" / "store.json", ""
+    for folder in dict.fromkeys([claude / "memories", home / ".claude" / "memories"]):
+        if diaries := _count(folder, "sessions/*.json") + _count(folder, "pending_summary.json"):
+            yield f"{diaries:,} remembrance {'diary' if diaries == 1 else 'diaries'}", folder, ""
+    projects = claude / "projects"
+    if notes := _count(projects, "*/memory/*.md"):
+        yield f"{notes:,} note{'s' * (notes > 1)} in Claude Code's memory", projects, " --format markdown"
+    if transcripts := _count(projects, "*/*.jsonl"):
+        yield f"{transcripts:,} Claude Code transcript{'s' * (transcripts > 1)}", projects, ""
+
+
+def _count(folder: Path, pattern: str) -> int:
+    try:
+        return sum(1 for _ in folder.glob(pattern))
+    except OSError:
+        return 0
