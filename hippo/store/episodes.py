@@ -1,11 +1,244 @@
-"""Diaries, journal entries and save-states."""
+"""Diaries, journal entries and save-states, and the rows through which they are recalled."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import date, datetime
+from typing import Any, Literal, TypeAlias
+from uuid import UUID, uuid4
 
 from hippo.store.database import Database
+from hippo.store.entries import name_key
+from hippo.store.memories import MEMORY, Memories
+from hippo.store.records import Memory, NewMemory, Page, Scope, columns, in_scope
+from hippo.store.revisions import Revisions
+
+Kind: TypeAlias = Literal["diary", "entry", "save_state"]
+Fields: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class NewEpisode:
+    kind: Kind
+    day: date
+    source: str
+    project: str | None
+    body: Fields
+    session_id: str | None = None
+    created_at: datetime | None = None
+    updated_at: datetime | None = None
+    uid: UUID = field(default_factory=uuid4)
+
+
+@dataclass(frozen=True, slots=True)
+class Episode:
+    id: int
+    uid: UUID
+    kind: Kind
+    project: str | None
+    source: str
+    day: date
+    session_id: str | None
+    body: Fields
+    created_at: datetime
+    updated_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    """Which episodes are meant. Blank ones never are."""
+
+    scope: Scope
+    kind: Kind | None = None
+    sources: Sequence[str] = ()
+    tag: str | None = None
+    containing: str = ""
+    start: date | None = None
+    end: date | None = None
+
+    @property
+    def arguments(self) -> tuple[object, ...]:
+        """The parameters of `MATCHING`."""
+        scope, tag, words = self.scope, self.tag and name_key(self.tag), name_key(self.containing).split()
+        return scope.project, scope.everywhere, self.kind, self.sources, tag, words, self.start, self.end
+
+
+EPISODE = columns(Episode)
+MATCHING = f"""{in_scope(1)} AND words <> '' AND ($3::text IS NULL OR kind = $3)
+  AND (cardinality($4::text[]) = 0 OR source = ANY($4)) AND ($5::text IS NULL OR $5 = ANY(tags))
+  AND (cardinality($6::text[]) = 0
+       OR NOT EXISTS (SELECT FROM unnest($6) AS word WHERE strpos(words, word) = 0))
+  AND day BETWEEN COALESCE($7::date, '-infinity') AND COALESCE($8::date, 'infinity')"""
+NEWEST_FIRST = "day DESC, CASE kind WHEN 'diary' THEN created_at ELSE updated_at END DESC, id DESC"
 
 
 class Episodes:
     def __init__(self, db: Database) -> None:
         self._db = db
 
+    async def lock(self) -> None:
+        """Until this transaction ends, other writers of episodes wait. They are few and quick."""
+        await self._db.rows("SELECT pg_advisory_xact_lock(hashtext('hippo.episodes'))")
+
+    async def by_uid(self, uid: UUID) -> Episode | None:
+        return await self._db.one(Episode, f"SELECT {EPISODE} FROM hippo.episodes WHERE uid = $1", uid)
+
+    async def find(self, kind: Kind, day: date, source: str, project: str | None) -> Episode | None:
+        """That day's one entry or save-state. Diaries have no such slot."""
+        sql = f"""SELECT {EPISODE} FROM hippo.episodes WHERE kind <> 'diary'
+                  AND kind = $1 AND day = $2 AND source = $3 AND COALESCE(project, '') = $4"""
+        return await self._db.one(Episode, sql, kind, day, source, project or "")
+
+    async def diaries_of(self, session_id: str) -> list[Episode]:
+        sql = f"SELECT {EPISODE} FROM hippo.episodes WHERE session_id = $1 AND kind = 'diary' ORDER BY id"
+        return await self._db.all(Episode, sql, session_id)
+
+    async def page(self, which: Filter, *, limit: int, offset: int = 0) -> Page[Episode]:
+        source = f"hippo.episodes WHERE {MATCHING}"
+        return await self._db.page(
+            Episode, source, NEWEST_FIRST, *which.arguments, limit=limit, offset=offset
+        )
+
+    async def latest_of_each_source(self, which: Filter, count: int) -> list[Episode]:
+        """The newest `count` of each source in each project, the newest first."""
+        return await self._db.all(
+            Episode,
+            f"""SELECT {EPISODE} FROM hippo.episodes JOIN (
+                  SELECT id, row_number() OVER (PARTITION BY source, project ORDER BY day DESC) AS place
+                  FROM hippo.episodes WHERE {MATCHING}) AS ranked USING (id)
+                WHERE place <= $9 ORDER BY {NEWEST_FIRST}""",
+            *which.arguments,
+            count,
+        )
+
+    async def shock_before(self, day: date, source: str, project: str | None) -> float | None:
+        """The last score given in this project up to that day: this source's own, if it has one."""
+        score: float | None = await self._db.value(
+            """SELECT body #> '{metrics,shockScore}' FROM hippo.episodes
+               WHERE kind = 'save_state' AND project IS NOT DISTINCT FROM $3
+                 AND (day < $1 OR day = $1 AND source <> $2)
+                 AND jsonb_typeof(body #> '{metrics,shockScore}') = 'number'
+               ORDER BY source = $2 DESC, day DESC, updated_at DESC LIMIT 1""",
+            *(day, source, project),
+        )
+        return score
+
+    async def write(self, new: NewEpisode) -> Episode:
+        """Create, or replace the one with this uid. The body must already be storable."""
+        [episode] = await self._db.all(
+            Episode,
+            f"""INSERT INTO hippo.episodes AS old
+                  (uid, kind, day, source, project, session_id, body, words, tags, created_at, updated_at)
+                VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9,
+                        COALESCE($10, $11, clock_timestamp()), COALESCE($11, $10, clock_timestamp()))
+                ON CONFLICT (uid) DO UPDATE SET
+                  day = $3, source = $4, project = $5, session_id = COALESCE($6, old.session_id), body = $7,
+                  words = $8, tags = $9, created_at = COALESCE($10, old.created_at),
+                  updated_at = EXCLUDED.updated_at
+                RETURNING {EPISODE}""",
+            *(new.uid, new.kind, new.day, new.source, new.project, new.session_id, new.body),
+            *(name_key(" ".join(texts_in(new.body))), _tag_keys(new.body), new.created_at, new.updated_at),
+        )
+        return episode
+
+    async def keep_revision(self, episode: Episode, reason: str) -> None:
+        await Revisions(self._db).keep(episode.kind, episode.uid, asdict(episode), reason)
+
+    async def delete(self, episode: Episode) -> None:
+        await self._db.rows("DELETE FROM hippo.episodes WHERE id = $1", episode.id)
+
+    async def purge(self, episode: Episode) -> None:
+        """Erase it, its revisions, and every mention of its recallable rows."""
+        detach = "UPDATE hippo.memories SET episode_id = NULL WHERE episode_id = $1 RETURNING id"
+        for row in await self._db.rows(detach, episode.id):
+            await Memories(self._db).purge(row["id"])
+        await self._db.rows("DELETE FROM hippo.revisions WHERE subject = $1", episode.uid)
+        await self.delete(episode)
+
+    async def derived(self, episode_ids: Sequence[int]) -> list[Memory]:
+        sql = f"SELECT {MEMORY} FROM hippo.memories WHERE episode_id = ANY($1) ORDER BY id"
+        return await self._db.all(Memory, sql, episode_ids)
+
+    async def derive(self, episode: Episode, wanted: Sequence[NewMemory]) -> list[int]:
+        """Make these the episode's recallable rows, and return the ids that came, went or changed.
+
+        A row that stays keeps its id and its vector, and stays forgotten if it was.
+        """
+        held = {memory.uid: memory for memory in await self.derived([episode.id])}
+        kept = {memory.uid for memory in wanted}
+        gone = [memory.id for uid, memory in held.items() if uid not in kept]
+        if gone:
+            await self._db.rows("DELETE FROM hippo.memories WHERE id = ANY($1)", gone)
+        memories = Memories(self._db)
+        changed = [
+            await memories.refile(old.id, new.project, new.tags)
+            for new in wanted
+            if (old := held.get(new.uid)) and (old.project, old.tags) != (new.project, new.tags)
+        ]
+        if fresh := [memory for memory in wanted if memory.uid not in held]:
+            changed += await memories.add(fresh)
+        return gone + [memory.id for memory in changed]
+
     async def merge_project(self, old: str, new: str) -> None:
+        """Where both hold the same day, the two texts are joined, and the originals kept as revisions."""
+        await self.lock()
+        clashing = f"""SELECT {EPISODE} FROM hippo.episodes WHERE project = $1 AND kind <> 'diary'
+                       AND (kind, day, source) IN (
+                         SELECT kind, day, source FROM hippo.episodes WHERE project = $2)"""
+        for episode in await self._db.all(Episode, clashing, old, new):
+            if twin := await self.find(episode.kind, episode.day, episode.source, new):
+                await self._absorb(twin, episode)
         await self._db.rows("UPDATE hippo.episodes SET project = $2 WHERE project = $1", old, new)
+
+    async def _absorb(self, kept: Episode, other: Episode) -> None:
+        older, newer = sorted((kept, other), key=lambda it: it.updated_at)
+        for original in (older, newer):
+            await Revisions(self._db).keep(kept.kind, kept.uid, asdict(original), "projects merged")
+        body = joined(older.body, newer.body)
+        await self.write(
+            NewEpisode(
+                kept.kind, kept.day, kept.source, kept.project, body, None, None, newer.updated_at, kept.uid
+            )
+        )
+        await self._db.rows(
+            """UPDATE hippo.memories SET episode_id = $1 WHERE episode_id = $2
+               AND text NOT IN (SELECT text FROM hippo.memories WHERE episode_id = $1)""",
+            *(kept.id, other.id),
+        )
+        await self._db.rows("UPDATE hippo.revisions SET subject = $1 WHERE subject = $2", kept.uid, other.uid)
+        await self.delete(other)
+
+
+def joined(older: Any, newer: Any) -> Any:
+    """Both, with nothing said twice. Of two numbers the newer stands."""
+    match older, newer:
+        case dict(), dict():
+            return {key: joined(older.get(key), newer.get(key)) for key in older | newer}
+        case list(), list():
+            known = {_spelling(item) for item in older}
+            return older + [item for item in newer if _spelling(item) not in known]
+        case str(), str() if older and newer:
+            known = {line.strip() for line in older.split("\n")}
+            added = [line for line in newer.split("\n") if not line.strip() or line.strip() not in known]
+            return "\n".join([older, *added]).rstrip()
+    return older if newer in (None, "") and older is not None else newer
+
+
+def texts_in(value: Any) -> Iterator[str]:
+    """Every text and number in a body, without the keys."""
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(item)
+    elif value is not None and not isinstance(value, bool) and (text := str(value)):
+        yield text
+
+
+def _spelling(item: Any) -> str:
+    # Postgres gives an object's keys back in an order of its own.
+    return repr(sorted(item.items()) if isinstance(item, dict) else item)
+
+
+def _tag_keys(body: Fields) -> list[str]:
+    decisions = body.get("decisions")
+    streams = [it.get("workstream") for it in decisions if isinstance(it, dict)] if decisions else []
+    topics = body.get("topics") if "diary" in body else body.get("tags")
+    return sorted({name_key(tag) for tag in (*(topics or ()), *streams) if isinstance(tag, str) and tag})

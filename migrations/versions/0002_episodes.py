@@ -15,11 +15,16 @@ CREATE TABLE hippo.episodes (
   day DATE NOT NULL,
   session_id TEXT,
   body JSONB NOT NULL,
+  -- Both are the body, case-folded by the store: Postgres's lower() depends on the locale.
+  words TEXT NOT NULL DEFAULT '',
+  tags TEXT[] NOT NULL DEFAULT '{}',
   created_at TIMESTAMPTZ NOT NULL DEFAULT NOW(),
   updated_at TIMESTAMPTZ NOT NULL DEFAULT NOW());
 CREATE UNIQUE INDEX episodes_one_a_day ON hippo.episodes (kind, day, source, COALESCE(project, ''))
   WHERE kind <> 'diary';
 CREATE INDEX ON hippo.episodes (project, kind, created_at);
+CREATE INDEX ON hippo.episodes (day);
+CREATE INDEX ON hippo.episodes (session_id) WHERE session_id IS NOT NULL;
 
 ALTER TABLE hippo.memories ADD FOREIGN KEY (episode_id) REFERENCES hippo.episodes
   ON DELETE CASCADE DEFERRABLE;

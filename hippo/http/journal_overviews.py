@@ -1,0 +1,156 @@
+"""The routes that look across the journal: calendar, timeline, workstreams, decisions and sources."""
+
+from dataclasses import asdict, dataclass, replace
+from datetime import date
+from itertools import islice
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from hippo import limits
+from hippo.http.parts import Body, Hippo, Name, Paging, Seeing
+from hippo.journal import sources
+from hippo.journal.shapes import record_of
+from hippo.journal.workstreams import ENTRIES_SEARCHED_FOR_THREADS, Thread, decisions_in, open_threads
+from hippo.store.episodes import Fields, Filter, Kind
+from hippo.store.overviews import Activity, DayContent, Overviews, ShockScore, SourceCounts, Workstream
+from hippo.store.records import Page
+
+router = APIRouter()
+
+DECISIONS_SHOWN = 100
+
+
+def _spelled_out(day: object) -> object:
+    # pydantic would take "20251216" for a count of seconds since 1970.
+    return date.fromisoformat(str(day)) if str(day).isdecimal() else day
+
+
+def _plausible(day: date) -> date:
+    if not 1000 <= day.year < 9999:
+        raise ValueError("the year must be from 1000 to 9998")
+    return day
+
+
+def _lowered(word: object) -> object:
+    return word.strip().lower() if isinstance(word, str) else word
+
+
+Day = Annotated[date, BeforeValidator(_spelled_out), AfterValidator(_plausible)]
+Words = Annotated[str, Query(max_length=limits.NAME_CHARACTERS * 5)]
+
+
+class NewSource(Body):
+    label: Name
+    icon: Annotated[str, Field(max_length=16)] | None = None
+    id: Annotated[str, Field(max_length=limits.NAME_CHARACTERS, pattern=r"^\w[\w.-]*$")] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class WorkstreamDetail:
+    tag: str
+    activity: list[Activity]
+    decisions: list[Fields]
+    open_threads: list[Thread]
+    shock_scores: list[ShockScore]
+
+
+@router.get("/journal")
+async def calendar(
+    hippo: Hippo, scope: Seeing, start: Day | None = None, end: Day | None = None
+) -> Page[DayContent]:
+    """Which days and sources have content."""
+    days = await Overviews(hippo.store.db).calendar(Filter(scope, start=start, end=end))
+    return Page(days, len(days))
+
+
+@router.get("/timeline")
+async def timeline(
+    hippo: Hippo,
+    scope: Seeing,
+    window: Paging,
+    q: Words = "",
+    source: Words = "",
+    tag: Words = "",
+    kind: Kind | None = None,
+    start: Day | None = None,
+    end: Day | None = None,
+) -> Page[Fields]:
+    """Episodes that hold every word of `q`, the newest first."""
+    chosen = await sources.sources_named(hippo.store, source)
+    which = Filter(scope, kind, chosen, tag or None, q, start, end)
+    page = await hippo.store.episodes.page(which, **asdict(window))
+    return Page([record_of(it) for it in page.items], page.total)
+
+
+@router.get("/workstreams")
+async def list_workstreams(hippo: Hippo, scope: Seeing) -> Page[Workstream]:
+    streams = await Overviews(hippo.store.db).workstreams(Filter(scope))
+    return Page(streams, len(streams))
+
+
+@router.get("/workstreams/{tag:path}")
+async def read_workstream(tag: str, hippo: Hippo, scope: Seeing) -> WorkstreamDetail:
+    overviews, which = Overviews(hippo.store.db), Filter(scope, tag=tag)
+    entries = await hippo.store.episodes.latest_of_each_source(
+        replace(which, kind="entry"), ENTRIES_SEARCHED_FOR_THREADS
+    )
+    decisions = decisions_in(await overviews.decisions(which, 5 * DECISIONS_SHOWN), tag)
+    return WorkstreamDetail(
+        tag,
+        await overviews.activity(which),
+        list(islice(decisions, DECISIONS_SHOWN)),
+        open_threads(entries),
+        await overviews.shock_scores(which),
+    )
+
+
+@router.get("/shock-scores")
+async def shock_scores(hippo: Hippo, scope: Seeing, tag: Words = "") -> Page[ShockScore]:
+    scores = await Overviews(hippo.store.db).shock_scores(Filter(scope, tag=tag or None))
+    return Page(scores, len(scores))
+
+
+@router.get("/decisions")
+async def list_decisions(
+    hippo: Hippo,
+    scope: Seeing,
+    window: Paging,
+    workstream: Words = "",
+    reversibility: Annotated[Literal["", "easy", "hard", "irreversible"], BeforeValidator(_lowered)] = "",
+    confidence: Annotated[Literal["", "high", "medium", "low"], BeforeValidator(_lowered)] = "",
+    q: Words = "",
+) -> Page[Fields]:
+    """From save-states, entries and diaries, the newest first."""
+    kind: Kind | None = "save_state" if reversibility or confidence else None
+    rows = await Overviews(hippo.store.db).decisions(Filter(scope, kind, (), workstream or None, q))
+    found = list(decisions_in(rows, workstream, reversibility, confidence, q))
+    return Page(found[window.offset :][: window.limit], len(found))
+
+
+@router.get("/sources")
+async def list_sources(hippo: Hippo, scope: Seeing) -> Page[Fields]:
+    """The built-in ones, the user's own, and any other that holds an episode."""
+    counts = {it.id: it for it in await Overviews(hippo.store.db).sources(Filter(scope))}
+    known: dict[str, Fields] = {it["id"]: {**it, "custom": False} for it in sources.BUILT_IN}
+    for it in await sources.custom_sources(hippo.store):
+        known.setdefault(it["id"], it | {"custom": True})
+    items = [
+        {"label": id, "icon": sources.PLAIN_ICON, "custom": False}
+        | known.get(id, {})
+        | asdict(counts.get(id, SourceCounts(id)))
+        for id in dict.fromkeys([*known, *counts])
+    ]
+    return Page(items, len(items))
+
+
+@router.post("/sources")
+async def add_source(source: NewSource, hippo: Hippo) -> Fields:
+    return await sources.add_source(hippo.store, source.model_dump())
+
+
+@router.delete("/sources/{id:path}")
+async def remove_source(id: str, hippo: Hippo) -> Fields:
+    """Its episodes stay."""
+    return await sources.remove_source(hippo.store, id)

@@ -1,0 +1,185 @@
+"""Every way that an episode is written. None of them loses text, and each may be repeated safely.
+
+Each returns the ids of the recallable rows it touched: refresh the index with them after the commit.
+"""
+
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time
+from typing import Any
+
+from hippo import limits
+from hippo.errors import InvalidError
+from hippo.journal.rendering import recallable_rows
+from hippo.journal.shapes import NAMES, body_of
+from hippo.store import Store
+from hippo.store.episodes import Episode, Fields, Kind, NewEpisode, joined, texts_in
+from hippo.text import storable, storable_json
+
+SAVED_AGAIN = "saved again"
+EPISODE_CHARACTERS = limits.ENTRY_CHARACTERS
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    episode: Episode
+    memory_ids: list[int]
+    changed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """A day holds one entry and one save-state for each source and project."""
+
+    day: date
+    source: str
+    project: str | None
+
+    def episode(self, kind: Kind, body: Fields, now: datetime, session_id: str | None = None) -> NewEpisode:
+        """What is filed under another day is dated that day, so that it is recalled with that date."""
+        made_at = now if now.date() == self.day else datetime.combine(self.day, time(12), now.tzinfo)
+        return NewEpisode(kind, self.day, self.source, self.project, body, session_id, made_at, now)
+
+
+async def put_episode(
+    store: Store, new: NewEpisode, reason: str = "imported", *, derive: bool = True
+) -> Saved:
+    """Write exactly this, over the episode with its uid or else the one in its slot."""
+    new = _storable(new)
+    async with store.db.transaction():
+        await store.episodes.lock()
+        old = await store.episodes.by_uid(new.uid) or await _in_slot(store, new)
+        if old and old.kind != new.kind:
+            raise InvalidError(f"{new.uid} is a {NAMES[old.kind]}, so it cannot become a {NAMES[new.kind]}.")
+        if old and _is_same(old, new):
+            return Saved(old, [], changed=False)
+        if old and _loses_text(old.body, new.body):
+            await store.episodes.keep_revision(old, reason)
+        episode = await store.episodes.write(replace(new, uid=old.uid) if old else new)
+        touched = await store.episodes.derive(episode, recallable_rows(episode)) if derive else []
+        return Saved(episode, touched, changed=True)
+
+
+async def add_to_day(store: Store, new: NewEpisode) -> Saved:
+    """Save an entry or save-state, though the day may have one already.
+
+    An entry gains the new lines. A save-state is a snapshot, so the later one stands, with the
+    decisions and tags of both; the earlier one is kept as a revision.
+    """
+    new = _storable(new)
+    async with store.db.transaction():
+        await store.episodes.lock()
+        if (old := await _in_slot(store, new)) is None:
+            return await put_episode(store, await _with_shock_trend(store, new))
+        if new.kind == "entry":
+            body = body_of("entry", joined(old.body, new.body))
+        elif _repeats(old.body, new.body):
+            body = old.body
+        elif new.updated_at and new.updated_at < old.updated_at:
+            # It waited in the spool while a later one was saved.
+            late = replace(old, body=new.body, updated_at=new.updated_at)
+            await store.episodes.keep_revision(late, SAVED_AGAIN)
+            body = _succeeding(new.body, old.body)
+        else:
+            prior = old.body["metrics"]["shockScore"]
+            body = (
+                await _with_shock_trend(store, replace(new, body=_succeeding(old.body, new.body)), prior)
+            ).body
+        if body == old.body:
+            return Saved(old, [], changed=False)
+        at = new.updated_at and max(new.updated_at, old.updated_at)
+        return await put_episode(store, replace(new, body=body, created_at=None, updated_at=at), SAVED_AGAIN)
+
+
+async def edit(store: Store, old: Episode | None, changes: NewEpisode) -> Saved:
+    """Replace the fields that `changes` has. The caller read `old` under the lock."""
+    if old is None:
+        return await put_episode(store, await _with_shock_trend(store, _storable(changes)))
+    before = body_of(old.kind, old.body)
+    fields = {
+        name: before[name] | value
+        if isinstance(value, dict) and isinstance(before.get(name), dict)
+        else value
+        for name, value in changes.body.items()
+    }
+    new = _storable(replace(changes, body=before | fields, uid=old.uid, created_at=None))
+    if new.body == before:
+        return Saved(old, [], changed=False)
+    if old.kind == "save_state" and new.body["metrics"]["delta"] == _delta(before["metrics"]):
+        # It was the plain difference, so it follows the scores.
+        new.body["metrics"]["delta"] = None
+    return await put_episode(store, await _with_shock_trend(store, new), "edited")
+
+
+async def remove_episode(store: Store, episode: Episode, *, purge: bool = False) -> list[int]:
+    async with store.db.transaction():
+        await store.episodes.lock()
+        ids = [memory.id for memory in await store.episodes.derived([episode.id])]
+        if purge:
+            await store.episodes.purge(episode)
+        else:
+            await store.episodes.keep_revision(episode, "deleted")
+            await store.episodes.delete(episode)
+        return ids
+
+
+def _storable(new: NewEpisode) -> NewEpisode:
+    body = body_of(new.kind, new.body)
+    if sum(map(len, texts_in(body))) > EPISODE_CHARACTERS:
+        raise InvalidError(f"A {NAMES[new.kind]} holds at most {EPISODE_CHARACTERS:,} characters.")
+    return replace(new, body=storable_json(body), source=storable(new.source))
+
+
+async def _in_slot(store: Store, new: NewEpisode) -> Episode | None:
+    return await store.episodes.find(new.kind, new.day, new.source, new.project)
+
+
+def _is_same(old: Episode, new: NewEpisode) -> bool:
+    is_as_given = (old.body, old.day, old.source, old.project) == (new.body, new.day, new.source, new.project)
+    return is_as_given and new.updated_at in (None, old.updated_at)
+
+
+def _loses_text(old: Any, new: Any) -> bool:
+    """Typing in one place loses nothing, so the page's autosave does not flood the revisions."""
+    match old, new:
+        case dict(), dict():
+            return any(_loses_text(value, new.get(name)) for name, value in old.items())
+        case list(), list():
+            return len(new) < len(old) or any(map(_loses_text, old, new))
+        case str(), str():
+            differing = (at for at, (was, now) in enumerate(zip(old, new, strict=False)) if was != now)
+            kept = next(differing, min(len(old), len(new)))
+            return not new[kept:].endswith(old[kept:])
+    return old != new and any(texts_in(old))
+
+
+def _succeeding(earlier: Fields, later: Fields) -> Fields:
+    return later | {name: joined(earlier[name], later[name]) for name in ("decisions", "tags")}
+
+
+def _repeats(stored: Fields, new: Fields) -> bool:
+    """The same save-state again, apart from what Hippo filled in."""
+    filled = {name: stored["metrics"][name] for name in ("priorShockScore", "delta")}
+    metrics = new["metrics"] | {name: value for name, value in filled.items() if new["metrics"][name] is None}
+    return _succeeding(stored, new) | {"metrics": metrics} == stored
+
+
+async def _with_shock_trend(store: Store, new: NewEpisode, prior: object = None) -> NewEpisode:
+    if new.kind != "save_state" or not _is_score((metrics := dict(new.body["metrics"]))["shockScore"]):
+        return new
+    if not _is_score(metrics["priorShockScore"]):
+        found = (
+            prior if _is_score(prior) else await store.episodes.shock_before(new.day, new.source, new.project)
+        )
+        metrics["priorShockScore"] = metrics["priorShockScore"] if found is None else found
+    if metrics["delta"] is None:
+        metrics["delta"] = _delta(metrics)
+    return replace(new, body=new.body | {"metrics": metrics})
+
+
+def _delta(metrics: Fields) -> float | None:
+    score, prior = metrics["shockScore"], metrics["priorShockScore"]
+    return round(score - prior, 2) if _is_score(score) and _is_score(prior) else None
+
+
+def _is_score(value: object) -> bool:
+    return isinstance(value, int | float)

@@ -1,0 +1,213 @@
+"""The fields of an entry, a save-state and a diary. Whatever else a record holds is kept as it is."""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, TypeAlias
+
+from hippo.errors import InvalidError
+from hippo.store.episodes import Episode, Fields, Kind, texts_in
+
+Reader: TypeAlias = Callable[[Any], Any]
+
+CATEGORIES = {
+    "highlights": ("✦", "Highlights"),
+    "builds": ("⚙", "What We Built"),
+    "decisions": ("⚖", "Key Decisions"),
+    "openThreads": ("→", "Open Threads"),
+    "momentum": ("↑", "Momentum"),
+    "personal": ("♥", "Life & Family"),
+    "vibe": ("~", "Vibe Check"),
+}
+REVERSIBILITIES = ("easy", "hard", "irreversible")
+CONFIDENCES = ("high", "medium", "low")
+UNPLACED = "unplaced"
+"""The field for text in a capture that belongs to no other."""
+
+_NUMBER = re.compile(
+    r"(?:[~≈]|about|approx\.?|around)? ?([+-]?\d{1,15}(?:\.\d{1,20})?) ?(k)?\+? ?(?:(?:/|out of) ?10|tokens)?"
+)
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
+_BULLET = re.compile(r"(?:[-*•+]|\d{1,3}[.)])\s+")
+
+
+def number(value: Any) -> Any:
+    """ "~45,000", "45k" and "7/10" are numbers. Other words stay words."""
+    if value is None or (isinstance(value, int | float) and math.isfinite(value)):
+        return value
+    written = _text(value)
+    if not (found := _NUMBER.fullmatch(_THOUSANDS.sub("", written.lower().replace("−", "-")))):
+        return written or None
+    amount = float(found[1]) * (1000 if found[2] else 1)
+    return int(amount) if amount.is_integer() else amount
+
+
+def items_of(text: str) -> list[str]:
+    """A list that was written as lines. An indented line without a bullet continues the one above."""
+    items: list[list[str]] = []
+    for line in text.split("\n"):
+        if not (bare := line.strip()):
+            continue
+        bullet = _BULLET.match(bare)
+        if items and not bullet and line[0].isspace():
+            items[-1].append(bare)
+        else:
+            items.append([bare[bullet.end() :] if bullet else bare])
+    return [" ".join(item) for item in items]
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(_text, value)))
+    if isinstance(value, dict):
+        return "\n".join(f"{key}: {text}" for key, item in value.items() if (text := _text(item)))
+    return "" if value is None else str(value).replace("\r\n", "\n").strip()
+
+
+def _texts(value: Any) -> list[str]:
+    return list(filter(None, map(_text, value))) if isinstance(value, list) else items_of(_text(value))
+
+
+def _tags(value: Any) -> list[str]:
+    tags: dict[str, str] = {}
+    for written in _texts(value) if isinstance(value, list) else re.split(r"[,\n]|\s(?=#)", _text(value)):
+        if tag := _tag(written):
+            tags.setdefault(tag.casefold(), tag)
+    return list(tags.values())
+
+
+def _tag(value: Any) -> str:
+    return " ".join(_text(value).lstrip("# \t\n").split())
+
+
+def _one_of(known: tuple[str, ...], value: Any) -> str:
+    return text.lower() if (text := _text(value)).lower() in known else text
+
+
+def _flag(value: Any) -> bool:
+    return _text(value).lower() in ("true", "1", "yes")
+
+
+def _group(readers: Mapping[str, Reader], plain_text_goes_to: str, value: Any) -> Fields:
+    given = value if isinstance(value, dict) else {plain_text_goes_to: value}
+    return {name: read(given.get(name)) for name, read in readers.items()} | {
+        name: item for name, item in given.items() if name not in readers
+    }
+
+
+def _decisions(value: Any) -> list[Fields]:
+    listed = value if isinstance(value, list) else [value] if isinstance(value, dict) else _texts(value)
+    return [it for it in map(decision_body, listed) if any(texts_in(it))]
+
+
+DECISION: dict[str, Reader] = {
+    "decision": _text,
+    "rationale": _text,
+    "alternatives": _texts,
+    "reversibility": partial(_one_of, REVERSIBILITIES),
+    "confidence": partial(_one_of, CONFIDENCES),
+    "date": _text,
+    "workstream": _tag,
+}
+METRICS = ("tokenEstimate", "workstreamCount", "shockScore", "priorShockScore", "delta")
+GROUPS: dict[str, tuple[str, ...]] = {
+    "vibe": ("state", "directive"),
+    "zeigarnikTension": ("primary", "secondary"),
+    "truthStatus": ("knownTrue", "inferred", "unknown"),
+    "wakeUpInjection": ("primary", "fallback"),
+    "metrics": METRICS,
+}
+
+
+def _pair(name: str, plain_text_goes_to: str, read: Reader = _text) -> Reader:
+    return partial(_group, dict.fromkeys(GROUPS[name], read), plain_text_goes_to)
+
+
+FIELDS: dict[Kind, dict[str, Reader]] = {
+    "entry": {**dict.fromkeys(CATEGORIES, _text), "tags": _tags},
+    "save_state": {
+        "vibe": _pair("vibe", "state"),
+        "hotCache": _text,
+        "zeigarnikTension": _pair("zeigarnikTension", "secondary"),
+        "decisions": _decisions,
+        "guardrails": _text,
+        "antiGoals": _text,
+        "truthStatus": _pair("truthStatus", "knownTrue"),
+        "wakeUpInjection": _pair("wakeUpInjection", "primary"),
+        "metrics": _pair("metrics", "tokenEstimate", number),
+        "tags": _tags,
+    },
+    "diary": {
+        "diary": _text,
+        "tasks_completed": _texts,
+        "decisions": _texts,
+        "open_items": _texts,
+        "notes_to_future_claude": _text,
+        "files_modified": _texts,
+        "topics": _tags,
+        "auto_generated": _flag,
+    },
+}
+_COLUMNS: dict[Kind, tuple[str, ...]] = {
+    "entry": ("date", "source", "timestamp"),
+    "save_state": ("date", "source", "timestamp"),
+    "diary": ("session_id", "timestamp", "project"),
+}
+NAMES: dict[Kind, str] = {"entry": "journal entry", "save_state": "save-state", "diary": "diary"}
+
+
+def body_of(kind: Kind, raw: object) -> Fields:
+    """Every field present and of its type. Reading the result again changes nothing."""
+    if not isinstance(raw, Mapping):
+        raise InvalidError(f"A {NAMES[kind]} must be an object of named fields, not {type(raw).__name__}.")
+    given = {name: value for name, value in raw.items() if name not in _COLUMNS[kind]}
+    if kind == "diary" and not given.get("diary") and "summary" in given:
+        given["diary"] = given.pop("summary")
+    return _group(FIELDS[kind], "", given)
+
+
+def entry_body(raw: object) -> Fields:
+    return body_of("entry", raw)
+
+
+def save_state_body(raw: object) -> Fields:
+    return body_of("save_state", raw)
+
+
+def diary_body(raw: object) -> Fields:
+    return body_of("diary", raw)
+
+
+def decision_body(raw: object) -> Fields:
+    return _group(DECISION, "decision", raw)
+
+
+def unknown_keys(kind: Kind, body: Fields) -> list[str]:
+    """Dotted names of the fields that Hippo keeps but has no use for."""
+    unknown = [name for name in body if name not in FIELDS[kind] and name != UNPLACED]
+    if kind == "save_state":
+        unknown += [f"{name}.{key}" for name, keys in GROUPS.items() for key in body[name] if key not in keys]
+        unknown += [f"decisions.{key}" for it in body["decisions"] for key in it if key not in DECISION]
+    return list(dict.fromkeys(unknown))
+
+
+def is_blank(kind: Kind, body: Fields) -> bool:
+    """Tags alone are not content."""
+    return not any(texts_in([body.get(name) for name in FIELDS[kind] if name not in ("tags", "topics")]))
+
+
+ENVELOPE = ("uid", "kind", "date", "source", "project", "timestamp", "session_id")
+
+
+def record_of(episode: Episode) -> Fields:
+    """As the API shows it: the fields, with where and when beside them."""
+    return body_of(episode.kind, episode.body) | {
+        "uid": str(episode.uid),
+        "kind": episode.kind,
+        "date": episode.day.isoformat(),
+        "source": episode.source,
+        "project": episode.project,
+        "timestamp": episode.updated_at.isoformat(),
+        "session_id": episode.session_id,
+    }

@@ -1,0 +1,75 @@
+"""Where a session took place: the built-in sources, and the user's own."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from hippo.errors import ConflictError, InvalidError, NotFoundError
+from hippo.store import Store
+from hippo.store.episodes import Fields
+
+CUSTOM_SOURCES = "custom_sources"
+CLAUDE_CODE = "claude-code"
+CLAUDE_CHAT = "claude-chat"
+PLAIN_ICON = "◇"
+BUILT_IN = (
+    {"id": "default", "label": "General", "icon": "◈"},
+    {"id": CLAUDE_CHAT, "label": "Claude Chat", "icon": "❝"},
+    {"id": CLAUDE_CODE, "label": "Claude Code", "icon": "⌘"},
+    {"id": "cowork", "label": "Cowork", "icon": "❖"},
+)
+
+
+async def custom_sources(store: Store) -> list[Fields]:
+    return list(await store.preferences.get(CUSTOM_SOURCES, []))
+
+
+async def labels(store: Store) -> dict[str, str]:
+    return {it["id"]: it.get("label") or it["id"] for it in (*BUILT_IN, *await custom_sources(store))}
+
+
+async def source_named(store: Store, name: str) -> str:
+    """The id of the source with this id or label, in any letter case. Any other name is its own id."""
+    known = await labels(store)
+    if (name := name.strip()) in known:
+        return name
+    if not _slug(name):
+        raise InvalidError(f"{name!r} cannot name a source. Try one of: {', '.join(known)}.")
+    twins = (id for id, label in known.items() if _slug(name) in (_slug(id), _slug(label)))
+    return next(twins, None) or (_slug(name) if re.search(r"[,/]", name) else name)
+
+
+async def sources_named(store: Store, names: str) -> list[str]:
+    """The ids for a list with commas between."""
+    return [await source_named(store, name) for name in names.split(",") if name.strip()]
+
+
+async def add_source(store: Store, given: Mapping[str, Any]) -> Fields:
+    """Adding an id again changes its label and icon."""
+    label = str(given.get("label") or given.get("id") or "").strip()
+    source = {**given, "id": str(given.get("id") or _slug(label)), "label": label}
+    source["icon"] = given.get("icon") or PLAIN_ICON
+    if not source["id"]:
+        raise InvalidError("A source's name needs a letter or a digit.")
+    if any(it["id"] == source["id"] for it in BUILT_IN):
+        raise ConflictError(f"{source['id']} is a built-in source. Choose another name.")
+    async with store.db.transaction():
+        await store.episodes.lock()
+        by_id = {it["id"]: it for it in (*await custom_sources(store), source)}
+        await store.preferences.put(CUSTOM_SOURCES, list(by_id.values()))
+    return source
+
+
+async def remove_source(store: Store, source_id: str) -> Fields:
+    """What was filed under it stays."""
+    async with store.db.transaction():
+        await store.episodes.lock()
+        by_id = {it["id"]: it for it in await custom_sources(store)}
+        if (removed := by_id.pop(source_id, None)) is None:
+            raise NotFoundError(f"There is no custom source {source_id!r}.")
+        await store.preferences.put(CUSTOM_SOURCES, list(by_id.values()) or None)
+    return removed
+
+
+def _slug(name: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", name.casefold()))

@@ -1,0 +1,184 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+DAY = "/api/journal/2025-03-04/cowork"
+
+
+def put(hippo, kind, day="2025-03-04", source="cowork", project="", **fields):
+    return hippo.call("PUT", f"/api/journal/{day}/{source}/{kind}", fields, project=project)
+
+
+def recalled(hippo, q):
+    return {it["text"]: it["id"] for it in hippo.get("/api/memories", q=q, episodes=True)["items"]}
+
+
+def test_an_empty_day_has_neither_entry_nor_save_state(hippo):
+    assert hippo.get(DAY) == {"entry": None, "save_state": None, "earlier": []}
+
+
+def test_an_edit_changes_only_the_fields_it_names(hippo):
+    put(hippo, "save_state", vibe={"state": "calm", "directive": "be brief"}, hotCache="🔴 kiln")
+    put(hippo, "save_state", vibe={"state": "tired"})
+    state = hippo.get(DAY)["save_state"]
+    assert (state["vibe"], state["hotCache"]) == ({"state": "tired", "directive": "be brief"}, "🔴 kiln")
+
+
+def test_each_source_and_project_has_its_own_day(hippo):
+    put(hippo, "entry", highlights="global")
+    put(hippo, "entry", highlights="shop", project="/shop")
+    put(hippo, "entry", highlights="chat", source="Claude Chat")
+    assert hippo.get(DAY)["entry"]["highlights"] == "global"
+    assert hippo.get(DAY, project="/shop")["entry"]["highlights"] == "shop"
+    assert hippo.get("/api/journal/2025-03-04/claude-chat")["entry"]["highlights"] == "chat"
+
+
+def test_an_edit_based_on_a_stale_read_is_refused(hippo):
+    first = put(hippo, "entry", highlights="one", based_on=None)
+    hippo.call("PUT", f"{DAY}/entry", first | {"highlights": "two", "based_on": first["timestamp"]})
+    for stale in (None, first["timestamp"]):
+        assert hippo.http.put(f"{DAY}/entry", json={"vibe": "x", "based_on": stale}).status_code == 409
+    assert hippo.get(DAY)["entry"]["highlights"] == "two"
+
+
+def test_typing_makes_no_revision_and_replacing_makes_one(hippo):
+    for text in ("The kiln", "The kiln cracked", "The old kiln cracked", "All is well"):
+        uid = put(hippo, "entry", highlights=text)["uid"]
+    kept = hippo.get("/api/revisions", subject=uid)["items"]
+    assert [it["body"]["body"]["highlights"] for it in kept] == ["The old kiln cracked"]
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "cause"),
+    [
+        (f"{DAY}/entry", {"hilights": "x"}, "hilights"),
+        (f"{DAY}/save_state", {"vibe": {"mood": "x"}}, "vibe.mood"),
+        (f"{DAY}/entry", {"highlights": "x" * 1_000_001}, "at most"),
+        ("/api/journal/2025-02-30/cowork/entry", {"vibe": "x"}, "date"),
+        ("/api/journal/2025-03-04/%20/entry", {"vibe": "x"}, "source"),
+    ],
+    ids=["misspelt", "misspelt inside", "too long", "no such day", "no source"],
+)
+def test_a_bad_edit_is_refused_with_its_cause(hippo, path, body, cause):
+    response = hippo.http.put(path, json=body)
+    assert (response.status_code, cause in response.json()["detail"]) == (422, True)
+    assert hippo.get("/api/timeline")["total"] == 0
+
+
+def test_secrets_are_redacted(hippo):
+    assert put(hippo, "entry", builds="key ghp_" + "a1" * 18)["builds"] == "key [redacted]"
+
+
+def test_episodes_are_recalled_but_not_listed_and_an_edit_keeps_the_other_rows(hippo):
+    put(hippo, "entry", decisions="- Glaze with celadon because it hides flaws", builds="A pottery wheel")
+    before = recalled(hippo, "celadon glaze")
+    put(hippo, "entry", builds="A bicycle rack")
+    assert before
+    assert recalled(hippo, "celadon glaze").items() <= before.items()
+    assert not any("wheel" in text for text in recalled(hippo, "pottery wheel"))
+    assert hippo.get("/api/memories")["total"] == 0
+
+
+def test_the_prior_shock_score_and_delta_are_filled_in_and_follow_an_edit(hippo):
+    put(hippo, "save_state", day="2025-03-01", metrics={"shockScore": 7})
+    put(hippo, "save_state", day="2025-03-09", metrics={"shockScore": 1})
+    filled = put(hippo, "save_state", metrics={"shockScore": "4/10"})["metrics"]
+    assert (filled["priorShockScore"], filled["delta"]) == (7, -3)
+    assert put(hippo, "save_state", metrics=filled | {"shockScore": 9})["metrics"]["delta"] == 2
+    assert [it["score"] for it in hippo.get("/api/shock-scores")["items"]] == [7, 9, 1]
+
+
+def test_the_timeline_filters_by_words_source_and_tag(hippo):
+    put(hippo, "entry", highlights="Visited the ÉCOLE today", tags=["Travel"])
+    put(hippo, "entry", source="default", highlights="école again", tags=["school"])
+    hippo.call("POST", "/api/diaries", {"diary": "Nothing alike", "topics": ["travel"]})
+
+    def total(**query):
+        return hippo.get("/api/timeline", **query)["total"]
+
+    assert [total(q="école"), total(q="today école"), total(q="highlights"), total(q="%")] == [2, 1, 0, 0]
+    assert [total(tag="TRAVEL"), total(source="General"), total(kind="diary")] == [2, 1, 1]
+
+
+def test_the_calendar_leaves_out_an_entry_that_was_emptied(hippo):
+    put(hippo, "entry", highlights="x")
+    put(hippo, "save_state", day="2025-03-05", hotCache="y")
+    put(hippo, "entry", highlights="")
+    [day] = hippo.get("/api/journal", start="2025-03-03", end="2025-03-09")["items"]
+    assert (day["date"], day["entry"], day["save_state"]) == ("2025-03-05", False, True)
+
+
+def test_decisions_are_queried_by_workstream_reversibility_and_confidence(hippo):
+    decisions = [
+        {"decision": "a", "workstream": "Kiln", "reversibility": "Hard", "confidence": "low"},
+        {"decision": "b", "workstream": "shop", "reversibility": "hard", "confidence": "high"},
+        {"decision": "c", "reversibility": "easy", "confidence": "high"},
+    ]
+    put(hippo, "save_state", decisions=decisions, tags=["kiln"])
+
+    def found(**query):
+        return "".join(it["decision"] for it in hippo.get("/api/decisions", **query)["items"])
+
+    assert [found(workstream="kiln"), found(reversibility="HARD"), found(confidence="high")] == [
+        "ac",
+        "ab",
+        "bc",
+    ]
+    assert found(workstream="kiln", confidence="high") == "c"
+
+
+def test_a_workstream_shows_its_activity_decisions_and_standing_threads(hippo):
+    put(hippo, "entry", day="2025-03-01", builds="x", openThreads="- settled since", tags=["kiln"])
+    put(hippo, "entry", decisions="Gas over wood", openThreads="- order bricks", tags=["Kiln"])
+    [listed] = hippo.get("/api/workstreams")["items"]
+    detail = hippo.get("/api/workstreams/kiln")
+    assert (listed["tag"], listed["days"], listed["last"], len(detail["activity"])) == (
+        "kiln",
+        2,
+        "2025-03-04",
+        2,
+    )
+    assert [it["text"] for it in detail["open_threads"]] == ["order bricks"]
+    assert [it["decision"] for it in detail["decisions"]] == ["Gas over wood"]
+
+
+def test_removing_a_custom_source_keeps_what_it_holds(hippo):
+    assert hippo.call("POST", "/api/sources", {"label": "Night Shift"})["id"] == "night-shift"
+    put(hippo, "entry", source="night shift", vibe="quiet")
+    assert hippo.get("/api/sources")["items"][-1]["custom"]
+    hippo.call("DELETE", "/api/sources/night-shift")
+    last = hippo.get("/api/sources")["items"][-1]
+    assert (last["id"], last["custom"], last["entries"]) == ("night-shift", False, 1)
+
+
+def test_threads_added_at_once_are_all_kept(hippo):
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda n: hippo.call("POST", "/api/threads", {"text": f"thread {n}"}), range(12)))
+    [entry] = hippo.get("/api/timeline")["items"]
+    assert set(entry["openThreads"].split("\n")) == {f"- thread {n}" for n in range(12)}
+
+
+def test_merging_projects_keeps_both_texts_of_a_shared_day(hippo):
+    put(hippo, "entry", project="/old", highlights="The kiln arrived", tags=["a"])
+    put(hippo, "entry", project="/new", highlights="The glaze ran", tags=["b"])
+    hippo.call("POST", "/api/projects/merge", {"old": "/old", "new": "/new"})
+    entry = hippo.get(DAY, project="/new")["entry"]
+    assert (entry["highlights"], entry["tags"]) == ("The kiln arrived\nThe glaze ran", ["a", "b"])
+    assert any("kiln" in text for text in recalled(hippo, "kiln arrived"))
+
+
+@pytest.mark.parametrize(("purge", "revisions"), [(False, 2), (True, 0)])
+def test_a_deleted_diary_is_recoverable_unless_purged(hippo, purge, revisions):
+    uid = hippo.call("POST", "/api/diaries", {"diary": "The kiln cracked."})["uid"]
+    hippo.call("PUT", f"/api/diaries/{uid}", {"diary": "Our kiln split."})
+    hippo.call("DELETE", f"/api/episodes/{uid}", purge=purge)
+    assert (hippo.get("/api/revisions")["total"], recalled(hippo, "kiln")) == (revisions, {})
+
+
+def test_the_diary_prompt_can_be_edited_and_reset(hippo):
+    changed = hippo.call(
+        "PATCH", "/api/journal-settings", {"diary_prompt": "In verse.", "extension_id": " abc"}
+    )
+    assert (changed["diary_prompt"], changed["extension_id"]) == ("In verse.", "abc")
+    reset = hippo.call("PATCH", "/api/journal-settings", {"diary_prompt": None})
+    assert (reset["diary_prompt"], reset["extension_id"]) == (reset["default_diary_prompt"], "abc")
