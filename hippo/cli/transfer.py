@@ -1,5 +1,150 @@
-"""The transfer commands."""
+"""import, imports, export and backup."""
+
+import json
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
+from hippo.cli.output import AsJson, local_time, say, show
+from hippo.client import Client
+from hippo.errors import HippoError, NotFoundError
+from hippo.shim import project_of
+from hippo.transfer.report import DateOrder, ExportFormat, Format, OnConflict, Report
+
 app = typer.Typer()
+
+SOME_SKIPPED = 3
+INTERRUPTED = 130
+# Embedding a batch, or undoing a large import, takes minutes on a small machine.
+PATIENCE_SECONDS = 3600
+
+
+@app.command("import")
+def import_(
+    source: Annotated[str, typer.Argument(help="A file, a folder, or the postgresql:// URL of a Pond.")] = "",
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")
+    ] = False,
+    on_conflict: Annotated[OnConflict, typer.Option(help="Which of two versions stays.")] = "newer",
+    project: Annotated[
+        str | None, typer.Option(help="For records that name none. Else they are global.")
+    ] = None,
+    format: Annotated[Format | None, typer.Option(help="If it is not to be detected.")] = None,
+    dates: Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2025.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="If it is not Unicode or Windows-1252.")] = None,
+    schema: Annotated[str | None, typer.Option(help="Only this tenant of a Pond.")] = None,
+    undo: Annotated[
+        bool, typer.Option("--undo", help="Undo the last import, or that of number SOURCE.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Bring memories in. Safe to repeat or interrupt. Exits with 3 if some records were skipped."""
+    client = Client(timeout=PATIENCE_SECONDS)
+    if undo:
+        if dry_run or (source and not source.isdecimal()):
+            raise typer.BadParameter("--undo takes a number from `hippo imports`, and has no dry run.")
+        _undo(client, source, as_json)
+        return
+    if not source:
+        raise typer.BadParameter("Name a file, a folder or a Pond's URL.")
+
+    from rich.console import Console
+    from tzlocal import get_localzone
+
+    from hippo.transfer.files import Options
+    from hippo.transfer.sending import send
+
+    options = Options(get_localzone(), project, dates, encoding, schema, cache(project_of))
+    console = Console(stderr=True)
+    with console.status("Reading") as status:
+        sent = 0
+
+        def progress(so_far: Report) -> None:
+            nonlocal sent
+            status.update(_counts(so_far))
+            if (sent := sent + 1) % 20 == 0 and not console.is_terminal:
+                print(_counts(so_far), file=sys.stderr)
+
+        try:
+            report = send(client, source, format, options, on_conflict, dry_run, progress)
+        except KeyboardInterrupt:
+            print("Interrupted. The same command continues this import.", file=sys.stderr)
+            raise typer.Exit(INTERRUPTED) from None
+        except HippoError as error:
+            if sent and not dry_run:
+                raise HippoError(f"{error} The same command continues this import.") from None
+            raise
+    show(json.loads(json.dumps(asdict(report), default=_iso)), as_json, _lines(report))
+    if report.skipped:
+        raise typer.Exit(SOME_SKIPPED)
+
+
+@app.command()
+def imports(as_json: AsJson = False) -> None:
+    """List the imports that changed something."""
+    page = Client().get("/api/imports")
+    show(page, as_json, map(_import_line, page["items"]), "Nothing has been imported.")
+
+
+@app.command()
+def export(
+    path: Annotated[Path, typer.Argument(help="The file to write, or for Markdown a new folder.")],
+    format: Annotated[ExportFormat, typer.Option(help="`hippo` is the full backup.")] = "hippo",
+    as_json: AsJson = False,
+) -> None:
+    """Take everything out, from one snapshot."""
+    from hippo.transfer.receiving import receive
+
+    receive(Client(timeout=PATIENCE_SECONDS), format, path.expanduser())
+    limit = " Elle's format holds only journal entries and save-states." if format == "elle" else ""
+    show({"path": str(path), "format": format}, as_json, [f"Wrote {path}.{limit}"])
+
+
+@app.command()
+def backup() -> None:
+    """Have the daemon write a backup now, beside its daily ones."""
+    Client(timeout=PATIENCE_SECONDS).call("POST", "/api/backups")
+    say("Backed up, to the folder `backups` in the daemon's home.")
+
+
+def _undo(client: Client, number: str, as_json: bool) -> None:
+    if not number:
+        standing = [it for it in client.get("/api/imports")["items"] if not it["undone_at"]]
+        if not standing:
+            raise NotFoundError("There is no import to undo.")
+        number = standing[0]["id"]
+    undone = client.call("DELETE", f"/api/imports/{number}")
+    lines = [f"Undid import {number}: {undone['removed']:,} removed, {undone['restored']:,} put back."]
+    show(undone, as_json, lines + [f"Kept, because it was edited since: {it}" for it in undone["kept"]])
+
+
+def _iso(value: Any) -> str:
+    return str(value.isoformat() if hasattr(value, "isoformat") else value)
+
+
+def _counts(report: Report) -> str:
+    return (
+        f"{report.added:,} added, {report.updated:,} updated, {report.unchanged:,} unchanged, "
+        f"{len(report.skipped):,} skipped"
+    )
+
+
+def _lines(report: Report) -> Iterator[str]:
+    yield from (f"Skipped {it.where}: {it.why}" for it in report.skipped)
+    for it in report.conflicts:
+        yield f"Conflict at {it.where}: the {it.kept} version stays, of {it.what} (revisions of {it.subject})"
+    yield from (f"Note: {note}" for note in report.notes)
+    yield f"{'Dry run' if report.dry_run else 'Read'} as {report.format}: {_counts(report)}."
+    if report.id:
+        yield f"`hippo import --undo {report.id}` takes it back."
+
+
+def _import_line(it: dict[str, Any]) -> str:
+    state = " (undone)" if it["undone_at"] else "" if it["finished_at"] else " (not finished)"
+    counts = f"{it['added']:,} added, {it['updated']:,} updated"
+    return f"{it['id']:>3}  {local_time(it['started_at'])}  {it['source']} as {it['format']}: {counts}{state}"

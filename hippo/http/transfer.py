@@ -1,5 +1,163 @@
-"""The transfer routes."""
+"""Import, export and backups."""
+
+import asyncio
+import os
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from tempfile import SpooledTemporaryFile
+from typing import IO, Annotated
 
 from fastapi import APIRouter
+from fastapi.responses import StreamingResponse
+from pydantic import Base64Bytes, Field
 
-router = APIRouter()
+from hippo import limits
+from hippo.errors import HippoError, InvalidError
+from hippo.http.parts import Body, Hippo, Id, Name, Paging, Parts, Zone
+from hippo.store.imports import Import, Imports
+from hippo.store.records import Page
+from hippo.store.snapshot import snapshot
+from hippo.text import storable
+from hippo.transfer.backups import BackupStatus, back_up, backup_status
+from hippo.transfer.batches import batches
+from hippo.transfer.detection import file_source
+from hippo.transfer.files import File, Options
+from hippo.transfer.importer import Run, take
+from hippo.transfer.report import DateOrder, ExportFormat, Format, OnConflict, Record, Report
+from hippo.transfer.undo import Undone, undo
+from hippo.transfer.write_backup import write_backup
+from hippo.transfer.write_elle import write_elle
+from hippo.transfer.write_markdown import write_markdown
+
+router = APIRouter(prefix="/api", tags=["transfer"])
+
+EXPORTS: dict[ExportFormat, tuple[str, str]] = {
+    "hippo": ("hippo-backup-{}.jsonl", "application/jsonl"),
+    "elle": ("elles-journal-{}.json", "application/json"),
+    "markdown": ("hippo-markdown-{}.zip", "application/zip"),
+}
+EXPORT_BYTES_IN_MEMORY = 4 * 2**20
+CHUNK_BYTES = 256 * 1024
+
+
+class Upload(Body):
+    name: Name
+    base64: Base64Bytes | None = None
+    text: str | None = None
+    dry_run: bool = False
+    on_conflict: OnConflict = "newer"
+    project: str | None = None
+    dates: DateOrder | None = None
+
+
+class Batch(Body):
+    source: Annotated[str, Field(max_length=4096)]
+    format: Format
+    on_conflict: OnConflict = "newer"
+    dry_run: bool = False
+    records: Annotated[list[Record], Field(max_length=limits.BATCH_ITEMS)]
+    indexing: list[Annotated[int, Field(ge=1, lt=2**63)]] = Field(default_factory=list)
+    """From the answer to the batch before. This answer waits until those memories can be recalled."""
+    last: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Accepted:
+    report: Report
+    indexing: list[int]
+
+
+@router.post("/imports")
+async def import_file(upload: Upload, hippo: Hippo, zone: Zone) -> Report:
+    """Import one file, in any format that is one file. Its memories are recallable on return."""
+    if (upload.base64 is None) == (upload.text is None):
+        raise InvalidError("Send the file as either `base64` or `text`.")
+    file = File(upload.name, upload.base64 or (upload.text or "").encode())
+    source = await asyncio.to_thread(file_source, file)
+    run = Run(storable(upload.name), source.format, upload.on_conflict, upload.dry_run)
+    report, remarks = Report(run.format, run.dry_run), Counter[str]()
+    waiting = batches(source.read(Options(zone, upload.project, upload.dates)), report, remarks)
+    indexing: list[int] = []
+    while True:
+        records = await asyncio.to_thread(_next, waiting)
+        accepted = await _accept(hippo, run, records, indexing, last=not records)
+        report.absorb(accepted.report)
+        indexing = accepted.indexing
+        if not records:
+            report.close(remarks)
+            return report
+
+
+@router.post("/imports/batches")
+async def import_batch(batch: Batch, hippo: Hippo) -> Accepted:
+    """How `hippo import` sends what it reads. Batches of one `source` are one import, up to the `last`."""
+    run = Run(storable(batch.source), batch.format, batch.on_conflict, batch.dry_run)
+    return await _accept(hippo, run, batch.records, batch.indexing, batch.last)
+
+
+@router.get("/imports")
+async def list_imports(hippo: Hippo, window: Paging) -> Page[Import]:
+    """Those that changed something, the newest first."""
+    return await Imports(hippo.store.db).page(**asdict(window))
+
+
+@router.delete("/imports/{id}")
+async def undo_import(id: Id, hippo: Hippo) -> Undone:
+    undone, memory_ids = await undo(hippo.store, id)
+    await hippo.projects.refresh()
+    await hippo.recall.refresh_entries()
+    await hippo.recall.refresh(memory_ids)
+    return undone
+
+
+@router.get("/export", response_class=StreamingResponse)
+async def export(hippo: Hippo, zone: Zone, format: ExportFormat = "hippo") -> StreamingResponse:
+    """All from one snapshot. It is written out first, so that a slow download holds no transaction open."""
+    file = SpooledTemporaryFile(EXPORT_BYTES_IN_MEMORY, dir=str(hippo.settings.home))  # noqa: SIM115
+    try:
+        async with snapshot(hippo.store.db) as store:
+            try:
+                if format == "markdown":
+                    await write_markdown(store, file, zone)
+                else:
+                    await (write_elle if format == "elle" else write_backup)(store, file)
+            except OSError as error:
+                raise HippoError(f"Cannot write the export in {hippo.settings.home}: {error}") from None
+    except BaseException:
+        file.close()
+        raise
+    name, media_type = EXPORTS[format]
+    headers = {
+        "Content-Disposition": f'attachment; filename="{name.format(datetime.now(zone).date())}"',
+        "Content-Length": str(file.seek(0, os.SEEK_END)),
+    }
+    return StreamingResponse(_chunks(file), headers=headers, media_type=media_type)
+
+
+@router.post("/backups")
+async def back_up_now(hippo: Hippo) -> BackupStatus:
+    await back_up(hippo.store.db, hippo.settings, "manual")
+    return backup_status(hippo.settings)
+
+
+async def _accept(hippo: Parts, run: Run, records: list[Record], indexing: list[int], last: bool) -> Accepted:
+    """Embedding starts at the commit. Waiting for the batch before, not this one, keeps the model busy."""
+    taken = await take(hippo.store, hippo.projects, run, records, last)
+    await hippo.recall.refresh(indexing + taken.memory_ids if last else indexing)
+    if last:
+        await hippo.projects.refresh()
+        await hippo.recall.refresh_entries()
+    return Accepted(taken.report, taken.memory_ids)
+
+
+def _next(waiting: Iterator[list[Record]]) -> list[Record]:
+    return next(waiting, [])
+
+
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        while chunk := file.read(CHUNK_BYTES):
+            yield chunk

@@ -1,0 +1,69 @@
+"""Read someone's Pond or Cortex database. Only the command line uses this, and it writes nothing."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import psycopg
+from psycopg import sql
+from psycopg.conninfo import conninfo_to_dict
+
+from hippo.errors import InvalidError
+
+CONNECT_SECONDS = 10
+PAGE_ROWS = 500
+
+
+class Pond:
+    def __init__(self, connection: psycopg.Connection[Any]) -> None:
+        self._connection = connection
+
+    def tenants(self) -> list[str]:
+        """The schemas that hold a table of Pond's shape."""
+        found = self._connection.execute(
+            """SELECT nspname FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid
+               JOIN pg_namespace ON pg_namespace.oid = relnamespace
+               WHERE relname = 'memories' AND relkind IN ('r', 'p')
+                 AND attname IN ('id', 'content', 'metadata')
+               GROUP BY nspname HAVING count(*) = 3 ORDER BY nspname"""
+        )
+        return [name for (name,) in found]
+
+    def count(self, tenant: str) -> int:
+        query = sql.SQL("SELECT count(*) FROM {}.memories").format(sql.Identifier(tenant))
+        [(count,)] = self._connection.execute(query)
+        return int(count)
+
+    def memories(self, tenant: str) -> Iterator[dict[str, Any]]:
+        """Every column but the two that are derived from the text."""
+        query = sql.SQL(
+            "SELECT to_jsonb(it) - '{{embedding,content_tsv}}'::text[] FROM {}.memories AS it ORDER BY id"
+        )
+        with self._connection.cursor("memories") as cursor:
+            cursor.itersize = PAGE_ROWS
+            for (row,) in cursor.execute(query.format(sql.Identifier(tenant))):
+                yield row
+
+
+def pond_name(url: str) -> str:
+    """Where the URL leads, without who goes there or their password."""
+    try:
+        parts = conninfo_to_dict(url)
+    except psycopg.Error:
+        raise InvalidError(
+            "That is not a Postgres URL. Write postgresql://USER@HOST:PORT/DATABASE."
+        ) from None
+    port = f":{parts['port']}" if "port" in parts else ""
+    return f"postgresql://{parts.get('host', '')}{port}/{parts.get('dbname', '')}"
+
+
+@contextmanager
+def open_pond(url: str) -> Iterator[Pond]:
+    try:
+        with psycopg.connect(url, connect_timeout=CONNECT_SECONDS, client_encoding="utf8") as connection:
+            connection.read_only = True
+            connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+            yield Pond(connection)
+    except psycopg.Error as error:
+        cause = " ".join(str(error).split())
+        raise InvalidError(f"Cannot read {pond_name(url)}: {cause}") from None

@@ -1,0 +1,115 @@
+"""The whole store as it was at one moment, read a page at a time."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING, Any
+
+from hippo.store.database import Database
+from hippo.store.entries import ENTRY
+from hippo.store.episodes import EPISODE, Episode
+from hippo.store.memories import MEMORY, STATES
+from hippo.store.records import Entry, Memory, Todo
+from hippo.store.todos import TODO
+
+if TYPE_CHECKING:
+    from hippo.store.database import Connection
+
+PAGE_ROWS = 200
+
+# A backup is also made before a migration, so these name as few columns as they can:
+# each must work on every earlier schema that has its table.
+_BACKUP = (
+    ("project", "projects", "to_jsonb(it)", 'ORDER BY name COLLATE "C"'),
+    ("preference", "preferences", "to_jsonb(it)", 'ORDER BY key COLLATE "C"'),
+    ("entry", "entries", "to_jsonb(it) - '{id,name_key}'::text[]", "ORDER BY id"),
+    ("episode", "episodes", "to_jsonb(it) - '{id,words,tags}'::text[]", "ORDER BY id"),
+    (
+        "memory",
+        "memories",
+        "to_jsonb(it) - '{revision,superseded_by,episode_id}'::text[] || {episode}",
+        "ORDER BY id",
+    ),
+    (
+        "correction",
+        "memories",
+        "jsonb_build_object('memory', it.uid, 'superseded_by', later.uid)",
+        "JOIN hippo.memories AS later ON later.id = it.superseded_by ORDER BY it.id",
+    ),
+    ("todo", "todos", "to_jsonb(it)", "ORDER BY id"),
+    ("revision", "revisions", "to_jsonb(it) - 'id'", "ORDER BY id"),
+)
+_EPISODE_OF = """COALESCE((SELECT jsonb_build_object('episode', uid, 'episode_updated_at', updated_at)
+                           FROM hippo.episodes WHERE id = it.episode_id), '{}')"""
+
+
+class Snapshot:
+    def __init__(self, connection: "Connection") -> None:
+        self._connection = connection
+
+    async def last_ids(self) -> dict[str, int]:
+        sql = """SELECT (SELECT COALESCE(max(id), 0) FROM hippo.memories) AS memory,
+                        (SELECT COALESCE(max(id), 0) FROM hippo.todos) AS todo"""
+        [row] = await self._connection.fetch(sql)
+        return dict(row)
+
+    async def is_empty(self) -> bool:
+        for table in ("memories", "entries", "episodes", "todos"):
+            if await self._has(table) and await self._connection.fetch(f"SELECT FROM hippo.{table} LIMIT 1"):
+                return False
+        return True
+
+    async def backup_lines(self) -> AsyncIterator[list[str]]:
+        """Pages of records, each a line of JSON."""
+        episode = _EPISODE_OF if await self._has("episodes") else "'{}'"
+        for type, table, record, rest in _BACKUP:
+            if await self._has(table):
+                sql = f"SELECT ({record.replace('{episode}', episode)})::text FROM hippo.{table} AS it {rest}"
+                async for page in self._pages(sql):
+                    yield [f'{{"type": "{type}", {text[1:]}' for (text,) in page]
+
+    async def preferences(self) -> dict[str, Any]:
+        rows = await self._connection.fetch("SELECT key, value FROM hippo.preferences ORDER BY key")
+        return {row["key"]: row["value"] for row in rows}
+
+    async def entries(self) -> AsyncIterator[Entry]:
+        async for row in self._rows(f"SELECT {ENTRY} FROM hippo.entries ORDER BY id"):
+            yield Entry(**row)
+
+    async def episodes(self, *kinds: str) -> AsyncIterator[Episode]:
+        """By day and source, and within those the oldest first."""
+        sql = (
+            f"SELECT {EPISODE} FROM hippo.episodes WHERE kind = ANY($1) ORDER BY day, source, updated_at, id"
+        )
+        async for row in self._rows(sql, kinds):
+            yield Episode(**row)
+
+    async def live_memories(self) -> AsyncIterator[Memory]:
+        """By project, the oldest first."""
+        sql = f"""SELECT {MEMORY} FROM hippo.memories WHERE episode_id IS NULL AND {STATES["live"]}
+                  ORDER BY project NULLS FIRST, created_at, id"""
+        async for row in self._rows(sql):
+            yield Memory(**row)
+
+    async def todos(self) -> AsyncIterator[Todo]:
+        async for row in self._rows(f"SELECT {TODO} FROM hippo.todos ORDER BY done, due, id"):
+            yield Todo(**row)
+
+    async def _has(self, table: str) -> bool:
+        return bool(await self._connection.fetchval("SELECT to_regclass($1) IS NOT NULL", f"hippo.{table}"))
+
+    async def _pages(self, sql: str, *arguments: object) -> AsyncIterator[list[Any]]:
+        cursor = await self._connection.cursor(sql, *arguments)
+        while page := await cursor.fetch(PAGE_ROWS):
+            yield page
+
+    async def _rows(self, sql: str, *arguments: object) -> AsyncIterator[Any]:
+        async for page in self._pages(sql, *arguments):
+            for row in page:
+                yield row
+
+
+@asynccontextmanager
+async def snapshot(db: Database) -> AsyncIterator[Snapshot]:
+    async with db.transaction("repeatable_read") as connection:
+        await connection.execute("SET TRANSACTION READ ONLY; SET LOCAL TIME ZONE 'UTC'")
+        yield Snapshot(connection)

@@ -1,0 +1,84 @@
+"""The rows of a table as a spreadsheet or a person saved it: any delimiter, a title on top, empty rows."""
+
+import csv
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import zip_longest
+
+from hippo.errors import InvalidError
+from hippo.transfer.files import File
+from hippo.transfer.report import Remark, Skipped
+
+DELIMITERS = ",;\t|"
+HEADER_WITHIN_LINES = 30
+BROKEN = (
+    'A quote is out of place or never closed, or a cell is far too long. Inside quotes, write "" for one.'
+)
+
+
+def csv_rows(
+    file: File, likeness: Callable[[list[str]], int]
+) -> Iterator[tuple[int, dict[str, str]] | Skipped | Remark]:
+    """Each row's line and cells. `likeness` scores a row as the header, and is 0 if it cannot be that."""
+    top = file.head().split("\n")[:HEADER_WITHIN_LINES]
+    header_line, delimiter, header = _header(top, likeness)
+    if any(line.strip(f' "{DELIMITERS}') for line in top[: header_line - 1]):
+        yield Remark(
+            f"{file.name}: what stands above the header in line {header_line} was taken for a title."
+        )
+    names = _distinct(header)
+    lines = ((number, line) for number, line in file.lines() if number > header_line)
+    for number, cells in _rows(lines, delimiter):
+        if cells is None:
+            yield Skipped(file.at(number), BROKEN)
+        elif any(map(str.strip, cells)) and [cell.strip() for cell in cells] != header:
+            if len(names) == 1:
+                cells = [delimiter.join(cells)]
+            if any(map(str.strip, cells[len(names) :])):
+                why = f"It has more cells than the header. Put text that holds {delimiter!r} in quotes."
+                yield Skipped(file.at(number), why)
+            else:
+                yield number, dict(zip_longest(names, cells[: len(names)], fillvalue=""))
+
+
+def _header(top: list[str], likeness: Callable[[list[str]], int]) -> tuple[int, str, list[str]]:
+    best, found = 0, None
+    for number, line in enumerate(top, start=1):
+        for delimiter in DELIMITERS:
+            for _, cells in _rows(iter([(number, line)]), delimiter):
+                if cells and (score := likeness(cells)) > best:
+                    best, found = score, (number, delimiter, [cell.strip() for cell in cells])
+    if found is None:
+        raise InvalidError(
+            "It is in no format that Hippo reads. A table needs a header with a `text` column."
+        )
+    return found
+
+
+def _distinct(header: list[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for place, name in enumerate(header, start=1):
+        names[f"{name or 'column'} {place}" if not name or name in names else name] = None
+    return list(names)
+
+
+def _rows(lines: Iterator[tuple[int, str]], delimiter: str) -> Iterator[tuple[int, list[str] | None]]:
+    """A broken row is None, and costs only its first line: those that its open quote took are read again."""
+    again: deque[tuple[int, str]] = deque()
+    taken: list[tuple[int, str]] = []
+
+    def feed() -> Iterator[str]:
+        while line := again.popleft() if again else next(lines, None):
+            taken.append(line)
+            yield line[1]
+
+    while True:
+        try:
+            for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True):
+                yield taken[0][0], cells
+                taken.clear()
+            return
+        except csv.Error:
+            yield taken[0][0], None
+            again.extendleft(reversed(taken[1:]))
+            taken.clear()

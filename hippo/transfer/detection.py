@@ -1,0 +1,171 @@
+"""Which format a file or folder is in, and the reading of it."""
+
+import io
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path, PurePath
+
+from hippo.errors import InvalidError
+from hippo.transfer import read_backup
+from hippo.transfer.files import File, Options
+from hippo.transfer.json_stream import BadJsonError, JsonStream
+from hippo.transfer.read_elle import read_elle
+from hippo.transfer.read_markdown import read_markdown
+from hippo.transfer.read_memories import LISTS, read_memories
+from hippo.transfer.read_remembrance import PENDING, read_remembrance
+from hippo.transfer.read_transcripts import read_transcript
+from hippo.transfer.report import Finding, Format, Remark, Skipped
+
+READERS: dict[Format, Callable[[File, Options], Iterator[Finding]]] = {
+    "hippo": read_backup.read_backup,
+    "elle": read_elle,
+    "remembrance": read_remembrance,
+    "transcripts": read_transcript,
+    "memories": read_memories,
+}
+MARKDOWN = (".md", ".markdown")
+SUFFIXES: dict[Format, tuple[str, ...]] = {
+    "remembrance": (".json",),
+    "transcripts": (".jsonl",),
+    "elle": (".json",),
+    "markdown": MARKDOWN,
+    "memories": (".json", ".jsonl", ".ndjson", ".csv", ".tsv"),
+}
+"""The files that are read in a folder of each format. A folder has the first format that fits a file."""
+FILES_TRIED = 20
+LINES_TRIED = 20
+
+_TRANSCRIPT_KEYS = {"sessionId", "parentUuid", "leafUuid", "messageId", "message"}
+_KEYS_OF: dict[Format, set[str]] = {
+    "elle": {"entries", "saveStates", "customSources"},
+    "remembrance": {"diary", "summary", "tasks_completed"},
+}
+_BACKUP = re.compile(rf'\s*\{{[^\n]{{0,500}}"format": ?"{read_backup.FORMAT}"')
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    format: Format
+    files: Sequence[File]
+    passed_over: list[Finding] = field(default_factory=list)
+
+    def read(self, options: Options) -> Iterator[Finding]:
+        yield from self.passed_over
+        for file in self.files:
+            if file.is_guessed():
+                yield Remark(
+                    f"{file.name} is not Unicode. It was read as Windows-1252; --encoding names another."
+                )
+        if self.format == "markdown":
+            yield from read_markdown(self.files, options)
+            return
+        for file in self.files:
+            has_begun = False
+            try:
+                for finding in READERS[self.format](file, options):
+                    has_begun = True
+                    yield finding
+            except InvalidError as error:
+                if len(self.files) == 1 and not has_begun:
+                    raise InvalidError(f"{file.name}: {error}") from None
+                yield Skipped(file.at(error.line if isinstance(error, BadJsonError) else 1), str(error))
+            except RecursionError:
+                yield Skipped(file.at(1), "It is nested too deeply.")
+
+
+def file_source(file: File, format: Format | None = None) -> Source:
+    try:
+        return Source(format or _format_of(file), [file])
+    except InvalidError as error:
+        raise InvalidError(f"{file.name}: {error}") from None
+
+
+def path_source(path: Path, format: Format | None, encoding: str | None) -> Source:
+    if path.is_file():
+        return file_source(File(str(path), path, encoding), format)
+    if not path.is_dir():
+        raise InvalidError(f"{path} is not a file or a folder." if path.exists() else f"There is no {path}.")
+    passed_over: list[Finding] = []
+    files = [File(str(it), it, encoding) for it in _walk(path, passed_over)]
+    if not format and any(path.glob("projects/*/*.jsonl")):
+        raise InvalidError(f"{path} holds several things. Name one, such as {path / 'projects'}.")
+    format = format or next((it for it in SUFFIXES if _holds(files, it)), None)
+    if format not in SUFFIXES or not (chosen := [file for file in files if _belongs(file, format)]):
+        raise InvalidError(f"{path} holds nothing to import as a folder. For a backup, name the one file.")
+    others = Counter(PurePath(file.name).suffix.lower() for file in set(files) - set(chosen))
+    for suffix, count in sorted(others.items()):
+        hint = " --format markdown reads them." if suffix in MARKDOWN else ""
+        passed_over.append(Remark(f"Not read as {format}: {count:,} {suffix or 'other'} file(s).{hint}"))
+    return Source(format, chosen, passed_over)
+
+
+def _walk(folder: Path, passed_over: list[Finding]) -> Iterator[Path]:
+    """Hidden files and folders, such as .obsidian and .trash, are nobody's notes."""
+
+    def unreadable(error: OSError) -> None:
+        passed_over.append(Skipped(str(error.filename), f"It cannot be read: {error.strerror}."))
+
+    for parent, folders, names in os.walk(folder, onerror=unreadable):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        passed_over += [
+            Remark(f"The link {it} was not followed.") for it in folders if Path(parent, it).is_symlink()
+        ]
+        paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        yield from (path for path in paths if path.is_file() or not path.exists())
+
+
+def _belongs(file: File, format: Format) -> bool:
+    path = PurePath(file.name)
+    if format == "remembrance" and path.name != PENDING and path.parent.name != "sessions":
+        return _is(file, format) if path.suffix.lower() == ".json" else False
+    if format == "transcripts" and "subagents" in path.parts[-3:]:
+        return False
+    return path.suffix.lower() in SUFFIXES[format]
+
+
+def _holds(files: Sequence[File], format: Format) -> bool:
+    fitting = [file for file in files if PurePath(file.name).suffix.lower() in SUFFIXES[format]]
+    notes = sum(PurePath(file.name).suffix.lower() in MARKDOWN for file in files)
+    # One stray JSON file does not make a vault of notes something else.
+    is_outnumbered = format in ("remembrance", "elle") and notes > max(len(fitting), 2)
+    return not is_outnumbered and any(_is(file, format) for file in islice(fitting, FILES_TRIED))
+
+
+def _is(file: File, format: Format) -> bool:
+    with suppress(InvalidError):
+        return _format_of(file) == format
+    return False
+
+
+def _format_of(file: File) -> Format:
+    if PurePath(file.name).suffix.lower() in MARKDOWN:
+        return "markdown"
+    head = file.head()
+    if not head.strip():
+        raise InvalidError("It is empty.")
+    if head.count("\x00") > 2 or head.startswith(("PK\x03\x04", "%PDF")):
+        raise InvalidError("It is not text. Unpack an archive first, and save a spreadsheet as CSV.")
+    if _BACKUP.match(head):
+        return "hippo"
+    for line in head.split("\n")[:LINES_TRIED]:
+        keys = set(_keys(JsonStream(io.StringIO(line))))
+        if "text" not in keys and keys & _TRANSCRIPT_KEYS and keys & {"type", "parentUuid"}:
+            return "transcripts"
+    with file.text() as text:
+        keys = set(_keys(JsonStream(text)))
+    return next((it for it, own in _KEYS_OF.items() if keys & own and "text" not in keys), "memories")
+
+
+def _keys(stream: JsonStream) -> Iterator[str]:
+    """Those of the first object, as far as it can be read and is worth reading."""
+    with suppress(InvalidError):
+        for _, key in stream.members():
+            yield key
+            if key in _KEYS_OF["elle"] or (key.lower() in LISTS and stream.peek() == "["):
+                return
+            stream.value()

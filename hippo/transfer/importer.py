@@ -1,0 +1,335 @@
+"""Take one batch of records into the store, all in one transaction."""
+
+from collections.abc import Awaitable, Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from datetime import UTC, datetime
+from itertools import groupby
+from typing import Any
+from uuid import UUID, uuid4, uuid5
+
+from hippo.errors import ConflictError, InvalidError
+from hippo.frame import without_injections
+from hippo.journal.rendering import recallable_rows
+from hippo.journal.saving import put_episode
+from hippo.journal.shapes import body_of
+from hippo.journal.sources import CUSTOM_SOURCES
+from hippo.loop.projects import ProjectBook
+from hippo.store import Store
+from hippo.store.entries import name_key
+from hippo.store.episodes import NewEpisode
+from hippo.store.imports import TABLES, Change, Imports, Row, Rows
+from hippo.transfer import merging
+from hippo.transfer.records import (
+    AnyRecord,
+    CorrectionRecord,
+    EntryRecord,
+    EpisodeRecord,
+    MemoryRecord,
+    Numbering,
+    PreferenceRecord,
+    ProjectRecord,
+    RevisionRecord,
+    TodoRecord,
+    parse_record,
+)
+from hippo.transfer.report import Conflict, Format, OnConflict, Record, Report, Skipped
+
+REPLACED = "replaced by an import"
+PURGED = "A memory that was imported and then purged stays out, unless --on-conflict is replace."
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """What stays the same from one batch of an import to the next."""
+
+    source: str
+    format: Format
+    on_conflict: OnConflict = "newer"
+    dry_run: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Taken:
+    report: Report
+    memory_ids: list[int]
+    """Those that came, went or changed, for the index."""
+
+
+async def take(store: Store, projects: ProjectBook, run: Run, records: Sequence[Record], last: bool) -> Taken:
+    ledger, batch = Imports(store.db), _Batch(store, projects, run)
+    async with store.db.transaction():
+        await ledger.lock()
+        await batch.take(records)
+        if not run.dry_run:
+            report = batch.report
+            report.id = await ledger.unfinished(run.source, run.format)
+            if batch.changes:
+                report.id = report.id or await ledger.begin(run.source, run.format)
+                await ledger.record(report.id, batch.changes, report.added, report.updated)
+            if last and report.id:
+                await batch.complete_episodes(report.id)
+                await ledger.finish(report.id)
+    return Taken(batch.report, batch.memory_ids)
+
+
+async def overwrite(store: Store, type: str, stored: Row, content: Row, reason: str) -> list[int]:
+    """Give a stored record new content. Returns the ids of the memories that this touched."""
+    if type == "episode":
+        return (await put_episode(store, _episode(stored | content), reason)).memory_ids
+    await Rows(store.db).update(type, stored[TABLES[type].key], content)
+    return [stored["id"]] if type == "memory" else []
+
+
+class _Batch:
+    def __init__(self, store: Store, projects: ProjectBook, run: Run) -> None:
+        self._store = store
+        self._rows = Rows(store.db)
+        self._projects = projects
+        self._run = run
+        self._restoring = run.format == "hippo"
+        self._now = datetime.now(UTC)
+        self.report = Report(run.format, run.dry_run)
+        self.changes: list[Change] = []
+        self.memory_ids: list[int] = []
+
+    async def take(self, records: Sequence[Record]) -> None:
+        parsed = [(it.where, record) for it in records if (record := self._parse(it))]
+        for are_memories, run in groupby(parsed, lambda it: isinstance(it[1], MemoryRecord)):
+            if are_memories:
+                await self._memories([(where, it) for where, it in run if isinstance(it, MemoryRecord)])
+            else:
+                for where, record in run:
+                    await self._alone(where, self._other(where, record))
+
+    async def complete_episodes(self, import_id: int) -> None:
+        """A backup that was cut short may hold an episode without the rows through which it is recalled."""
+        for uid in await self._rows.lacking_recallable_rows(import_id) if self._restoring else ():
+            if episode := await self._store.episodes.by_uid(uid):
+                self.memory_ids += await self._store.episodes.derive(episode, recallable_rows(episode))
+
+    def _parse(self, given: Record) -> AnyRecord | None:
+        try:
+            record = parse_record(given.fields, from_backup=self._restoring)
+            if isinstance(record, MemoryRecord | EntryRecord | EpisodeRecord | TodoRecord):
+                filed = self._projects.resolve if self._restoring else self._projects.writable
+                named, record.project = record.project, filed(record.project)
+                if isinstance(record, MemoryRecord) and not self._restoring:
+                    record.text = _own_words(record.text)
+                if isinstance(record, MemoryRecord):
+                    record.uid = record.uid or merging.memory_uid(record.text, record.created_at, named)
+            return record
+        except (InvalidError, ConflictError) as error:
+            self.report.skipped.append(Skipped(given.where, str(error)))
+            return None
+
+    async def _alone(self, where: str, work: Awaitable[None]) -> None:
+        """A record that Postgres refuses is skipped, and the rest of the batch goes in."""
+        try:
+            async with self._store.db.transaction():
+                await work
+        except (InvalidError, ConflictError) as error:
+            self.report.skipped.append(Skipped(where, str(error)))
+
+    async def _memories(self, records: list[tuple[str, MemoryRecord]]) -> None:
+        episodes = await self._rows.get_many("episode", [it.episode for _, it in records if it.episode])
+        rows = [(where, row) for where, it in records if (row := self._memory_row(it, episodes))]
+        stored = await self._rows.get_many("memory", [row["uid"] for _, row in rows])
+        absent = [row for _, row in rows if row["uid"] not in stored]
+        twins: set[UUID] = set()
+        purged: set[UUID] = set()
+        if absent and not self._restoring:
+            twins = await self._rows.twins(absent)
+            if self._run.on_conflict != "replace":
+                purged = await Imports(self._store.db).brought_before([row["uid"] for row in absent])
+        new: dict[UUID, tuple[str, Row]] = {}
+        repeats: list[tuple[str, Row]] = []
+        for where, row in rows:
+            if row["uid"] in twins or row["uid"] in purged:
+                self.report.unchanged += 1
+                self.report.notes += [PURGED] * (row["uid"] in purged)
+            elif row["uid"] in stored or row["uid"] in new:
+                repeats.append((where, row))
+            else:
+                new[row["uid"]] = where, row
+        await self._add_memories(list(new.values()))
+        stored |= {uid: row for uid, (_, row) in new.items()}
+        if not self._run.dry_run and (again := [row["uid"] for _, row in repeats if row["uid"] in new]):
+            stored |= await self._rows.get_many("memory", again)
+        for where, row in repeats:
+            if not row["episode_id"]:
+                await self._merge(where, "memory", stored[row["uid"]], row)
+
+    def _memory_row(self, record: MemoryRecord, episodes: dict[UUID, Row]) -> Row | None:
+        """None for a piece of an episode of which the store holds another version, with its own pieces."""
+        row = record.model_dump(exclude={"type", "episode", "episode_updated_at"})
+        episode = episodes.get(record.episode) if record.episode else None
+        if record.episode and not (episode and episode["updated_at"] == record.episode_updated_at):
+            return None
+        return row | {
+            "id": record.id or None,
+            "created_at": record.created_at or self._now,
+            "stored_at": record.stored_at or self._now,
+            "episode_id": episode and episode["id"],
+        }
+
+    async def _add_memories(self, new: list[tuple[str, Row]]) -> None:
+        if new:
+            try:
+                async with self._store.db.transaction():
+                    await self._add("memory", [row for _, row in new])
+            except (InvalidError, ConflictError):
+                for where, row in new:
+                    await self._alone(where, self._add("memory", [row]))
+
+    async def _other(self, where: str, record: AnyRecord) -> None:
+        row = record.model_dump(exclude={"type"})
+        match record:
+            case Numbering() if not self._run.dry_run:
+                for type, highest in record.last_ids.items():
+                    await self._rows.reserve_ids(type, highest)
+            case EntryRecord():
+                await self._entry(where, row)
+            case EpisodeRecord():
+                await self._episode(where, row)
+            case CorrectionRecord():
+                await self._correction(record)
+            case ProjectRecord():
+                await self._project(row)
+            case PreferenceRecord():
+                await self._preference(where, row)
+            case TodoRecord() | RevisionRecord():
+                await self._merge(where, record.type, await self._rows.get(record.type, record.uid), row)
+
+    async def _entry(self, where: str, row: Row) -> None:
+        entries = self._store.entries
+        await entries.lock(name := " ".join(row["name"].split()))
+        stored = row["uid"] and await self._rows.get("entry", row["uid"])
+        if not stored and (named := await entries.find(name, row["project"])):
+            stored = asdict(named)
+        row = {column: value for column, value in row.items() if value is not None}
+        await self._merge(where, "entry", stored or None, row | {"name": name, "name_key": name_key(name)})
+
+    async def _episode(self, where: str, row: Row) -> None:
+        episodes = self._store.episodes
+        await episodes.lock()
+        row["body"] = body_of(row["kind"], row["body"])
+        row["uid"] = row["uid"] or uuid4()
+        found = await episodes.by_uid(row["uid"]) or await episodes.find(
+            row["kind"], row["day"], row["source"], row["project"]
+        )
+        if not found and (staged_as := row["staged_as"]):
+            found = await episodes.by_uid(staged_as)
+        stored = asdict(replace(found, body=body_of(found.kind, found.body))) if found else None
+        await self._merge(where, "episode", stored, row)
+
+    async def _correction(self, record: CorrectionRecord) -> None:
+        if self._run.dry_run:
+            return
+        found = await self._rows.get_many("memory", [record.memory, record.superseded_by])
+        if len(found) < 2:
+            raise InvalidError("This correction names a memory that is not there.")
+        old, later = found[record.memory], found[record.superseded_by]
+        earlier = {version.id for version in await self._store.memories.history(old["id"])}
+        if old["superseded_by"] is None and later["id"] not in earlier:
+            await self._rows.update("memory", old["uid"], {"superseded_by": later["id"]})
+            self.memory_ids.append(old["id"])
+
+    async def _project(self, row: Row) -> None:
+        """Two stores' views of a project do not conflict: they add up."""
+        if (stored := await self._rows.get("project", row["name"])) is None:
+            return await self._add("project", [row])
+        folders = list(dict.fromkeys(stored["folders"] + row["folders"]))
+        both = stored | {"folders": folders, "off": stored["off"] or row["off"]}
+        return await self._replace("project", stored, both) if both != stored else None
+
+    async def _preference(self, where: str, row: Row) -> None:
+        stored = await self._rows.get("preference", row["key"])
+        if row["key"] != CUSTOM_SOURCES:
+            return await self._merge(where, "preference", stored, row)
+        sources = _sources_by_id(row["value"])
+        if stored is None:
+            return await self._add("preference", [row])
+        held = _sources_by_id(stored["value"])
+        both = held | sources if self._run.on_conflict == "replace" else held | sources | held
+        return (
+            await self._replace("preference", stored, {"value": [*both.values()]}) if both != held else None
+        )
+
+    async def _merge(self, where: str, type: str, stored: Row | None, incoming: Row) -> None:
+        if stored is None:
+            return await self._add(type, [incoming])
+        if merging.is_same(type, stored, incoming):
+            self.report.unchanged += type in merging.COUNTED
+            return None
+        wins = merging.incoming_wins(type, stored, incoming, self._run.on_conflict)
+        subject = merging.subject_of(type, stored)
+        if wins:
+            if type != "episode":  # The journal keeps what it replaces itself.
+                await self._keep_loser(type, subject, stored, REPLACED)
+            await self._replace(type, stored, incoming)
+        else:
+            await self._keep_loser(type, subject, stored | merging.content_of(type, incoming), "not imported")
+            self.report.unchanged += type in merging.COUNTED
+        times = stored.get("updated_at"), incoming.get("updated_at")
+        what = merging.describe(type, stored)
+        self.report.conflicts.append(Conflict(where, what, "incoming" if wins else "stored", *times, subject))
+        return None
+
+    async def _add(self, type: str, rows: list[Row]) -> None:
+        if not self._run.dry_run:
+            if type == "episode":
+                # A backup brings the episode's recallable rows itself, with their ids and their state.
+                saved = await put_episode(self._store, _episode(rows[0]), derive=not self._restoring)
+                added = [asdict(saved.episode)]
+                self.memory_ids += saved.memory_ids
+            else:
+                added = await self._rows.insert(type, rows)
+            if type == "memory":
+                self.memory_ids += [row["id"] for row in added]
+            # A digest of a memory's text would outlive a purge.
+            self.changes += [
+                Change(
+                    type,
+                    str(row[TABLES[type].key]),
+                    digest=None if type == "memory" else merging.digest(type, row),
+                )
+                for row in added
+            ]
+        self.report.added += sum(type in merging.COUNTED and not row.get("episode_id") for row in rows)
+
+    async def _replace(self, type: str, stored: Row, incoming: Row) -> None:
+        if not self._run.dry_run:
+            key = stored[TABLES[type].key]
+            content = merging.content_of(type, incoming)
+            self.memory_ids += await overwrite(self._store, type, stored, content, REPLACED)
+            digest = merging.digest(type, await self._rows.get(type, key) or {})
+            owner = {f"{type}_id": stored["id"]} if type in ("memory", "episode") else {}
+            self.changes.append(Change(type, str(key), merging.content_of(type, stored), digest, **owner))
+        self.report.updated += type in merging.COUNTED
+
+    async def _keep_loser(self, type: str, subject: UUID, loser: Row, reason: str) -> None:
+        """Once, however often the import is repeated."""
+        uid = uuid5(subject, merging.digest(type, loser))
+        if not self._run.dry_run and not await self._rows.get("revision", uid):
+            kind = loser["kind"] if type == "episode" else type
+            body = {name: value for name, value in loser.items() if name != "name_key"}
+            row = {"uid": uid, "kind": kind, "subject": subject, "body": body, "reason": reason}
+            await self._rows.insert("revision", [row])
+
+
+def _episode(row: Row) -> NewEpisode:
+    return NewEpisode(**{column.name: row[column.name] for column in fields(NewEpisode)})
+
+
+def _own_words(text: str) -> str:
+    if not (words := without_injections(text)).strip():
+        raise InvalidError("The text is only Hippo's own recollections quoted back.")
+    return words
+
+
+def _sources_by_id(sources: Any) -> dict[str, Any]:
+    if not isinstance(sources, list) or not all(
+        isinstance(it, dict) and isinstance(it.get("id"), str) for it in sources
+    ):
+        raise InvalidError("Custom sources must be a list of objects, each with an `id`.")
+    return {it["id"]: it for it in sources}

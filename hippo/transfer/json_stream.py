@@ -1,0 +1,110 @@
+"""Read JSON a value at a time, knowing each one's line, so that a large file is never held whole."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import IO, Any
+
+from hippo.errors import InvalidError
+from hippo.transfer.files import LINE_CHARACTERS, File
+from hippo.transfer.report import Skipped
+
+CHUNK_CHARACTERS = 64 * 1024
+# A value that is cut off by the end of the buffer fails within this many characters of it.
+_LONGEST_TOKEN = 16
+_SPACE = re.compile(r"[\s\ufeff]*")
+_DECODER = json.JSONDecoder(strict=False)
+
+
+class BadJsonError(InvalidError):
+    def __init__(self, line: int, cause: str) -> None:
+        super().__init__(f"The JSON breaks off at line {line} ({cause}), and what follows was not read.")
+        self.line = line
+
+
+class JsonStream:
+    def __init__(self, text: IO[str]) -> None:
+        self._text = text
+        self._buffer = ""
+        self._at = 0
+        self.line = 1
+
+    def peek(self) -> str:
+        """The next character that is not white space, or "" at the end. `line` is then its line."""
+        while True:
+            space = _SPACE.match(self._buffer, self._at)
+            self._move_to(space.end() if space else self._at)
+            if self._at < len(self._buffer) or not self._read_more():
+                return self._buffer[self._at : self._at + 1]
+
+    def value(self) -> Any:
+        self.peek()
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._buffer, self._at)
+            except json.JSONDecodeError as error:
+                is_cut = (
+                    error.msg.startswith("Unterminated") or len(self._buffer) - error.pos < _LONGEST_TOKEN
+                )
+                if not (is_cut and self._read_more()):
+                    line = self.line + self._buffer.count("\n", self._at, error.pos)
+                    raise BadJsonError(line, error.msg.removesuffix(" at").lower()) from None
+            except (RecursionError, ValueError):
+                raise BadJsonError(self.line, "a value is too deep or too long") from None
+            else:
+                if len(self._buffer) - end >= _LONGEST_TOKEN or not self._read_more():
+                    self._move_to(end)
+                    return value
+
+    def items(self) -> Iterator[int]:
+        """The line of each item of an array. The caller reads the item."""
+        return self._between("[", "]")
+
+    def members(self) -> Iterator[tuple[int, str]]:
+        """The line and key of each member of an object. The caller reads the value."""
+        for line in self._between("{", "}"):
+            if self.peek() != '"':
+                raise BadJsonError(self.line, "expecting a key in double quotes")
+            key = self.value()
+            self._expect(":")
+            yield line, key
+
+    def end(self) -> None:
+        if self.peek():
+            raise BadJsonError(self.line, "there is more after its end")
+
+    def _between(self, opening: str, closing: str) -> Iterator[int]:
+        self._expect(opening)
+        while self.peek() != closing:
+            yield self.line
+            if self.peek() != closing:
+                self._expect(",")
+        self._expect(closing)
+
+    def _expect(self, character: str) -> None:
+        if self.peek() != character:
+            raise BadJsonError(self.line, f"expecting {character!r}")
+        self._at += 1
+
+    def _move_to(self, position: int) -> None:
+        self.line += self._buffer.count("\n", self._at, position)
+        self._at = position
+
+    def _read_more(self) -> bool:
+        """Doubling keeps the reading of one long value linear."""
+        if (held := len(self._buffer) - self._at) > LINE_CHARACTERS:
+            raise BadJsonError(self.line, f"a value is over the limit of {LINE_CHARACTERS:,} characters")
+        if more := self._text.read(max(CHUNK_CHARACTERS, held)):
+            self._buffer, self._at = self._buffer[self._at :] + more, 0
+        return bool(more)
+
+
+def json_lines(file: File) -> Iterator[tuple[int, Any] | Skipped]:
+    """Each line's number and value."""
+    for number, line in file.lines():
+        # Files that were joined end to end may have a byte-order mark on any line.
+        if line := line.strip().lstrip("\ufeff").removesuffix(","):
+            try:
+                yield number, _DECODER.decode(line)
+            except (ValueError, RecursionError) as error:
+                yield Skipped(file.at(number), f"This line is not JSON: {getattr(error, 'msg', error)}.")

@@ -1,0 +1,74 @@
+"""When a stored record and an incoming one are the same, and which of two that differ stays. Pure."""
+
+import json
+from datetime import UTC, datetime
+from hashlib import sha256
+from uuid import UUID, uuid5
+
+from hippo.journal.shapes import NAMES
+from hippo.store.imports import TABLES, Row
+from hippo.text import one_line
+from hippo.transfer.records import NAMESPACE
+from hippo.transfer.report import OnConflict
+
+COUNTED = ("memory", "entry", "episode", "todo")
+ELLE_KEY = "elle:"
+"""How the preferences begin that hold the unknown top-level keys of Elle's Journal."""
+
+CONTENT = {
+    "project": ("folders", "off", "merged_into"),
+    "preference": ("value",),
+    "entry": ("body", "aliases", "tags", "pinned"),
+    "episode": ("body",),
+    "memory": ("text", "tags", "forgotten_at"),
+    "todo": ("text", "due", "done"),
+    "revision": (),
+}
+
+
+def content_of(type: str, row: Row) -> Row:
+    """What a replacement sets, and so what undoing one sets back."""
+    return {name: row[name] for name in (*CONTENT[type], "updated_at") if name in row}
+
+
+def is_same(type: str, stored: Row, incoming: Row) -> bool:
+    def said(row: Row, name: str) -> object:
+        # That a memory is forgotten matters, not since when: Pond does not record it.
+        return row[name] is None if name == "forgotten_at" else row[name]
+
+    return all(said(stored, name) == said(incoming, name) for name in CONTENT[type] if name in incoming)
+
+
+def digest(type: str, row: Row) -> str:
+    content = json.dumps([row.get(name) for name in CONTENT[type]], sort_keys=True, default=str)
+    return sha256(content.encode()).hexdigest()
+
+
+def incoming_wins(type: str, stored: Row, incoming: Row, policy: OnConflict) -> bool:
+    """Where there are no two times to compare, what is stored stays."""
+    if policy != "newer":
+        return policy == "replace"
+    if type == "preference":
+        # Hippo never edits these, so the stored one is only an earlier import's.
+        return bool(stored["key"].startswith(ELLE_KEY))
+    times = incoming.get("updated_at"), stored.get("updated_at")
+    return bool(times[0] and times[1] and times[0] > times[1])
+
+
+def subject_of(type: str, row: Row) -> UUID:
+    subject: UUID = row.get("uid") or uuid5(NAMESPACE, f"{type} {row[TABLES[type].key]}")
+    return subject
+
+
+def memory_uid(text: str, created_at: datetime | None, project: str | None) -> UUID:
+    moment = created_at and created_at.astimezone(UTC).isoformat()
+    return uuid5(NAMESPACE, json.dumps([text, moment, project]))
+
+
+def describe(type: str, row: Row) -> str:
+    match type:
+        case "episode":
+            return f"{NAMES[row['kind']]} of {row['day']} ({row['source']})"
+        case "memory" | "todo":
+            return f"{type} {'m' * (type == 'memory')}{row['id']}: {one_line(row['text'], 60)}"
+    return f"{type} {row.get('name') or row.get('key') or row['uid']}"

@@ -1,0 +1,79 @@
+"""An export of Elle's Journal, or its store.json, of any version."""
+
+from collections.abc import Iterator
+from datetime import date, datetime, time
+from typing import Any
+
+from hippo.errors import InvalidError
+from hippo.journal.shapes import NAMES, body_of, unknown_keys
+from hippo.journal.sources import BUILT_IN, CUSTOM_SOURCES
+from hippo.store.episodes import Kind
+from hippo.transfer.dates import moment_of
+from hippo.transfer.files import File, Options
+from hippo.transfer.json_stream import JsonStream
+from hippo.transfer.merging import ELLE_KEY
+from hippo.transfer.report import Finding, Record, Remark, Skipped
+
+MAPS: dict[str, Kind] = {"entries": "entry", "saveStates": "save_state"}
+ABOUT_THE_FILE = ("version", "exportedAt")
+FIRST_SOURCE = "default"
+
+
+def read_elle(file: File, options: Options) -> Iterator[Finding]:
+    with file.text() as text:
+        stream = JsonStream(text)
+        for line, name in stream.members():
+            if name in MAPS and (opening := stream.peek()) in ("{", "["):
+                members = stream.members() if opening == "{" else ((line, "") for line in stream.items())
+                for member_line, key in members:
+                    yield from _episode(file.at(member_line), MAPS[name], key, stream.value(), options)
+            else:
+                yield from _top_level(file.at(line), name, stream.value())
+        stream.end()
+
+
+def _top_level(where: str, name: str, value: Any) -> Iterator[Finding]:
+    if name in MAPS:
+        if value:
+            yield Skipped(where, f"`{name}` must be an object keyed by date.")
+    elif name == "customSources":
+        if isinstance(value, list):
+            built_in = [source["id"] for source in BUILT_IN]
+            value = [it for it in value if not (isinstance(it, dict) and it.get("id") in built_in)]
+        if value:
+            yield Record(where, {"type": "preference", "key": CUSTOM_SOURCES, "value": value})
+    elif name not in ABOUT_THE_FILE:
+        yield Remark(f"The unknown key {name!r} is kept, and comes back in an export to Elle's format.")
+        yield Record(where, {"type": "preference", "key": ELLE_KEY + name, "value": {"value": value}})
+
+
+def _episode(where: str, kind: Kind, key: str, given: Any, options: Options) -> Iterator[Finding]:
+    try:
+        body = body_of(kind, given)
+        written_day, _, source = key.partition(":")
+        day = _day(written_day or given.get("date"), options)
+        noon = datetime.combine(day, time(12), options.zone)
+        stamp = given.get("timestamp")
+        updated_at = moment_of(stamp, options.zone, options.dates) if stamp else None
+    except (InvalidError, RecursionError) as error:
+        yield Skipped(where, f"{NAMES[kind].capitalize()} {key}: {error}")
+        return
+    for name in unknown_keys(kind, body):
+        yield Remark(f"The unknown key {name!r} of a {NAMES[kind]} is kept.")
+    # What was written up later is still recalled with the day that it is about.
+    is_of_the_day = updated_at and updated_at.astimezone(options.zone).date() == day
+    fields = {
+        "type": "episode",
+        "kind": kind,
+        "day": day.isoformat(),
+        "source": source or given.get("source") or FIRST_SOURCE,
+        "project": options.project,
+        "body": body,
+        "created_at": (updated_at if updated_at and is_of_the_day else noon).isoformat(),
+        "updated_at": updated_at and updated_at.isoformat(),
+    }
+    yield Record(where, fields)
+
+
+def _day(written: object, options: Options) -> date:
+    return moment_of(written, options.zone, options.dates).astimezone(options.zone).date()

@@ -1,0 +1,181 @@
+"""Markdown notes as Alphapedia's entries, as Obsidian and Claude Code's own memory write them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import Any
+
+from hippo import limits
+from hippo.errors import InvalidError
+from hippo.store.entries import name_key
+from hippo.transfer.dates import moment_of
+from hippo.transfer.files import File, Options
+from hippo.transfer.read_memories import names_in
+from hippo.transfer.read_transcripts import session_folder
+from hippo.transfer.report import Finding, Record, Remark, Skipped
+
+READING_COPY = "hippo_reading_copy"
+"""Marks the pages of a Markdown export that are not entries."""
+FRONT_MATTER_CHARACTERS = 20_000
+CLAUDES_INDEX = "MEMORY"
+
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(|.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_KEY = re.compile(r"^([^\s:#-][^:\n]{0,100}):(?=\s|$)", re.MULTILINE)
+_HEADING = re.compile(r"\s*# +(\S[^\n]*)\n?")
+_WIKI_LINK = re.compile(r"\[\[([^\[\]|#^\n]{1,200})")
+_INDEX_LINE = re.compile(r"#.*|[-*] +\[[^\]]*\]\([^)]*\.md\).*|")
+_TYPE = re.compile(r"^[ \t]+type: *(\w+)", re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True)
+class _Note:
+    stem: str
+    fields: dict[str, Any]
+
+    @property
+    def slot(self) -> tuple[str, str | None]:
+        return name_key(self.fields["name"]), self.fields["project"]
+
+
+def read_markdown(files: Sequence[File], options: Options) -> Iterator[Finding]:
+    """The files are read twice, because a note's names depend on the other notes."""
+    titles: Counter[tuple[str, str | None]] = Counter()
+    linked: set[str] = set()
+    for file in files:
+        with suppress(InvalidError):
+            if isinstance(note := _note(file, options), _Note):
+                titles[note.slot] += 1
+                targets = _WIKI_LINK.findall(note.fields["body"])
+                linked |= {name_key(it.rpartition("/")[2].removesuffix(".md")) for it in targets}
+    taken: Counter[tuple[str, str | None]] = Counter()
+    for file in files:
+        try:
+            note = _note(file, options)
+        except InvalidError as error:
+            yield Skipped(file.at(1), str(error))
+            continue
+        if isinstance(note, Remark):
+            yield note
+            continue
+        fields = note.fields
+        names = {name_key(name) for name in (fields["name"], *fields["aliases"])}
+        is_a_name = note.stem.istitle() and "_" not in note.stem
+        if name_key(note.stem) not in names and (is_a_name or name_key(note.stem) in linked):
+            fields["aliases"].append(note.stem)
+        if titles[note.slot] > 1:
+            yield Remark(f"Several notes are titled {fields['name']!r}. Each has its file added to its name.")
+            fields["aliases"].append(fields["name"])
+            fields["name"] += f" ({'/'.join(PurePath(file.name).with_suffix('').parts[-2:])})"
+        taken[slot := note.slot] += 1
+        fields["name"] += f" {taken[slot]}" if taken[slot] > 1 else ""
+        yield Record(file.at(1), fields)
+
+
+def _note(file: File, options: Options) -> _Note | Remark:
+    with file.text() as opened:
+        text = opened.read(limits.ENTRY_CHARACTERS + FRONT_MATTER_CHARACTERS + 1)
+        if opened.read(1):
+            raise InvalidError(f"It is longer than the limit of {limits.ENTRY_CHARACTERS:,} characters.")
+    if "\x00" in text:
+        raise InvalidError("It is not text.")
+    front, body = _split(text)
+    stem = PurePath(file.name).stem
+    if READING_COPY in front:
+        return Remark("A page that a Markdown export made for reading was left out: it is not an entry.")
+    if stem == CLAUDES_INDEX and all(_INDEX_LINE.fullmatch(line.strip()) for line in body.splitlines()):
+        return Remark(f"{CLAUDES_INDEX}.md only lists the other notes, and was left out.")
+
+    def take(*keys: str) -> Any:
+        return next((_value(front.pop(key)) for key in keys if key in front), None)
+
+    title = take("title", "name")
+    if not isinstance(title, str) or not title.strip():
+        heading = _HEADING.match(body)
+        title, body = (heading[1].rstrip("# \t"), body[heading.end() :]) if heading else (stem, body)
+    kind = take("type") or next(iter(_TYPE.findall(front.get("metadata", ""))), None)
+    tags = [tag.lstrip("#") for tag in names_in(take("tags", "tag"), r",\s") + names_in(kind)]
+    fields = {
+        "type": "entry",
+        "name": title.strip() or stem,
+        "project": take("hippo_project") or options.project or _claudes_project(file, options),
+        "aliases": names_in(take("aliases", "alias"), ",\n"),
+        "tags": list(dict.fromkeys(filter(None, tags))),
+        "pinned": str(pinned).lower() in ("true", "yes") if (pinned := take("pinned")) else None,
+        "updated_at": _updated_at(file, front, options),
+    }
+    # Other properties are facts too, so they follow the text.
+    parts = [str(take("description") or ""), body.strip("\n").rstrip(), "".join(front.values()).rstrip()]
+    fields["body"] = "\n\n".join(filter(str.strip, parts))
+    if not (fields["body"] or fields["aliases"] or fields["tags"]):
+        return Remark("An empty note was left out.")
+    return _Note(stem, fields)
+
+
+def _split(text: str) -> tuple[dict[str, str], str]:
+    """The front matter's properties as they are written, by key in lower case, and the rest."""
+    found = _FRONT_MATTER.match(text[:FRONT_MATTER_CHARACTERS])
+    keys = list(_KEY.finditer(found[1])) if found else []
+    if not found or (not keys and found[1].strip()):
+        return {}, text
+    starts = [key.start() for key in keys]
+    front = {"": found[1][: starts[0]].strip("\n")} if keys and starts[0] else {}
+    for key, end in zip(keys, [*starts[1:], None], strict=False):
+        name = key[1].strip(" '\"").lower()
+        front[name] = front.get(name, "") + found[1][key.start() : end]
+    return front, text[found.end() :]
+
+
+def _value(written: str) -> str | list[str] | None:
+    """Each property is parsed alone, as text if need be: `description: Note: x` is common, and not YAML."""
+    import yaml
+
+    with suppress(yaml.YAMLError, RecursionError, ValueError):
+        [value] = dict(yaml.load(written, yaml.BaseLoader)).values()
+        if isinstance(value, list) and all(isinstance(item, str) for item in value) and all(value):
+            return value
+        if isinstance(value, str) and value and " #" not in written.partition(value)[2]:
+            return None if value in ("null", "~") else value
+    plain = written.partition(":")[2].strip()
+    lines = [line.strip().removeprefix("- ").strip(" '\"[]") for line in plain.splitlines()]
+    return [line for line in lines if line not in ("", "-")] if plain.startswith("-") else plain or None
+
+
+def _updated_at(file: File, front: dict[str, str], options: Options) -> str | None:
+    """A copy or a checkout changes a file's time, so the note's own word counts first."""
+    for key in ("updated", "modified"):
+        with suppress(KeyError, InvalidError):
+            moment = moment_of(_value(front[key]), options.zone, options.dates)
+            del front[key]
+            return moment.isoformat()
+    return file.modified.isoformat() if file.modified else None
+
+
+def _claudes_project(file: File, options: Options) -> str | None:
+    """Claude Code keeps notes in projects/NAME/memory, beside transcripts that name the folder."""
+    parents = file.content.absolute().parents if isinstance(file.content, Path) else ()
+    for memory in parents:
+        if memory.name == "memory" and memory.parent.parent.name == "projects":
+            for transcript in sorted(memory.parent.glob("*.jsonl")):
+                with suppress(InvalidError):
+                    if folder := session_folder(File(transcript.name, transcript)):
+                        return options.project_of(folder)
+            if folder := _folder_spelled(memory.parent.name, Path("/")):
+                return options.project_of(folder)
+    return None
+
+
+def _folder_spelled(name: str, root: Path) -> str | None:
+    """Old transcripts are deleted. NAME is the folder's path, with a dash for all but letters and digits."""
+    if not name:
+        return str(root)
+    with suppress(OSError):
+        for child in root.iterdir():
+            spelled = "-" + re.sub(r"[^A-Za-z0-9]", "-", child.name)
+            if f"{name}-".startswith(f"{spelled}-") and (
+                found := _folder_spelled(name[len(spelled) :], child)
+            ):
+                return found
+    return None

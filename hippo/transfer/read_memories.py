@@ -1,0 +1,149 @@
+"""Plain memories, as JSON, JSON Lines or CSV."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Any, TypeAlias
+
+from hippo.errors import InvalidError
+from hippo.transfer.csv_rows import csv_rows
+from hippo.transfer.dates import AmbiguousDateError, moment_of, order_shown_by
+from hippo.transfer.files import File, Options
+from hippo.transfer.json_stream import BadJsonError, JsonStream, json_lines
+from hippo.transfer.report import DateOrder, Finding, Record, Remark, Skipped
+
+Row: TypeAlias = tuple[int, Any] | Skipped | Remark
+
+SPELLINGS = {
+    "text": ("text", "content", "memory", "note"),
+    "created_at": ("createdat", "created", "timestamp", "datetime", "date"),
+    "project": ("project",),
+    "tags": ("tags", "tag"),
+    "speaker": ("speaker",),
+    "source": ("source",),
+    "session_id": ("sessionid",),
+    "forgotten_at": ("forgottenat",),
+}
+"""For each field, the names it goes by, the best first, in lower case and without punctuation."""
+LISTS = ("memories", "items")
+NO_VALUE = ("", "null", "none", "n/a", "na", "nan", "-", "\\n")
+
+_PUNCTUATION = re.compile(r"[\W_]+")
+_WHOLE_OBJECT = re.compile(r'^\{ ?".*\},?[ \t]*$', re.MULTILINE)
+
+
+def read_memories(file: File, options: Options) -> Iterator[Finding]:
+    @cache
+    def order_of_the_file() -> DateOrder | None:
+        rows = (row[1] for row in _rows(file) if isinstance(row, tuple) and isinstance(row[1], dict))
+        return order_shown_by(_sorted(row)[0].get("created_at") for row in rows)
+
+    for row in _rows(file):
+        if isinstance(row, tuple):
+            try:
+                yield from _memory(file.at(row[0]), row[1], options, order_of_the_file)
+            except InvalidError as error:
+                yield Skipped(file.at(row[0]), str(error))
+        else:
+            yield row
+
+
+def names_in(value: Any, separators: str = ",;|\n") -> list[str]:
+    """Tags or aliases, from a list or from one text."""
+    if isinstance(value, str):
+        written = value.strip()
+        with suppress(ValueError, RecursionError):
+            if written.startswith("[") and isinstance(listed := json.loads(written), list):
+                return names_in(listed)
+        is_bracketed = written[:1] + written[-1:] in ("[]", "{}")
+        value = re.split(f"[{separators}]", written[1:-1] if is_bracketed else written)
+        value = [name.strip(" '\"") for name in value] if is_bracketed else value
+    items = value if isinstance(value, list) else [value]
+    if any(isinstance(item, dict | list) for item in items):
+        raise InvalidError("Tags and aliases must be texts.")
+    return list(dict.fromkeys(name for item in items if item is not None and (name := str(item).strip())))
+
+
+def _rows(file: File) -> Iterator[Row]:
+    head = file.head().lstrip()
+    is_json = head.startswith("{") or re.match(r'\[\s*[\[\]{"]', head) or file.name.lower().endswith(".json")
+    objects = 0 if head.startswith("[") else len(_WHOLE_OBJECT.findall(head))
+    is_lines = file.name.lower().endswith((".jsonl", ".ndjson")) and (objects or not is_json)
+    if is_lines or (objects > 1 and (not is_json or _WHOLE_OBJECT.match(head))):
+        return json_lines(file)
+    return _json_rows(file) if is_json else csv_rows(file, _likeness)
+
+
+def _json_rows(file: File) -> Iterator[Row]:
+    """A list of memories, an object that holds one, or objects one after another."""
+    with file.text() as text:
+        stream = JsonStream(text)
+        try:
+            while opening := stream.peek():
+                if opening == "{":
+                    yield from _object_rows(stream, file)
+                else:
+                    yield from ((line, stream.value()) for line in stream.items())
+        except BadJsonError as error:
+            yield Skipped(file.at(error.line), str(error))
+
+
+def _object_rows(stream: JsonStream, file: File) -> Iterator[Row]:
+    start, members, is_wrapper = stream.line, {}, False
+    for _, key in stream.members():
+        if key.lower() in LISTS and stream.peek() == "[" and "text" not in members:
+            is_wrapper = True
+            yield from ((line, stream.value()) for line in stream.items())
+        else:
+            members[key] = stream.value()
+    if not is_wrapper:
+        yield start, members
+    elif members:
+        yield Remark(f"{file.name}: only the list was read, not {', '.join(members)}.")
+
+
+def _bare(name: str) -> str:
+    return _PUNCTUATION.sub("", name.lower())
+
+
+def _likeness(header: list[str]) -> int:
+    known = _sorted(dict.fromkeys(header))[0]
+    # A title may be "Memory" too.
+    return len(known) * 2 + ("text" in map(_bare, header)) if "text" in known else 0
+
+
+def _sorted(given: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The fields that Hippo knows, under its own names, and the others."""
+    keys = {_bare(key): key for key in reversed(given)}
+    known, others = {}, dict(given)
+    for name, spellings in SPELLINGS.items():
+        if spelling := next((it for it in spellings if it in keys), None):
+            known[name] = others.pop(keys[spelling])
+    return known, {name: value for name, value in others.items() if value not in (None, "")}
+
+
+def _memory(
+    where: str, given: Any, options: Options, order: Callable[[], DateOrder | None]
+) -> Iterator[Finding]:
+    if not isinstance(given, dict):
+        raise InvalidError("A memory must be an object with a `text`.")
+    known, extra = _sorted(given)
+    if not isinstance(text := known.pop("text", None), str) or not text.strip():
+        raise InvalidError("It has no `text`, or one that is blank or not a string.")
+    fields = {name: it.strip() if isinstance(it, str) else it for name, it in known.items()}
+    fields = {name: value for name, value in fields.items() if value not in (None, "")}
+    for name in ("created_at", "forgotten_at"):
+        if str(written := fields.pop(name, "")).lower() not in NO_VALUE:
+            try:
+                moment = moment_of(written, options.zone, options.dates)
+            except AmbiguousDateError:
+                moment = moment_of(written, options.zone, order())
+                first = "day" if order() == "dmy" else "month"
+                yield Remark(f"A date was read with the {first} first, as others in its file must be.")
+            fields[name] = moment.isoformat()
+    yield from (Remark(f"The unknown field {name!r} is kept with its memory.") for name in extra)
+    memory = {"type": "memory", "text": text.replace("\r\n", "\n").strip(), "extra": extra}
+    defaults = {"project": options.project, "source": "import"}
+    yield Record(where, memory | defaults | fields | {"tags": names_in(fields.get("tags"))})

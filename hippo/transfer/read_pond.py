@@ -1,0 +1,69 @@
+"""A Pond or Cortex database."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+from uuid import uuid5
+
+from hippo.errors import InvalidError
+from hippo.store.pond import open_pond
+from hippo.text import storable
+from hippo.transfer.dates import moment_of
+from hippo.transfer.files import Options
+from hippo.transfer.read_memories import names_in
+from hippo.transfer.records import NAMESPACE
+from hippo.transfer.report import Finding, Record, Remark, Skipped
+
+
+def read_pond(url: str, options: Options) -> Iterator[Finding]:
+    with open_pond(url) as pond:
+        tenants = pond.tenants()
+        if not tenants:
+            raise InvalidError("That database has no table `memories` with `id`, `content` and `metadata`.")
+        if options.schema and options.schema not in tenants:
+            raise InvalidError(f"There is no Pond in the schema {options.schema}. Try: {', '.join(tenants)}.")
+        if len(tenants) > 1 and not options.schema:
+            yield Remark(f"All of the schemas {', '.join(tenants)} were read. --schema picks one.")
+        for tenant in [options.schema] if options.schema else tenants:
+            for row in pond.memories(tenant):
+                where = f"{tenant}.memories, id {row['id']}"
+                try:
+                    yield from _memory(where, tenant, row, options)
+                except InvalidError as error:
+                    yield Skipped(where, str(error))
+
+
+def _memory(where: str, tenant: str, row: dict[str, Any], options: Options) -> Iterator[Finding]:
+    text, is_forgotten, metadata = (
+        row.pop("content"),
+        row.pop("forgotten", False),
+        _object(row.pop("metadata")),
+    )
+    if not isinstance(text, str) or not text.strip():
+        raise InvalidError("Its content is empty.")
+    written = metadata.pop("created_at", None) or row.pop("created_at", None)
+    if not written:
+        yield Remark("A memory with no time of its own is dated today.")
+    fields = {
+        "type": "memory",
+        # Not from the URL: the same Pond may be reached by another.
+        "uid": str(uuid5(NAMESPACE, json.dumps(["pond", tenant, row["id"], storable(text)]))),
+        "text": text,
+        "created_at": moment_of(written, UTC, options.dates).isoformat() if written else None,
+        "project": options.project,
+        "tags": names_in(metadata.pop("tags", None)),
+        "source": "pond",
+        "forgotten_at": datetime.now(UTC).isoformat() if is_forgotten else None,
+        "extra": metadata | {"pond": row | {"schema": tenant}},
+    }
+    yield Record(where, fields)
+
+
+def _object(metadata: Any) -> dict[str, Any]:
+    """Some clients encode the JSON twice."""
+    if isinstance(metadata, str):
+        with suppress(ValueError):
+            metadata = json.loads(metadata)
+    return metadata if isinstance(metadata, dict) else {} if metadata is None else {"metadata": metadata}

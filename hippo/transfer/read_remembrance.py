@@ -1,0 +1,60 @@
+"""One diary from a remembrance folder: filed under sessions/, or still pending."""
+
+import json
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import PurePath
+from typing import Any
+from uuid import uuid5
+
+from hippo.errors import InvalidError
+from hippo.journal.shapes import diary_body, is_blank, unknown_keys
+from hippo.journal.sources import CLAUDE_CODE
+from hippo.transfer.dates import moment_of
+from hippo.transfer.files import File, Options
+from hippo.transfer.json_stream import JsonStream
+from hippo.transfer.records import NAMESPACE
+from hippo.transfer.report import Finding, Record, Remark
+
+PENDING = "pending_summary.json"
+FILED_NAME = re.compile(r"(\d{8})_(\d{6})")
+
+
+def read_remembrance(file: File, options: Options) -> Iterator[Finding]:
+    with file.text() as text:
+        stream = JsonStream(text)
+        given = stream.value()
+        stream.end()
+    body = diary_body(given)
+    if is_blank("diary", body):
+        raise InvalidError("It holds no diary.")
+    yield from (
+        Remark(f"The unknown key {name!r} of a diary is kept.") for name in unknown_keys("diary", body)
+    )
+    session_id, folder = given.get("session_id"), given.get("project")
+    written_at = _written_at(file, given, options)
+    at = written_at or file.modified or datetime.now(UTC)
+    # A pending diary gets its session and its time when it is filed. Only its words stay the same.
+    staged = uuid5(NAMESPACE, json.dumps(["pending diary", body["diary"], body["tasks_completed"]]))
+    filed = uuid5(NAMESPACE, json.dumps(["diary", session_id or body["diary"], at.isoformat()]))
+    fields = {
+        "type": "episode",
+        "kind": "diary",
+        "uid": str(filed if written_at and PurePath(file.name).name != PENDING else staged),
+        "staged_as": str(staged),
+        "day": at.astimezone(options.zone).date().isoformat(),
+        "source": CLAUDE_CODE,
+        "project": options.project_of(folder) if folder and isinstance(folder, str) else options.project,
+        "session_id": str(session_id) if session_id else None,
+        "body": body,
+        "created_at": at.isoformat(),
+        "updated_at": at.isoformat(),
+    }
+    yield Record(file.at(1), fields)
+
+
+def _written_at(file: File, given: dict[str, Any], options: Options) -> datetime | None:
+    named = FILED_NAME.match(PurePath(file.name).name)
+    written = given.get("timestamp") or (named and named[1] + named[2])
+    return moment_of(written, UTC, options.dates) if written else None

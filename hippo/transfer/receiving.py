@@ -1,0 +1,57 @@
+"""The command line's side of an export. The file or folder appears whole, or not at all."""
+
+import gzip
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+from hippo.client import Client
+from hippo.errors import InvalidError
+from hippo.host.files import replacing
+from hippo.transfer.report import ExportFormat
+
+
+def receive(client: Client, format: ExportFormat, path: Path) -> None:
+    if format == "markdown" and path.suffix.lower() != ".zip":
+        return _receive_notes(client, path)
+    if path.exists() and not path.is_file():
+        raise InvalidError(f"{path} is not a file. Name the file to write.")
+    with replacing(path) as file:
+        if path.suffix.lower() != ".gz":
+            return _download(client, format, file)
+        with gzip.GzipFile("", "wb", fileobj=file) as packed:
+            return _download(client, format, packed)
+
+
+def _download(client: Client, format: ExportFormat, file: Any) -> None:
+    with client.stream("GET", "/api/export", format=format) as response:
+        for chunk in response.iter_bytes():
+            file.write(chunk)
+
+
+def _receive_notes(client: Client, path: Path) -> None:
+    """A folder of notes, or all of them in one file if `path` is named like one."""
+    is_one_file = path.suffix.lower() == ".md" and not path.is_dir()
+    if not is_one_file and path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InvalidError(f"{path} is in use. Name a new or empty folder, so that no note is overwritten.")
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as draft:
+        with Path(draft, "notes.zip").open("wb") as file:
+            _download(client, "markdown", file)
+        with ZipFile(Path(draft, "notes.zip")) as archive:
+            if is_one_file:
+                _join(archive, path)
+            else:
+                archive.extractall(Path(draft, "notes"))
+                Path(draft, "notes").replace(path)
+
+
+def _join(archive: ZipFile, path: Path) -> None:
+    with replacing(path) as file:
+        for name in sorted(archive.namelist(), key=lambda name: name != "README.md"):
+            with archive.open(name) as page:
+                shutil.copyfileobj(page, file)
+            file.write(b"\n")

@@ -1,0 +1,167 @@
+"""The records of a backup. Every other format is turned into these on its way in."""
+
+from datetime import date
+from typing import Annotated, Any, Literal, TypeAlias
+from uuid import UUID
+
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from hippo import limits
+from hippo.errors import InvalidError
+from hippo.store.episodes import Kind
+from hippo.text import storable_json
+
+NAMESPACE = UUID("6d1f3a52-8c0e-4b57-9a43-2f7be0c5d914")
+"""For uids that follow from a record's content. Changing it would make every repeated import a new one."""
+HIGHEST_KEPT_ID = 10**12
+
+
+def _plausible(moment: Any) -> Any:
+    if not 1 < moment.year < 9999:
+        raise ValueError("the year is out of range")
+    return moment
+
+
+Moment = Annotated[AwareDatetime, AfterValidator(_plausible)]
+Id = Annotated[int, Field(ge=0, le=HIGHEST_KEPT_ID)]
+Words = Annotated[str, Field(pattern=r"[^ \t\r\n]")]
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Numbering(_Record):
+    type: Literal["numbering"]
+    last_ids: dict[Literal["memory", "todo"], Id]
+
+
+class ProjectRecord(_Record):
+    type: Literal["project"]
+    name: Words
+    folders: list[str] = []
+    off: bool = False
+    merged_into: str | None = None
+
+
+class PreferenceRecord(_Record):
+    type: Literal["preference"]
+    key: Words
+    value: Any
+
+
+class EntryRecord(_Record):
+    type: Literal["entry"]
+    uid: UUID | None = None
+    name: Words
+    project: str | None = None
+    body: str
+    aliases: list[str] = []
+    tags: list[str] = []
+    pinned: bool | None = None
+    created_at: Moment | None = None
+    updated_at: Moment | None = None
+
+
+class EpisodeRecord(_Record):
+    type: Literal["episode"]
+    uid: UUID | None = None
+    kind: Kind
+    project: str | None = None
+    source: Words
+    day: date
+    session_id: str | None = None
+    body: dict[str, Any]
+    created_at: Moment
+    updated_at: Moment | None = None
+    staged_as: UUID | None = None
+    """The uid that a diary was given if it came in before it was filed."""
+
+
+class MemoryRecord(_Record):
+    type: Literal["memory"]
+    id: Id | None = None
+    uid: UUID | None = None
+    text: Words
+    created_at: Moment | None = None
+    project: str | None = None
+    tags: list[str] = []
+    speaker: str | None = None
+    source: str | None = None
+    session_id: str | None = None
+    forgotten_at: Moment | None = None
+    extra: dict[str, Any] = {}
+    stored_at: Moment | None = None
+    episode: UUID | None = None
+    episode_updated_at: Moment | None = None
+
+
+class CorrectionRecord(_Record):
+    type: Literal["correction"]
+    memory: UUID
+    superseded_by: UUID
+
+
+class TodoRecord(_Record):
+    type: Literal["todo"]
+    id: Id | None = None
+    uid: UUID
+    text: Words
+    project: str | None = None
+    due: Moment | None = None
+    done: bool = False
+    created_at: Moment
+
+
+class RevisionRecord(_Record):
+    type: Literal["revision"]
+    uid: UUID
+    kind: str
+    subject: UUID
+    body: dict[str, Any]
+    reason: str
+    replaced_at: Moment
+
+
+AnyRecord: TypeAlias = (
+    Numbering
+    | ProjectRecord
+    | PreferenceRecord
+    | EntryRecord
+    | EpisodeRecord
+    | MemoryRecord
+    | CorrectionRecord
+    | TodoRecord
+    | RevisionRecord
+)
+_READER: TypeAdapter[AnyRecord] = TypeAdapter(Annotated[AnyRecord, Field(discriminator="type")])
+
+_LONGEST = {
+    "text": limits.MEMORY_CHARACTERS,
+    "body": limits.ENTRY_CHARACTERS,
+    **dict.fromkeys(("name", "speaker", "source", "session_id"), limits.NAME_CHARACTERS),
+}
+
+
+def parse_record(fields: dict[str, Any], *, from_backup: bool) -> AnyRecord:
+    """What a store once held is taken back whole, even where redaction has pushed it past a limit."""
+    try:
+        record = _READER.validate_python(storable_json(fields))
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, it['loc'][1:])) or 'type'}: {it['msg']}" for it in error.errors()[:3])
+        raise InvalidError("; ".join(faults)) from None
+    if not from_backup:
+        _check_limits(fields)
+    return record
+
+
+def _check_limits(fields: dict[str, Any]) -> None:
+    for name, longest in _LONGEST.items():
+        if isinstance(text := fields.get(name), str) and len(text) > longest:
+            raise InvalidError(f"The {name} has {len(text):,} characters, and the limit is {longest:,}.")
+    for name in ("tags", "aliases"):
+        names = fields.get(name, ())
+        if len(names) > limits.TAGS or any(len(one) > limits.NAME_CHARACTERS for one in names):
+            raise InvalidError(
+                f"The limit is {limits.TAGS} {name}, each of at most {limits.NAME_CHARACTERS} characters."
+            )

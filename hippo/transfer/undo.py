@@ -1,0 +1,52 @@
+"""Take back all that one import did."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from hippo.errors import ConflictError
+from hippo.store import Store
+from hippo.store.imports import Change, Imports, Row, Rows
+from hippo.transfer import merging
+from hippo.transfer.importer import overwrite
+
+
+@dataclass(slots=True)
+class Undone:
+    id: int
+    removed: int = 0
+    restored: int = 0
+    kept: list[str] = field(default_factory=list)
+    """What has been edited since the import, and so was left alone."""
+
+
+async def undo(store: Store, import_id: int) -> tuple[Undone, list[int]]:
+    """Also returns the ids of the memories that went or changed."""
+    ledger, rows, undone = Imports(store.db), Rows(store.db), Undone(import_id)
+    async with store.db.transaction():
+        await ledger.lock()
+        if (await ledger.get(import_id)).undone_at:
+            raise ConflictError(f"Import {import_id} is already undone.")
+        memory_ids, undone.removed = await ledger.remove_new_memories(import_id)
+        for change in await ledger.changes_but_new_memories(import_id):
+            if (row := await rows.get(change.type, change.key)) is None:
+                continue
+            if merging.digest(change.type, row) != change.digest:
+                undone.kept.append(merging.describe(change.type, row))
+            elif change.before is None:
+                memory_ids += await _remove(store, change, row)
+                undone.removed += change.type in merging.COUNTED
+            else:
+                memory_ids += await overwrite(store, change.type, row, _timed(change.before), "import undone")
+                undone.restored += change.type in merging.COUNTED
+        await ledger.mark_undone(import_id)
+    return undone, memory_ids
+
+
+async def _remove(store: Store, change: Change, row: Row) -> list[int]:
+    pieces = await store.episodes.derived([row["id"]]) if change.type == "episode" else []
+    await Rows(store.db).delete(change.type, change.key)
+    return [piece.id for piece in pieces]
+
+
+def _timed(before: Row) -> Row:
+    return before | {name: datetime.fromisoformat(before[name]) for name in ("updated_at",) if name in before}
