@@ -1,5 +1,104 @@
-"""The journal commands."""
+"""The briefing, pasted captures, decisions, the diary prompt and the MCP server."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
+from hippo.cli.output import AsJson, Everywhere, ProjectOption, chosen_project, say, show
+from hippo.client import Client
+from hippo.errors import InvalidError
+
 app = typer.Typer()
+
+
+class Mode(StrEnum):
+    structured = "structured"
+    hot = "hot"
+    full = "full"
+
+
+@app.command()
+def wake(
+    mode: Annotated[
+        Mode, typer.Option(case_sensitive=False, help="The journal, a resume, or both.")
+    ] = Mode.full,
+    sources: Annotated[str | None, typer.Option(help="Only these, with commas between.")] = None,
+    chat: Annotated[bool, typer.Option("--chat", help="Add the /hibernate protocol, for a chat.")] = False,
+    project: ProjectOption = None,
+    everywhere: Everywhere = False,
+    as_json: AsJson = False,
+) -> None:
+    """Print the briefing for this project."""
+    where = chosen_project(project, everywhere)
+    answer = Client().get("/api/briefing", mode=mode.value, sources=sources, chat=chat, project=where)
+    show(answer, as_json, [answer["text"]])
+
+
+@app.command()
+def capture(
+    file: Annotated[Path | None, typer.Argument(help="Standard input without it.")] = None,
+    source: Annotated[str, typer.Option(help="Where the session took place.")] = "claude-chat",
+    date: Annotated[str | None, typer.Option(help="YYYY-MM-DD. Today without it.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Read it, but save nothing.")] = False,
+    project: ProjectOption = None,
+    everywhere: Everywhere = False,
+    as_json: AsJson = False,
+) -> None:
+    """Save a /hibernate capture that was copied from a chat."""
+    body = {"text": _text_of(file), "source": source, "date": date}
+    where = chosen_project(project, everywhere)
+    answer = Client().call("POST", "/api/captures", body, project=where, preview=dry_run)
+    parts = [name for key, name in (("entry", "journal entry"), ("save_state", "save-state")) if answer[key]]
+    done = f"{'Found' if dry_run else 'Saved'} the {' and the '.join(parts)} of {answer['date']}."
+    show(answer, as_json, [done, *(f"Kept, though it fits no field: {it}" for it in answer["unplaced"])])
+
+
+@app.command()
+def decisions(
+    workstream: str | None = None,
+    reversibility: Annotated[str | None, typer.Option(help="easy, hard or irreversible.")] = None,
+    confidence: Annotated[str | None, typer.Option(help="high, medium or low.")] = None,
+    limit: int = 50,
+    project: ProjectOption = None,
+    as_json: AsJson = False,
+) -> None:
+    """List this project's decisions, the newest first."""
+    from hippo.journal.rendering import decision_text
+
+    query: dict[str, Any] = {
+        "workstream": workstream,
+        "reversibility": reversibility,
+        "confidence": confidence,
+    }
+    answer = Client().get("/api/decisions", project=chosen_project(project), limit=limit, **query)
+    show(answer, as_json, (f"{it['date']}  {decision_text(it)}" for it in answer["items"]), "No decisions.")
+
+
+@app.command()
+def diary_prompt(
+    text: Annotated[str | None, typer.Argument(help="The new prompt.")] = None,
+    reset: Annotated[bool, typer.Option("--reset", help="Bring Hippo's own back.")] = False,
+) -> None:
+    """Show or change what Claude is asked when it writes a diary."""
+    change = {"diary_prompt": None if reset else text} if reset or text else {}
+    say(Client().call("PATCH", "/api/journal-settings", change)["diary_prompt"])
+
+
+@app.command()
+def mcp(project: ProjectOption = None, everywhere: Everywhere = False) -> None:
+    """Serve Hippo's tools over standard input and output, for Claude Code or Claude Desktop."""
+    from hippo.mcp_server import serve
+
+    serve(project, everywhere=everywhere)
+
+
+def _text_of(file: Path | None) -> str:
+    from charset_normalizer import from_bytes
+
+    written = sys.stdin.buffer.read() if file in (None, Path("-")) or not file else file.read_bytes()
+    if (text := from_bytes(written, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()) is None:
+        raise InvalidError("That is not text. Save the capture as a plain text file.")
+    return str(text)

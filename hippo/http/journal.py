@@ -1,7 +1,7 @@
 """The journal's routes: writing episodes, reading a day, and the briefing."""
 
 from dataclasses import asdict, dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 from hippo import limits
 from hippo.errors import ConflictError, InvalidError, NotFoundError
 from hippo.http import journal_overviews
-from hippo.http.journal_overviews import Day
+from hippo.http.journal_overviews import Day, Words
 from hippo.http.parts import (
     Body,
     Hippo,
@@ -19,6 +19,7 @@ from hippo.http.parts import (
     IntoProject,
     Moment,
     Name,
+    Names,
     Paging,
     Parts,
     Seeing,
@@ -27,11 +28,25 @@ from hippo.http.parts import (
     in_zone,
 )
 from hippo.journal import prompts
-from hippo.journal.saving import SAVED_AGAIN, Saved, Slot, add_to_day, edit, put_episode, remove_episode
+from hippo.journal.briefing import Briefing, Mode, briefing
+from hippo.journal.capture import Capture, parse_capture
+from hippo.journal.saving import (
+    SAVED_AGAIN,
+    Saved,
+    Slot,
+    add_to_day,
+    bodies_of,
+    edit,
+    put_episode,
+    remove_episode,
+    save_capture,
+)
 from hippo.journal.shapes import ENVELOPE, FIELDS, NAMES, body_of, is_blank, record_of, unknown_keys
-from hippo.journal.sources import CLAUDE_CODE, source_named
+from hippo.journal.sources import CLAUDE_CODE, labels, source_named, sources_named
+from hippo.journal.standing import BriefingOptions, standing_of
 from hippo.store.episodes import Episode, Fields, Filter, Kind, NewEpisode
-from hippo.store.records import Page
+from hippo.store.records import Page, Scope
+from hippo.text import storable_json
 
 router = APIRouter(prefix="/api", tags=["journal"])
 router.include_router(journal_overviews.router)
@@ -59,6 +74,17 @@ class NewDiary(BaseModel):
     timestamp: Moment | None = None
 
 
+class NewCapture(Body):
+    """The text that Claude wrote, or else its two parts as fields."""
+
+    text: str | None = None
+    entry: Fields | None = None
+    save_state: Fields | None = None
+    source: Name = "default"
+    date: Day | None = None
+    tags: Names = Field(default_factory=list)
+
+
 class NewThread(Body):
     text: Text
     source: Name = "default"
@@ -75,6 +101,27 @@ class JournalDay:
     save_state: Fields | None
     earlier: list[Fields]
     """Save-states of this day that a later capture replaced, the newest first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Captured:
+    entry: Fields | None
+    save_state: Fields | None
+    unplaced: list[str]
+    """Text that fits no field. It is stored in the field `unplaced`."""
+    joins: list[Kind]
+    """What the day already held."""
+    saved: bool
+    date: date
+    source: str
+
+
+@dataclass(frozen=True, slots=True)
+class AntiGoals:
+    text: str
+    date: date
+    source: str
+    project: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +169,53 @@ async def edit_day(
         changes = Slot(date, source, project).episode(kind, _changes(kind, draft, old), datetime.now(zone))
         saved = await edit(hippo.store, old, changes)
     return await _indexed(hippo, saved)
+
+
+@router.post("/captures")
+async def add_capture(
+    new: NewCapture, hippo: Hippo, project: IntoProject, zone: Zone, preview: bool = False
+) -> Captured:
+    """Save a /hibernate capture beside whatever the day holds. A `preview` only reads it."""
+    now, capture = datetime.now(zone), _capture(new)
+    slot = Slot(new.date or now.date(), await source_named(hippo.store, new.source), project)
+    shown: dict[Kind, Fields] = storable_json(bodies_of(capture, new.tags))
+    joins = [kind for kind in shown if await hippo.store.episodes.find(kind, slot.day, slot.source, project)]
+    if not preview:
+        for saved in await save_capture(hippo.store, capture, slot, now, tags=new.tags):
+            shown[saved.episode.kind] = await _indexed(hippo, saved)
+    unplaced = storable_json(capture.unplaced)
+    return Captured(
+        shown.get("entry"), shown.get("save_state"), unplaced, joins, not preview, slot.day, slot.source
+    )
+
+
+@router.get("/briefing")
+async def read_briefing(
+    hippo: Hippo,
+    project: InProject,
+    zone: Zone,
+    mode: Mode = "structured",
+    sources: Words = "",
+    chat: bool = True,
+    everywhere: bool = False,
+) -> Briefing:
+    """For this project and what is global. One for a `chat` carries the /hibernate protocol."""
+    store, options = hippo.store, BriefingOptions.model_validate(hippo.registry.options("waker"))
+    chosen = await sources_named(store, sources)
+    standing = await standing_of(
+        store, Scope(project, everywhere), datetime.now(zone), options.diaries, chosen
+    )
+    return briefing(standing, mode, await labels(store), options.diary_characters, for_chat=chat)
+
+
+@router.get("/anti-goals")
+async def list_anti_goals(hippo: Hippo, project: InProject, zone: Zone) -> Page[AntiGoals]:
+    """Those of each source's latest save-state."""
+    states = (await standing_of(hippo.store, Scope(project), datetime.now(zone), diaries=0)).save_states
+    items = [
+        AntiGoals(text, it.day, it.source, it.project) for it in states if (text := it.body["antiGoals"])
+    ]
+    return Page(items, len(items))
 
 
 @router.post("/threads")
@@ -197,6 +291,19 @@ async def _episode(hippo: Parts, uid: UUID) -> Episode:
 async def _indexed(hippo: Parts, saved: Saved) -> Fields:
     await hippo.recall.refresh(saved.memory_ids)
     return record_of(saved.episode)
+
+
+def _capture(new: NewCapture) -> Capture:
+    if new.text is not None:
+        if new.entry or new.save_state:
+            raise InvalidError("Give either `text` or the fields `entry` and `save_state`, not both.")
+        return parse_capture(new.text)
+    given: dict[Kind, Fields] = {"entry": new.entry or {}, "save_state": new.save_state or {}}
+    bodies = {kind: body_of(kind, _known(kind, fields, None)) for kind, fields in given.items()}
+    entry, state = (None if is_blank(kind, body) else body for kind, body in bodies.items())
+    if not entry and not state:
+        raise InvalidError("There is nothing to save. Give `text`, or fill in `entry` or `save_state`.")
+    return Capture(entry, state, [], is_declared=True)
 
 
 def _changes(kind: Kind, draft: Draft, old: Episode | None) -> Fields:

@@ -90,12 +90,17 @@ Hippo, your memory across sessions, is listening. Write any of these on a line o
 - "Note to self: ..." keeps it for this project, "Note to self (everywhere): ..." for all.
 - "Remind me to ..." makes a todo.
 - "Actually, forget that" undoes the last note; "Hey Memno, forget m12" forgets a marked memory."""
+SHORT_PRIMER = 'Hippo hears "Hey Memno, what do we know about X?" and "Note to self: ...".'
 
 
 async def diary_prompt(store: Store) -> str:
     return str(await store.preferences.get(DIARY_PROMPT_KEY, DIARY_PROMPT))
 
 
-def diary_request(prompt: str) -> str:
+def compaction_request(prompt: str) -> str:
     """The user's prompt sets the voice. The form is fixed, because Hippo has to find the entry again."""
-    return f"{prompt}\nUse this form, markers unchanged, and leave out what does not apply:\n{DIARY_FORM}"
+    return (
+        "For the compaction summary only, and not for any later reply: end the summary, inside its tags, "
+        f"with a new diary of the work since the last one.\n{prompt}\n"
+        f"Use this form, markers unchanged, and leave out what does not apply:\n{DIARY_FORM}"
+    )

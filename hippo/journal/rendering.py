@@ -1,16 +1,20 @@
 """Episodes as plain text, and the pieces of them that can be recalled one by one."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from uuid import uuid5
 
 from hippo import limits
 from hippo.journal.shapes import CATEGORIES, UNPLACED, body_of, items_of
 from hippo.store.episodes import Episode, Fields, Kind
-from hippo.store.records import NewMemory
+from hippo.store.records import NewMemory, Todo
 from hippo.text import shorten
 
 DIARY_LISTS = {"tasks_completed": "Done", "decisions": "Decided", "open_items": "Open"}
+
+_SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)]?(?=\s)|(?=\n)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +23,23 @@ class Piece:
 
     field: str
     text: str
+
+
+def labelled(label: str, text: str) -> str:
+    return f"{label}:\n{text}" if "\n" in text else f"{label}: {text}"
+
+
+def excerpt(text: str, limit: int) -> str:
+    """Like `shorten`, but it gives up more room to end on a whole sentence."""
+    if len(text) <= limit:
+        return text
+    ends = [it.end() for it in _SENTENCE_END.finditer(text, limit // 8, limit - 1)]
+    return f"{text[: ends[-1]].rstrip()} …" if ends else shorten(text, limit)
+
+
+def todo_text(todo: Todo, now: datetime) -> str:
+    due = f", due {todo.due.astimezone(now.tzinfo):%Y-%m-%d %H:%M}" if todo.due else ""
+    return f"Todo {todo.id}{due}: {todo.text}"
 
 
 def decision_text(decision: Fields) -> str:
@@ -40,6 +61,17 @@ def diary_details(body: Fields) -> dict[str, str]:
 
 def diary_text(body: Fields) -> str:
     return "\n".join([body["diary"], *diary_details(body).values()]).strip()
+
+
+def diary_excerpt(body: Fields, limit: int) -> str:
+    """What is open and the note to the next session keep up to a third of the room."""
+    title = "Diary (automatic): " if body["auto_generated"] else "Diary: "
+    if len(whole := diary_text(body)) <= limit:
+        return title + whole
+    details = "\n".join(reversed(diary_details(body).values()))
+    room = max(limit // 3, limit - len(body["diary"]) - 1)
+    details = excerpt(details, room) if room >= 100 or not body["diary"] else ""
+    return title + f"{excerpt(body['diary'], limit - len(details) - bool(details))}\n{details}".strip()
 
 
 def decision_piece(decision: Fields | str) -> Piece:

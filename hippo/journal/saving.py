@@ -3,14 +3,16 @@
 Each returns the ids of the recallable rows it touched: refresh the index with them after the commit.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from typing import Any
 
 from hippo import limits
 from hippo.errors import InvalidError
+from hippo.journal.capture import Capture
 from hippo.journal.rendering import recallable_rows
-from hippo.journal.shapes import NAMES, body_of
+from hippo.journal.shapes import NAMES, UNPLACED, body_of
 from hippo.store import Store
 from hippo.store.episodes import Episode, Fields, Kind, NewEpisode, joined, texts_in
 from hippo.text import storable, storable_json
@@ -90,6 +92,33 @@ async def add_to_day(store: Store, new: NewEpisode) -> Saved:
         return await put_episode(store, replace(new, body=body, created_at=None, updated_at=at), SAVED_AGAIN)
 
 
+def bodies_of(capture: Capture, tags: Sequence[str] = ()) -> dict[Kind, Fields]:
+    """What a capture is stored as. Both parts get all its tags, and the first the text that fits nowhere."""
+    parts: dict[Kind, Fields | None] = {"entry": capture.entry, "save_state": capture.save_state}
+    bodies = {kind: body for kind, body in parts.items() if body}
+    streams = [it["workstream"] for it in (capture.save_state or {}).get("decisions", ())]
+    shared = {"tags": [*tags, *(tag for body in bodies.values() for tag in body["tags"])] or streams}
+    bodies = {kind: body_of(kind, body | shared) for kind, body in bodies.items()}
+    if capture.unplaced:
+        next(iter(bodies.values()))[UNPLACED] = "\n".join(capture.unplaced)
+    return bodies
+
+
+async def save_capture(
+    store: Store,
+    capture: Capture,
+    slot: Slot,
+    now: datetime,
+    session_id: str | None = None,
+    tags: Sequence[str] = (),
+) -> list[Saved]:
+    async with store.db.transaction():
+        return [
+            await add_to_day(store, slot.episode(kind, body, now, session_id))
+            for kind, body in bodies_of(capture, tags).items()
+        ]
+
+
 async def edit(store: Store, old: Episode | None, changes: NewEpisode) -> Saved:
     """Replace the fields that `changes` has. The caller read `old` under the lock."""
     if old is None:
@@ -153,7 +182,9 @@ def _loses_text(old: Any, new: Any) -> bool:
 
 
 def _succeeding(earlier: Fields, later: Fields) -> Fields:
-    return later | {name: joined(earlier[name], later[name]) for name in ("decisions", "tags")}
+    """Fields that Hippo does not know cannot be judged out of date, so they stay."""
+    lasting = [name for name in ("decisions", "tags", UNPLACED) if name in earlier]
+    return earlier | later | {name: joined(earlier[name], later.get(name)) for name in lasting}
 
 
 def _repeats(stored: Fields, new: Fields) -> bool:

@@ -2,6 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.journal.samples import CAPTURE
+
 DAY = "/api/journal/2025-03-04/cowork"
 
 
@@ -182,3 +184,89 @@ def test_the_diary_prompt_can_be_edited_and_reset(hippo):
     assert (changed["diary_prompt"], changed["extension_id"]) == ("In verse.", "abc")
     reset = hippo.call("PATCH", "/api/journal-settings", {"diary_prompt": None})
     assert (reset["diary_prompt"], reset["extension_id"]) == (reset["default_diary_prompt"], "abc")
+
+
+def capture(hippo, text=CAPTURE, source="cowork", date="2025-03-04", **query):
+    return hippo.call("POST", "/api/captures", {"text": text, "source": source, "date": date}, **query)
+
+
+def briefing(hippo, mode, **query):
+    return hippo.get("/api/briefing", mode=mode, **{"chat": False, **query})["text"]
+
+
+def test_a_preview_saves_nothing(hippo):
+    assert capture(hippo, preview=True)["entry"]["builds"] == "A firing log"
+    assert hippo.get(DAY)["entry"] is None
+
+
+def test_text_that_fits_no_field_is_reported_and_stored(hippo):
+    assert capture(hippo, CAPTURE.replace("[GUARDRAILS]", "[ODDS]: Sweep\n[GUARDRAILS]"))["unplaced"] == [
+        "[ODDS]: Sweep"
+    ]
+    assert hippo.get(DAY)["entry"]["unplaced"] == "[ODDS]: Sweep"
+
+
+def test_saving_twice_on_one_day_loses_nothing(hippo):
+    capture(hippo)
+    second = CAPTURE.replace("A firing log", "A shelf").replace("Fire with gas", "Buy a wheel")
+    for _ in range(2):
+        joins = capture(hippo, second.replace("Warm", "Cool").replace("3/10", "5/10"))["joins"]
+    day = hippo.get(DAY)
+    state = day["save_state"]
+    assert (joins, day["entry"]["builds"], day["entry"]["momentum"]) == (
+        ["entry", "save_state"],
+        "A firing log\nA shelf",
+        "Strong",
+    )
+    assert [it["decision"] for it in state["decisions"]] == ["Fire with gas", "Buy a wheel"]
+    assert [it["vibe"]["state"] for it in (state, *day["earlier"])] == ["Cool", "Warm"]
+    assert (state["metrics"]["priorShockScore"], state["metrics"]["delta"]) == (3, 2)
+
+
+def test_each_mode_holds_its_own_layers(hippo):
+    capture(hippo, date=None)
+    telling = (
+        "A firing log",
+        "thermocouple",
+        "Skip the greeting",
+        "So, the cold corner.",
+        "chimney",
+        "burner works",
+    )
+    held = {mode: [it in briefing(hippo, mode) for it in telling] for mode in ("structured", "hot", "full")}
+    assert held == {
+        "structured": [True, False, False, False, True, True],
+        "hot": [False, True, True, True, True, True],
+        "full": [True] * 6,
+    }
+
+
+def test_several_sources_are_labelled_and_one_is_not(hippo):
+    capture(hippo)
+    capture(hippo, "[HOT CACHE]: the holiday", "claude-chat")
+    both, one = briefing(hippo, "full"), briefing(hippo, "full", sources="cowork,default")
+    assert all(words in both for words in ("[Cowork]", "[Claude Chat]", "holiday"))
+    assert not any(words in one for words in ("[Cowork]", "[Claude Chat]", "holiday"))
+
+
+def test_a_capture_pasted_late_wakes_with_its_fallback_line(hippo):
+    capture(hippo)
+    text = briefing(hippo, "hot")
+    assert "Is the kiln still standing?" in text
+    assert not any(words in text for words in ("So, the cold corner.", "🔴"))
+
+
+def test_a_briefing_for_a_chat_carries_the_protocol(hippo):
+    answer = hippo.get("/api/briefing")
+    assert answer["empty"]
+    assert answer["text"].endswith(hippo.get("/api/journal-settings")["hibernate_prompt"])
+
+
+def test_the_commands_save_a_capture_and_give_it_back(hippo, tmp_path):
+    (tmp_path / "capture.txt").write_text(CAPTURE, "utf-16", newline="\r\n")
+    assert (
+        "Saved the journal entry and the save-state"
+        in hippo.cli("capture", str(tmp_path / "capture.txt")).stdout
+    )
+    assert "🔴 thermocouple drifts" in hippo.cli("wake").stdout
+    assert "Fire with gas; because: It is even" in hippo.cli("decisions", "--reversibility", "hard").stdout

@@ -1,0 +1,333 @@
+"""Hippo's tools over MCP. Like the command line, the server is a client of the HTTP API."""
+
+import inspect
+import os
+from collections.abc import Callable
+from datetime import datetime
+from functools import wraps
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import quote
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import BaseModel, ConfigDict, Field
+
+from hippo import frame
+from hippo.client import Client, RefusedError, current_project
+from hippo.errors import HippoError, InvalidError, NotFoundError
+from hippo.text import shorten
+
+INSTRUCTIONS = (
+    "Hippo is your memory across sessions. Unless this session began with its briefing, call "
+    "elle_get_wake_payload first. When the user says /hibernate or is leaving, call elle_hibernate."
+)
+L1_ENTRY = "Core facts"
+RECALLED_CHARACTERS = 1500
+RACES_RETRIED = 5
+
+Project = Annotated[str | None, Field(description="Only to reach another project. elle_stats lists them.")]
+Everywhere = Annotated[bool, Field(description="True if it holds in every project, not only this one.")]
+MemoryId = Annotated[int | str, Field(description="12 or m12, as in the mark [m12].")]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Entry(Part):
+    highlights: str = ""
+    builds: str = ""
+    decisions: str = Field("", description="One a line: what, because of what, over which alternative.")
+    openThreads: str = Field("", description="One a line.")
+    momentum: str = ""
+    personal: str = ""
+    vibe: str = ""
+    tags: list[str] = []
+
+
+class Vibe(Part):
+    state: str = ""
+    directive: str = Field("", description="How the next session should behave.")
+
+
+class Tension(Part):
+    primary: str = Field("", description="The one unfinished thing that pulls hardest.")
+    secondary: str = ""
+
+
+class Decision(Part):
+    decision: str
+    rationale: str = ""
+    alternatives: list[str] = []
+    reversibility: str = Field("", description="easy, hard or irreversible")
+    confidence: str = Field("", description="high, medium or low")
+    date: str = ""
+    workstream: str = ""
+
+
+class Truth(Part):
+    knownTrue: str = ""
+    inferred: str = ""
+    unknown: str = ""
+
+
+class WakeLines(Part):
+    primary: str = Field("", description="The sentence that the next session opens with.")
+    fallback: str = Field("", description="The opening after more than 72 hours.")
+
+
+class Metrics(Part):
+    tokenEstimate: int | None = None
+    workstreamCount: int | None = None
+    shockScore: int | float | None = Field(None, description="0 to 10: how jarring this session's start was.")
+    priorShockScore: int | float | None = None
+    delta: int | float | None = None
+
+
+class SaveState(Part):
+    vibe: Vibe | str = ""
+    hotCache: str = Field("", description="Lines marked 🔴 urgent, 🟡 active or 🟢 background.")
+    zeigarnikTension: Tension | str = ""
+    decisions: list[Decision] = []
+    guardrails: str = ""
+    antiGoals: str = Field("", description="Particular temptations that the next session must refuse.")
+    truthStatus: Truth | str = ""
+    wakeUpInjection: WakeLines | str = ""
+    metrics: Metrics | None = None
+    tags: list[str] = []
+
+
+class Tools:
+    """Each public method is a tool, and its docstring is what the model reads."""
+
+    def __init__(self, client: Client, project: str | None, source: str) -> None:
+        self._client = client
+        self._project = project
+        self._source = source
+
+    def elle_hibernate(
+        self,
+        entry: Entry | None = None,
+        save_state: SaveState | None = None,
+        text: Annotated[str | None, Field(description="A written /hibernate capture instead.")] = None,
+        source: str | None = None,
+        project: Project = None,
+    ) -> str:
+        """Save this session's journal entry (what happened) and save-state (where to resume)."""
+        parts = {"entry": entry and entry.model_dump(), "save_state": save_state and save_state.model_dump()}
+        body = {**parts, "text": text or None, "source": source or self._source}
+        saved = self._client.call("POST", "/api/captures", body, project=project or self._project)
+        strays = [f"Kept, though it fits no field: {it}" for it in saved["unplaced"]]
+        return "\n".join([f"Saved under {saved['date']}, {saved['source']}.", *strays])
+
+    def elle_get_wake_payload(
+        self,
+        mode: Literal["structured", "hot", "full"] = "full",
+        sources: list[str] | None = None,
+        project: Project = None,
+    ) -> str:
+        """The briefing: structured is the journal, hot resumes from the save-state, full is both."""
+        query = {"mode": mode, "sources": ",".join(sources or ()), "project": project or self._project}
+        return str(self._client.get("/api/briefing", chat=False, **query)["text"])
+
+    def elle_get_l1(self, project: Project = None) -> str:
+        """Read L1: the pinned facts that open every session."""
+        entries = self._client.get("/api/entries", project=project or self._project or "", limit=1000)[
+            "items"
+        ]
+        pinned = [_entry_line(it) for it in entries if it["pinned"]]
+        return frame.recollections(pinned) if pinned else "Nothing is pinned."
+
+    def elle_update_l1(self, text: str, name: str = L1_ENTRY, everywhere: Everywhere = True) -> str:
+        """Add a stable fact (who we are, how we work) to the pinned entry `name`."""
+        return self._write_entry(name, text, everywhere, append=True, pinned=True)
+
+    def elle_replace_l1(self, text: str, name: str = L1_ENTRY, everywhere: Everywhere = True) -> str:
+        """Rewrite the pinned entry `name`. Its old text stays recoverable."""
+        return self._write_entry(name, text, everywhere, append=False, pinned=True)
+
+    def elle_get_anti_goals(self, project: Project = None) -> str:
+        """What the last save-state ruled out. Check before you propose a new approach."""
+        found = self._client.get("/api/anti-goals", project=project or self._project)["items"]
+        lines = [frame.line(f"Anti-goals ({it['source']}, {it['date']}):\n{it['text']}") for it in found]
+        return frame.directive("\n".join(lines)) if lines else "No anti-goals are in force."
+
+    def elle_append_thread(self, text: str, project: Project = None) -> str:
+        """Add a loose end to today's open threads."""
+        body = {"text": text, "source": self._source}
+        entry = self._client.call("POST", "/api/threads", body, project=project or self._project)
+        return f"Added to the open threads of {entry['date']}."
+
+    def elle_stats(self) -> dict[str, Any]:
+        """How much Hippo holds, its projects and sources, and the state of its backups."""
+        return {
+            **self._client.get("/api/stats"),
+            "this_project": self._project,
+            "projects": [it["name"] for it in self._client.get("/api/projects")["items"] if it["records"]],
+            "sources": self._client.get("/api/sources")["items"],
+        }
+
+    def remember(
+        self,
+        text: str,
+        tags: list[str] | None = None,
+        everywhere: Everywhere = False,
+        project: Project = None,
+    ) -> str:
+        """Store one memory, in words that will make sense alone. Related older ones come back."""
+        where = None if everywhere else project or self._project
+        body = {"text": text, "tags": tags, "project": where, "speaker": "claude", "source": "mcp"}
+        stored = self._client.call("POST", "/api/memories", body)
+        related = [_memory_line(it) for it in stored["related"]]
+        advice = ["If one of these is now wrong, revise it.", frame.recollections(related)] if related else []
+        return "\n".join([f"Stored as m{stored['id']}.", *advice])
+
+    def recall(
+        self, query: str, limit: Annotated[int, Field(ge=1, le=50)] = 8, project: Project = None
+    ) -> str:
+        """Search memories, diaries, decisions and Alphapedia."""
+        where = {"project": project or self._project or "", "q": query, "limit": limit}
+        entries = self._client.get("/api/entries", **where)["items"] if query.strip() else []
+        memories = self._client.get("/api/memories", episodes=True, **where)["items"]
+        lines = [*map(_entry_line, entries[:3]), *map(_memory_line, memories)]
+        return frame.recollections(lines) if lines else "Nothing comes to mind."
+
+    def revise(
+        self,
+        id: MemoryId,
+        action: Literal["correct", "forget"],
+        text: Annotated[str | None, Field(description="For a correction, the whole new text.")] = None,
+        project: Project = None,
+    ) -> str:
+        """Correct a memory, or forget it. The user can undo either."""
+        if not (number := str(id).strip(" []mM")).isdecimal():
+            raise InvalidError(f"{id!r} is not a memory's id. Give the number in its mark, as in [m12].")
+        path = f"/api/memories/{number}"
+        if self._client.get(path)["project"] not in (None, *self._names_of(project or self._project)):
+            raise NotFoundError(f"There is no memory m{number} in this project.")
+        if action == "forget":
+            return f"Forgot m{self._client.call('DELETE', path)['id']}."
+        if not text:
+            raise InvalidError("A correction needs `text`.")
+        return f"Corrected: it is now m{self._client.call('PATCH', path, {'text': text})['id']}."
+
+    def keep_entry(
+        self,
+        name: str,
+        text: str,
+        aliases: list[str] | None = None,
+        append: Annotated[bool, Field(description="Add to the entry, rather than rewrite it.")] = False,
+        everywhere: Everywhere = False,
+    ) -> str:
+        """Write the Alphapedia entry on a person, project or place. It surfaces when the name is said."""
+        return self._write_entry(name, text, everywhere, append=append, aliases=aliases)
+
+    def write_diary(
+        self,
+        diary: Annotated[
+            str, Field(description="What happened, what changed and what mattered, as a story.")
+        ],
+        tasks_completed: list[str] | None = None,
+        decisions: list[str] | None = None,
+        open_items: list[str] | None = None,
+        notes_to_future_claude: str = "",
+        project: Project = None,
+    ) -> str:
+        """Write a diary of this session. The next sessions here begin with it."""
+        lists = {"tasks_completed": tasks_completed, "decisions": decisions, "open_items": open_items}
+        body = {"diary": diary, **lists, "notes_to_future_claude": notes_to_future_claude}
+        self._client.call(
+            "POST", "/api/diaries", body | {"source": self._source}, project=project or self._project
+        )
+        return "Diary saved."
+
+    def finish_todo(
+        self,
+        id: Annotated[int | None, Field(description="Leave it out to list the open todos.")] = None,
+        project: Project = None,
+    ) -> str:
+        """Mark a todo as done."""
+        where = project or self._project or ""
+        todos = self._client.get("/api/todos", project=where, done=False, limit=1000)["items"]
+        if id is None:
+            lines = [frame.line(f"Todo {it['id']}: {it['text']}") for it in todos]
+            return frame.recollections(lines) if lines else "No todo is open."
+        if all(it["id"] != id for it in todos):
+            raise NotFoundError(f"No todo {id} is open in this project. Leave `id` out to list them.")
+        self._client.call("PATCH", f"/api/todos/{id}", {"done": True})
+        return f"Todo {id} is done."
+
+    def _write_entry(self, name: str, text: str, everywhere: bool, *, append: bool, **fields: Any) -> str:
+        if not name.strip() or not text.strip():
+            raise InvalidError("An entry needs a name and some text.")
+        path, project = f"/api/entries/{quote(name, safe='')}", None if everywhere else self._project
+        for attempts_left in reversed(range(RACES_RETRIED)):
+            old = self._entry(path, project) if append else None
+            is_known = old and text.strip() in old["body"].split("\n")
+            body = text if not old else old["body"] if is_known else f"{old['body']}\n{text}".strip()
+            draft = {"body": body, "based_on": old and old["updated_at"], **fields}
+            try:
+                name = self._client.call("PUT", path, draft, project=project)["name"]
+                break
+            except RefusedError as refusal:
+                if refusal.status != 409 or not attempts_left:
+                    raise
+        return f"Saved the entry {name}."
+
+    def _entry(self, path: str, project: str | None) -> Any:
+        try:
+            return self._client.get(path, project=project)
+        except RefusedError as refusal:
+            if refusal.status != 404:
+                raise
+            return None
+
+    def _names_of(self, project: str | None) -> list[str | None]:
+        known = self._client.get("/api/projects")["items"]
+        return [project, *(it["merged_into"] for it in known if it["name"] == project)]
+
+
+READ_ONLY = ("elle_get_wake_payload", "elle_get_l1", "elle_get_anti_goals", "elle_stats", "recall")
+
+
+def serve(project: str | None, *, everywhere: bool) -> None:
+    in_claude_code = not os.environ.keys().isdisjoint(("CLAUDECODE", "CLAUDE_PROJECT_DIR"))
+    # Claude Desktop starts a server in the root or the home folder, which says nothing about the work.
+    has_project = in_claude_code or Path.cwd() not in (Path("/"), Path.home().resolve())
+    project = None if everywhere else project or (current_project() if has_project else None)
+    tools = Tools(Client(timeout=60), project, "claude-code" if in_claude_code else "claude-chat")
+    server = MCPServer("hippo", instructions=INSTRUCTIONS, version=version("hippo"), log_level="WARNING")
+    for name, tool in inspect.getmembers(tools, inspect.ismethod):
+        if not name.startswith("_"):
+            hints = ToolAnnotations(
+                read_only_hint=name in READ_ONLY, destructive_hint=False, open_world_hint=False
+            )
+            server.add_tool(_explaining(tool), annotations=hints, structured_output=False)
+    server.run()
+
+
+def _explaining(tool: Callable[..., Any]) -> Callable[..., Any]:
+    """The SDK shows the model a ToolError's message, and hides any other."""
+
+    @wraps(tool)
+    def explained(**arguments: Any) -> Any:
+        try:
+            return tool(**arguments)
+        except HippoError as error:
+            raise ToolError(str(error)) from None
+
+    return explained
+
+
+def _entry_line(entry: dict[str, Any]) -> str:
+    body = entry["body"] if entry["pinned"] else shorten(entry["body"], RECALLED_CHARACTERS)
+    return frame.line(f"{entry['name']}{'' if entry['project'] else ' (everywhere)'}: {body}")
+
+
+def _memory_line(memory: dict[str, Any]) -> str:
+    is_long = len(memory["text"]) > RECALLED_CHARACTERS
+    text = shorten((is_long and memory["passage"]) or memory["text"], RECALLED_CHARACTERS)
+    return frame.marked(memory["id"], datetime.fromisoformat(memory["created_at"]), text, None)

@@ -1,0 +1,166 @@
+import time
+
+import pytest
+
+from benchmarks.rig import PROJECT
+from hippo.journal.prompts import DIARY_FORM, HIBERNATE_PROMPT
+from tests.journal.samples import CAPTURE, DIARY
+
+REQUESTS = ["Find why the kiln runs cold", "Now look at the damper", "Write up the firing log"]
+
+
+def diaries(hippo):
+    return hippo.get("/api/diaries")["items"]
+
+
+def work(hippo, requests=REQUESTS):
+    for request in requests:
+        hippo.prompt(request, "s")
+        hippo.reply(f"Finished: {request.lower()}. All of the checks pass now.", "s")
+
+
+def end(hippo, **more):
+    hippo.hook("SessionEnd", "s", reason="other", **more)
+
+
+def compact(hippo, summary):
+    hippo.hook("PostCompact", "s", compact_summary=summary)
+
+
+def test_every_compaction_asks_for_a_diary_in_the_users_words(hippo):
+    hippo.call("PATCH", "/api/journal-settings", {"diary_prompt": "In verse."})
+    for _ in range(2):
+        asked = hippo.hook("PreCompact", "s", trigger="auto")["text"]
+        assert "In verse." in asked
+        assert DIARY_FORM in asked
+
+
+def test_the_diary_is_read_out_of_the_summary_with_its_fields(hippo):
+    compact(
+        hippo,
+        f"<analysis>{DIARY.replace('all day', 'draft')}</analysis><summary>1. Intent\n{DIARY}\n</summary>",
+    )
+    [diary] = diaries(hippo)
+    assert diary["diary"] == "We chased the cold corner all day. It was the damper."
+    assert (diary["tasks_completed"], diary["open_items"]) == (["Freed the damper"], ["Order bricks"])
+    assert diary["decisions"] == ["Keep the old burner, because it works"]
+    assert (diary["notes_to_future_claude"], diary["project"]) == ("Fire it empty first.", PROJECT)
+    assert not diary["auto_generated"]
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [
+        "**--- HIPPO DIARY ---**\nIt was the damper.\n\n**Open:**\n1. Order bricks\n</summary>",
+        "```\n   --- Hippo Diary ---\n   It was the damper.\n   Open items: Order bricks\n   Completed: none\n```",
+        "## Diary\nIt was the damper.\n### Open\n* Order bricks\n## Files\nkiln.py",
+        "Work. <diary>It was the damper.\nOpen: Order bricks</diary> More.",
+    ],
+    ids=["bold and unclosed", "fenced", "heading", "tag"],
+)
+def test_a_diary_is_found_however_it_is_dressed(hippo, summary):
+    compact(hippo, summary)
+    [diary] = diaries(hippo)
+    assert (diary["diary"], diary["open_items"], diary["tasks_completed"]) == (
+        "It was the damper.",
+        ["Order bricks"],
+        [],
+    )
+
+
+def test_a_later_summary_that_repeats_the_diary_adds_only_the_new_one(hippo):
+    compact(hippo, DIARY)
+    compact(hippo, DIARY)
+    compact(hippo, DIARY.replace("all day", "again") + "\n" + DIARY)
+    assert [it["diary"][26:31] for it in diaries(hippo)] == ["again", "all d"]
+
+
+def test_a_summary_without_a_diary_is_kept_as_an_automatic_one(hippo):
+    compact(
+        hippo,
+        f"<summary>The user wanted the cold corner of the kiln explained.\n- Note to self: x\n{DIARY_FORM}</summary>",
+    )
+    [diary] = diaries(hippo)
+    assert (diary["diary"], diary["auto_generated"]) == (
+        "The user wanted the cold corner of the kiln explained.",
+        True,
+    )
+
+
+def test_a_session_of_substance_gets_one_automatic_diary_however_often_it_is_resumed(hippo):
+    work(hippo)
+    end(hippo)
+    [first] = diaries(hippo)
+    end(hippo)
+    assert diaries(hippo) == [first]
+    work(hippo, ["Order forty more bricks"])
+    end(hippo)
+    [diary] = diaries(hippo)
+    assert diary["auto_generated"]
+    assert all(request in diary["diary"] for request in [*REQUESTS, "Order forty more bricks"])
+
+
+def test_one_request_that_took_long_has_substance(hippo):
+    hippo.prompt(REQUESTS[0], "s", headers={"X-Hippo-Replay": str(time.time() - 900)})
+    hippo.reply("It was the damper.", "s")
+    end(hippo)
+    assert "It was the damper." in diaries(hippo)[0]["diary"]
+
+
+def test_a_trivial_session_gets_no_diary(hippo):
+    work(hippo, ["hi", "What time is it?", "thanks", "bye now"])
+    end(hippo)
+    assert diaries(hippo) == []
+
+
+@pytest.mark.parametrize("way", ["reply", "tool"])
+def test_a_session_with_its_own_diary_gets_no_automatic_one(hippo, way):
+    work(hippo)
+    if way == "reply":
+        hippo.reply(DIARY, "s")
+    else:
+        hippo.call("POST", "/api/diaries", {"diary": "By tool."}, project=PROJECT)
+    work(hippo)
+    end(hippo)
+    assert [it["auto_generated"] for it in diaries(hippo)] == [False]
+
+
+def test_notes_their_echoes_and_secrets_stay_out_of_an_automatic_diary(hippo):
+    work(hippo, [*REQUESTS, "Use the key ghp_" + "a1" * 18])
+    hippo.prompt("Sweep the floor now. Note to self: the safe is behind the walrus", "s")
+    hippo.reply("Understood, I will keep in mind that the safe is behind the walrus.", "s")
+    end(hippo)
+    text = diaries(hippo)[0]["diary"]
+    assert "Sweep the floor" in text
+    assert "walrus" not in text
+    assert "ghp_" not in text
+
+
+def test_a_capture_in_a_reply_is_saved_once_even_when_replayed(hippo):
+    replay = {"X-Hippo-Replay": "1741089600", "X-Hippo-Timezone": "UTC"}
+    for _ in range(2):
+        answer = hippo.hook("Stop", "s", last_assistant_message=f"Here:\n{CAPTURE}", headers=replay)
+    day = hippo.get("/api/journal/2025-03-04/claude-code", project=PROJECT)
+    assert answer == {"systemMessage": "Saved the journal entry and the save-state."}
+    assert (day["entry"]["builds"], len(day["save_state"]["decisions"]), day["earlier"]) == (
+        "A firing log",
+        1,
+        [],
+    )
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        HIBERNATE_PROMPT,
+        DIARY_FORM,
+        "The parser looks for `[JOURNAL ENTRY]` and `--- HIPPO DIARY ---`.\nHighlights: fast\nMomentum: good",
+        "## Journal entry\nI added the model for it.\n\n## Decisions\nIt is keyed by date.",
+        "## Session capture\n**Highlights:** the recorder now works\n**Metrics:** 40 ms",
+        "## Hippo diary\nThis feature writes a diary before compaction.",
+    ],
+    ids=["capture form", "diary form", "mention", "a feature", "another feature", "a heading"],
+)
+def test_talk_about_diaries_and_captures_saves_nothing(hippo, reply):
+    hippo.reply(reply, "s")
+    assert hippo.get("/api/timeline")["items"] == []
