@@ -1,0 +1,157 @@
+// What Journal and Save-State share: one day and source, and the ways to reach another.
+
+import { api, path } from "../api.js";
+import { button, linkButton } from "../controls/buttons.js";
+import { draftText, draftWords } from "../controls/fields.js";
+import { icon } from "../controls/icons.js";
+import { card, heading } from "../controls/layout.js";
+import { confirmed } from "../controls/overlays.js";
+import { addDays, dateOf, isDay, spell, today, weekOf } from "../dates.js";
+import { fill, h } from "../dom.js";
+import { KINDS, filledFields } from "../episodes.js";
+import { RECORDS } from "../saving/records.js";
+import { projectName } from "../words.js";
+import { openCaptureDialog } from "./capture.js";
+
+export function dayIn(page) {
+  return isDay(page.parts[0] ?? "") ? page.parts[0] : today();
+}
+
+/** Reads the day's entry or save-state. `top` and `bottom` go around the view's own fields. */
+export async function openDay(page, kind) {
+  const { project } = page;
+  const day = dayIn(page);
+  const week = weekOf(day);
+  const move = (days) => () => page.go([page.view, addDays(day, days)]);
+  page.keys = {
+    ArrowLeft: move(-1),
+    ArrowRight: move(1),
+    "Shift+ArrowLeft": move(-7),
+    "Shift+ArrowRight": move(7),
+    t: () => page.go([page.view, today()]),
+  };
+
+  const [{ items: slots }, { items: sources }] = await Promise.all([
+    api.get("/api/journal", { project, start: week[0], end: week[6] }),
+    api.get("/api/sources", { project }),
+  ]);
+  const written = (it) => it.date === day && it.project === project && it[kind];
+  const source = page.parts[1] ?? slots.find(written)?.source ?? "default";
+  page.parts = [day, source];
+  const records = await api.get(path`/api/journal/${day}/${source}`, { project });
+  const draft = page.drafts.open(kind, { day, source, project }, RECORDS[kind].stored(records[kind]));
+
+  const days = h("div.days");
+  const chips = h("nav.chips", { "aria-label": "Sources" });
+  const erase = button(`Delete this ${KINDS[kind].name.toLowerCase()}`, () => remove(page, draft), "quiet danger");
+  function drawMarks() {
+    fill(days, week.map((it) => dayLink(page, it, it === day, slots, kind)));
+    const known = sources.some((it) => it.id === source) ? sources : [...sources, { id: source, label: source }];
+    const filled = new Set(slots.filter(written).map((it) => it.source));
+    fill(chips, known.map((it) => sourceLink(page, day, it, it.id === source, filled.has(it.id))));
+    erase.hidden = draft.version === null;
+  }
+  draft.onSaved = ({ value }) => {
+    let slot = slots.find((it) => it.date === day && it.project === project && it.source === source);
+    if (!slot) slots.push((slot = { date: day, project, source }));
+    const [wasFilled, isFilled] = [Boolean(slot[kind]), filledFields(kind, value).length > 0];
+    slot[kind] = isFilled;
+    if (isFilled !== wasFilled) drawMarks();
+  };
+  drawMarks();
+
+  const paste = button("Paste a capture", () => openCaptureDialog(page, { day, source, sources }), "primary");
+  const top = [
+    heading(`${KINDS[kind].name} · ${dateOf(day).getFullYear()} · ${projectName(project)}`, spell(day, "long"), paste),
+    weekBar(page, day, days),
+    h("div.spread", chips, tagEditor(page, draft)),
+    elsewhere(page, slots.filter((it) => it.date === day && it.project !== project && it[kind])),
+  ];
+  const unplaced =
+    draft.get("unplaced") && card("Also in the capture", draftText(draft, "unplaced", { "aria-label": "Unplaced text" }));
+  return { day, draft, records, sources, top, bottom: [unplaced, h("div.row.end", erase)] };
+}
+
+function weekBar(page, day, days) {
+  const step = (name, label, count) =>
+    h("a.button.round", { id: name, href: page.href([page.view, addDays(day, count)]), "aria-label": label }, icon(name));
+  const todayLink = linkButton("Today", page.href([page.view, today()]));
+  todayLink.id = "today";
+  return h("nav.week", { "aria-label": "Days" },
+    step("earlier", "Previous week", -7),
+    days,
+    step("later", "Next week", 7),
+    h("div.row", todayLink, datePicker(page, day)),
+  );
+}
+
+/** A date picked from the calendar is gone to at once. One being typed waits for Enter, or for leaving. */
+function datePicker(page, day) {
+  let typing = false;
+  const go = () => isDay(input.value) && input.value !== day && page.go([page.view, input.value]);
+  const input = h("input", {
+    id: "date-picker",
+    type: "date",
+    "aria-label": "Go to a date",
+    value: day,
+    onkeydown: (event) => (event.key === "Enter" ? go() : (typing = true)),
+    onpointerdown: () => (typing = false),
+    onchange: () => typing || go(),
+    onblur: () => typing && go(),
+  });
+  return input;
+}
+
+function dayLink(page, day, isShown, slots, kind) {
+  const filled = slots.filter((it) => it.date === day && (it[kind] || (kind === "entry" && it.diaries)));
+  const attributes = {
+    id: `day-${dateOf(day).getDay()}`,
+    href: page.href([page.view, day]),
+    class: day === today() && "today",
+    "aria-current": isShown && "date",
+  };
+  return h("a.day", attributes,
+    h("span.label", spell(day, "weekday")),
+    h("span.number", dateOf(day).getDate()),
+    h("span.dots", filled.slice(0, 4).map(() => h("i.dot")), filled.length > 0 && h("span.unseen", "has content")),
+  );
+}
+
+function sourceLink(page, day, { id, label, icon: symbol }, isShown, isFilled) {
+  return h("a.chip", { id: `source-${id}`, href: page.href([page.view, day, id]), "aria-current": isShown },
+    symbol && h("span.symbol", { "aria-hidden": true }, symbol),
+    label,
+    isFilled && [h("i.dot"), h("span.unseen", "has content")],
+  );
+}
+
+/** The tags already in use are offered, but fetched only when the field is first entered. */
+function tagEditor(page, draft) {
+  const editor = draftWords(draft, "tags", "workstream");
+  const input = editor.querySelector("input");
+  async function suggest() {
+    const { items } = await api.get("/api/workstreams", { project: page.project });
+    editor.append(h("datalist", { id: "known-tags" }, items.map(({ tag }) => h("option", { value: tag }))));
+  }
+  input.setAttribute("list", "known-tags");
+  input.addEventListener("focus", suggest, { once: true });
+  return editor;
+}
+
+function elsewhere(page, slots) {
+  const projects = new Map(slots.map((it) => [it.project, it]));
+  const link = ({ date, source, project }) =>
+    h("a", { href: page.href([page.view, date, source], { project }) }, projectName(project));
+  return projects.size > 0 && h("p.aside", "Also written this day in", [...projects.values()].map(link));
+}
+
+async function remove(page, draft) {
+  const consequence = "It leaves the journal, the briefing and recall. Its text stays among the revisions.";
+  if (!(await confirmed(`Delete this ${KINDS[draft.kind].name.toLowerCase()}?`, consequence, "Delete"))) return;
+  await draft.save();
+  const { day, source, project } = draft.at;
+  const record = (await api.get(path`/api/journal/${day}/${source}`, { project }))[draft.kind];
+  if (record) await api.delete(`/api/episodes/${record.uid}`);
+  draft.discard();
+  await page.refresh();
+}

@@ -1,0 +1,20 @@
+import { briefingView } from "./briefing.js";
+import { journalView } from "./journal.js";
+import { memoriesView } from "./memories.js";
+import { reflexesView } from "./reflexes.js";
+import { saveStateView } from "./save-state.js";
+import { settingsView } from "./settings.js";
+import { timelineView } from "./timeline.js";
+import { workstreamsView } from "./workstreams.js";
+
+/** `draw(page)` gives the view's elements. Moving between `daily` views keeps the day and the source. */
+export const VIEWS = [
+  { name: "journal", title: "Journal", draw: journalView, daily: true },
+  { name: "save-state", title: "Save-State", draw: saveStateView, daily: true },
+  { name: "timeline", title: "Timeline", draw: timelineView },
+  { name: "workstreams", title: "Workstreams", draw: workstreamsView },
+  { name: "briefing", title: "Briefing", draw: briefingView },
+  { name: "memories", title: "Memories", draw: memoriesView },
+  { name: "reflexes", title: "Reflexes", draw: reflexesView },
+  { name: "settings", title: "Settings", draw: settingsView },
+];

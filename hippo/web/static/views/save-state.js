@@ -1,0 +1,80 @@
+// Where the mind was when a session stopped: every field of a v2.5 save-state.
+
+import { button } from "../controls/buttons.js";
+import { draftInput, draftText, labelled } from "../controls/fields.js";
+import { card, facts } from "../controls/layout.js";
+import { spell } from "../dates.js";
+import { h } from "../dom.js";
+import { SECTIONS, filledFields } from "../episodes.js";
+import { openDay } from "./day.js";
+import { decisionEditor } from "./decisions.js";
+
+const HEATS = [["🔴", "Urgent"], ["🟡", "Active"], ["🟢", "Background"]];
+const HEAT_MARK = /^(?:🔴|🟡|🟢) ?/u;
+
+export async function saveStateView(page) {
+  const { day, draft, records, top, bottom } = await openDay(page, "save_state");
+  const section = (name) => textSection(draft, SECTIONS[name]);
+  return [
+    top,
+    draft.version === null &&
+      h("p.hint", "Nothing is saved for this day and source. Paste a capture, or fill in what you like."),
+    h("div.halves", section("vibe"), section("tension")),
+    hotCache(draft),
+    decisionEditor(draft, day),
+    h("div.halves", section("guardrails"), section("antiGoals")),
+    section("truth"),
+    section("wakeUp"),
+    metrics(draft),
+    records.earlier.map(earlierState),
+    bottom,
+  ];
+}
+
+function textSection(draft, { title, fields }) {
+  const field = ({ path, label, hint }) => {
+    const name = label ? `${title}: ${label}` : title;
+    const text = draftText(draft, path, { class: "bare", placeholder: hint, "aria-label": name });
+    return label ? labelled(label, text) : text;
+  };
+  return card(title, h("div.columns", fields.map(field)));
+}
+
+function hotCache(draft) {
+  const section = textSection(draft, SECTIONS.hotCache);
+  const text = section.querySelector("textarea");
+
+  function markLine(heat) {
+    const start = text.value.slice(0, text.selectionStart).lastIndexOf("\n") + 1;
+    const old = text.value.slice(start).match(HEAT_MARK)?.[0] ?? "";
+    text.setRangeText(`${heat} `, start, start + old.length, text.selectionStart > start + old.length ? "preserve" : "end");
+    text.focus();
+    draft.set("hotCache", text.value);
+  }
+
+  const marks = HEATS.map(([heat, label]) => button(`${heat} ${label}`, () => markLine(heat), "quiet"));
+  section.append(h("div.row", { role: "group", "aria-label": "Mark this line" }, marks));
+  return section;
+}
+
+function metrics(draft) {
+  const { title, fields } = SECTIONS.metrics;
+  const inputs = fields.map(({ path }) => draftInput(draft, path, { class: "figure", placeholder: "–" }));
+  // The daemon works out the prior score and the delta, unless they are typed.
+  const afterSave = draft.onSaved;
+  draft.onSaved = (stored) => {
+    afterSave(stored);
+    fields.forEach(({ path }, index) => {
+      const workedOut = stored.value.metrics[path.split(".")[1]];
+      if (inputs[index] !== document.activeElement && draft.isSaved(path)) inputs[index].value = workedOut ?? "";
+    });
+  };
+  return card(title, h("div.figures", fields.map(({ label }, index) => labelled(label, inputs[index]))));
+}
+
+function earlierState(state) {
+  return h("details.card",
+    h("summary", `Replaced by a later capture: the save-state of ${spell(state.timestamp, "time")}`),
+    facts(filledFields("save_state", state)),
+  );
+}

@@ -1,0 +1,151 @@
+// Backups, export and import.
+
+import { api, request } from "../api.js";
+import { button } from "../controls/buttons.js";
+import { choice } from "../controls/fields.js";
+import { card, meta, table } from "../controls/layout.js";
+import { confirmed, notify } from "../controls/overlays.js";
+import { spell } from "../dates.js";
+import { fill, h } from "../dom.js";
+import { count } from "../words.js";
+
+const FORMATS = { hippo: "Full backup", elle: "Elle’s Journal", markdown: "Markdown" };
+const RULES = [["newer", "The newer wins"], ["keep", "Keep what is stored"], ["replace", "Take the file’s"]];
+// As base64 this just fits the daemon's limit for a request.
+const MOST_FILE_MB = 11;
+const ROWS_SHOWN = 200;
+const IMPORTS_SHOWN = 5;
+
+export function backupCard(page, { last_at, warning }) {
+  async function backUp() {
+    await api.post("/api/backups");
+    await page.refresh();
+    notify("Backed up.");
+  }
+  const section = card("Backups",
+    warning && h("p", warning),
+    last_at && h("p.explains", `The last was made on ${spell(last_at, "moment")}, on the daemon’s machine.`),
+    h("div.row", button("Back up now", backUp, warning ? "primary" : "", { id: "back-up" })),
+  );
+  section.classList.toggle("caution", Boolean(warning));
+  return section;
+}
+
+export function exportCard() {
+  return card("Export",
+    h("p.explains", "Save a copy through this browser."),
+    h("div.row", Object.entries(FORMATS).map(([format, label]) => button(label, () => download(format)))),
+  );
+}
+
+async function download(format) {
+  const response = await request("GET", "/api/export", { query: { format } });
+  const name = response.headers.get("Content-Disposition").match(/filename="?([^";]+)/)[1];
+  const href = URL.createObjectURL(await response.blob());
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export async function importCard(page) {
+  const result = h("div.stack", { "aria-live": "polite" });
+  const past = h("ul.rows.ruled");
+  const picker = h("input", { type: "file", "aria-label": "File to import", onchange: pick });
+  let file = null;
+  let rule = "newer";
+  let latest = 0;
+
+  async function pick() {
+    const [picked] = picker.files;
+    file = null;
+    if (!picked) return fill(result);
+    if (picked.size > MOST_FILE_MB * 2 ** 20) {
+      return refuse(`The page takes files of up to ${MOST_FILE_MB} MB. For this one, run “hippo import”.`);
+    }
+    file = { name: picked.name, base64: await base64Of(picked) };
+    await send(true);
+  }
+
+  async function send(dry_run) {
+    const turn = ++latest;
+    fill(result, h("p.hint", dry_run ? "Reading the file…" : "Importing…"));
+    try {
+      const report = await api.post("/api/imports", { ...file, dry_run, on_conflict: rule });
+      if (!dry_run) await listPast();
+      if (turn === latest) show(report);
+    } catch (error) {
+      if (turn === latest) refuse(error.message);
+    }
+  }
+
+  function show(report) {
+    const go = button("Import", () => send(false), "primary");
+    fill(result, reportOf(report), report.dry_run && h("div.row", go));
+    if (report.dry_run) return;
+    file = null;
+    picker.value = "";
+    picker.focus();
+  }
+
+  function refuse(cause) {
+    fill(result, h("p.warning", cause));
+  }
+
+  async function listPast() {
+    const { items } = await api.get("/api/imports", { limit: IMPORTS_SHOWN });
+    fill(past, items.map((it) => pastImport(page, it)));
+  }
+
+  function chooseRule(chosen) {
+    rule = chosen;
+    if (file) send(true);
+  }
+
+  await listPast();
+  return card("Import",
+    h("p.explains", "A Hippo backup, an Elle’s Journal export, a diary, a note or a table. You see what would change first."),
+    picker,
+    h("div.row", h("span.label", "On a conflict"), choice("On a conflict", RULES, rule, chooseRule)),
+    result,
+    past,
+  );
+}
+
+function reportOf({ dry_run, format, added, updated, unchanged, skipped, conflicts, notes }) {
+  const when = (moment) => (moment ? spell(moment, "moment") : "undated");
+  const conflict = (it) => [it.where, it.what, when(it.stored_at), when(it.incoming_at), it.kept === "stored" ? "the stored one" : "the file’s"];
+  return [
+    h("h3", dry_run ? "Nothing has changed yet" : "Imported"),
+    meta(`read as ${format}`, h("b", `${added} new`), h("b", `${updated} updated`), `${unchanged} unchanged`, `${skipped.length} skipped`),
+    notes.map((note) => h("p.explains", note)),
+    listing(conflicts, "conflict", ["Where", "What", "Stored", "In the file", "Kept"], conflict),
+    listing(skipped, "skipped item", ["Where", "Why"], (it) => [it.where, it.why]),
+  ];
+}
+
+function listing(items, noun, columns, cells) {
+  const title = count(items.length, noun) + (items.length > ROWS_SHOWN ? `, the first ${ROWS_SHOWN} shown` : "");
+  return items.length > 0 && [h("h4.label", title), table(title, columns, items.slice(0, ROWS_SHOWN).map(cells))];
+}
+
+function pastImport(page, { id, source, started_at, finished_at, undone_at, added, updated }) {
+  async function undo() {
+    const consequence = "What it added is removed and what it replaced comes back. What you edited since stays.";
+    if (!(await confirmed("Undo this import?", consequence, "Undo import"))) return;
+    const { removed, restored, kept } = await api.delete(`/api/imports/${id}`);
+    await page.refresh();
+    notify(`Removed ${removed}, restored ${restored}, and left ${kept.length} that you had edited.`);
+  }
+  return h("li.spread",
+    meta(h("b", source), spell(started_at, "moment"), `${added} new`, `${updated} updated`, !finished_at && "interrupted", undone_at && "undone"),
+    !undone_at && button("Undo", undo, "quiet danger"),
+  );
+}
+
+function base64Of(file) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result.slice(reader.result.lastIndexOf(",") + 1));
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
+  });
+}
