@@ -79,7 +79,7 @@ async def _save_capture(text: str, event: Event, mind: Mind) -> Receipt | None:
         capture = parse_capture(text)
     except InvalidError:
         return None
-    if not capture.is_declared:
+    if not capture.is_unmistakable:
         return None
     mind.next_uid("save a capture")
     saved = await save_capture(mind.store, capture, _slot(event), event.at, event.session_id)
@@ -100,7 +100,8 @@ async def _read_summary(event: PostCompact, mind: Mind) -> Thought:
         return await _keep(fresh[-1], event, mind)
     if found:
         return Silence("the summary's diary is already stored")
-    if len(narrative := overheard.without_words_to_hippo(proper)) < SHORTEST_SUMMARY:
+    narrative = overheard.without_words_to_hippo(proper.replace(prompts.DIARY_FORM, ""))
+    if len(narrative) < SHORTEST_SUMMARY:
         return Silence("the summary holds no diary")
     return await _keep(diary_body({"diary": narrative, "auto_generated": True}), event, mind)
 

@@ -303,7 +303,7 @@ def _capture(new: NewCapture) -> Capture:
     entry, state = (None if is_blank(kind, body) else body for kind, body in bodies.items())
     if not entry and not state:
         raise InvalidError("There is nothing to save. Give `text`, or fill in `entry` or `save_state`.")
-    return Capture(entry, state, [], is_declared=True)
+    return Capture(entry, state, [], is_unmistakable=True)
 
 
 def _changes(kind: Kind, draft: Draft, old: Episode | None) -> Fields:

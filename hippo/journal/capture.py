@@ -9,14 +9,13 @@ from functools import reduce
 from hippo.errors import InvalidError
 from hippo.journal import markers
 from hippo.journal.decision_blocks import parse_decisions, render_decision
-from hippo.journal.markers import Heading, Labels
+from hippo.journal.markers import LITERAL, Heading, Labels
 from hippo.journal.prompts import CAPTURE_FORM
 from hippo.journal.shapes import CATEGORIES, UNPLACED, entry_body, is_blank, number, save_state_body
 from hippo.store.episodes import Fields, joined, texts_in
 
 CAPTURE_CHARACTERS = 200_000
-LITERAL = "\\ "
-"""Before a line of text that would otherwise be read as a marker."""
+CAPTURE_LINES = 5_000
 
 SECTIONS = {
     "vibe": "VIBE",
@@ -108,8 +107,8 @@ class Capture:
     entry: Fields | None
     save_state: Fields | None
     unplaced: list[str]
-    is_declared: bool
-    """It has the frame or a part's heading, so it was surely meant as a capture."""
+    is_unmistakable: bool
+    """It has the capture's own markers, not just headings that any reply might have."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,11 +120,12 @@ class _Marker:
 
 def parse_capture(text: str) -> Capture:
     """Chatter outside the frame is ignored. Several captures in one text are joined."""
-    if len(text) > CAPTURE_CHARACTERS:
+    if len(text) > CAPTURE_CHARACTERS or len(pasted := markers.lines_of(text)) > CAPTURE_LINES:
         raise InvalidError(
-            f"A capture has at most {CAPTURE_CHARACTERS:,} characters. Paste only the capture."
+            f"A capture has at most {CAPTURE_CHARACTERS:,} characters in {CAPTURE_LINES:,} lines. "
+            "Paste only the capture."
         )
-    found = [it for lines, is_framed in _framed(markers.lines_of(text)) if (it := _read(lines, is_framed))]
+    found = [it for lines, is_framed in _framed(pasted) if (it := _read(lines, is_framed))]
     if not found:
         raise InvalidError(
             "There is no capture in that text. Paste Claude's whole answer to /hibernate, "
@@ -137,7 +137,7 @@ def parse_capture(text: str) -> Capture:
         reduce(joined, (it.entry for it in filled)),
         reduce(joined, (it.save_state for it in filled)),
         [text for it in filled for text in it.unplaced],
-        any(it.is_declared for it in filled),
+        any(it.is_unmistakable for it in filled),
     )
 
 
@@ -177,6 +177,7 @@ def _field(label: str, text: str) -> list[str]:
 def _escaped(line: str) -> str:
     is_special = (
         line.startswith(LITERAL)
+        or line != markers.tidied(line)
         or any(labels.heading(line) for labels in (_FRAME, _CATEGORIES, _SECTIONS, _TAGS, *_PARTS.values()))
         or any(pattern.fullmatch(line) for pattern in (markers.FENCE, markers.RULE))
         or _STRANGE_SECTION.match(line)
@@ -210,9 +211,10 @@ def _read(lines: list[str], is_framed: bool) -> Capture | None:
     first = next((line for line in lines if _frame_heading(line) or _marker(line, "")), "")
     lines = markers.unquoted(lines, first)
     found = _markers(lines)
-    is_declared = is_framed or any(it.target == _NOWHERE for it in found.values())
-    if not (is_declared or len(found) > 1 or any(it.certainty == _MARKED for it in found.values())):
+    marked = [it for it in found.values() if it.certainty == _MARKED]
+    if not (is_framed or marked or len(found) > 1):
         return None
+    signs = is_framed + sum(it.target != _NOWHERE or it.heading.label.isupper() for it in marked)
     bodies: dict[str, Fields] = {"entry": {}, "save_state": {}}
     unplaced: list[str] = []
     for target, written in _fields(lines, found).items():
@@ -243,7 +245,7 @@ def _read(lines: list[str], is_framed: bool) -> Capture | None:
         None if is_blank("entry", entry) else entry,
         None if is_blank("save_state", state) else state,
         unplaced,
-        is_declared,
+        is_unmistakable=signs > 1 or len(found) >= len(CATEGORIES),
     )
 
 

@@ -29,7 +29,7 @@ _QUOTE_ENDS = {
 }
 _BARE_END = re.compile(rf"[,;|] {{0,3}}(?={_KNOWN})|(?=\}}[ ,\]]{{0,5}}(?:\n|\Z|\{{))|\n|\Z")
 _BARE_ITEM_END = re.compile(r"(?=[,\]\n])|\Z")
-_FIELD_AHEAD = re.compile(rf"{_KNOWN}|\}}|\Z")
+_FIELD_AHEAD = re.compile(rf"(?=[\w*]|[\"'][\w ]{{1,30}}[\"']){_KNOWN}|\}}|\Z")
 _LISTED_BELOW = re.compile(rf"\s{{0,40}}[-*•] (?!{_KNOWN})(.*)")
 _ESCAPE = re.compile(r'\\(?:["\\/bfnrt]|u00[01][0-9a-f])')
 _NOTHING = re.compile(

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+LITERAL = "\\ "
+"""Before a line of text that would otherwise be tidied, or read as a marker."""
 FENCE = re.compile(r"\s*(?:`{3,}|~{3,})[\w-]{0,20}\s*")
 RULE = re.compile(r"\s*[-=_*─━═—]{3,}\s*")
 
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,30}m")
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)])\s")
 _LEAD = r"(?P<lead>(?:[\W_]|\d{1,2}[.)] ){0,60}?)"
 _TAIL = re.compile(
@@ -64,7 +67,13 @@ class Labels:
 
 
 def lines_of(text: str) -> list[str]:
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return [line if line.startswith(LITERAL) else tidied(line) for line in lines]
+
+
+def tidied(line: str) -> str:
+    """Without the padding and colours that come with text copied from a terminal."""
+    return _COLOUR.sub("", line).rstrip()
 
 
 def unquoted(lines: list[str], first: str) -> list[str]:

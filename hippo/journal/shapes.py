@@ -29,7 +29,7 @@ _NUMBER = re.compile(
     r"(?:[~≈]|about|approx\.?|around)? ?([+-]?\d{1,15}(?:\.\d{1,20})?) ?(k)?\+? ?(?:(?:/|out of) ?10|tokens)?"
 )
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
-_BULLET = re.compile(r"(?:[-*•+]|\d{1,3}[.)])\s+")
+_BULLET = re.compile(r"(?:[-*•+→]|\d{1,3}[.)])\s+")
 
 
 def number(value: Any) -> Any:

@@ -15,7 +15,7 @@ AWKWARD = [
     *CAPTURE.split("\n"),
     *CAPTURE_FORM.split("\n"),
     *("```", "---", "\\ ", "\\", '"', "**", "> ", "  ", "\n", "\n\n", ", ", "}", "]", "Tags: a", "[ODD]:"),
-    "calm. Directive: x",
+    *("calm. Directive: x", "why: x", "'why:", "\n\xa0\n", "\x1b[0m", "decision", "x\u2028y"),
 ]
 words = st.one_of(
     st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\r")), st.sampled_from(AWKWARD)
@@ -93,6 +93,7 @@ VARIANTS = {
     "rules": re.sub(SECTION, r"\n---\n\n[\1]:", CAPTURE),
     "without THE": CAPTURE.replace("[THE ", "["),
     "windows": "\ufeff" + CAPTURE.replace("\n", "\r\n").replace("'", "’"),
+    "from a terminal": "⏺ " + CAPTURE.replace("\n", "\x1b[0m   \n  \x1b[32m"),
     "quoted": re.sub(r"(?m)^", "> ", CAPTURE),
     "indented": re.sub(r"(?m)^", "    ", CAPTURE),
     "no frame": "\n".join(CAPTURE.split("\n")[1:-1]),

@@ -52,7 +52,7 @@ def test_the_diary_is_read_out_of_the_summary_with_its_fields(hippo):
     "summary",
     [
         "**--- HIPPO DIARY ---**\nIt was the damper.\n\n**Open:**\n1. Order bricks\n</summary>",
-        "```\n   --- Hippo Diary ---\n   It was the damper.\n   Open items: Order bricks\n   Completed: none\n```",
+        "```\n  --- Hippo Diary ---\n  It was the damper.\n  Open items: Order bricks\n  Done: none\n```",
         "## Diary\nIt was the damper.\n### Open\n* Order bricks\n## Files\nkiln.py",
         "Work. <diary>It was the damper.\nOpen: Order bricks</diary> More.",
     ],
@@ -78,7 +78,8 @@ def test_a_later_summary_that_repeats_the_diary_adds_only_the_new_one(hippo):
 def test_a_summary_without_a_diary_is_kept_as_an_automatic_one(hippo):
     compact(
         hippo,
-        f"<summary>The user wanted the cold corner of the kiln explained.\n- Note to self: x\n{DIARY_FORM}</summary>",
+        "<summary>The user wanted the cold corner of the kiln explained.\n"
+        f"- Note to self: x\n{DIARY_FORM}</summary>",
     )
     [diary] = diaries(hippo)
     assert (diary["diary"], diary["auto_generated"]) == (
