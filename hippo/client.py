@@ -30,7 +30,7 @@ def current_project() -> str:
 
 def daemon_url(settings: Settings) -> str:
     """Unless told otherwise, go where the shim goes: the daemon may have been started with HIPPO_PORT."""
-    is_chosen = settings.model_fields_set & {"url", "port", "host"}
+    is_chosen = settings.url or settings.model_fields_set & {"port", "host"}
     return settings.daemon_url if is_chosen else told_to_shim(settings.home).get("url", settings.daemon_url)
 
 

@@ -26,12 +26,12 @@ from hippo.host.home import ensure_token, point_shim_at
 from hippo.host.models import ensure_models
 from hippo.host.postgres import EmbeddedPostgres
 from hippo.http.app import build_app
-from hippo.http.guard import is_loopback
 from hippo.http.parts import Parts
 from hippo.http.tokens import Tokens
 from hippo.loop.projects import ProjectBook
 from hippo.loop.reflex import Reflex
 from hippo.loop.registry import Registry
+from hippo.network import is_loopback
 from hippo.recall import ModelFiles, Recall
 from hippo.settings import Settings
 from hippo.store import Store

@@ -70,8 +70,12 @@ class Settings(BaseSettings):
         return (self.url or self.local_url).rstrip("/")
 
 
+def find_home() -> Path:
+    return Path(os.environ.get("HIPPO_HOME") or user_data_path("hippo")).expanduser().absolute()
+
+
 def load_settings(home: Path | None = None) -> Settings:
-    home = Path(home or os.environ.get("HIPPO_HOME") or user_data_path("hippo")).expanduser().absolute()
+    home = home or find_home()
     file = home / "hippo.toml"
     try:
         written = {name.lower(): value for name, value in tomllib.loads(_read(file)).items()}

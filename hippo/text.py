@@ -1,6 +1,7 @@
 """Make text safe to store, and cut it to size."""
 
 import re
+import secrets
 from typing import Any
 
 from hippo.shim import redact
@@ -28,6 +29,11 @@ def storable_json(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [storable_json(item) for item in value]
     return value
+
+
+def new_token() -> str:
+    """The prefix lets redaction recognise one that was pasted into a prompt."""
+    return f"hippo_{secrets.token_hex(24)}"
 
 
 def shorten(text: str, limit: int) -> str:

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from hippo import limits
 from hippo.errors import UnavailableError
-from hippo.host.home import shim_command
+from hippo.host.home import keep_shim_out_of, shim_command
 from hippo.http.parts import Parts
 from hippo.store.changes import Change, changes
 from hippo.transfer.backups import back_up_if_due
@@ -32,6 +32,8 @@ async def _apply(parts: Parts, change: Change) -> None:
         try:
             if change.table in (None, "projects"):
                 await parts.projects.refresh()
+                with suppress(OSError):
+                    keep_shim_out_of(parts.settings.home, parts.projects.switched_off())
             if change.table in (None, "entries"):
                 await parts.recall.refresh_entries()
             if change.table is None:

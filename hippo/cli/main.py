@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from hippo.cli import daemon, journal, transfer
+from hippo.cli import admin, daemon, doctor, install, journal, memories, reflexes, todos, transfer
 from hippo.errors import HippoError
 
 
@@ -16,7 +16,7 @@ def main() -> None:
         add_completion=False,
         pretty_exceptions_enable=False,
     )
-    for commands in (daemon, journal, transfer):
+    for commands in (install, daemon, doctor, memories, todos, reflexes, journal, transfer, admin):
         app.add_typer(commands.app)
     os.umask(0o077)
     try:

@@ -8,8 +8,10 @@ from pathlib import Path
 
 from hippo.host.files import locked, private_folder, write_atomically
 from hippo.settings import Settings
+from hippo.text import new_token
 
 SHIM_PACKAGE = "hippo.hook_shims.claude_code"
+SHIM_COPY = "shim/claude_code"
 
 
 def read_token(settings: Settings) -> str:
@@ -19,8 +21,6 @@ def read_token(settings: Settings) -> str:
 
 def ensure_token(settings: Settings) -> str:
     """The daemon's own token. HIPPO_TOKEN is a client's setting, and plays no part here."""
-    from hippo.store.devices import new_token
-
     token = read_token(settings.model_copy(update={"token": None})) or new_token()
     write_atomically(settings.home / "token", f"{token}\n")
     return token
@@ -45,14 +45,27 @@ def point_shim_at(settings: Settings, url: str) -> None:
         settings.home,
         url=url,
         deadline=str(settings.deadline),
-        ca_certificate=trusted and str(trusted.expanduser().absolute()),
+        ca_certificate=str(trusted.expanduser().absolute()) if trusted else None,
     )
+
+
+def keep_shim_out_of(home: Path, projects: list[str]) -> None:
+    """The daemon ignores these projects. The shim must know too, or it would spool their notes."""
+    tell_shim(home, off="\t".join(sorted(name for name in projects if name.isprintable())))
 
 
 def copy_shim(home: Path) -> None:
     """The hooks run a copy, so they keep working while Hippo is being upgraded or after it is removed."""
-    for source in Path(str(files(SHIM_PACKAGE))).glob("*.py"):
-        write_atomically(home / "shim" / "claude_code" / source.name, source.read_text())
+    for name, code in _shim_code(Path(str(files(SHIM_PACKAGE)))).items():
+        write_atomically(home / SHIM_COPY / name, code)
+
+
+def shim_is_current(home: Path) -> bool:
+    return _shim_code(Path(str(files(SHIM_PACKAGE)))).items() <= _shim_code(home / SHIM_COPY).items()
+
+
+def _shim_code(folder: Path) -> dict[str, str]:
+    return {source.name: source.read_text() for source in folder.glob("*.py")}
 
 
 def remove_shim(home: Path) -> None:
@@ -60,6 +73,6 @@ def remove_shim(home: Path) -> None:
 
 
 def shim_command(home: Path, *, installed: bool = True) -> list[str]:
-    folder = home / "shim" / "claude_code" if installed else Path(str(files(SHIM_PACKAGE)))
+    folder = home / SHIM_COPY if installed else Path(str(files(SHIM_PACKAGE)))
     # The interpreter itself, not the virtual environment's link to it, which an upgrade may remove.
     return [os.path.realpath(sys.executable), "-I", "-S", str(folder / "hippo_hook.py"), str(home)]

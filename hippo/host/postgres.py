@@ -56,12 +56,15 @@ class EmbeddedPostgres:
     def url(self) -> str:
         return f"postgresql://hippo@/postgres?host={quote(str(self._sockets), safe='')}&port=5432"
 
-    def prepare(self) -> None:
-        """Find or fetch the programs, and make the data folder if there is none."""
+    def find_programs(self) -> None:
+        """Fetches them if need be. A data folder stays with the major version that made it."""
         version_file = self._data / "PG_VERSION"
         self._programs = postgres_programs(int(version_file.read_text()) if version_file.exists() else None)
+
+    def prepare(self) -> None:
+        self.find_programs()
         private_folder(self._log.parent)
-        if not version_file.exists():
+        if not (self._data / "PG_VERSION").exists():
             self._initialise()
 
     async def start(self) -> None:
@@ -70,7 +73,8 @@ class EmbeddedPostgres:
         if self._log.exists() and self._log.stat().st_size > LOG_BYTES:
             self._log.replace(self._log.with_suffix(".log.1"))
         options = {**OPTIONS, "unix_socket_directories": f'"{self._sockets}"'}
-        command = [self._programs / "postgres", "-D", self._data, *(f"--{k}={v}" for k, v in options.items())]
+        command = [str(self._programs / "postgres"), "-D", str(self._data)]
+        command += [f"--{name}={value}" for name, value in options.items()]
         with self._log.open("ab") as output:
             # Started from the main thread: the parent-death signal follows the thread, not the process.
             self._server = subprocess.Popen(
@@ -126,7 +130,7 @@ class EmbeddedPostgres:
         flags = ["--username=hippo", "--auth=trust", "--encoding=UTF8", "--locale=C", "--data-checksums"]
         if "C.utf8" in _locales():
             flags.append("--lc-ctype=C.utf8")
-        command = [*_launcher(), self._programs / "initdb", *flags, draft]
+        command = [*_launcher(), str(self._programs / "initdb"), *flags, str(draft)]
         done = subprocess.run(command, capture_output=True, text=True, cwd="/")
         if done.returncode:
             raise SetupError(f"Postgres could not make its data folder {self._data}: {done.stderr.strip()}")

@@ -1,6 +1,5 @@
 """Every request passes here first: Host and Origin, token, rate, and then the body."""
 
-import ipaddress
 import socket
 import time
 from urllib.parse import urlsplit
@@ -14,6 +13,7 @@ from hippo import limits
 from hippo.errors import HippoError
 from hippo.http.bodies import vetted
 from hippo.http.tokens import Tokens
+from hippo.network import as_address, is_loopback
 from hippo.settings import Settings
 
 SIGN_IN = "/api/sign-in"
@@ -21,11 +21,6 @@ SIGN_IN = "/api/sign-in"
 
 def refusal(status: int, cause: str, headers: dict[str, str] | None = None) -> JSONResponse:
     return JSONResponse({"detail": cause}, status, headers)
-
-
-def is_loopback(host: str) -> bool:
-    address = _address(host)
-    return address.is_loopback if address else host == "localhost"
 
 
 class Guard:
@@ -60,7 +55,7 @@ class Guard:
             name = urlsplit(f"//{host}").hostname or ""
         except ValueError:
             name = ""
-        if not (is_loopback(name) or name in self._hosts or (self._beyond_loopback and _address(name))):
+        if not (is_loopback(name) or name in self._hosts or (self._beyond_loopback and as_address(name))):
             raise HTTPException(403, "That Host is not this daemon's. Add it to allowed_hosts if it is.")
         if headers.get("origin", f"http://{host}").lower() not in (f"http://{host}", f"https://{host}"):
             raise HTTPException(403, "Requests from another Origin are refused.")
@@ -97,10 +92,3 @@ class _Rate:
 def _is_public(scope: Scope) -> bool:
     path: str = scope["path"]
     return scope["method"] in ("GET", "HEAD") and (path in ("/", "/health") or path.startswith("/static/"))
-
-
-def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        return ipaddress.ip_address(host)
-    except ValueError:
-        return None

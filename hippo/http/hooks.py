@@ -43,9 +43,9 @@ async def hear_hook(request: Request) -> JSONResponse:
         raise InvalidError("A hook payload is a JSON object.")
     folder = text_field(payload, "cwd")
     project = hippo.projects.resolve(unquote(headers.get("x-hippo-project", "")) or folder)
-    first_sent = _number(request, "x-hippo-replay", at_most=2**33)
+    first_sent = _number(request, "x-hippo-time", at_most=2**33)
     at = datetime.fromtimestamp(first_sent, zone) if first_sent else datetime.now(zone)
-    event = parse_event(payload, project, at, replayed=first_sent is not None)
+    event = parse_event(payload, project, at, replayed="x-hippo-replay" in headers)
     if event is None or hippo.projects.is_off(project):
         return JSONResponse({})
     seconds = _number(request, "x-hippo-deadline", at_most=HOOK_SECONDS) or hippo.settings.deadline

@@ -27,6 +27,9 @@ class ProjectBook:
     def is_off(self, name: str | None) -> bool:
         return name in self._known and self._known[name].off
 
+    def switched_off(self) -> list[str]:
+        return [name for name in self._known if self.is_off(self.resolve(name))]
+
     def writable(self, name: str | None) -> str | None:
         """Like `resolve`, but refuses a project that is switched off."""
         if self.is_off(project := self.resolve(name)):

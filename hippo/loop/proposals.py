@@ -18,7 +18,7 @@ class Proposal:
     score: float = 0.5
     """About 0 to 1. When room is short, the highest are said."""
     memory: Memory | None = None
-    """The memory that `text` is taken from. It gets a mark and a date, and counts as one of the few allowed."""
+    """The memory that `text` is taken from. It gets a mark and a date, and counts against the limit."""
     group: str | None = None
     """A key shared by one listener's proposals that belong together. Once any is said, so is the group."""
     covers: tuple[str, ...] = ()

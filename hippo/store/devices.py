@@ -1,23 +1,18 @@
 """Other machines' tokens. Only a hash is stored."""
 
 import hashlib
-import secrets
 from dataclasses import dataclass
 from datetime import datetime
 
 from hippo.errors import ConflictError, NotFoundError
 from hippo.store.database import Database
+from hippo.text import new_token
 
 
 @dataclass(frozen=True, slots=True)
 class Device:
     name: str
     created_at: datetime
-
-
-def new_token() -> str:
-    """The prefix lets redaction recognise one that was pasted into a prompt."""
-    return f"hippo_{secrets.token_hex(24)}"
 
 
 class Devices:

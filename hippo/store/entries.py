@@ -32,6 +32,12 @@ class Entries:
             raise NotFoundError(f"There is no entry named {name!r} in {project or 'the global scope'}.")
         return entry
 
+    async def called(self, name: str, scope: Scope) -> list[Entry]:
+        """Those with this name or alias."""
+        sql = f"""SELECT {ENTRY} FROM hippo.entries WHERE {in_scope(1)} AND (name_key = $3
+                  OR EXISTS (SELECT FROM unnest(aliases) AS alias WHERE lower(alias) = lower($4)))"""
+        return await self._db.all(Entry, sql, scope.project, scope.everywhere, name_key(name), name)
+
     async def get_many(self, ids: Sequence[int]) -> list[Entry]:
         return await self._db.all(Entry, f"SELECT {ENTRY} FROM hippo.entries WHERE id = ANY($1)", ids)
 

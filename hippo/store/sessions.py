@@ -61,7 +61,7 @@ class SessionSummary:
     surfaced: int
 
 
-# Losing a moment of this to a Postgres crash costs a repeat at worst; waiting for the disk costs every prompt.
+# Losing a moment of this to a Postgres crash costs a repeat at worst. Waiting for the disk costs every time.
 _NO_FSYNC = "set_config('synchronous_commit', 'off', TRUE)"
 
 

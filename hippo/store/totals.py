@@ -26,6 +26,7 @@ async def totals(db: Database) -> Totals:
            (SELECT count(*) AS open_todos FROM hippo.todos WHERE NOT done) AS todos,
            (SELECT count(*) FILTER (WHERE kind = 'diary') AS diaries,
                    count(*) FILTER (WHERE kind = 'entry') AS journal_entries,
-                   count(*) FILTER (WHERE kind = 'save_state') AS save_states FROM hippo.episodes) AS episodes""",
+                   count(*) FILTER (WHERE kind = 'save_state') AS save_states
+            FROM hippo.episodes) AS episodes""",
     )
     return counted

@@ -48,6 +48,7 @@ CREATE TABLE hippo.vectors (
   memory_id BIGINT NOT NULL REFERENCES hippo.memories ON DELETE CASCADE,
   model TEXT NOT NULL,
   vector BYTEA NOT NULL,
+  words BYTEA NOT NULL DEFAULT '',
   PRIMARY KEY (memory_id, model));
 
 CREATE TABLE hippo.entries (

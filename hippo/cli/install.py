@@ -1,0 +1,94 @@
+"""Join Hippo to Claude Code, and part them again."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import urlsplit
+
+import typer
+
+from hippo.cli.output import say
+from hippo.client import Client, daemon_url
+from hippo.errors import SetupError
+from hippo.host import claude_settings, control
+from hippo.host.files import private_folder, write_atomically
+from hippo.host.home import copy_shim, ensure_token, keep_shim_out_of, point_shim_at, read_token, remove_shim
+from hippo.network import is_loopback
+from hippo.settings import Settings, find_home, load_settings, save_setting
+
+app = typer.Typer()
+
+
+@app.command()
+def install(
+    start: Annotated[bool, typer.Option(help="Start the daemon unless one answers.")] = True,
+    url: Annotated[str | None, typer.Option(help="Use the daemon on another machine.")] = None,
+    token: Annotated[str | None, typer.Option(help="This device's token. Asked for if left out.")] = None,
+    ca_certificate: Annotated[Path | None, typer.Option(help="The daemon's own certificate.")] = None,
+    trusted_network: Annotated[bool, typer.Option("--trusted-network", help="Allow plain http.")] = False,
+) -> None:
+    """Add Hippo's hooks, skills and MCP server to Claude Code, and start the daemon. Safe to repeat."""
+    claude_settings.check_readable()
+    settings = load_settings()
+    home = private_folder(settings.home)
+    chosen = {
+        "url": url,
+        "token": token,
+        "ca_certificate": ca_certificate,
+        "trusted_network": trusted_network,
+    }
+    settings = settings.model_copy(update={name: value for name, value in chosen.items() if value})
+    if settings.url:
+        _join(settings, is_new=bool(url))
+    else:
+        # The hooks and a restarted daemon run without this shell's variables.
+        for name in ("port", "database_url"):
+            if os.environ.get(f"HIPPO_{name.upper()}"):
+                save_setting(settings, (name,), getattr(settings, name))
+        ensure_token(settings)
+        if start:
+            say(f"Hippo {control.start(settings)}.")
+    settings = load_settings()
+    point_shim_at(settings, daemon_url(settings))
+    copy_shim(home)
+    for remark in claude_settings.install(home):
+        say(remark)
+    say(
+        f"Hooks, skills and the MCP server are in {claude_settings.config_dir()}. New sessions will use them."
+    )
+
+    from hippo.transfer.discovery import importable
+
+    for found in importable(claude_settings.config_dir(), Path.home()):
+        say(found)
+
+
+@app.command()
+def uninstall() -> None:
+    """Take Hippo out of Claude Code and stop the daemon. Memories stay."""
+    claude_settings.uninstall()
+    home = find_home()
+    control.stop(home)
+    remove_shim(home)
+    say(f"Hippo is out of Claude Code. Your memories are still in {home}.")
+
+
+def _join(settings: Settings, *, is_new: bool) -> None:
+    address = urlsplit(settings.daemon_url)
+    if address.scheme not in ("http", "https") or not address.hostname or address.username:
+        raise SetupError("The daemon's address should look like https://raspberrypi.local:4477.")
+    if address.scheme == "http" and not is_loopback(address.hostname) and not settings.trusted_network:
+        raise SetupError("Plain http would send your prompts in the clear. Use https, or --trusted-network.")
+    token = settings.token or (not is_new and read_token(settings))
+    token = token or typer.prompt("Token (from `hippo device add NAME` on that machine)", hide_input=True)
+    projects = Client(settings.model_copy(update={"token": token}), timeout=10).get("/api/projects")["items"]
+    keep_shim_out_of(settings.home, [project["name"] for project in projects if project["off"]])
+    write_atomically(settings.home / "token", f"{token}\n")
+    save_setting(settings, ("url",), settings.daemon_url)
+    save_setting(settings, ("trusted_network",), settings.trusted_network or None)
+    if settings.ca_certificate:
+        write_atomically(
+            copy := settings.home / "daemon.crt", settings.ca_certificate.expanduser().read_text()
+        )
+        save_setting(settings, ("ca_certificate",), str(copy))
+    say(f"Joined the daemon at {settings.daemon_url}.")

@@ -1,0 +1,125 @@
+"""Remember, recall, correct and forget; and Alphapedia."""
+
+import re
+import sys
+from typing import Annotated, Any
+from urllib.parse import quote
+
+import typer
+
+from hippo.cli.output import AsJson, Everywhere, ProjectOption, chosen_project, local_time, say, show
+from hippo.client import Client
+
+app = typer.Typer()
+entry = typer.Typer(help="Alphapedia: what is known about a name.", no_args_is_help=True)
+app.add_typer(entry, name="entry")
+
+Words = Annotated[list[str], typer.Argument(help="The text, or - for standard input.")]
+Mark = Annotated[str, typer.Argument(help="As in m12.")]
+
+
+@app.command()
+def remember(
+    words: Words,
+    tag: Annotated[list[str] | None, typer.Option(help="May be repeated.")] = None,
+    replaces: Annotated[str | None, typer.Option(help="The memory that this corrects, as in m12.")] = None,
+    project: ProjectOption = None,
+    everywhere: Everywhere = False,
+    as_json: AsJson = False,
+) -> None:
+    """Store a memory in this project."""
+    note = {
+        "text": _text(words),
+        "tags": tag,
+        "project": chosen_project(project, everywhere),
+        "source": "cli",
+    }
+    stored = Client().call("POST", "/api/memories", {**note, "supersedes": replaces and _id(replaces)})
+    related = [f"  related: {_line(memory)}" for memory in stored["related"]]
+    show(stored, as_json, [f"Noted {_line(stored)}", *related])
+
+
+@app.command()
+def recall(
+    words: Annotated[list[str] | None, typer.Argument(help="Left out, the newest are listed.")] = None,
+    limit: int = 10,
+    project: ProjectOption = None,
+    everywhere: Annotated[bool, typer.Option("--all", help="Search every project.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Search this project's and global memories by words and meaning."""
+    query = {"q": " ".join(words or []), "project": chosen_project(project, everywhere), "episodes": True}
+    found = Client().get("/api/memories", limit=limit, **query)
+    show(found, as_json, map(_line, found["items"]), "Nothing comes to mind.")
+
+
+@app.command()
+def forget(
+    mark: Mark,
+    purge: Annotated[bool, typer.Option("--purge", help="Erase it for good, history and all.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Hide a memory. `hippo restore` brings it back."""
+    answer = Client().call("DELETE", f"/api/memories/{_id(mark)}", purge=purge)
+    line = f"Erased {', '.join(f'm{it}' for it in answer['purged'])}." if purge else f"Forgot {_line(answer)}"
+    show(answer, as_json, [line])
+
+
+@app.command()
+def restore(mark: Mark, as_json: AsJson = False) -> None:
+    """Bring back a forgotten memory."""
+    memory = Client().call("POST", f"/api/memories/{_id(mark)}/restore")
+    show(memory, as_json, [f"Restored {_line(memory)}"])
+
+
+@entry.command("set")
+def set_entry(
+    name: str,
+    words: Words,
+    alias: Annotated[list[str] | None, typer.Option(help="May be repeated.")] = None,
+    pinned: Annotated[bool | None, typer.Option("--pin/--unpin", help="Open every session with it.")] = None,
+    project: ProjectOption = None,
+    everywhere: Everywhere = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write or replace an entry."""
+    draft = {"body": _text(words), "aliases": alias, "pinned": pinned}
+    saved = Client().call("PUT", _entry_path(name), draft, project=chosen_project(project, everywhere))
+    show(saved, as_json, [f"Saved {saved['name']}."])
+
+
+@entry.command("list")
+def list_entries(
+    containing: Annotated[str, typer.Argument()] = "", project: ProjectOption = None, as_json: AsJson = False
+) -> None:
+    """Show this project's and global entries."""
+    found = Client().get("/api/entries", q=containing, project=chosen_project(project), limit=1000)
+    lines = (f"{it['name']}{' (pinned)' * it['pinned']}: {it['body']}" for it in found["items"])
+    show(found, as_json, lines, "No entries.")
+
+
+@entry.command("delete")
+def delete_entry(name: str, project: ProjectOption = None, everywhere: Everywhere = False) -> None:
+    """Delete an entry. Its text stays among the revisions."""
+    deleted = Client().call("DELETE", _entry_path(name), project=chosen_project(project, everywhere))
+    say(f"Deleted {deleted['name']}.")
+
+
+def _entry_path(name: str) -> str:
+    return f"/api/entries/{quote(name, safe='').replace('.', '%2E')}"
+
+
+def _text(words: list[str]) -> str:
+    raw = sys.stdin.buffer.read() if words == ["-"] else " ".join(words).encode(errors="surrogateescape")
+    return raw.decode("utf-8-sig", "replace").replace("\r\n", "\n").strip()
+
+
+def _id(mark: str) -> int:
+    if not (found := re.fullmatch(r"\[?m?(\d+)\]?", mark.strip(), re.IGNORECASE)):
+        raise typer.BadParameter(f"{mark!r} is not a memory's mark, such as m12. `hippo recall` shows them.")
+    return int(found[1])
+
+
+def _line(memory: dict[str, Any]) -> str:
+    text = memory.get("passage") or memory["text"]
+    return f"[m{memory['id']}] {local_time(memory['created_at'], '%Y-%m-%d')}: {text}"

@@ -1,0 +1,57 @@
+"""List, add and finish todos."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+import typer
+from tzlocal import get_localzone
+
+from hippo.cli.output import AsJson, Everywhere, ProjectOption, chosen_project, local_time, show
+from hippo.client import Client
+from hippo.phrases.due import UnclearDateError, due_in
+
+app = typer.Typer()
+todo = typer.Typer(help="Todos. On its own, lists the open ones.")
+app.add_typer(todo, name="todo")
+
+
+@todo.callback(invoke_without_command=True)
+@todo.command("list")
+def list_todos(
+    context: typer.Context,
+    everything: Annotated[bool, typer.Option("--all", help="Finished ones and other projects' too.")] = False,
+    project: ProjectOption = None,
+    as_json: AsJson = False,
+) -> None:
+    """List this project's open todos."""
+    if context.invoked_subcommand is None:
+        query = {"project": chosen_project(project, everything), "done": None if everything else False}
+        todos = Client().get("/api/todos", limit=1000, **query)
+        show(todos, as_json, map(_line, todos["items"]), "Nothing to do.")
+
+
+@todo.command()
+def add(
+    words: list[str], project: ProjectOption = None, everywhere: Everywhere = False, as_json: AsJson = False
+) -> None:
+    """Add a todo. Words such as "tomorrow at 9" set when it is due."""
+    text = " ".join(words)
+    try:
+        due = due_in(text, datetime.now(get_localzone()))
+    except UnclearDateError as doubt:
+        raise typer.BadParameter(f"{doubt}. Write it as in 2027-01-02.") from None
+    new = {"text": text, "due": due and due.isoformat(), "project": chosen_project(project, everywhere)}
+    added = Client().call("POST", "/api/todos", new)
+    show(added, as_json, [_line(added)])
+
+
+@todo.command()
+def done(number: int, as_json: AsJson = False) -> None:
+    """Mark a todo as finished."""
+    finished = Client().call("PATCH", f"/api/todos/{number}", {"done": True})
+    show(finished, as_json, [_line(finished)])
+
+
+def _line(item: dict[str, Any]) -> str:
+    due = f" (due {local_time(item['due'])})" if item["due"] else ""
+    return f"{item['id']:>4} [{'x' if item['done'] else ' '}] {item['text']}{due}"

@@ -1,0 +1,180 @@
+"""Add Hippo to Claude Code's files, and take it out again, leaving all else as it was."""
+
+import json
+import os
+import shlex
+import sys
+from collections.abc import Callable
+from copy import deepcopy
+from datetime import datetime
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from hippo.errors import SetupError
+from hippo.host.files import replacing, write_atomically
+from hippo.host.home import SHIM_PACKAGE, shim_command
+
+EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "PostCompact", "SessionEnd")
+PROGRAM = [sys.executable, "-P", "-m", "hippo"]
+OUR_HOOK = "hippo_hook.py"
+OUR_SKILL = "<!-- Written by `hippo install`. Remove this line to keep your own changes. -->"
+# The shim keeps its own, shorter deadline. This only bounds one that is itself stuck.
+HOOK_TIMEOUT_SECONDS = 35
+
+Document = dict[str, Any]
+
+
+def config_dir() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
+
+
+def settings_file() -> Path:
+    return config_dir() / "settings.json"
+
+
+def mcp_file() -> Path:
+    return (config_dir() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
+
+
+def check_readable() -> None:
+    for file in (settings_file(), mcp_file()):
+        _read(file)
+
+
+def install(home: Path) -> list[str]:
+    """Returns remarks for the user."""
+    # Exit status 2 would block the prompt, and that is what Python gives for a script that has gone.
+    hook = {"type": "command", "command": f"{shlex.join(shim_command(home))} 2>/dev/null || true"}
+
+    def add_hooks(settings: Document) -> None:
+        hooks = settings.setdefault("hooks", {})
+        for event in EVENTS:
+            if ours := _our_hooks(settings, event):
+                ours[0].update(hook)
+            else:
+                hooks.setdefault(event, []).append({"hooks": [{**hook, "timeout": HOOK_TIMEOUT_SECONDS}]})
+
+    def add_server(config: Document) -> None:
+        servers = config.setdefault("mcpServers", {})
+        if "hippo" in servers and not _is_our_server(servers["hippo"]):
+            remarks.append(f"{mcp_file()} has another MCP server named hippo, so ours was not registered.")
+        else:
+            command = {"command": PROGRAM[0], "args": [*PROGRAM[1:], "mcp"]}
+            servers["hippo"] = {"type": "stdio", **command, "env": {"HIPPO_HOME": str(home)}}
+
+    remarks: list[str] = []
+    _edit(settings_file(), add_hooks)
+    _edit(mcp_file(), add_server)
+    command = shlex.join(["env", f"HIPPO_HOME={home}", *PROGRAM])
+    for source, target in _skills():
+        if target.exists() and not _is_our_skill(target):
+            remarks.append(f"Your own /{target.parent.name} skill was left as it is.")
+        else:
+            write_atomically(target, f"{source.read_text().replace('{hippo}', command)}\n{OUR_SKILL}\n")
+    return remarks
+
+
+def uninstall() -> None:
+    check_readable()
+    _edit(settings_file(), _remove_hooks)
+    _edit(mcp_file(), _remove_server)
+    for _, target in _skills():
+        if target.exists() and _is_our_skill(target):
+            target.unlink()
+            if not any(target.parent.iterdir()):
+                target.parent.rmdir()
+
+
+def hook_commands() -> dict[str, str]:
+    settings = _read(settings_file())
+    return {event: hook["command"] for event in EVENTS for hook in _our_hooks(settings, event)}
+
+
+def has_mcp_server() -> bool:
+    return _is_our_server(_read(mcp_file()).get("mcpServers", {}).get("hippo"))
+
+
+def _our_hooks(settings: Document, event: str) -> list[Document]:
+    groups = settings.get("hooks", {}).get(event, [])
+    return [
+        hook for group in groups for hook in group.get("hooks", []) if OUR_HOOK in str(hook.get("command"))
+    ]
+
+
+def _remove_hooks(settings: Document) -> None:
+    for event in list(settings.get("hooks", {})):
+        if ours := _our_hooks(settings, event):
+            groups = settings["hooks"][event]
+            for group in [it for it in groups if any(hook in ours for hook in it.get("hooks", []))]:
+                group["hooks"] = [hook for hook in group["hooks"] if hook not in ours]
+                if not group["hooks"]:
+                    groups.remove(group)
+            if not groups:
+                del settings["hooks"][event]
+            if not settings["hooks"]:
+                del settings["hooks"]
+
+
+def _remove_server(config: Document) -> None:
+    if _is_our_server(config.get("mcpServers", {}).get("hippo")):
+        del config["mcpServers"]["hippo"]
+        if not config["mcpServers"]:
+            del config["mcpServers"]
+
+
+def _is_our_server(server: object) -> bool:
+    return isinstance(server, dict) and server.get("args") == [*PROGRAM[1:], "mcp"]
+
+
+def _is_our_skill(file: Path) -> bool:
+    return OUR_SKILL.encode() in file.read_bytes()
+
+
+def _skills() -> list[tuple[Path, Path]]:
+    sources = sorted(Path(str(files(SHIM_PACKAGE))).glob("skills/*/SKILL.md"))
+    return [(source, config_dir() / "skills" / source.parent.name / source.name) for source in sources]
+
+
+def _read(file: Path) -> Document:
+    try:
+        content = file.read_bytes() if file.exists() else b""
+        document = json.loads(content) if content.strip(b"\xef\xbb\xbf \t\r\n") else {}
+    except (OSError, ValueError, RecursionError) as error:
+        raise SetupError(
+            f"Cannot parse {file}: {error}. Nothing was changed. Mend it and try again."
+        ) from None
+    if not _has_expected_shape(document):
+        raise SetupError(f"{file} is not laid out as Claude Code writes it. Nothing was changed.")
+    return dict(document)
+
+
+def _has_expected_shape(document: Any) -> bool:
+    def objects(items: object) -> bool:
+        return isinstance(items, list) and all(isinstance(item, dict) for item in items)
+
+    return (
+        isinstance(document, dict)
+        and objects([document.get("hooks", {}), document.get("mcpServers", {})])
+        and all(
+            objects(groups) and all(objects(group.get("hooks", [])) for group in groups)
+            for groups in document.get("hooks", {}).values()
+        )
+    )
+
+
+def _edit(file: Path, change: Callable[[Document], None]) -> None:
+    before = _read(file)
+    change(after := deepcopy(before))
+    if after == before:
+        return
+    mode = 0o600
+    if file.exists():
+        mode = file.stat().st_mode & 0o777
+        stamp = datetime.now().astimezone().strftime("%Y%m%d-%H%M%S-%f")
+        with replacing(file.with_name(f"{file.name}.hippo-backup-{stamp}")) as backup:
+            backup.write(file.read_bytes())
+    with replacing(file, mode) as written:
+        written.write(
+            f"{json.dumps(after, indent=2, ensure_ascii=False)}\n".encode(errors="backslashreplace")
+        )

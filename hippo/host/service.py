@@ -1,0 +1,164 @@
+"""Bring the daemon back after a reboot or crash: by systemd, by launchd, or else by the shim."""
+
+import json
+import os
+import plistlib
+import pwd
+import shutil
+import subprocess
+import sys
+from importlib.resources import files
+from pathlib import Path
+from typing import Protocol
+
+from platformdirs import user_config_path, user_data_path
+
+from hippo.errors import SetupError
+from hippo.host.cache import cache_dir
+from hippo.host.claude_settings import PROGRAM
+from hippo.host.files import write_atomically
+from hippo.host.home import tell_shim, told_to_shim
+
+SERVE = [*PROGRAM, "serve", "--quiet"]
+CLIENT_VARIABLES = ("HIPPO_URL", "HIPPO_TOKEN", "HIPPO_OFF")
+
+
+class Service(Protocol):
+    name: str
+
+    def enable(self) -> None:
+        """From now on the daemon comes back by itself."""
+
+    def launch(self) -> subprocess.Popen[bytes] | None:
+        """Start it now. Returns the process if it is our own child."""
+
+    def disable(self) -> None:
+        """From now on a daemon that ends stays ended."""
+
+    def is_enabled(self) -> bool: ...
+
+
+def service_for(home: Path) -> Service:
+    # A service manager knows one Hippo: the one in the default home of the user's real home folder.
+    is_usual = home == user_data_path("hippo") and str(Path.home()) == pwd.getpwuid(os.getuid()).pw_dir
+    if is_usual and sys.platform == "darwin":
+        return Launchd(home)
+    if is_usual and shutil.which("systemctl") and _succeeds("systemctl", "--user", "show-environment"):
+        return Systemd(home)
+    return StartedByShim(home)
+
+
+def daemon_environment(home: Path) -> dict[str, str]:
+    """A daemon that is started again must find the same database, port and cache."""
+    chosen = {
+        k: v for k, v in os.environ.items() if k.startswith("HIPPO_") and k not in CLIENT_VARIABLES and v
+    }
+    return {**chosen, "HIPPO_HOME": str(home), "HIPPO_CACHE": str(cache_dir())}
+
+
+class StartedByShim:
+    name = "the next hook"
+
+    def __init__(self, home: Path) -> None:
+        self._home = home
+
+    def enable(self) -> None:
+        tell_shim(self._home, start=json.dumps({"command": SERVE, "env": daemon_environment(self._home)}))
+
+    def launch(self) -> subprocess.Popen[bytes]:
+        nothing = subprocess.DEVNULL
+        env = {**os.environ, **daemon_environment(self._home)}
+        return subprocess.Popen(
+            SERVE, env=env, stdin=nothing, stdout=nothing, stderr=nothing, start_new_session=True
+        )
+
+    def disable(self) -> None:
+        tell_shim(self._home, start=None)
+
+    def is_enabled(self) -> bool:
+        return "start" in told_to_shim(self._home)
+
+
+class Systemd:
+    name = "systemd"
+
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._unit = user_config_path("systemd") / "user" / "hippo.service"
+
+    def enable(self) -> None:
+        StartedByShim(self._home).disable()
+        write_atomically(self._unit, user_unit(daemon_environment(self._home)))
+        _run("systemctl", "--user", "daemon-reload")
+        _run("systemctl", "--user", "enable", self._unit.name)
+
+    def launch(self) -> None:
+        _run("systemctl", "--user", "start", "--no-block", self._unit.name)
+
+    def disable(self) -> None:
+        StartedByShim(self._home).disable()
+        if self._unit.exists():
+            _run("systemctl", "--user", "disable", "--now", self._unit.name)
+            self._unit.unlink()
+
+    def is_enabled(self) -> bool:
+        return self._unit.exists()
+
+
+class Launchd:
+    name = "launchd"
+    LABEL = "local.hippo"
+
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._agent = Path.home() / "Library" / "LaunchAgents" / f"{self.LABEL}.plist"
+        self._domain = f"gui/{os.getuid()}"
+
+    def enable(self) -> None:
+        write_atomically(self._agent, launch_agent(daemon_environment(self._home)))
+
+    def launch(self) -> None:
+        _succeeds("launchctl", "bootout", f"{self._domain}/{self.LABEL}")
+        _run("launchctl", "bootstrap", self._domain, str(self._agent))
+
+    def disable(self) -> None:
+        _succeeds("launchctl", "bootout", f"{self._domain}/{self.LABEL}")
+        self._agent.unlink(missing_ok=True)
+
+    def is_enabled(self) -> bool:
+        return self._agent.exists()
+
+
+def user_unit(environment: dict[str, str]) -> str:
+    def quoted(word: str) -> str:
+        return json.dumps(word, ensure_ascii=False).replace("%", "%%")
+
+    return (
+        (files("hippo.deploy") / "hippo-user.service.in")
+        .read_text()
+        .format(
+            command=" ".join(map(quoted, SERVE)),
+            environment=" ".join(quoted(f"{name}={value}") for name, value in environment.items()),
+        )
+    )
+
+
+def launch_agent(environment: dict[str, str]) -> str:
+    agent = {
+        "Label": Launchd.LABEL,
+        "ProgramArguments": SERVE,
+        "EnvironmentVariables": environment,
+        "RunAtLoad": True,
+        "KeepAlive": {"SuccessfulExit": False},
+    }
+    return plistlib.dumps(agent).decode()
+
+
+def _succeeds(*command: str) -> bool:
+    return subprocess.run(command, capture_output=True).returncode == 0
+
+
+def _run(*command: str) -> None:
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        raise SetupError(f"`{' '.join(command)}` failed: {done.stderr.strip()}")

@@ -1,0 +1,165 @@
+"""Find when a reminder is due. Only words that plainly say when count: "fix the 5 tests" has no time."""
+
+import re
+from datetime import date, datetime, time, timedelta
+
+from dateutil.relativedelta import relativedelta
+
+MORNING = time(9)
+LOOKED_AT = 1_000
+PARTS_OF_DAY = {
+    "morning": MORNING,
+    "noon": time(12),
+    "midday": time(12),
+    "afternoon": time(14),
+    "evening": time(18),
+    "night": time(20),
+    "tonight": time(20),
+    "midnight": time(0),
+}
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+AMOUNTS = {"a": 1, "an": 1, "half an": 0.5, "a couple of": 2, "a few": 3} | {
+    word: number for number, word in enumerate(NUMBERS, start=1)
+}
+
+_MONTH = (
+    r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_YEAR = r"(?:,? (?P<year>20\d\d))?"
+_END = r"(?![\w'’/-]|[.:]\w)"
+_DELAY = re.compile(
+    rf"\bin (?P<amount>\d{{1,4}}(?:\.\d)?|{'|'.join(AMOUNTS)}) ?"
+    rf"(?P<unit>second|sec|minute|min|hour|hr|h|day|week|month|year)s?{_END}"
+)
+_DATES = [
+    re.compile(rf"(?<![\w./-]){pattern}{_END}")
+    for pattern in (
+        r"(?P<year>20\d\d)[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?:t(?=\d\d:))?(?:(?<=t)\d\d:\d\d)?",
+        rf"{_MONTH} {_DAY}{_YEAR}",
+        rf"{_DAY} (?:of )?{_MONTH}{_YEAR}",
+        r"(?:on|by) the (?P<day>\d\d?)(?:st|nd|rd|th)(?= at| *$|[.,])",
+    )
+]
+_NUMERIC_DATE = re.compile(rf"\b(?:on|by) (\d\d?)[/.](\d\d?)(?:[/.](20\d\d))?{_END}")
+_NAMED_DAY = re.compile(
+    rf"(?<![\w./-])(?<!last )(?:(?:the )?day after tomorrow|tomorrow|today|tonight|next (?:week|month|year)"
+    rf"|this (?:weekend|morning|afternoon|evening)|{'|'.join(WEEKDAYS)}){_END}"
+)
+_CLOCK = re.compile(
+    r"(?:(?P<at>\b(?:at|by|before) |\dt)|(?<![\w:.-]))(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))?"
+    rf"(?: ?(?P<half>[ap])\.?m\b| o['’]clock)?{_END}"
+)
+_AFTER_BARE_HOUR = re.compile(
+    rf" *(?:$|[.,]|o['’]clock|on |in the |tomorrow|today|tonight|this |{'|'.join(WEEKDAYS)})"
+)
+_PART_OF_DAY = re.compile(
+    r"\b(?:tonight|(?:at|by) (?:noon|midday|midnight)|(?:this|the|tomorrow|\w+day)"
+    r" (?:morning|afternoon|evening|night))"
+    r"(?= *$|[.,]| at | on | tomorrow)"
+)
+
+
+class UnclearDateError(ValueError):
+    pass
+
+
+def due_in(text: str, now: datetime) -> datetime | None:
+    """In the zone of `now`. A day with no time means nine in the morning."""
+    words = " ".join(text[:LOOKED_AT].lower().split())
+    delay = _delay(words)
+    if isinstance(delay, timedelta):
+        # Through a timestamp, so that "in 2 hours" is two hours across a change of the clocks.
+        return datetime.fromtimestamp(now.timestamp() + delay.total_seconds(), now.tzinfo)
+    day = (now + delay).date() if delay else _date(words, now.date()) or _named_day(words, now.date())
+    clocks = _clock_times(words)
+    if day is None and not clocks:
+        return None
+    days = [day] if day else [now.date(), now.date() + timedelta(days=1)]
+    moments = [datetime.combine(it, clock, now.tzinfo) for it in days for clock in clocks or [MORNING]]
+    if not clocks and day == now.date():
+        return max(moments[0], now)
+    return next((moment for moment in moments if moment > now), moments[-1])
+
+
+def _delay(words: str) -> timedelta | relativedelta | None:
+    if not (found := _DELAY.search(words)):
+        return None
+    amount = AMOUNTS.get(found["amount"]) or float(found["amount"])
+    match found["unit"]:
+        case "day" | "week" as unit:
+            return relativedelta(days=round(amount * (7 if unit == "week" else 1)))
+        case "month" | "year" as unit:
+            return relativedelta(months=min(round(amount * (12 if unit == "year" else 1)), 12_000))
+        case unit:
+            return timedelta(seconds=amount * {"s": 1, "m": 60, "h": 3600}[unit[0]])
+
+
+def _date(words: str, today: date) -> date | None:
+    if found := next(filter(None, (pattern.search(words) for pattern in _DATES)), None):
+        parts = found.groupdict()
+        month = parts.get("month")
+        number = None if not month else int(month) if month.isdecimal() else MONTHS.index(month[:3]) + 1
+        return _next_date(found[0], today, parts.get("year"), number, int(parts["day"]))
+    if (found := _NUMERIC_DATE.search(words)) and ("/" in found[0] or found[3]):
+        first, second = int(found[1]), int(found[2])
+        if first != second and max(first, second) <= 12:
+            raise UnclearDateError(f"“{found[0]}” could be day first or month first")
+        return _next_date(found[0], today, found[3], min(first, second), max(first, second))
+    return None
+
+
+def _next_date(said: str, today: date, year: str | None, month: int | None, day: int) -> date:
+    for ahead in range(100):
+        base = today + relativedelta(months=ahead)
+        try:
+            candidate = date(int(year or base.year), month or base.month, day)
+        except ValueError:
+            continue
+        if year or candidate >= today:
+            return candidate
+    raise UnclearDateError(f"“{said}” is not a date")
+
+
+def _named_day(words: str, today: date) -> date | None:
+    if not (found := _NAMED_DAY.findall(words)):
+        return None
+    said = next((it for it in reversed(found) if it in WEEKDAYS), found[-1])
+    if said in WEEKDAYS and "next week" in found:
+        return today + timedelta(days=7 - today.weekday() + WEEKDAYS.index(said))
+    if said in WEEKDAYS:
+        return today + timedelta(days=(WEEKDAYS.index(said) - today.weekday()) % 7 or 7)
+    steps = {
+        "tomorrow": relativedelta(days=1),
+        "day after tomorrow": relativedelta(days=2),
+        "this weekend": relativedelta(days=max(5 - today.weekday(), 0)),
+        "next week": relativedelta(weeks=1),
+        "next month": relativedelta(months=1),
+        "next year": relativedelta(years=1),
+    }
+    return today + steps.get(said.removeprefix("the "), relativedelta())
+
+
+def _clock_times(words: str) -> list[time]:
+    """The times of day that the words may mean, the earlier first."""
+    part = PARTS_OF_DAY[said[0].split()[-1]] if (said := _PART_OF_DAY.search(words)) else None
+    for found in _CLOCK.finditer(words):
+        hour, minute = int(found["hour"]), int(found["minute"] or 0)
+        is_time = found["half"] or (
+            ":" in found[0] and (found["at"] or _NAMED_DAY.search(words) or "-" in words)
+        )
+        if hour > 23 or minute > 59:
+            continue
+        if not is_time and not (found["at"] and _AFTER_BARE_HOUR.match(words, found.end())):
+            continue
+        if hour > 12 or (found["hour"].startswith("0") and not found["half"]):
+            return [time(hour, minute)]
+        if found["half"] or part:
+            is_later = found["half"] == "p" if found["half"] else part is not None and part.hour >= 12
+            return [time(hour % 12 + 12 * is_later, minute)]
+        # Nobody means "at 5" to be five in the morning.
+        return [time(it, minute) for it in (hour % 12, hour % 12 + 12) if it >= 7]
+    return [] if part is None else [part]

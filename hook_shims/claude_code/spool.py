@@ -1,0 +1,121 @@
+"""Hooks that wait for the daemon: a private, bounded folder, one file each, in the order of their names."""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import os
+import time
+import zlib
+from contextlib import suppress
+
+from .link import Hook
+
+MAX_HOOKS = 10_000
+MAX_BYTES = 50_000_000
+
+
+class SpoolFullError(OSError):
+    pass
+
+
+class Spool:
+    """It also holds the marks of an outage, so an empty folder tells the usual path that all is well."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+
+    def waiting(self, session: object = None) -> list[str]:
+        """Names are `time.session.kind.size.hook`."""
+        names = sorted(name for name in self._names() if name.endswith(".hook"))
+        tag = _tag(session)
+        return names if session is None else [name for name in names if name.split(".")[1] == tag]
+
+    def add(self, hook: Hook, payload: dict[str, object], kind: str) -> None:
+        fields = {"id": hook.id, "at": hook.at, "project": hook.project, "timezone": hook.timezone}
+        content = json.dumps({**fields, "payload": payload})
+        waiting = self.waiting()
+        if (
+            len(waiting) >= MAX_HOOKS
+            or sum(int(it.split(".")[3]) for it in waiting) + len(content) > MAX_BYTES
+        ):
+            raise SpoolFullError("the spool is full")
+        # Never before the last one, even if the clock was set back.
+        moment = max(time.time_ns(), int(waiting[-1].split(".")[0]) + 1 if waiting else 0)
+        self.write(f"{moment:020}.{_tag(payload.get('session_id'))}.{kind}.{len(content)}.hook", content)
+
+    def load(self, name: str) -> Hook:
+        with open(self._path(name), encoding="utf-8") as file:
+            kept = json.load(file)
+        body = json.dumps(kept["payload"]).encode()
+        return Hook(kept["id"], kept["at"], kept["project"], kept["timezone"], body)
+
+    def set_aside(self, name: str) -> str:
+        folder = f"{self._folder}-refused"
+        os.makedirs(folder, 0o700, exist_ok=True)
+        os.replace(self._path(name), f"{folder}/{name}")
+        return folder
+
+    def write(self, name: str, content: str) -> None:
+        os.makedirs(self._folder, 0o700, exist_ok=True)
+        draft = f"{self._folder}.{os.getpid()}.part"
+        try:
+            with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+                file.write(content.encode(errors="replace"))
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(draft, self._path(name))
+        finally:
+            _remove(draft)
+
+    def take_notices(self) -> list[str]:
+        notices = []
+        for name in sorted(name for name in self._names() if name.endswith(".notice")):
+            with suppress(FileNotFoundError), open(self._path(name), encoding="utf-8") as file:
+                os.unlink(self._path(name))
+                notices.append(file.read())
+        return notices
+
+    def mark(self, name: str) -> bool:
+        """True for the one caller that set it."""
+        try:
+            os.makedirs(self._folder, 0o700, exist_ok=True)
+            os.close(os.open(self._path(name), os.O_CREAT | os.O_EXCL, 0o600))
+        except OSError:
+            return False
+        return True
+
+    def age(self, name: str) -> float | None:
+        try:
+            return abs(time.time() - os.stat(self._path(name)).st_mtime)
+        except OSError:
+            return None
+
+    def remove(self, *names: str) -> None:
+        for name in names:
+            _remove(self._path(name))
+
+    def lock(self, name: str, *, wait: bool = False) -> int | None:
+        """A descriptor to close when done, or None if another process holds the lock."""
+        descriptor = os.open(f"{self._folder}-{name}.lock", os.O_CREAT, 0o600)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        except BlockingIOError:
+            os.close(descriptor)
+            return None
+        return descriptor
+
+    def _names(self) -> list[str]:
+        return os.listdir(self._folder) if os.path.isdir(self._folder) else []
+
+    def _path(self, name: str) -> str:
+        return f"{self._folder}/{name}"
+
+
+def _tag(session: object) -> str:
+    return f"{zlib.crc32(ascii(session).encode()):08x}"
+
+
+def _remove(path: str) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(path)

@@ -1,0 +1,42 @@
+"""Answers questions put to Memno."""
+
+from collections.abc import AsyncIterator
+
+from pydantic import BaseModel, Field
+
+from hippo.loop import Mind, Prompt, Proposal, Stop, Thought, Utterance, listener
+from hippo.phrases.questions import questions_in
+from hippo.store.entries import name_key
+from hippo.text import one_line, shorten
+
+ENTRY_CHARACTERS = 1200
+# Deep enough that asking again brings the next few.
+SEARCH_DEPTH = 30
+
+
+class Options(BaseModel):
+    max_memories: int = Field(default=5, ge=1, le=SEARCH_DEPTH)
+
+
+@listener(Prompt, Stop, settings=Options)
+async def dispatcher(event: Utterance, mind: Mind) -> AsyncIterator[Thought]:
+    """Answer "Hey Memno, what do we know about X?"."""
+    for subject in questions_in(event.text):
+        reason = f"asked about {one_line(subject, 80)}"
+        known = [
+            Proposal(it.key, f"{it.name}: {shorten(it.body, ENTRY_CHARACTERS)}", reason, score=2, asked=True)
+            for it in await mind.store.entries.called(subject, mind.scope)
+        ]
+        matches = await mind.recall.search(mind.cue(subject), SEARCH_DEPTH)
+        known += [Proposal.of(match, reason=f"{reason}: {match.reason}", asked=True) for match in matches]
+        new = [proposal for proposal in known if not mind.has_said(proposal.key)]
+        for proposal in new[: mind.settings(Options).max_memories]:
+            yield proposal
+        if not new:
+            answer = (
+                "nothing new, beyond what came up earlier in this session," if known else "nothing stored"
+            )
+            text = f"Memno has {answer} about “{one_line(subject, 80)}”."
+            yield Proposal(
+                f"asked:{name_key(subject)[:100]}", text, reason, asked=True, once=False, form="directive"
+            )

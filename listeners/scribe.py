@@ -1,0 +1,107 @@
+"""Stores notes, makes todos and brings them back when due, and forgets on request."""
+
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from hashlib import sha256
+from typing import Any
+
+from hippo import limits
+from hippo.errors import NotFoundError
+from hippo.loop import Mind, Prompt, Proposal, Receipt, Stop, Thought, Utterance, listener
+from hippo.phrases.deeds import MAX_DEEDS, Forget, Note, Reminder, Undo, deeds_in
+from hippo.phrases.due import UnclearDateError, due_in
+from hippo.text import one_line, shorten
+
+QUOTED_CHARACTERS = 100
+WHEN = "%a %d %b %Y %H:%M"
+
+
+@listener(Prompt, Stop, stores=True)
+async def scribe(event: Utterance, mind: Mind) -> AsyncIterator[Thought]:
+    """Act on "Note to self: …", "Remind me to …" and "Actually, forget that"."""
+    if isinstance(event, Prompt):
+        for todo in (await mind.store.todos.due(mind.scope, event.at))[:50]:
+            if todo.due and not mind.has_said(todo.key):
+                due = todo.due.astimezone(event.at.tzinfo).strftime(WHEN)
+                text = f"Reminder, due since {due} (todo {todo.id}): {shorten(todo.text, 400)}"
+                yield Proposal(todo.key, text, reason="it is due", score=2)
+    for count, deed in enumerate(deeds_in(event.text)):
+        if count == MAX_DEEDS:
+            yield Receipt(f"Hippo took the first {MAX_DEEDS} of these. Say the rest in another message.")
+            break
+        match deed:
+            case Note() | Reminder() if _is_echo(deed, mind):
+                pass
+            case Note():
+                yield await _note(deed, mind)
+            case Reminder():
+                yield await _remind(deed, event, mind)
+            case Forget(memory_id):
+                yield await _forget(memory_id, mind)
+            case Undo():
+                for receipt in await _undo(mind):
+                    yield receipt
+
+
+async def _note(note: Note, mind: Mind) -> Receipt:
+    text = shorten(note.text, limits.MEMORY_CHARACTERS)
+    memory = await mind.remember(text, everywhere=note.everywhere)
+    _stored(mind).append({"memory": memory.id, "deed": _digest(note)})
+    where = " everywhere" if note.everywhere else ""
+    cut = f" (cut to the limit of {limits.MEMORY_CHARACTERS:,} characters)" if text != note.text else ""
+    return Receipt(
+        f"Noted{where} [m{memory.id}]: {one_line(memory.text, QUOTED_CHARACTERS)}{cut}", memory.key
+    )
+
+
+async def _remind(reminder: Reminder, event: Utterance, mind: Mind) -> Receipt:
+    try:
+        due = due_in(reminder.text, event.at)
+        when = f", due {due.strftime(WHEN)}" if due else ""
+    except UnclearDateError as doubt:
+        due, when = None, f", with no due time because {doubt}"
+    todo = await mind.remind(shorten(reminder.text, limits.MEMORY_CHARACTERS), due)
+    _stored(mind).append({"todo": todo.id, "deed": _digest(reminder)})
+    return Receipt(f"Todo {todo.id}{when}: {one_line(todo.text, QUOTED_CHARACTERS)}", todo.key)
+
+
+async def _forget(memory_id: int, mind: Mind) -> Receipt:
+    try:
+        memory = await mind.forget(memory_id)
+    except NotFoundError as missing:
+        return Receipt(f"Nothing forgotten. {missing}")
+    return Receipt(f"Forgot [m{memory.id}]: {one_line(memory.text, QUOTED_CHARACTERS)}", memory.key)
+
+
+async def _undo(mind: Mind) -> list[Receipt]:
+    """Take back what the latest turn stored, if that was this turn or the last."""
+    if mind.state.get("turn", -2) < mind.turn - 1:
+        return []
+    receipts = []
+    for item in mind.state.pop("stored", []):
+        if "memory" in item:
+            receipts.append(await _forget(item["memory"], mind))
+        else:
+            with suppress(NotFoundError):
+                todo = await mind.drop_todo(item["todo"])
+                receipts.append(
+                    Receipt(f"Forgot the todo: {one_line(todo.text, QUOTED_CHARACTERS)}", todo.key)
+                )
+    return receipts
+
+
+def _stored(mind: Mind) -> list[dict[str, Any]]:
+    """What this turn has stored so far."""
+    if mind.state.get("turn") != mind.turn:
+        mind.state.update(turn=mind.turn, stored=[])
+    stored: list[dict[str, Any]] = mind.state.setdefault("stored", [])
+    return stored
+
+
+def _is_echo(deed: Note | Reminder, mind: Mind) -> bool:
+    """Claude often repeats the user's note word for word."""
+    return any(item["deed"] == _digest(deed) for item in _stored(mind))
+
+
+def _digest(deed: Note | Reminder) -> str:
+    return sha256(repr(deed).casefold().replace(".'", "'").encode()).hexdigest()[:16]

@@ -1,0 +1,193 @@
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from datetime import UTC, datetime
+
+import pytest
+
+from benchmarks.rig import Daemon, context_of, marks_in, payload
+from hippo.host.home import copy_shim, point_shim_at, shim_command
+from hippo.settings import Settings
+from tests.rig.waiting import eventually
+
+
+class Laptop:
+    """A home with nothing but the shim, pointed wherever a test likes."""
+
+    def __init__(self, home, daemon):
+        self.home = home
+        self.daemon = daemon
+        copy_shim(home)
+        (home / "token").write_text(daemon.token)
+        self.point_at(daemon.port)
+
+    def point_at(self, port, deadline=20):
+        point_shim_at(Settings(home=self.home, deadline=deadline), f"http://127.0.0.1:{port}")
+
+    def unplug(self):
+        self.point_at(Daemon(self.home / "nobody").port)
+
+    def run(self, body, **env):
+        done = subprocess.run(shim_command(self.home), input=body, capture_output=True, env=env)
+        assert (done.returncode, done.stderr) == (0, b"")
+        return done.stdout
+
+    def prompt(self, text, session="s", **env):
+        return json.loads(self.run(payload("UserPromptSubmit", session, prompt=text), **env) or "{}")
+
+    def spooled(self):
+        return "".join(file.read_text() for file in sorted(self.home.glob("spool/*.hook")))
+
+
+@pytest.fixture
+def laptop(hippo, tmp_path):
+    hippo.only("scribe", "dispatcher")
+    return Laptop(tmp_path / "a laptop", hippo)
+
+
+@pytest.fixture
+def relay(hippo):
+    """A port that passes each request on to the daemon and loses the reply."""
+    server = socket.create_server(("127.0.0.1", 0))
+
+    def serve():
+        with server.accept()[0] as shim, socket.create_connection(("127.0.0.1", hippo.port)) as daemon:
+            daemon.sendall(shim.recv(65536))
+            daemon.recv(65536)
+
+    threading.Thread(target=serve, daemon=True).start()
+    with server:
+        yield server.getsockname()[1]
+
+
+def stored(hippo):
+    return [memory["text"] for memory in reversed(hippo.get("/api/memories")["items"])]
+
+
+def test_it_forwards_the_hook_with_its_project_and_zone_and_prints_the_answer(laptop, hippo):
+    body = payload("UserPromptSubmit", cwd="/work/café 100%", prompt="Remind me to go on 2099-01-05 at 9am")
+    assert "Todo" in json.loads(laptop.run(body, TZ="Asia/Tokyo"))["systemMessage"]
+    [todo] = hippo.get("/api/todos")["items"]
+    assert (todo["project"], todo["due"]) == ("/work/café 100%", "2099-01-05T00:00:00Z")
+
+
+@pytest.mark.parametrize("body", [payload("UserPromptSubmit", prompt="ok"), b"", b"[1]", b"{", b"\xff\xfe"])
+def test_silence_and_junk_print_nothing(laptop, body):
+    assert laptop.run(body) == b""
+
+
+def test_invalid_utf8_and_a_payload_past_the_limit_do_not_lose_the_note(laptop, hippo):
+    laptop.run(payload("UserPromptSubmit", prompt="Note to self: caf?").replace(b"?", b"\xe9"))
+    log = "a line of a very long log\n" * 400_000
+    laptop.prompt(f"{log}Note to self: in the middle\n{log}")
+    assert stored(hippo) == ["caf\ufffd", "in the middle"]
+
+
+def test_hippo_off_does_nothing(laptop, hippo):
+    assert laptop.prompt("Note to self: private", HIPPO_OFF="1") == {}
+    assert (stored(hippo), laptop.spooled()) == ([], "")
+
+
+def test_the_usual_path_loads_no_python_module_but_its_own(laptop):
+    def loaded(*command):
+        done = subprocess.run(
+            [sys.executable, "-Ximporttime", *command], input=payload("Stop"), capture_output=True
+        )
+        return {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
+
+    extra = loaded(*shim_command(laptop.home)[1:]) - loaded("-I", "-S", "-c", "")
+    assert {name for name in extra if not name.startswith("claude_code")} == {"_json", "_socket"}
+
+
+def test_in_an_outage_the_user_is_told_once_and_notes_go_in_later_with_their_own_time(laptop, hippo):
+    laptop.unplug()
+    answers = [laptop.prompt(text) for text in ("Note to self: one", "a private prompt", "Note to self: two")]
+    assert list(answers[0]) == ["systemMessage"] and "Hippo is away" in answers[0]["systemMessage"]
+    assert answers[1:] == [{}, {}]
+    assert "private" not in laptop.spooled()
+    assert {file.stat().st_mode & 0o077 for file in laptop.home.glob("spool/*")} == {0}
+
+    back_at = datetime.now(UTC)
+    laptop.point_at(hippo.port)
+    assert laptop.prompt("hello")["systemMessage"].count("Noted") == 2
+    assert stored(hippo) == ["one", "two"]
+    assert all(
+        datetime.fromisoformat(it["created_at"]) < back_at for it in hippo.get("/api/memories")["items"]
+    )
+    assert list((laptop.home / "spool").iterdir()) == []
+
+
+@pytest.mark.parametrize(("turns_between", "left"), [(0, []), (5, ["one"])])
+def test_forget_that_means_the_same_through_an_outage(laptop, hippo, turns_between, left):
+    laptop.unplug()
+    for text in ["Note to self: one", *["go on"] * turns_between, "Actually, forget that"]:
+        laptop.prompt(text)
+    laptop.point_at(hippo.port)
+    laptop.prompt("hello")
+    assert stored(hippo) == left
+
+
+def test_secrets_never_reach_the_spool(laptop):
+    laptop.unplug()
+    laptop.prompt("Note to self: it is at postgres://app:hunter2@db/shop")
+    assert "postgres://app:[redacted]@db/shop" in laptop.spooled()
+
+
+def test_a_full_spool_says_that_the_note_was_not_kept(laptop):
+    laptop.unplug()
+    (laptop.home / "spool").mkdir()
+    (laptop.home / "spool" / "1.0.note.50000000.hook").write_text(
+        json.dumps({"id": "1", "at": 1, "project": "", "timezone": "", "payload": {}})
+    )
+    assert "could NOT keep that: the spool is full" in laptop.prompt("Note to self: one")["systemMessage"]
+
+
+def test_a_damaged_spool_file_is_set_aside_and_holds_nothing_up(laptop, hippo):
+    (laptop.home / "spool").mkdir()
+    (laptop.home / "spool" / "1.0.note.1.hook").write_text("{")
+    assert "spool-refused" in laptop.prompt("Note to self: one")["systemMessage"]
+    assert stored(hippo) == ["one"]
+
+
+def test_when_only_the_reply_is_lost_the_note_is_stored_once_and_the_answer_is_not_counted(
+    laptop, hippo, relay
+):
+    memory = hippo.remember("The espresso machine needs descaling monthly.")
+    question = "Hey Memno, what do we know about the espresso machine?"
+    laptop.point_at(relay)
+    assert "Noted" not in str(laptop.prompt(f"Note to self: one\n{question}"))
+    laptop.point_at(hippo.port)
+    answer = laptop.prompt(question)
+    assert marks_in(context_of(answer)) == [memory]
+    assert answer["systemMessage"].count("Noted") == stored(hippo).count("one") == 1
+
+
+def test_a_wedged_daemon_is_given_up_on_and_gets_the_notes_when_it_wakes(laptop, hippo):
+    laptop.point_at(hippo.port, deadline=1)
+    os.kill(hippo.process.pid, signal.SIGSTOP)
+    try:
+        assert "Hippo is away" in laptop.prompt("Note to self: one")["systemMessage"]
+        assert (laptop.home / "spool" / "slow").exists()
+        assert laptop.prompt("Note to self: two") == {}
+    finally:
+        os.kill(hippo.process.pid, signal.SIGCONT)
+    eventually(lambda: not laptop.spooled())
+    assert stored(hippo) == ["one", "two"]
+
+
+def test_a_wrong_token_keeps_the_note_and_names_the_cause(laptop):
+    assert "token" in laptop.prompt("Note to self: one", HIPPO_TOKEN="wrong")["systemMessage"]
+    assert "Note to self: one" in laptop.spooled()
+
+
+def test_a_project_that_is_off_is_not_even_spooled(hippo):
+    hippo.call("PATCH", "/api/projects", {"name": "/secret", "off": True})
+    eventually(lambda: "off=/secret" in (hippo.home / "shim.conf").read_text())
+    hippo.shim(payload("UserPromptSubmit", cwd="/secret", prompt="Note to self: x y"), HIPPO_TOKEN="wrong")
+    assert list(hippo.home.glob("spool/*.hook")) == []
+    shutil.rmtree(hippo.home / "spool")

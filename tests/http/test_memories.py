@@ -1,0 +1,85 @@
+from tests.rig.databases import sql
+
+
+def texts(hippo, **query):
+    return [memory["text"] for memory in hippo.get("/api/memories", **query)["items"]]
+
+
+def whole_database(hippo):
+    tables = sql(hippo.database_url, "SELECT tablename FROM pg_tables WHERE schemaname = 'hippo'")
+    return str([sql(hippo.database_url, f"SELECT it::text FROM hippo.{name} AS it") for (name,) in tables])
+
+
+def test_a_list_comes_back_in_order_and_is_paged_newest_first(hippo):
+    notes = [{"text": f"note {day}", "created_at": f"2026-01-0{day}", "tags": ["a"]} for day in (2, 3, 1)]
+    assert [it["text"] for it in hippo.call("POST", "/api/memories", notes)] == ["note 2", "note 3", "note 1"]
+    assert texts(hippo, limit=1, offset=1) == ["note 2"]
+    assert hippo.get("/api/memories", limit=1)["total"] == 3
+
+
+def test_a_search_sees_all_projects_unless_one_is_named(hippo):
+    for project in ("a", "b", None):
+        hippo.remember(f"The kettle in {project}", project=project)
+    assert len(texts(hippo, q="kettle")) == 3
+    assert sorted(texts(hippo, q="kettle", project="a")) == ["The kettle in None", "The kettle in a"]
+
+
+def test_a_correction_supersedes_and_the_old_text_stays_in_the_history(hippo):
+    old = hippo.remember("The office wifi is called Heron")
+    clash = hippo.call("POST", "/api/memories", {"text": "The office wifi is called Egret now"})
+    assert [it["id"] for it in clash["related"]] == [old]
+    new = hippo.call("PATCH", f"/api/memories/{old}", {"text": "The guest wifi is called Heron"})["id"]
+    assert old not in [it["id"] for it in hippo.get("/api/memories", q="wifi")["items"]]
+    assert [it["id"] for it in hippo.get(f"/api/memories/{new}/history")["items"]] == [new, old]
+    assert hippo.http.patch(f"/api/memories/{old}", json={"text": "again"}).status_code == 409
+
+
+def test_purging_erases_a_memory_and_its_history_from_every_table_and_the_index(hippo):
+    hippo.prompt("Note to self: the zanzibar account is overdrawn", "first")
+    [old] = hippo.get("/api/memories")["items"]
+    hippo.prompt("Hey Memno, what do we know about that account?", "second")
+    new = hippo.call("PATCH", f"/api/memories/{old['id']}", {"text": "the zanzibar account is closed"})["id"]
+    hippo.reply("Hey Memno, what do we know about that account?", "third", stop_hook_active=True)
+    assert hippo.call("DELETE", f"/api/memories/{new}", purge=True) == {"purged": [new, old["id"]]}
+    assert "zanzibar" not in whole_database(hippo)
+    assert hippo.get("/api/stats")["indexed"] == 0
+
+
+def test_secrets_are_redacted_on_every_way_in(hippo):
+    secret = "see https://app:hunter2@example.com/x"
+    hippo.remember(secret)
+    hippo.call("PUT", "/api/entries/Site", {"body": secret})
+    hippo.call("POST", "/api/todos", {"text": secret})
+    hippo.prompt(f"Note to self: {secret}\nRemind me to {secret}\nHey Memno, anything on {secret}?")
+    hippo.get("/api/sessions")
+    assert "hunter2" not in whole_database(hippo)
+    assert "[redacted]@example.com" in texts(hippo)[0]
+
+
+def test_a_project_that_is_off_is_not_heard_and_takes_nothing(hippo):
+    hippo.remember("The kettle is red")
+    hippo.call("PATCH", "/api/projects", {"name": "/secret", "off": True})
+    said = "Note to self: zanzibar\nHey Memno, what do we know about the kettle?"
+    assert hippo.hook("UserPromptSubmit", project="/secret", prompt=said) == {}
+    assert (
+        hippo.http.post("/api/memories", json={"text": "zanzibar", "project": "/secret"}).status_code == 409
+    )
+    assert "zanzibar" not in whole_database(hippo)
+
+
+def test_merging_projects_keeps_both_entries_texts_and_redirects_the_old_name(hippo):
+    for project in ("old", "new"):
+        hippo.call("PUT", "/api/entries/Ada", {"body": f"From {project}."}, project=project)
+    hippo.call("POST", "/api/projects/merge", {"old": "old", "new": "new"})
+    assert [it["body"] for it in hippo.get("/api/entries")["items"]] == ["From new.\n\nFrom old."]
+    hippo.prompt("Note to self: from a stale clone", project="old")
+    assert hippo.get("/api/memories")["items"][0]["project"] == "new"
+
+
+def test_replacing_an_entry_keeps_its_aliases_and_its_old_text(hippo):
+    first = hippo.call("PUT", "/api/entries/CI/CD", {"body": "one", "aliases": ["the pipeline"]})
+    second = hippo.call("PUT", "/api/entries/ci/cd", {"body": "two", "based_on": first["updated_at"]})
+    assert (second["id"], second["aliases"]) == (first["id"], ["the pipeline"])
+    assert hippo.get("/api/revisions", subject=first["uid"])["items"][0]["body"]["body"] == "one"
+    stale = hippo.http.put("/api/entries/ci/cd", json={"body": "three", "based_on": first["updated_at"]})
+    assert stale.status_code == 409

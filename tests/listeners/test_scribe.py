@@ -1,0 +1,90 @@
+import time
+
+import pytest
+
+from benchmarks.rig import PROJECT
+
+
+@pytest.fixture(autouse=True)
+def only_scribe(hippo):
+    hippo.only("scribe")
+
+
+def receipt(hippo, text, session="s", **more):
+    return hippo.hook("UserPromptSubmit", session, prompt=text, **more).get("systemMessage", "")
+
+
+def stored(hippo):
+    return [memory["text"] for memory in hippo.get("/api/memories")["items"]]
+
+
+def test_a_note_is_stored_in_this_project_with_a_receipt_only_the_user_sees(hippo):
+    answer = hippo.hook("UserPromptSubmit", prompt="Note to self: staging is on port 5433")
+    [memory] = hippo.get("/api/memories")["items"]
+    assert (memory["project"], memory["speaker"]) == (PROJECT, "user")
+    assert answer == {"systemMessage": f"Noted [m{memory['id']}]: staging is on port 5433"}
+
+
+def test_claude_can_store_a_global_note_without_another_turn(hippo):
+    assert hippo.reply("Done.\n\nNote to self (everywhere): prefers tabs") == ""
+    [memory] = hippo.get("/api/memories")["items"]
+    assert (memory["text"], memory["project"], memory["speaker"]) == ("prefers tabs", None, "claude")
+
+
+def test_claude_repeating_the_users_note_does_not_double_it(hippo):
+    receipt(hippo, "Note to self: prefers tabs")
+    hippo.reply("Note to self: Prefers tabs.", "s")
+    assert stored(hippo) == ["prefers tabs"]
+
+
+def test_forget_that_undoes_the_last_turn_only(hippo):
+    receipt(hippo, "Note to self: one")
+    receipt(hippo, "Note to self: two\nRemind me to do three")
+    assert receipt(hippo, "Actually, forget that").count("Forgot") == 2
+    hippo.reply("Actually, forget that", "s")
+    assert stored(hippo) == ["one"]
+    assert hippo.get("/api/todos")["items"] == []
+
+
+def test_forget_that_does_nothing_later_or_in_another_session(hippo):
+    receipt(hippo, "Note to self: one")
+    assert receipt(hippo, "Actually, forget that", "other") == ""
+    receipt(hippo, "something else")
+    assert receipt(hippo, "Actually, forget that") == ""
+    assert stored(hippo) == ["one"]
+
+
+def test_a_memory_is_forgotten_by_its_mark_but_not_from_another_project(hippo):
+    ours, theirs = hippo.remember("ours", project=PROJECT), hippo.remember("theirs", project="/other")
+    assert receipt(hippo, f"Hey Memno, forget m{ours}") == f"Forgot [m{ours}]: ours"
+    assert "Nothing forgotten" in receipt(hippo, f"Hey Memno, forget m{theirs}")
+    assert stored(hippo) == ["theirs"]
+
+
+def test_a_reminder_is_due_in_the_users_zone(hippo):
+    zone = {"X-Hippo-Timezone": "Asia/Tokyo"}
+    assert "09:00" in receipt(hippo, "Remind me to renew the domain on 2099-01-05 at 9am", headers=zone)
+    assert hippo.get("/api/todos")["items"][0]["due"] == "2099-01-05T00:00:00Z"
+    assert hippo.prompt("anything") == ""
+
+
+def test_a_todo_comes_back_once_when_due_until_it_is_done(hippo):
+    receipt(hippo, "Remind me to water the fern in 1 minute", headers={"X-Hippo-Time": str(time.time() - 90)})
+    assert "water the fern" in hippo.prompt("hello", "s")
+    assert hippo.prompt("hello again", "s") == ""
+    assert hippo.prompt("hello", project="/other") == ""
+    hippo.call("PATCH", f"/api/todos/{hippo.get('/api/todos')['items'][0]['id']}", {"done": True})
+    assert hippo.prompt("hello") == ""
+
+
+def test_an_unclear_date_keeps_the_todo_and_says_why(hippo):
+    assert "day first or month first" in receipt(hippo, "Remind me to pay on 01/02/2099")
+    assert hippo.get("/api/todos")["items"][0]["due"] is None
+
+
+@pytest.mark.parametrize("before", [True, False])
+def test_a_note_beside_five_megabytes_of_junk_is_kept(hippo, before):
+    hippo.only()
+    parts = ["Note to self: the \x00 note \ud800 survives", "2026-01-01 ERROR x\x00 failed\n" * 200_000]
+    assert "Noted" in receipt(hippo, "\n".join(parts if before else reversed(parts)))
+    assert stored(hippo) == ["the \ufffd note \ufffd survives"]

@@ -1,0 +1,168 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hippo.phrases.deeds import Forget, Note, Reminder, Undo, deeds_in
+from hippo.phrases.questions import questions_in
+
+NOTE = Note("the deploy key is in the vault")
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Note to self: the deploy key is in the vault",
+        "NOTE TO SELF:   the deploy key is in the vault  ",
+        "**Note to self:** the deploy key is in the vault",
+        "**Note to self**: the deploy key is in the vault",
+        "*Note to self: the deploy key is in the vault*",
+        "_Note to self:_ the deploy key is in the vault",
+        "__Note to self__: **the deploy key is in the vault**",
+        "- Note to self: the deploy key is in the vault",
+        "2. **Note to self:** the deploy key is in the vault",
+        "## Note to self: the deploy key is in the vault",
+        "📝 Note to self: the deploy key is in the vault",
+        "That's fixed. Note to self: the deploy key is in the vault",
+        "oh and note to self: the deploy key is in the vault",
+        "Note to self — the deploy key is in the vault",
+        "\ufeffHi\r\nNote to self: the deploy key is in the vault\r\nNow run the tests\r\n",
+        "Note to self:\nthe deploy key is in the vault\n\nCarry on.",
+        "Note to self: the deploy key\n  is in the vault",
+        "```\ncode\n```\nNote to self: the deploy key is in the vault",
+        'He said "hi" on the 27" screen. Note to self: the deploy key is in the vault',
+        "İİİ\nNote to self: the deploy key is in the vault",
+    ],
+)
+def test_a_note_is_found_however_it_is_dressed(said):
+    assert list(deeds_in(said)) == [NOTE]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "```\nNote to self: in a fence\n```",
+        "~~~text\nNote to self: in a fence\n~~~",
+        "````\n```\nNote to self: in a fence\n```\n````",
+        "look: ```python\nNote to self: in a fence\n```",
+        "```\nNote to self: the fence never closes",
+        "    Note to self: indented code",
+        "`Note to self: inline code`",
+        "Try `echo done. Note to self: x`",
+        "> Note to self: a block quote",
+        '"Note to self: a quotation"',
+        "She wrote “Fine. Note to self: buy milk” on it",
+        "She wrote 'Fine. Note to self: buy milk' on it",
+        "You can say Note to self: followed by anything",
+        "The phrase note to self: is how the scribe works",
+        "Use a phrase, e.g. Note to self: buy milk",
+        "How does note to self work?",
+        "// Note to self: a comment",
+        "Note to self: …",
+        "Note to self: <your text>",
+        "Note to self:",
+        "Does it work if I say remind me to call mum?",
+        "Don't remind me to do it",
+        "Remind me how this works",
+        "I'd say actually, forget that idea and go on",
+        "Actually, forget that approach and use Redis",
+        "No. Actually, forget that",
+        '"Actually, forget that"',
+        "Say `Hey Memno, forget m12` to forget it",
+        "Hey Memno, forget m12x",
+    ],
+)
+def test_a_phrase_that_is_shown_or_talked_about_does_nothing(said):
+    assert list(deeds_in(said)) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "deeds"),
+    [
+        ("Note to self (everywhere): I like tabs", [Note("I like tabs", everywhere=True)]),
+        ("**note to self (Everywhere):** I like tabs", [Note("I like tabs", everywhere=True)]),
+        ("Note to self: keep `__init__` and a*b", [Note("keep `__init__` and a*b")]),
+        ("Note to self: *.pyc is ignored", [Note("*.pyc is ignored")]),
+        ("Note to self: steps:\n- one\n- two\n\nok", [Note("steps:\n- one\n- two")]),
+        ("Note to self:\n```sh\nmake all\n```", [Note("make all")]),
+        ("Note to self: one\nNote to self: two", [Note("one"), Note("two")]),
+        ("Note to self: one. Remind me to do two.", [Note("one."), Reminder("do two")]),
+        ("Remind me to call Ada tomorrow.", [Reminder("call Ada tomorrow")]),
+        ("**Remind me to** call Ada", [Reminder("call Ada")]),
+        ("Can you remind me to call Ada?", [Reminder("call Ada")]),
+        ("please remind me tomorrow at 9 to call Ada", [Reminder("call Ada tomorrow at 9")]),
+        ("Actually, forget that", [Undo()]),
+        ("*actually forget that.*", [Undo()]),
+        ("Note to self: one\r\nActually, forget that!\r\n", [Note("one"), Undo()]),
+        ("Hey Memno, forget m12", [Forget(12)]),
+        ("**hey memno** forget [m12] and M13.", [Forget(12), Forget(13)]),
+    ],
+)
+def test_each_deed_is_read(said, deeds):
+    assert list(deeds_in(said)) == deeds
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Hey Memno, what do we know about the staging database?",
+        "hey memno what do you remember about the staging database",
+        "**Hey Memno**, what have we got on *the staging database*?",
+        "Memno, anything on the staging database?",
+        "Hi Memno! Do we know anything about the staging database?",
+        "Let me check. Hey Memno, tell me about the staging database. Then I'll go on.",
+        "Hey Memno — what else do we know about `the staging database`?",
+        "Hey Memno, can you look up the staging database?",
+        "Hey Memno,\nwhat do we know about the staging database?",
+    ],
+)
+def test_a_question_to_memno_gives_its_subject(said):
+    assert list(questions_in(said)) == ["the staging database"]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        'You can ask "Hey Memno, what do we know about X?"',
+        "```\nHey Memno, what do we know about cats?\n```",
+        "Memno is the name of the dispatcher. What is that for?",
+        "Hey Memno, forget m12",
+        "Hey Memno, thanks!",
+        "Hey Memno, what do we know about …?",
+    ],
+)
+def test_talk_about_memno_is_no_question(said):
+    assert list(questions_in(said)) == []
+
+
+PIECES = [
+    "Note to self",
+    ":",
+    " ",
+    "\n",
+    "\r",
+    "`",
+    "```",
+    '"',
+    "'",
+    "*",
+    "_",
+    ".",
+    "Remind me to ",
+    "İ",
+    ">",
+]
+PIECES += [
+    "Hey Memno, ",
+    "forget ",
+    "m1",
+    "Actually, forget that",
+    "what do we know about ",
+    "?",
+    "(everywhere)",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=40).map("".join))
+def test_any_text_gives_only_deeds_and_questions_with_words(text):
+    assert all(deed.text.strip() for deed in deeds_in(text) if isinstance(deed, Note | Reminder))
+    assert all(subject.strip() for subject in questions_in(text))
