@@ -81,7 +81,7 @@ async def _save_capture(text: str, event: Event, mind: Mind) -> Receipt | None:
         return None
     if not capture.is_unmistakable:
         return None
-    mind.next_uid("save a capture")
+    mind.next_uid("save a capture")  # A dry run stops here.
     saved = await save_capture(mind.store, capture, _slot(event), event.at, event.session_id)
     await mind.reindex([memory_id for it in saved for memory_id in it.memory_ids])
     receipt = f"Saved the {' and the '.join(NAMES[it.episode.kind] for it in saved)}."

@@ -26,7 +26,7 @@ def test_the_diary_skill_uses_the_users_prompt_and_its_diary_opens_the_next_sess
 
 
 def test_hibernate_opens_the_next_session_and_wake_resumes_it(claude):
-    [request] = claude.say("/hibernate", CAPTURE)
+    [request] = claude.say("/hibernate", CAPTURE.replace("shelf paint", "!`echo shelf` $& $ARGUMENTS"))
     assert "[KINETIC SAVE-STATE]" in request
     [morning] = claude.say("Good morning")
     assert "Why does the back run cold?" in morning
@@ -34,6 +34,7 @@ def test_hibernate_opens_the_next_session_and_wake_resumes_it(claude):
     assert "Skip the greeting" not in morning
     [woken] = claude.say("/wake")
     assert "Skip the greeting" in woken
+    assert woken.count("!`echo shelf` $& $ARGUMENTS") == 2
     assert "word for word: So, the cold corner." in woken
 
 
