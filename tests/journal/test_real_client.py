@@ -39,6 +39,8 @@ def test_hibernate_opens_the_next_session_and_wake_resumes_it(claude):
 
 
 def test_the_client_lists_the_tools_and_files_their_work_under_its_project(claude, hippo):
+    # Left to itself the client goes ahead without a server that is slow to start on a busy machine.
+    claude.env |= {"MCP_CONNECTION_NONBLOCKING": "false", "MCP_CONNECT_TIMEOUT_MS": "60000"}
     call = {"name": "mcp__hippo__write_diary", "input": {"diary": "Written by tool."}}
     claude.say("Write a diary", call, flags=["--allowedTools", call["name"]])
     [started] = [it for it in claude.events if it.get("subtype") == "init"]

@@ -102,7 +102,7 @@ def test_a_session_of_substance_gets_one_automatic_diary_however_often_it_is_res
 
 
 def test_one_request_that_took_long_has_substance(hippo):
-    hippo.prompt(REQUESTS[0], "s", headers={"X-Hippo-Replay": str(time.time() - 900)})
+    hippo.prompt(REQUESTS[0], "s", headers={"X-Hippo-Time": str(time.time() - 900)})
     hippo.reply("It was the damper.", "s")
     end(hippo)
     assert "It was the damper." in diaries(hippo)[0]["diary"]
@@ -138,7 +138,7 @@ def test_notes_their_echoes_and_secrets_stay_out_of_an_automatic_diary(hippo):
 
 
 def test_a_capture_in_a_reply_is_saved_once_even_when_replayed(hippo):
-    replay = {"X-Hippo-Replay": "1741089600", "X-Hippo-Timezone": "UTC"}
+    replay = {"X-Hippo-Replay": "1", "X-Hippo-Time": "1741089600", "X-Hippo-Timezone": "UTC"}
     for _ in range(2):
         answer = hippo.hook("Stop", "s", last_assistant_message=f"Here:\n{CAPTURE}", headers=replay)
     day = hippo.get("/api/journal/2025-03-04/claude-code", project=PROJECT)
