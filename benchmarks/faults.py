@@ -43,6 +43,8 @@ def run_faults(daemon: Daemon, notes: int, seconds: float, seed: int) -> FaultRe
         chance = random.Random(seed * 100 + session)
         for number in range(each):
             time.sleep(chance.uniform(0, 2 * seconds / each))
+            while number == each - 1 and not (report.daemon_kills and report.postgres_kills):
+                time.sleep(0.1)  # However short the run, it meets both faults.
             event, field = chance.choice([("UserPromptSubmit", "prompt"), ("Stop", "last_assistant_message")])
             began = time.monotonic()
             done = daemon.shim(payload(event, f"s{session}", **{field: f"Note to self: {session} {number}"}))
@@ -75,7 +77,6 @@ def _kill_at_random(
     daemon: Daemon, sessions: list[Future[None]], report: FaultReport, chance: random.Random
 ) -> None:
     while wait(sessions, timeout=chance.uniform(0.3, 3)).not_done:
-        # Neither is left out for long, so that a short run meets both.
         if report.postgres_kills - report.daemon_kills + chance.uniform(-1, 1) > 0:
             daemon.stop(signal.SIGKILL)
             report.daemon_kills += 1

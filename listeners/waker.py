@@ -4,21 +4,28 @@ from collections.abc import AsyncIterator
 
 from hippo.journal.standing import BriefingOptions, standing_of
 from hippo.journal.waking import waking
-from hippo.loop import Mind, Proposal, SessionStart, Silence, Thought, listener
+from hippo.loop import Mind, Prompt, Proposal, SessionStart, Silence, Thought, listener
 from hippo.store.records import Scope
 
 BRIEFING = "briefing"
+# A briefing that comes with a prompt must fit the default budget of one.
+LATE_CHARACTERS = 1500
 
 
-@listener(SessionStart, settings=BriefingOptions)
-async def waker(event: SessionStart, mind: Mind) -> AsyncIterator[Thought]:
+@listener(SessionStart, Prompt, settings=BriefingOptions)
+async def waker(event: SessionStart | Prompt, mind: Mind) -> AsyncIterator[Thought]:
     """Start where the last session stopped: pinned facts, save-state, diaries, threads and todos."""
-    if event.source == "resume" or event.replayed:
+    is_start = isinstance(event, SessionStart) and event.source != "resume"
+    if event.replayed:
+        mind.state["missed"] = is_start or mind.state.get("missed")
+    if event.replayed or not (mind.state.pop("missed", False) or is_start):
         yield Silence("the session is already under way")
         return
     options = mind.settings(BriefingOptions)
+    if isinstance(event, Prompt):
+        options.max_characters = min(options.max_characters, LATE_CHARACTERS)
     # Even where recall sees every project, another project's state is not where this one stopped.
     standing = await standing_of(mind.store, Scope(event.project), event.at, options.diaries)
     briefing = waking(standing, options)
-    reason = f"the session began ({event.source or 'startup'})"
+    reason = "the session began" if is_start else "the session began while Hippo was away"
     yield Proposal(BRIEFING, briefing.text, reason, score=10, covers=briefing.covers, form="verbatim")

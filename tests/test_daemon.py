@@ -34,7 +34,8 @@ def test_the_embedded_server_is_private_and_comes_and_goes_with_the_daemon(new_d
     hippo.remember("The kettle is red")
     assert not postmaster(hippo).net_connections("inet")
     assert postmaster(hippo).uids().effective != 0
-    assert [it for it in (hippo.home, *hippo.home.rglob("*")) if it.stat().st_mode & 0o077] == []
+    shared = [it.name for it in (hippo.home, *hippo.home.rglob("*")) if it.stat().st_mode & 0o077]
+    assert shared == ["hippo.toml"], "only the file that the test itself wrote"
 
     postmaster(hippo).kill()
     eventually(lambda: hippo.http.get("/api/memories").is_success)

@@ -1,5 +1,6 @@
 """Remember, recall, correct and forget; and Alphapedia."""
 
+import json
 import re
 import sys
 from typing import Annotated, Any
@@ -70,6 +71,18 @@ def restore(mark: Mark, as_json: AsJson = False) -> None:
     """Bring back a forgotten memory."""
     memory = Client().call("POST", f"/api/memories/{_id(mark)}/restore")
     show(memory, as_json, [f"Restored {_line(memory)}"])
+
+
+@app.command()
+def revisions(limit: int = 10, as_json: AsJson = False) -> None:
+    """Show text that an edit, a deletion or an import replaced, the newest first."""
+    found = Client().get("/api/revisions", limit=limit)
+    lines = (
+        f"{local_time(it['replaced_at'])}  {it['kind']}, {it['reason']}\n"
+        + json.dumps(it["body"], indent=2, ensure_ascii=False)
+        for it in found["items"]
+    )
+    show(found, as_json, lines, "Nothing has been replaced.")
 
 
 @entry.command("set")

@@ -21,9 +21,7 @@ MARGIN = 2_000
 
 
 def must_be_stored(payload: dict[str, object]) -> bool:
-    if payload.get("hook_event_name") in ("PostCompact", "SessionEnd"):
-        return True
-    if payload.get("source") in ("compact", "clear"):
+    if payload.get("hook_event_name") in ("SessionStart", "PostCompact", "SessionEnd"):
         return True
     spoken = " ".join(str(payload.get(name, "")) for name in SPOKEN).lower()
     return any(word in spoken for word in STORING_WORDS) and bool(STORING_PHRASE.search(spoken))

@@ -21,6 +21,13 @@ def test_a_memory_is_remembered_corrected_forgotten_and_restored(hippo):
     assert "blue" in printed(hippo, "restore", str(new))
 
 
+def test_an_entrys_text_can_be_recovered_after_it_is_deleted(hippo):
+    printed(hippo, "entry", "set", "../Ada", "Likes tea.", "--alias", "The Countess")
+    assert printed(hippo, "entry", "list") == "../Ada: Likes tea.\n"
+    printed(hippo, "entry", "delete", "../ada")
+    assert "Likes tea." in printed(hippo, "revisions")
+
+
 def test_an_error_is_one_line_that_names_the_cause(hippo):
     done = hippo.cli("forget", "m999999")
     assert (done.returncode, done.stderr) == (1, "hippo: There is no memory m999999.\n")

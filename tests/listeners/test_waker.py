@@ -104,3 +104,11 @@ def test_the_number_and_length_of_diaries_are_settings(new_daemon):
     assert [line.partition("Diary: ")[2] for line in lines] == [
         f"Day {number} began well. " + "Then more happened. " * 4 + "…" for number in (2, 1)
     ]
+
+
+def test_a_session_that_began_in_an_outage_is_briefed_once_with_its_next_prompt(hippo):
+    hippo.call("PUT", "/api/entries/Core", {"body": "Prefers tabs. " * 300, "pinned": True})
+    assert hippo.hook("SessionStart", "late", source="startup", headers={"X-Hippo-Replay": "1"}) == {}
+    briefing = hippo.prompt("ok", "late")
+    assert "Prefers tabs." in briefing and "Hey Memno" in briefing and len(briefing) <= 1500
+    assert hippo.prompt("ok", "late") == ""

@@ -1,0 +1,7 @@
+#!/bin/sh
+# Set up .venv if need be, then hand the arguments to pytest.
+set -eu
+cd "$(dirname "$0")"
+[ -d .venv ] || uv venv --python '>=3.11' .venv
+uv pip install --quiet --python .venv --constraints constraints.txt --editable '.[dev]'
+exec .venv/bin/python -m pytest "$@"

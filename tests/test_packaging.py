@@ -1,0 +1,103 @@
+"""Hippo as a new user gets it: outside the checkout, in a fresh environment."""
+
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from benchmarks.faults import postmaster
+from benchmarks.rig import Daemon, payload
+from hippo.host.cache import cache_dir
+from tests.conftest import PATIENT
+
+CONSTRAINTS = Path("constraints.txt").absolute()
+
+
+def run(*command, **more):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **more)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def uv(*arguments):
+    return run(sys.executable, "-m", "uv", *arguments)
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree as a git repository of its own, so that uncommitted work is tested too."""
+    copy = tmp_path_factory.mktemp("repository")
+    shutil.copytree(
+        ".",
+        copy,
+        ignore=shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__"),
+        dirs_exist_ok=True,
+    )
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for step in (["init"], ["add", "."], ["commit", "-m", "all"]):
+        run("git", *identity, *step, cwd=copy)
+    return copy
+
+
+@pytest.fixture(scope="module")
+def wheel(repository, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    uv("build", "--wheel", "--out-dir", folder, repository)
+    return next(folder.glob("*.whl"))
+
+
+def installed(source, folder):
+    uv("venv", "--python", sys.executable, folder / "venv")
+    uv("pip", "install", "--python", folder / "venv", "--constraints", CONSTRAINTS, source)
+    daemon = Daemon(folder, toml=PATIENT)
+    daemon.program = [str(folder / "venv" / "bin" / "hippo")]
+    return daemon
+
+
+def assert_runs_the_loop(hippo):
+    assert hippo.cli("install", "--no-start").returncode == 0
+    assert (
+        b"Noted" in hippo.shim(payload("UserPromptSubmit", prompt="Note to self: the kettle is red")).stdout
+    )
+    assert "the kettle is red" in hippo.prompt("Hey Memno, what do we know about the kettle?")
+    assert [it["error"] for it in hippo.get("/api/listeners")["items"]] == [None] * 8
+    assert hippo.http.get("/").is_success
+    assert len(list(hippo.folder.glob("claude/skills/*/SKILL.md"))) == 3
+
+
+def test_the_wheel_adds_only_the_name_hippo(wheel):
+    names = {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist()}
+    assert {name for name in names if not name.endswith(".dist-info")} == {"hippo"}
+
+
+def test_installed_from_git_it_runs_the_loop_and_replaces_an_older_daemon(repository, tmp_path):
+    with installed(f"git+{repository.as_uri()}", tmp_path) as hippo:
+        assert_runs_the_loop(hippo)
+        next(tmp_path.glob("venv/lib/*/site-packages/hippo")).joinpath("later.py").write_text("LATER = True")
+        try:
+            assert "older build" in hippo.cli("status").stdout
+            assert "replaced" in hippo.cli("start").stdout
+            assert hippo.get("/api/memories")["total"] == 1
+        finally:
+            hippo.cli("stop")
+
+
+def test_installed_from_a_wheel_it_runs_the_loop_with_no_postgres_on_the_machine(wheel, tmp_path):
+    if subprocess.run(["unshare", "--mount", "true"], capture_output=True).returncode:
+        pytest.skip("needs the right to make a mount namespace, in which to hide the machine's Postgres")
+    hippo = installed(wheel, tmp_path)
+    hide = 'for it in /usr/lib/postgresql /usr/pgsql-*; do mount -t tmpfs none "$it"; done; exec "$@"'
+    hippo.program = ["unshare", "--mount", "sh", "-c", hide, "sh", *hippo.program]
+    with hippo:
+        assert_runs_the_loop(hippo)
+        assert Path(postmaster(hippo).cmdline()[0]).is_relative_to(cache_dir())
+
+
+@pytest.mark.parametrize("python", ["3.11", "3.13"])
+def test_every_dependency_has_a_wheel_for_a_raspberry_pi(python):
+    platform = ["--python-platform", "aarch64-manylinux_2_36", "--python-version", python]
+    pins = uv("pip", "compile", "pyproject.toml", "-c", CONSTRAINTS, "--only-binary", ":all:", *platform)
+    assert "onnxruntime==" in pins
