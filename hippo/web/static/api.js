@@ -1,6 +1,7 @@
 // The daemon's public API, and signing in to it.
 
 const TOKEN = "hippo.token";
+const SAVE_PATIENCE_MS = 15_000;
 
 export class ApiError extends Error {
   /** `status` is 0 when the daemon did not answer. */
@@ -47,7 +48,9 @@ export async function request(method, path, { query, body, token = localStorage.
     "Content-Type": "application/json",
     "X-Hippo-Timezone": Intl.DateTimeFormat().resolvedOptions().timeZone,
   };
-  const options = { method, headers, body: JSON.stringify(body), cache: "no-store" };
+  // An import or an export may take minutes. A save that hangs must be reported.
+  const signal = ["PUT", "PATCH"].includes(method) ? AbortSignal.timeout(SAVE_PATIENCE_MS) : null;
+  const options = { method, headers, signal, body: JSON.stringify(body), cache: "no-store" };
   const response = await fetch(path + queryString(query), options).catch(() => {
     throw new ApiError(0, "Hippo does not answer. Start it with “hippo start”.");
   });

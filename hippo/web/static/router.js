@@ -14,6 +14,7 @@ const LAST_PROJECT = "hippo.project";
 class Page {
   /** A view may set actions here, by the name of their key. */
   keys = {};
+  isCurrent = true;
 
   constructor({ view, parts, query }, drafts, refresh) {
     Object.assign(this, { view, parts, query, drafts, refresh, project: query.project || null });
@@ -31,11 +32,7 @@ class Page {
   /** Put a filter into the URL without drawing the view again. */
   note(query) {
     Object.assign(this.query, query);
-    if (this.isShown()) history.replaceState(null, "", this.href([this.view, ...this.parts], this.query));
-  }
-
-  isShown() {
-    return parseAddress(location.hash).view === this.view;
+    if (this.isCurrent) history.replaceState(null, "", this.href([this.view, ...this.parts], this.query));
   }
 }
 
@@ -51,11 +48,12 @@ export class Router {
 
   async show() {
     const refusal = await arrive();
+    if (this.#page) this.#page.isCurrent = false;
     const page = (this.#page = new Page(parseAddress(location.hash), this.#drafts, () => this.show()));
     localStorage.setItem(LAST_PROJECT, page.project ?? "");
     this.#shell.loading();
     const content = isSignedIn() ? await this.#draw(page) : null;
-    if (page !== this.#page) return;
+    if (!page.isCurrent) return;
     if (content) this.#shell.present(page, content);
     else this.#shell.presentAlone(signInView(page, refusal));
   }

@@ -41,7 +41,9 @@ export class Shell {
     this.#shown = page;
     this.#sidebar.hidden = false;
     this.#pointLinks(page);
-    if (!this.#projects || before?.project !== page.project) this.#offerProjects();
+    if (!this.#projects || before.project !== page.project) this.#drawChooser();
+    // An import in Settings may have brought new projects.
+    if (!this.#projects || before.view === "settings") this.#listProjects();
     const title = VIEWS.find((it) => it.name === page.view)?.title ?? "Not found";
     this.#swap(content, page.view, title);
     if (before && before.view !== page.view) {
@@ -78,9 +80,7 @@ export class Shell {
   }
 
   /** The view does not wait for this: counting a large store takes a moment. */
-  async #offerProjects() {
-    this.#drawChooser();
-    if (this.#projects) return;
+  async #listProjects() {
     const listed = await api.get("/api/projects").catch(() => null);
     this.#projects = listed?.items.filter((it) => !it.merged_into).map((it) => it.name) ?? null;
     this.#drawChooser();

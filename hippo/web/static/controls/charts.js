@@ -17,8 +17,9 @@ export function activityStrip(days, last, weeks) {
     const age = Math.floor((end - dateOf(day) + HOUR_MS) / WEEK_MS);
     if (age >= 0 && age < weeks) counts[weeks - 1 - age] += 1;
   }
+  const busiest = Math.max(...counts, 3);
   const bar = (active, index) => {
-    const height = active ? (100 * active) / 7 : 4;
+    const height = active ? (100 * active) / busiest : 4;
     const place = { x: `${(100 * index) / weeks}%`, width: `${72 / weeks}%`, y: `${100 - height}%`, height: `${height}%` };
     return svg("rect", { ...place, rx: 1.5, class: active ? "active" : "idle" });
   };

@@ -6,6 +6,7 @@ const SEARCH_PAUSE_MS = 180;
 const CHARACTERS_PER_ROW = 60;
 
 export function labelled(label, control) {
+  if (!control.ariaLabel) control.ariaLabel = label;
   return h("label.field", h("span.label", label), control);
 }
 

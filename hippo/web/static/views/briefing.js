@@ -12,9 +12,9 @@ import { count, projectName } from "../words.js";
 
 const NEW_CHAT = "https://claude.ai/new";
 const MODES = {
-  structured: ["Structured", "What happened: the latest journal entries."],
-  hot: ["Hot resume", "Where the mind was: the latest save-states."],
-  full: ["Full context", "Both the entries and the save-states."],
+  structured: ["Structured", "What happened: the latest entries and diaries"],
+  hot: ["Hot resume", "Where the mind was: the latest save-states"],
+  full: ["Full context", "What happened, and where the mind was"],
 };
 
 export async function briefingView(page) {
@@ -85,7 +85,7 @@ function briefingText(text, description) {
 function nothingToTell(page) {
   return emptyState(
     "Nothing to tell yet",
-    "These sources hold nothing for this mode. Wake still teaches a new chat to /hibernate.",
+    "These sources hold nothing. Wake still teaches a new chat to /hibernate.",
     linkButton("Open the journal", page.href(["journal"])),
   );
 }

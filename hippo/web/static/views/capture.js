@@ -10,6 +10,10 @@ import { fill, h } from "../dom.js";
 import { KINDS, filledFields, sourceLabel } from "../episodes.js";
 
 const PREVIEW_PAUSE_MS = 200;
+const JOINS = {
+  entry: "This source has an entry on this day. These lines are added to it.",
+  save_state: "This source has a save-state on this day. This one takes its place, and the earlier is kept.",
+};
 
 export function openCaptureDialog(page, { day, source, sources }) {
   let timer;
@@ -34,6 +38,11 @@ export function openCaptureDialog(page, { day, source, sources }) {
     fill(preview, read && !(read instanceof ApiError) ? previewOf(read) : waiting);
   }
 
+  function chooseSource(chosen) {
+    source = chosen;
+    return showPreview();
+  }
+
   async function save() {
     const saved = await send().catch(explained);
     if (saved instanceof ApiError) return void (problem.textContent = saved.message);
@@ -46,7 +55,7 @@ export function openCaptureDialog(page, { day, source, sources }) {
 
   const dialog = openDialog(`A capture for ${spell(day, "long")}`,
     form("form.stack", save,
-      choice("Source", sources.map(({ id, label }) => [id, label]), source, (chosen) => (source = chosen)),
+      choice("Source", sources.map(({ id, label }) => [id, label]), source, chooseSource),
       h("div.halves", labelled("Capture", text), h("div.field", h("span.label", "Preview"), preview)),
       problem,
       h("div.row.end", button("Cancel", () => dialog.close()), submitButton("Save capture")),
@@ -57,8 +66,12 @@ export function openCaptureDialog(page, { day, source, sources }) {
 }
 
 function previewOf(read) {
-  const part = (kind) =>
-    read[kind] ? [h("h3", KINDS[kind].name), facts(filledFields(kind, read[kind]))] : h("p.hint", `No ${KINDS[kind].name.toLowerCase()} in it.`);
+  function part(kind) {
+    const { name } = KINDS[kind];
+    if (!read[kind]) return h("p.hint", `No ${name.toLowerCase()} in it.`);
+    const joins = read.joins.includes(kind) && h("p.hint", JOINS[kind]);
+    return [h("h3", name), joins, facts(filledFields(kind, read[kind]))];
+  }
   const unplaced = [h("h3", "Kept, but in no field"), h("p.prose", read.unplaced.join("\n"))];
   return [part("entry"), part("save_state"), read.unplaced.length > 0 && unplaced];
 }

@@ -18,7 +18,7 @@ export async function pondTab(page) {
   const list = pagedList({
     load: (window) => find(page, window),
     row: (memory) => memoryRow(page, memory),
-    summary: (total) => (page.query.q ? count(total, "match", "matches") : count(total, "memory", "memories")),
+    summary: (total) => summary(total, page.query),
     empty: () => nothingFound(page.query),
   });
   const filter = (query) => list.reload(page.note(query));
@@ -39,6 +39,11 @@ async function find({ project, query: { q, state } }, window) {
   return marked ? { items: [marked], total: 1 } : api.get("/api/memories", { project, q, state, ...window });
 }
 
+function summary(total, { q, state }) {
+  const counted = q ? count(total, "match", "matches") : count(total, "memory", "memories");
+  return state ? counted : `${counted} · to correct one, type over it`;
+}
+
 function nothingFound({ q, state }) {
   if (q) return emptyState("Nothing matches", "Try other words, a name, a date, or a mark such as m12.");
   if (state === "forgotten") return emptyState("Nothing is forgotten", "What you forget waits here to be restored.");
@@ -47,14 +52,14 @@ function nothingFound({ q, state }) {
 }
 
 function rememberForm(page) {
-  const text = textArea({ "aria-label": "New memory", placeholder: "Something worth remembering…", required: true });
+  const placeholder = "Something worth remembering…";
+  const text = textArea({ id: "new-memory", "aria-label": "New memory", placeholder, required: true });
   async function remember() {
     const { id } = await api.post("/api/memories", { text: text.value, project: page.project, source: "page" });
     page.note({ q: null, state: null });
     await page.refresh();
     notify(`Remembered as m${id}.`);
   }
-  text.id = "new-memory";
   return form("form.adder", remember, text, submitButton("Remember"));
 }
 

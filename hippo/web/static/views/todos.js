@@ -43,11 +43,12 @@ function todoRow(page, todo) {
 
   async function remove() {
     await draft.save();
-    const { text, due, project } = await api.delete(`/api/todos/${todo.id}`);
+    const { text, due, project, done } = await api.delete(`/api/todos/${todo.id}`);
     draft.discard();
     await page.refresh();
     const undo = async () => {
-      await api.post("/api/todos", { text, due, project });
+      const { id } = await api.post("/api/todos", { text, due, project });
+      await api.patch(`/api/todos/${id}`, { done });
       await page.refresh();
       notify("The todo is back.");
     };

@@ -24,7 +24,8 @@ export function backupCard(page, { last_at, warning }) {
   }
   const section = card("Backups",
     warning && h("p", warning),
-    last_at && h("p.explains", `The last was made on ${spell(last_at, "moment")}, on the daemon’s machine.`),
+    last_at && h("p.explains", `The last was made on ${spell(last_at, "moment")}.`),
+    !last_at && !warning && h("p.explains", "None yet. Hippo makes them by itself."),
     h("div.row", button("Back up now", backUp, warning ? "primary" : "", { id: "back-up" })),
   );
   section.classList.toggle("caution", Boolean(warning));

@@ -1,0 +1,131 @@
+"""An invented week of work on an example shop, for the tests and the screenshots."""
+
+from datetime import datetime, timedelta
+
+PROJECT = "example.com/example-shop"
+
+CAPTURE = """Here is the capture.
+
+--- ELLE'S SESSION CAPTURE ---
+[JOURNAL ENTRY]
+✦ Highlights: The example shop took its first test order, from basket to receipt.
+⚙ What We Built: A retry queue for payment webhooks.
+⚖ Key Decisions: Prices are whole cents.
+→ Open Threads: Refunds for part of an order.
+↑ Momentum: Checkout is nearly done.
+♥ Life & Family: The cat slept on the keyboard.
+~ Vibe Check: Calm and quick.
+
+[KINETIC SAVE-STATE]
+[VIBE]:
+State: Settled, a little proud
+Directive: Keep the steps small
+[HOT CACHE]:
+🔴 The webhook can arrive before the order exists
+[THE ZEIGARNIK TENSION]:
+Primary: Partial refunds round the wrong way
+Secondary: The receipt has no tax line
+[DECISIONS]:
+{ decision: "Store prices in cents", rationale: "Floats lost a cent",
+  alternatives: ["Decimals, everywhere", "Floats"],
+  reversibility: "hard", confidence: "high", workstream: "checkout" }
+[GUARDRAILS]: Never charge a card in a test.
+[ANTI-GOALS]: Do not redesign the basket.
+[TRUTH STATUS]:
+KNOWN TRUE: Test orders go through
+INFERRED: The retries are harmless
+UNKNOWN: How the courier rounds weights
+[THE WAKE-UP INJECTION]:
+Primary: So, about that last cent in the refund.
+Fallback: Where did refunds end up?
+[SESSION METRICS]:
+Token Estimate: ~42000
+Workstreams: 2
+Shock Score: 3/10
+--- END SESSION CAPTURE ---
+"""
+
+ENTRY = {
+    "highlights": "The example shop took its first test order, from basket to receipt. "
+    "The double charge turned out to be a webhook that arrives twice.",
+    "builds": "A retry queue for payment webhooks\nReceipts as plain text and HTML",
+    "decisions": "Prices are whole cents, because floats lost one in every long basket.",
+    "openThreads": "Refunds for part of an order\nThe receipt has no tax line yet",
+    "momentum": "Checkout is nearly done. Search is next, once refunds add up.",
+    "personal": "Sparkle, the example cat, slept through all of it.",
+    "vibe": "Calm and quick. A good day to stop early.",
+    "tags": ["checkout", "payments"],
+}
+SAVE_STATE = {
+    "vibe": {
+        "state": "Settled, and a little proud.",
+        "directive": "Keep the steps small. Show the test first.",
+    },
+    "hotCache": "🔴 A webhook can arrive before its order exists\n🟡 The refund test is half written\n"
+    "🟢 The courier’s sandbox resets on Mondays",
+    "zeigarnikTension": {"primary": "Partial refunds round the wrong way.", "secondary": "No tax line yet."},
+    "decisions": [
+        {
+            "decision": "Store prices as whole cents",
+            "rationale": "Floats lost a cent in long baskets.",
+            "alternatives": ["Decimals everywhere", "Round at the end"],
+            "reversibility": "hard",
+            "confidence": "high",
+            "workstream": "checkout",
+        }
+    ],
+    "guardrails": "Never charge a real card in a test.",
+    "antiGoals": "Do not redesign the basket.",
+    "truthStatus": {
+        "knownTrue": "Test orders go through.",
+        "inferred": "Retries are harmless.",
+        "unknown": "",
+    },
+    "wakeUpInjection": {"primary": "So, about that last cent.", "fallback": "Where did refunds end up?"},
+    "metrics": {"tokenEstimate": 42000, "workstreamCount": 2, "shockScore": 3},
+    "tags": ["checkout"],
+}
+EARLIER_DAYS = [
+    ("checkout", "The basket survives a reload.", "Keep the basket on the server"),
+    ("search", "Searching for “teapot” finds teapots, at last.", "Use the database’s own text search"),
+    ("payments", "The sandbox accepted its first card.", "Give each payment an idempotency key"),
+]
+MEMORIES = [
+    "The staging database is reset every Monday at 06:00.",
+    "Sparkle hid under the bed for two days after the move on December 16.",
+    "Payment webhooks can arrive twice, so every handler checks the event id first.",
+]
+
+
+def day(age=0):
+    return (datetime.now().astimezone() - timedelta(age)).date().isoformat()
+
+
+def furnish(daemon, ages=(1, 2, 4)):
+    def put(age, source, kind, fields):
+        daemon.call("PUT", f"/api/journal/{day(age)}/{source}/{kind}", fields, project=PROJECT)
+
+    for age in reversed(ages):
+        tag, highlight, decision = EARLIER_DAYS[age % len(EARLIER_DAYS)]
+        state = {"decisions": [{"decision": decision}], "metrics": {"shockScore": 2 + age // 12 + age % 3}}
+        put(age, "claude-code", "entry", {"highlights": highlight, "tags": [tag]})
+        put(age, "claude-code", "save_state", state | {"tags": [tag]})
+    put(0, "claude-code", "entry", ENTRY)
+    put(0, "claude-code", "save_state", SAVE_STATE)
+    put(0, "cowork", "entry", {"highlights": "Sketched the packing slip.", "tags": ["shipping"]})
+    diary = {
+        "diary": "We chased the double charge all morning, and the fix was four lines.",
+        "tasks_completed": ["Made the webhook handler safe to repeat"],
+        "open_items": ["Partial refunds"],
+        "topics": ["payments"],
+    }
+    daemon.call("POST", "/api/diaries", diary, project=PROJECT)
+    for text in MEMORIES:
+        daemon.remember(text, project=PROJECT, tags=["ops"] if "staging" in text else [])
+    cat = {"body": "The example cat. Grey, shy, and fond of warm laptops.", "aliases": ["the cat"]}
+    daemon.call("PUT", "/api/entries/Sparkle", cat)
+    daemon.call("PUT", "/api/entries/How we work", {"body": "Small commits. Tests first.", "pinned": True})
+    daemon.call("POST", "/api/todos", {"text": "Renew the sandbox certificate", "due": f"{day(1)}T09:00"})
+    daemon.call("POST", "/api/todos", {"text": "Add a tax line to the receipt", "project": PROJECT})
+    for prompt in ("Run the tests again.", "Hey Memno, what do we know about the staging database?"):
+        daemon.prompt(prompt, "example-session", project=PROJECT)
