@@ -16,10 +16,7 @@ _WEIGHT_RANGE = 63
 
 
 def convert(folder: Path, target: Path) -> None:
-    """Write the checkpoint in `folder` to `target`.
-
-    The model answers with one vector a token or, if it has a classifier, with that one's logits.
-    """
+    """Write the checkpoint in `folder` to `target`, as a model that gives one vector a token."""
     config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
     weights = load_file(folder / "model.safetensors")
     graph = _Graph({name.removeprefix("bert."): value for name, value in weights.items()}, config)
@@ -34,16 +31,10 @@ class _Graph:
         self._constants: list[TensorProto] = []
 
     def build(self) -> onnx.ModelProto:
-        classifies = "classifier.weight" in self._weights
-        layers = self._config["num_hidden_layers"]
         mask = self._op("Cast", "attention_mask", to=TensorProto.INT32)
         hidden = self._embeddings()
-        for layer in range(layers):
-            only_first_token = classifies and layer == layers - 1
-            hidden = self._layer(f"encoder.layer.{layer}", hidden, mask, only_first_token)
-        if classifies:
-            pooled = self._op("Tanh", self._exact_dense("pooler.dense", hidden))
-            hidden = self._exact_dense("classifier", pooled)
+        for layer in range(self._config["num_hidden_layers"]):
+            hidden = self._layer(f"encoder.layer.{layer}", hidden, mask)
         inputs = [
             helper.make_tensor_value_info(name, TensorProto.INT64, ["batch", "tokens"])
             for name in ("input_ids", "attention_mask", "token_type_ids")
@@ -73,21 +64,16 @@ class _Graph:
         )
         return self._add_and_norm("embeddings", self._op("Add", words, positions), kinds)
 
-    def _layer(self, name: str, hidden: str, mask: str, only_first_token: bool) -> str:
+    def _layer(self, name: str, hidden: str, mask: str) -> str:
         query, key, value = (
             self._dense(f"{name}.attention.self.{part}", hidden) for part in ("query", "key", "value")
         )
-        if only_first_token:  # A classifier reads nothing else of the last layer.
-            query, hidden = self._first_token(query), self._first_token(hidden)
         heads = self._config["num_attention_heads"]
         attended = self._op("MultiHeadAttention", query, key, value, "", mask, domain=_FUSED, num_heads=heads)
         attended = self._dense(f"{name}.attention.output.dense", attended)
         hidden = self._add_and_norm(f"{name}.attention.output", attended, hidden)
         wide = self._op("Gelu", self._dense(f"{name}.intermediate.dense", hidden), domain=_FUSED)
         return self._add_and_norm(f"{name}.output", self._dense(f"{name}.output.dense", wide), hidden)
-
-    def _first_token(self, tokens: str) -> str:
-        return self._op("Gather", tokens, self._constant(np.array([0])), axis=1)
 
     def _dense(self, name: str, source: str) -> str:
         weight = self._weight(f"{name}.weight").T
@@ -101,10 +87,6 @@ class _Graph:
             self._stored(f"{name}.bias"),
             domain=_FUSED,
         )
-
-    def _exact_dense(self, name: str, source: str) -> str:
-        product = self._op("MatMul", source, self._constant(self._weight(f"{name}.weight").T))
-        return self._op("Add", product, self._stored(f"{name}.bias"))
 
     def _add_and_norm(self, name: str, source: str, skipped: str) -> str:
         return self._op(

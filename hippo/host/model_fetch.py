@@ -42,16 +42,21 @@ def _prepare_spacy(name: str, scratch: Path) -> Path:
     from rattler import Channel, Client
     from rattler.package_streaming import download_and_extract
 
+    from hippo.recall.lexicon import write_dictionary
+
     url = f"{Channel('conda-forge').base_url.rstrip('/')}/noarch/{name}-{SPACY_BUILD}.conda"
     digest, _ = asyncio.run(download_and_extract(Client(), url, scratch))
     if digest.hex() != SPACY_SHA256:
         raise ValueError("what arrived has the wrong checksum")
-    return next(scratch.rglob("config.cfg")).parent
+    ready = next(scratch.rglob("config.cfg")).parent
+    write_dictionary(ready)
+    return ready
 
 
 def _prepare_transformer(name: str, scratch: Path) -> Path:
     from hippo.host.bert_graph import convert
-    from hippo.recall.transformer import Transformer
+    from hippo.recall.calibration import Calibration
+    from hippo.recall.embedder import Embedder
 
     source = _folder(Path(name)) if Path(name).is_absolute() else _hub(name, scratch / "download")
     ready = scratch / "ready"
@@ -71,7 +76,7 @@ def _prepare_transformer(name: str, scratch: Path) -> Path:
 
     first_token = bool(_read(source("1_Pooling/config.json")).get("pooling_mode_cls_token"))
     (ready / RECIPE).write_text(json.dumps({"pooling": "first" if first_token else "mean"}))
-    Transformer(ready).run([[0]])  # A damaged file fails here, and is not kept.
+    Calibration.load(ready, Embedder(ready))  # A damaged model fails here, and is not kept.
     return ready
 
 

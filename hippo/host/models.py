@@ -12,8 +12,9 @@ from hippo.host.cache import cache_dir
 from hippo.recall.files import ModelFiles
 from hippo.settings import Settings
 
-JUDGE = "cross-encoder/ms-marco-MiniLM-L6-v2"
 NAMES = "spacy-model-en_core_web_sm"
+# Raise it when a prepared folder must hold something new.
+LAYOUT = 2
 
 
 class Model(NamedTuple):
@@ -24,7 +25,8 @@ class Model(NamedTuple):
     def folder(self) -> Path:
         """It appears in one rename, so a folder that exists is complete."""
         label = re.sub(r"[^\w.]+", "-", Path(self.name).name)[:60]
-        return cache_dir() / "models" / f"{label}-{hashlib.sha256(self.name.encode()).hexdigest()[:8]}"
+        digest = hashlib.sha256(f"{LAYOUT} {self.name}".encode()).hexdigest()
+        return cache_dir() / "models" / f"{label}-{digest[:8]}"
 
 
 def missing_models(settings: Settings) -> list[str]:
@@ -33,18 +35,18 @@ def missing_models(settings: Settings) -> list[str]:
 
 def ensure_models(settings: Settings) -> ModelFiles:
     """Instant and offline when all is cached."""
-    embedding, judge, names = models = _wanted(settings)
+    embedding, names = models = _wanted(settings)
     for model in models:
         if not model.folder.is_dir():
             _fetch(model)
-    return ModelFiles(embedding.name, embedding.folder, judge.folder, names.folder)
+    return ModelFiles(embedding.name, embedding.folder, names.folder)
 
 
-def _wanted(settings: Settings) -> tuple[Model, Model, Model]:
+def _wanted(settings: Settings) -> tuple[Model, Model]:
     embedding = settings.embedding_model.strip()
     if embedding.startswith(("/", "~", ".")):
         embedding = str((settings.home / Path(embedding).expanduser()).resolve())
-    return Model("transformer", embedding), Model("transformer", JUDGE), Model("spacy", NAMES)
+    return Model("transformer", embedding), Model("spacy", NAMES)
 
 
 def _fetch(model: Model) -> None:

@@ -1,41 +1,80 @@
-"""Text to unit vectors."""
+"""Text to unit vectors: one for the whole, and one for each word as it is used there."""
 
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from hippo.recall.files import RECIPE
 from hippo.recall.transformer import Floats, Transformer
+from hippo.recall.words import is_stop_word, is_unspaced
 
 MAX_TOKENS = 128
 # Larger batches are no faster on one thread, and take more memory.
 BATCH_TOKENS = 256
+WORD_STARTS = "▁Ġ"
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """`words` are the content words as the model splits them, with a row of `word_vectors` each."""
+
+    text: str
+    vector: Floats
+    words: list[str]
+    word_vectors: Floats
 
 
 class Embedder:
     def __init__(self, folder: Path) -> None:
-        self._model = Transformer(folder)
+        self.model = Transformer(folder)
         self._first_token = json.loads((folder / RECIPE).read_text())["pooling"] == "first"
+        # WordPiece marks the pieces that continue a word. Other tokenizers mark those that start one.
+        self._marks_starts = self.model.spell(self.model.encode("a hippo", 8))[2][0] in WORD_STARTS
         self.dimensions = len(self.embed(["hippo"])[0])
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        """Texts of like length are batched together, so that little time goes on padding."""
-        tokens = [self._model.encode(text, MAX_TOKENS).ids for text in texts]
-        waiting = sorted(range(len(texts)), key=lambda at: -len(tokens[at]))
-        vectors: dict[int, Floats] = {}
-        while waiting:
-            size = BATCH_TOKENS // max(len(tokens[waiting[0]]), 1)
-            batch, waiting = waiting[:size], waiting[size:]
-            for at, states in zip(batch, self._model.run([tokens[at] for at in batch]), strict=True):
-                vectors[at] = self._pool(states[: len(tokens[at])] if states.ndim == 2 else states[None])
-        return np.array([vectors[at] for at in range(len(texts))])
+        return np.array([reading.vector for reading in self.read(texts)])
 
-    def _pool(self, states: Floats) -> Floats:
-        return unit(states[0] if self._first_token else states.sum(axis=0))
+    def read(self, texts: Sequence[str]) -> list[Reading]:
+        """Texts of like length are batched together, so that little time goes on padding."""
+        tokens = [self.model.encode(text, MAX_TOKENS) for text in texts]
+        waiting = sorted(range(len(texts)), key=lambda at: -len(tokens[at]))
+        readings: dict[int, Reading] = {}
+        while waiting:
+            size = BATCH_TOKENS // len(tokens[waiting[0]])
+            batch, waiting = waiting[:size], waiting[size:]
+            for at, states in zip(batch, self.model.run([tokens[at] for at in batch]), strict=True):
+                readings[at] = self._reading(texts[at], tokens[at], states[: len(tokens[at])])
+        return [readings[at] for at in range(len(texts))]
+
+    def _reading(self, text: str, tokens: list[int], states: Floats) -> Reading:
+        words, starts = [""], [0]
+        for at, piece in enumerate(self.model.spell(tokens)[1:], start=1):
+            continues = piece[0] not in WORD_STARTS if self._marks_starts else piece.startswith("##")
+            bare = piece.removeprefix("##").lstrip(WORD_STARTS).lower()
+            if continues and bare.isalnum() and words[-1].isalnum() and not is_unspaced(bare):
+                words[-1] += bare
+            else:
+                words.append(bare)
+                starts.append(at)
+        kept = [at for at, word in enumerate(words) if word.isalnum() and not is_stop_word(word)] or [0]
+        ends = [*starts[1:], len(tokens)]
+        members = np.zeros((len(kept), len(tokens)), np.float32)
+        for row, at in enumerate(kept):
+            members[row, starts[at] : ends[at]] = 1
+        vector = unit(states[0] if self._first_token else states.sum(axis=0))
+        return Reading(text, vector, [words[at] for at in kept], unit(dots(members, states.T)))
 
 
 def unit(vectors: Floats) -> Floats:
     scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
     return scaled
+
+
+def dots(left: Floats, right: Floats) -> Floats:
+    """Each row with each row. `@` would wake BLAS's threads, which then spin and keep their buffers."""
+    products: Floats = np.einsum("ik,jk->ij", left, right)
+    return products

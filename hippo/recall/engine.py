@@ -1,35 +1,54 @@
 """Recall, as the rest of Hippo sees it."""
 
-import math
-from collections.abc import Iterable
+import asyncio
+from collections.abc import Callable, Iterable
 
-import numpy as np
-
+from hippo.recall import gate
+from hippo.recall.association import Association, associate
+from hippo.recall.calibration import Calibration
 from hippo.recall.cue import Cue, Match
-from hippo.recall.embedder import Embedder
+from hippo.recall.dates import days_in
+from hippo.recall.embedder import Embedder, Reading
 from hippo.recall.files import ModelFiles
-from hippo.recall.index import Index
+from hippo.recall.finder import Finder, Finding
+from hippo.recall.focus import WHOLE_CHARACTERS
 from hippo.recall.indexer import Indexer
-from hippo.recall.lanes import Lanes
+from hippo.recall.lanes import Lanes, release_memory
+from hippo.recall.lexicon import Lexicon
+from hippo.recall.names import Name, Names, load_recogniser
 from hippo.recall.passages import passages
-from hippo.recall.words import term_id, terms
+from hippo.recall.words import terms
 from hippo.store import Store
-from hippo.store.records import Memory, Scope
+from hippo.store.records import EVERYWHERE, Memory, Scope
+
+# A search finds what is this strong, or holds this share of its words.
+SEARCH_STRENGTH = 0.68
+SEARCH_COVERAGE = 0.6
+RELATED_STRENGTH = 1.05
+MOST_RELATED = 3
 
 
 class Recall:
-    def __init__(self, store: Store, files: ModelFiles, embedder: Embedder, lanes: Lanes) -> None:
+    def __init__(self, store: Store, lanes: Lanes, finder: Finder, indexer: Indexer, names: Names) -> None:
         self._store = store
-        self._embedder = embedder
         self._lanes = lanes
-        self._index = Index(embedder.dimensions)
-        self._indexer = Indexer(store, self._index, files.embedding_name, embedder, lanes)
+        self._finder = finder
+        self._indexer = indexer
+        self._names = names
+        self._reading_entries = asyncio.Lock()
 
     @classmethod
     async def open(cls, store: Store, files: ModelFiles) -> "Recall":
+        """Builds the index from stored vectors. A long backlog without any is embedded afterwards."""
         lanes = Lanes()
-        recall = cls(store, files, await lanes.quick(Embedder, files.embedding), lanes)
-        await recall._indexer.load()
+        embedder = await lanes.quick(Embedder, files.embedding)
+        calibration = await lanes.quick(Calibration.load, files.embedding, embedder)
+        finder = Finder(store, files.embedding_name, embedder, calibration, lanes)
+        indexer = Indexer(store, finder.index, files.embedding_name, embedder, lanes)
+        recognise, _ = await asyncio.gather(lanes.alone(load_recogniser, files.names), indexer.load())
+        recall = cls(store, lanes, finder, indexer, Names(finder, Lexicon(files.names), recognise, lanes))
+        await recall.refresh_entries()
+        release_memory()
         return recall
 
     async def close(self) -> None:
@@ -38,47 +57,72 @@ class Recall:
 
     @property
     def size(self) -> int:
-        return self._index.size
+        return self._finder.index.size
 
     async def refresh(self, ids: Iterable[int]) -> None:
+        """Make the index agree with the store about these memories. Call it after their change commits."""
         await self._indexer.refresh(ids)
 
     async def catch_up(self) -> None:
+        """The same for every memory and entry, after changes may have gone unheard."""
         await self._indexer.catch_up()
         await self.refresh_entries()
 
     async def refresh_entries(self) -> None:
-        """Reload Alphapedia's names and aliases."""
+        async with self._reading_entries:
+            self._names.learn(await self._store.entries.all(EVERYWHERE))
+
+    async def associate(self, cue: Cue, sensitivity: float = 0.5) -> Association:
+        """The few memories that bear on an ordinary prompt, or why there are none."""
+        return await associate(self._finder, cue, sensitivity)
+
+    async def names_in(self, cue: Cue, is_spent: Callable[[str], bool] = lambda key: False) -> list[Name]:
+        return await self._names.heard_in(cue, is_spent)
+
+    async def memories_of(self, name: Name, cue: Cue) -> list[Match]:
+        return await self._names.memories_of(name, cue)
+
+    async def read(self, text: str) -> Reading:
+        """Its vectors. Listeners that ask about the same text share one run of the model."""
+        return await self._finder.read(text)
+
+    @property
+    def calibration(self) -> Calibration:
+        return self._finder.calibration
 
     async def search(self, cue: Cue, limit: int) -> list[Match]:
-        return await self._search(cue.text[:1000], cue.scope, limit, 0.33)
-
-    async def associate(self, cue: Cue) -> list[Match]:
-        return await self._search(cue.text[:1000], cue.scope, 3, 0.55)
+        """By words, meaning and date, best first. A subject with nothing stored finds nothing."""
+        text = cue.text.strip()[: 4 * WHOLE_CHARACTERS]
+        if not text or limit < 1:
+            return []
+        reading = await self._finder.read(text)
+        found: dict[int, Match] = {}
+        for day in days_in(text, cue.now.date())[:1]:
+            visible = self._finder.index.visible(cue.scope)
+            findings = await self._finder.of_day(reading, day, cue, visible, limit)
+            if len(terms(text.replace(day.written, " "))) > 1:
+                findings.sort(key=lambda it: -it.strength)
+            found = {it.memory.id: it.match(1, f"of {day.written}") for it in findings}
+        for it in await self._nearest(reading, cue.scope, limit):
+            if (
+                it.strength >= SEARCH_STRENGTH
+                or it.candidate.coverage >= SEARCH_COVERAGE
+                or it.candidate.exact
+            ):
+                found.setdefault(it.memory.id, it.match(_score(it)))
+        return list(found.values())[:limit]
 
     async def related(self, memory: Memory) -> list[Match]:
-        found = await self._search(memory.text[:1000], Scope(memory.project), 4, 0.55)
-        return [match for match in found if match.memory.id != memory.id][:3]
+        """Other memories on the same matter, so that whoever stores this one can see a clash."""
+        reading = await self._finder.read(passages(memory.text)[0])
+        findings = await self._nearest(reading, Scope(memory.project), MOST_RELATED + 1)
+        others = (it for it in findings if it.memory.id != memory.id and it.strength >= RELATED_STRENGTH)
+        return [it.match(_score(it)) for it in others][:MOST_RELATED]
 
-    async def _search(self, text: str, scope: Scope, limit: int, floor: float) -> list[Match]:
-        [vector] = await self._lanes.quick(self._embedder.embed, [text])
-        index = self._index
-        visible = index.visible(scope)
-        holding = index.holding([term_id(term) for term in terms(text)], visible)
-        weights = [math.log(1 + (index.size + 1) / (len(rows) + 0.5)) for rows in holding]
-        shared = np.zeros(len(visible))
-        for rows, weight in zip(holding, weights, strict=True):
-            shared[rows] += weight / sum(weights)
-        rows = np.union1d(index.nearest(vector, visible, 4 * limit), np.flatnonzero(shared > 0.5))
-        scores = index.vectors(rows) @ vector + 0.3 * shared[rows]
-        best: dict[int, tuple[float, int]] = {}
-        for at in np.argsort(-scores):
-            if scores[at] >= floor and len(best) < limit:
-                row = rows[at]
-                best.setdefault(int(index.memory_ids[row]), (float(scores[at]), int(index.passages[row])))
-        matches = [
-            Match(memory, best[memory.id][0], passages(memory.text)[best[memory.id][1]], "words and meaning")
-            for memory in await self._store.memories.get_many(list(best))
-            if memory.live
-        ]
-        return sorted(matches, key=lambda match: -match.score)
+    async def _nearest(self, reading: Reading, scope: Scope, count: int) -> list[Finding]:
+        probe = self._finder.probe(reading, self._finder.index.visible(scope))
+        return await self._finder.judge(probe, probe.shortlist(count + 8))
+
+
+def _score(finding: Finding) -> float:
+    return gate.chance(gate.STEEPNESS * (finding.strength - SEARCH_STRENGTH))

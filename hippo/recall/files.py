@@ -6,11 +6,11 @@ from pathlib import Path
 WEIGHTS = "model.onnx"
 TOKENIZER = "tokenizer.json"
 RECIPE = "recipe.json"
+DICTIONARY = "dictionary.npy"
 
 
 @dataclass(frozen=True, slots=True)
 class ModelFiles:
     embedding_name: str
     embedding: Path
-    judge: Path
     names: Path

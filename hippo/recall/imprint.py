@@ -1,4 +1,8 @@
-"""What is stored for a memory so that a start need not read its text: each passage's vector and terms."""
+"""What is stored for a memory, so that neither a start nor a hook runs the model on it again.
+
+The imprint holds each passage's vector and terms, for the index. Beside it are each passage's word
+vectors at one bit a dimension, which stay in Postgres until the judge asks for them.
+"""
 
 import struct
 from collections.abc import Sequence
@@ -7,13 +11,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hippo.recall.embedder import Embedder
+from hippo.recall.dates import date_terms
+from hippo.recall.embedder import Embedder, Reading
 from hippo.recall.passages import passages
 from hippo.recall.transformer import Floats
-from hippo.recall.words import term_id, terms
+from hippo.recall.words import name_terms, term_id, terms
 
 # Raise it when passages or terms change: imprints in another format are made again.
-FORMAT = 1
+FORMAT = 3
+WORDS_A_PASSAGE = 32
 # The format, the dimensions and the number of passages. Then come the passages' int8 vectors,
 # their uint16 term counts and their uint32 term ids.
 _HEADER = struct.Struct("<HHH")
@@ -29,10 +35,12 @@ class Imprints:
     term_ids: NDArray[np.uint32]
 
 
-def make(texts: Sequence[str], embedder: Embedder) -> list[bytes]:
+def make(texts: Sequence[str], embedder: Embedder) -> list[tuple[bytes, bytes]]:
+    """For each text, its imprint and its word vectors."""
     cut = [passages(text) for text in texts]
-    vectors = iter(quantize(embedder.embed([passage for pieces in cut for passage in pieces])))
-    return [_pack([next(vectors) for _ in pieces], [_term_ids(piece) for piece in pieces]) for pieces in cut]
+    read = iter(embedder.read([passage for pieces in cut for passage in pieces]))
+    by_text = ([next(read) for _ in pieces] for pieces in cut)
+    return [(_pack(readings), _pack_words(readings)) for readings in by_text]
 
 
 def quantize(vectors: Floats) -> NDArray[np.int8]:
@@ -63,16 +71,32 @@ def unpack(imprints: Sequence[bytes], dimensions: int) -> Imprints:
     )
 
 
-def _term_ids(passage: str) -> set[int]:
-    return {term_id(term) for term in terms(passage)}
+def word_signs(packed: bytes, passage: int, dimensions: int) -> Floats:
+    """One row a word of that passage: its vector's signs, as 1 and -1."""
+    width = -(-dimensions // 8)
+    start = 0
+    for _ in range(passage):
+        following = start + 1 + packed[start] * width
+        start = following if following < len(packed) else start  # The text may have just been edited.
+    bits = np.frombuffer(packed, np.uint8, packed[start] * width, start + 1).reshape(-1, width)
+    return np.unpackbits(bits, axis=1, count=dimensions).astype(np.float32) * 2 - 1
 
 
-def _pack(vectors: list[NDArray[np.int8]], term_ids: list[set[int]]) -> bytes:
+def _pack(readings: list[Reading]) -> bytes:
+    term_ids = [
+        {term_id(term) for find in (terms, name_terms, date_terms) for term in find(reading.text)}
+        for reading in readings
+    ]
     return b"".join(
         [
-            _HEADER.pack(FORMAT, len(vectors[0]), len(vectors)),
-            *(vector.tobytes() for vector in vectors),
+            _HEADER.pack(FORMAT, len(readings[0].vector), len(readings)),
+            *(quantize(reading.vector).tobytes() for reading in readings),
             np.array([len(ids) for ids in term_ids], "<u2").tobytes(),
             np.array([one for ids in term_ids for one in ids], "<u4").tobytes(),
         ]
     )
+
+
+def _pack_words(readings: list[Reading]) -> bytes:
+    kept = (reading.word_vectors[:WORDS_A_PASSAGE] for reading in readings)
+    return b"".join(bytes([len(words)]) + np.packbits(words > 0, axis=1).tobytes() for words in kept)

@@ -15,6 +15,9 @@ from hippo.store.vectors import Filing
 
 Mask = NDArray[np.bool_]
 
+# Past this many rows, only those whose signs agree best with the cue's are compared in full.
+EXACT_ROWS = 4_000
+
 _GLOBAL = 0
 _ERASED = -1
 
@@ -33,13 +36,14 @@ class Index:
         self.memory_ids = np.zeros(0, np.int64)
         self.passages = np.zeros(0, np.int32)
         self.times = np.zeros(0, np.float64)
-        self.term_counts = np.zeros(0, np.uint16)
+        self.transcripts = np.zeros(0, np.bool_)
+        self._signs = [np.zeros(0, np.uint64) for _ in range(-(-dimensions // 64))]
 
     def add(self, filings: Sequence[Filing]) -> None:
         """They must have an imprint, and not be here already."""
         if not filings:
             return
-        ids, revisions, projects, times, stored = zip(*filings, strict=True)
+        ids, revisions, projects, times, transcripts, stored = zip(*filings, strict=True)
         imprints = imprint.unpack(stored, self._dimensions)
         counts = imprints.passage_counts
         rows = np.arange(self._rows, self._rows + len(imprints.vectors))
@@ -55,7 +59,8 @@ class Index:
             self.passages, rows - np.repeat(rows[counts.cumsum() - counts], counts)
         )
         self.times = self._extended(self.times, np.repeat(times, counts))
-        self.term_counts = self._extended(self.term_counts, imprints.term_counts)
+        self.transcripts = self._extended(self.transcripts, np.repeat(transcripts, counts))
+        self._signs = list(map(self._extended, self._signs, _signs(imprints.vectors).T))
         self._postings.add(imprints.term_ids, np.repeat(rows, imprints.term_counts))
         self._rows += len(rows)
         self.size += len(filings)
@@ -66,7 +71,9 @@ class Index:
         rows = self.rows_of(ids)
         self.size -= int((self.passages[rows] == 0).sum())
         self._projects[rows] = _ERASED
-        self._vectors[rows] = self.memory_ids[rows] = self.times[rows] = self.term_counts[rows] = 0
+        self._vectors[rows] = self.memory_ids[rows] = self.times[rows] = 0
+        for column in self._signs:
+            column[rows] = 0
         self._postings.keep(self._projects != _ERASED)
 
     def rows_of(self, ids: Sequence[int]) -> Rows:
@@ -90,11 +97,21 @@ class Index:
 
     def nearest(self, vector: Floats, visible: Mask, count: int) -> Rows:
         """The closest visible rows, in no set order."""
-        rows = np.flatnonzero(visible)
+        code = imprint.quantize(vector)[None]
+        rows = self._alike_in_sign(code, visible, max(EXACT_ROWS, 4 * count))
         if len(rows) <= count:
             return rows
-        dots = np.asarray(simsimd.cdist(imprint.quantize(vector)[None], self._vectors, "dot"))[0]
-        return rows[np.argpartition(-(dots * self._scales)[rows], count)[:count]]
+        dots = np.asarray(simsimd.cdist(code, self._vectors.take(rows, axis=0), "dot"))[0]
+        return rows[np.argpartition(-dots * self._scales[rows], count)[:count]]
+
+    def _alike_in_sign(self, code: NDArray[np.int8], visible: Mask, count: int) -> Rows:
+        """A rough first cut, several times faster than comparing whole vectors."""
+        if np.count_nonzero(visible) <= count:
+            return np.flatnonzero(visible)
+        distances = ~visible * np.uint16(self._dimensions + 1)
+        for column, signs in zip(self._signs, _signs(code)[0], strict=True):
+            distances += np.bitwise_count(column ^ signs)
+        return np.flatnonzero(distances <= np.partition(distances, count)[count])
 
     def vectors(self, rows: Rows) -> Floats:
         return self._vectors[rows] * self._scales[rows, None]
@@ -108,3 +125,10 @@ class Index:
             room[: self._rows] = column
         room[self._rows : rows] = new
         return room[:rows]
+
+
+def _signs(vectors: NDArray[np.int8]) -> NDArray[np.uint64]:
+    bits = np.packbits(vectors > 0, axis=1)
+    padded = np.zeros((len(bits), -(-bits.shape[1] // 8) * 8), np.uint8)
+    padded[:, : bits.shape[1]] = bits
+    return padded.view(np.uint64)

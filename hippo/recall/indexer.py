@@ -8,7 +8,7 @@ from hippo.errors import HippoError
 from hippo.recall import imprint
 from hippo.recall.embedder import Embedder
 from hippo.recall.index import Index
-from hippo.recall.lanes import Lanes
+from hippo.recall.lanes import Lanes, release_memory
 from hippo.store import Store
 from hippo.store.records import Memory
 from hippo.store.vectors import Filing
@@ -114,6 +114,8 @@ class Indexer:
             made = await asyncio.gather(*(lane(imprint.make, job, self._embedder) for job in _jobs(memories)))
             await self._store.vectors.save(self._model, memories, [one for job in made for one in job])
             await self._read(ids)
+            if not small:
+                await self._lanes.bulk(release_memory)
         finally:
             for one in ids:
                 del self._embedding[one]

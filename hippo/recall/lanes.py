@@ -1,6 +1,7 @@
-"""Model work runs off the event loop, in two lanes, so that an import never queues ahead of a hook."""
+"""Model work runs off the event loop, in lanes, so that an import never queues ahead of a hook."""
 
 import asyncio
+import ctypes
 import os
 import sys
 import threading
@@ -21,6 +22,7 @@ class Lanes:
     def __init__(self) -> None:
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         self._quick = ThreadPoolExecutor(QUICK_THREADS, "hippo-quick")
+        self._alone = ThreadPoolExecutor(1, "hippo-alone")
         self._bulk = ThreadPoolExecutor(min(cores, MOST_BULK_THREADS), "hippo-bulk", _give_way)
 
     def quick(
@@ -28,13 +30,19 @@ class Lanes:
     ) -> asyncio.Future[Result]:
         return asyncio.wrap_future(self._quick.submit(work, *args, **kwargs))
 
+    def alone(
+        self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> asyncio.Future[Result]:
+        """Quick work that is not safe to run twice at once."""
+        return asyncio.wrap_future(self._alone.submit(work, *args, **kwargs))
+
     def bulk(
         self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> asyncio.Future[Result]:
         return asyncio.wrap_future(self._bulk.submit(work, *args, **kwargs))
 
     def close(self) -> None:
-        for pool in (self._quick, self._bulk):
+        for pool in (self._quick, self._alone, self._bulk):
             pool.shutdown(wait=False, cancel_futures=True)
 
 
@@ -42,3 +50,9 @@ def _give_way() -> None:
     if sys.platform == "linux":  # Only there has each thread a priority of its own.
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), os.nice(0) + BULK_NICENESS)
+
+
+def release_memory() -> None:
+    """Hand back to the system what loading or an import has freed. glibc keeps it otherwise."""
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL(None).malloc_trim(0)

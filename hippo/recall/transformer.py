@@ -29,21 +29,24 @@ class Transformer:
         self._inputs = [source.name for source in self._session.get_inputs()]
         self._output = self._session.get_outputs()[0].name
 
-    def encode(self, text: str | tuple[str, str], max_tokens: int) -> tokenizers.Encoding:
+    def encode(self, text: str, max_tokens: int) -> list[int]:
         cut = tokenizers.Truncation(max_length=max_tokens)
-        return self._tokenizer.encode(text, padding=None, truncation=cut, encode_special_tokens=True)
+        return list(
+            self._tokenizer.encode(text, padding=None, truncation=cut, encode_special_tokens=True).ids
+        )
+
+    def vocabulary(self) -> dict[str, int]:
+        return dict(self._tokenizer.get_vocab())
 
     def spell(self, ids: Sequence[int]) -> list[str]:
-        return self._tokenizer.decode_tokens(list(ids))
+        return list(self._tokenizer.decode_tokens(list(ids)))
 
-    def run(self, ids: Sequence[Sequence[int]], type_ids: Sequence[Sequence[int]] = ()) -> Floats:
-        """The model's first output for a batch, which is padded to its longest text."""
+    def run(self, ids: Sequence[Sequence[int]]) -> Floats:
+        """A vector for each token of each text. The batch is padded to its longest text."""
         shape = len(ids), max(map(len, ids))
         feed = {name: np.zeros(shape, np.int64) for name in ("input_ids", "attention_mask", "token_type_ids")}
         for row, tokens in enumerate(ids):
             feed["input_ids"][row, : len(tokens)] = tokens
             feed["attention_mask"][row, : len(tokens)] = 1
-        for row, types in enumerate(type_ids):
-            feed["token_type_ids"][row, : len(types)] = types
         output: Floats = self._session.run([self._output], {name: feed[name] for name in self._inputs})[0]
         return output

@@ -17,14 +17,30 @@ STOP_WORDS = frozenset(
     very was we were what when where which while who whom whose why will with would you your yours
     aren couldn didn doesn hasn haven isn shouldn wasn weren won wouldn""".split()  # noqa: SIM905
 )
+# The commonest function words of French, German, Spanish, Portuguese, Italian and Russian, folded.
+FOREIGN_STOP_WORDS = frozenset(
+    """au aux avec ce cette dans de des du elle est et il je la le les mon ne nous pas pour qui sont sur un
+    une vous auf das dem den der ein eine einen fur ich ist mein meine nicht sie sind und von wie wir zu
+    al como con el en esta las lo los mi para pero por que se una uma nao da che di gli non
+    а бы был была было в вот вы да для до его ее если же за и из или как к ли мне мои моя мы на нас наш
+    наша не нет но о об он она они опять от по с со так там то ты у уже что это я""".split()  # noqa: SIM905
+)
 LONGEST_WORD = 120
+NAME = "^"
+WHOLE = "="
 
-_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\u0e00-\u0e7f"
-_LETTER = rf"(?:[^\W_{_CJK}]|[\u0900-\u0dff])"
-_WORD = re.compile(rf"[{_CJK}]+|{_LETTER}++(?:(?:[-_./\\:@]{{1,2}}){_LETTER}++)*+")
-_UNSPACED = re.compile(f"[{_CJK}]")
+CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\u0e00-\u0e7f"
+_LETTER = rf"(?:[^\W_{CJK}]|[\u0900-\u0dff])"
+_WORD = re.compile(rf"[{CJK}]+|{_LETTER}++(?:(?:[-_./\\:@]{{1,2}}){_LETTER}++)*+")
+_UNSPACED = re.compile(f"[{CJK}]")
 _JOINT = re.compile(r"[-_./\\:@]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+# Not "follow-up", "and/or", "GitHub" or "1.2.3".
+_CODE_LIKE = re.compile(
+    r"_|::|[A-Za-z]{2}\.[A-Za-z]{2}|/.*[/.][A-Za-z]|[A-Za-z]-?\d{3}|^[a-z]{2,}[A-Z]|[a-z][A-Z].*[a-z][A-Z]"
+    r"|[a-z]{4}[A-Z][a-z]{4}|^E[A-Z]{5,}$"
+)
+_POINTING = re.compile(r"\b(?:the|my|our) (\w+)", re.IGNORECASE)
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
 
@@ -49,19 +65,62 @@ def terms(text: str) -> list[str]:
 
 @lru_cache(maxsize=8192)
 def terms_of(word: str) -> tuple[str, ...]:
-    """An identifier gives its parts, and itself whole with a leading `=`."""
-    if _UNSPACED.match(word):
+    """An identifier gives its parts, and itself whole after `WHOLE`."""
+    if is_unspaced(word):
         pairs = [word[at : at + 2] for at in range(len(word) - 1)]
         return (*pairs, *(letter for letter in word if "\u3400" <= letter <= "\u9fff" or not pairs))
     parts = [fold(part) for piece in _JOINT.split(word) for part in _HUMP.split(piece) if part]
-    stems = [stem(part) for part in parts if part not in STOP_WORDS]
+    stems = [stem(part) for part in parts if not is_stop_word(part)]
     if len(parts) == 1:
         return tuple(stems)
     # "PostgreSQL" is also typed "postgresql", and "src/app/main.py" is also called "main.py".
     pieces = [piece for piece in _JOINT.split(word) if _HUMP.search(piece)]
     last = re.split(r"[/\\]", word)[-1]
     wholes = [whole for whole in (word, last) if _JOINT.search(whole)]
-    return (*stems, *(stem(fold(piece)) for piece in pieces), *(f"={fold(whole)}" for whole in wholes))
+    return (*stems, *(stem(fold(piece)) for piece in pieces), *(WHOLE + fold(whole) for whole in wholes))
+
+
+def identifiers(text: str) -> set[str]:
+    """The terms that stand for a whole identifier, path or error code."""
+    found = set()
+    for word in (word[0][:LONGEST_WORD] for word in words(text)):
+        if len(word) >= 5 and _CODE_LIKE.search(word):
+            whole = [term for term in terms_of(word) if term.startswith(WHOLE) and len(term) > 5]
+            found.update(whole or [stem(fold(word))])
+    return found
+
+
+def name_terms(text: str) -> list[str]:
+    """A term for each capitalised word, which lets the index tell a name from an ordinary word."""
+    return [NAME + fold(word[0]) for word in words(text) if _may_be_a_name(word[0])]
+
+
+def _may_be_a_name(word: str) -> bool:
+    return word[0].isupper() and (word == "Will" or not is_stop_word(fold(word)))
+
+
+def pointed_at(text: str) -> set[str]:
+    """The terms for things that the speaker takes as known: "the cat", "my dentist"."""
+    return {term for found in _POINTING.finditer(text) for term in terms(found[1])}
+
+
+def is_stop_word(folded: str) -> bool:
+    return folded in STOP_WORDS or folded in FOREIGN_STOP_WORDS
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether it begins in a script that puts no spaces between words."""
+    return _UNSPACED.match(text) is not None
+
+
+def is_foreign(text: str) -> bool:
+    """Whether it is mostly in a language other than English."""
+    letters = [letter for letter in text if letter.isalpha()]
+    if sum(letter > "\u024f" for letter in letters) > 0.25 * len(letters):
+        return True
+    spaced = fold(text).split()
+    foreign = sum(word in FOREIGN_STOP_WORDS for word in spaced)
+    return foreign >= 2 and foreign > sum(word in STOP_WORDS for word in spaced)
 
 
 def stem(word: str) -> str:

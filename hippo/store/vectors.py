@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hippo.store.database import Database
-from hippo.store.records import Memory
+from hippo.store.records import Memory, columns
 
 LIVE = "forgotten_at IS NULL AND superseded_by IS NULL"
-FILING = f"""SELECT id, revision, project, date_part('epoch', created_at), vector
+FILING = f"""SELECT id, revision, project, date_part('epoch', created_at),
+                    source IS NOT DISTINCT FROM 'transcript', vector
              FROM hippo.memories LEFT JOIN hippo.vectors ON memory_id = id AND model = $1 WHERE {LIVE}"""
 
 
@@ -16,6 +17,7 @@ class Filing(NamedTuple):
     revision: int
     project: str | None
     created_at: float
+    transcript: bool
     vector: bytes | None
 
 
@@ -40,16 +42,24 @@ class Vectors:
         [(ids, revisions)] = await self._db.rows(sql)
         return ids or [], revisions or []
 
-    async def save(self, model: str, memories: Sequence[Memory], vectors: Sequence[bytes]) -> None:
+    async def with_words(self, model: str, ids: Sequence[int]) -> list[tuple[Memory, bytes]]:
+        """Those of these memories that are live, each with its word vectors."""
+        sql = f"""SELECT {columns(Memory)}, words FROM hippo.memories JOIN hippo.vectors ON memory_id = id
+                  WHERE model = $1 AND id = ANY($2) AND memory_id = ANY($2) AND {LIVE}"""
+        return [(Memory(*row[:-1]), row[-1]) for row in await self._db.rows(sql, model, ids)]
+
+    async def save(self, model: str, memories: Sequence[Memory], made: Sequence[tuple[bytes, bytes]]) -> None:
         """A memory that has changed since it was read gets no vector: this one may be of its old text."""
         await self._db.rows(
-            """INSERT INTO hippo.vectors (memory_id, model, vector)
-               SELECT id, $1, vector
-               FROM unnest($2::bigint[], $3::integer[], $4::bytea[]) AS new(id, revision, vector)
+            """INSERT INTO hippo.vectors (memory_id, model, vector, words)
+               SELECT id, $1, vector, words
+               FROM unnest($2::bigint[], $3::integer[], $4::bytea[], $5::bytea[])
+                 AS new(id, revision, vector, words)
                JOIN hippo.memories USING (id, revision) ORDER BY id FOR SHARE OF memories
-               ON CONFLICT (memory_id, model) DO UPDATE SET vector = EXCLUDED.vector""",
+               ON CONFLICT (memory_id, model) DO UPDATE SET vector = EXCLUDED.vector, words = EXCLUDED.words""",
             model,
             [memory.id for memory in memories],
             [memory.revision for memory in memories],
-            vectors,
+            [vector for vector, _ in made],
+            [words for _, words in made],
         )

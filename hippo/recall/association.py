@@ -1,0 +1,166 @@
+"""What an ordinary prompt brings to mind unasked: the memories that bear on it, or nothing."""
+
+import math
+import time
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from hippo.recall import gate
+from hippo.recall.cue import Cue, Match
+from hippo.recall.dates import days_in
+from hippo.recall.finder import Finder, distinct
+from hippo.recall.focus import Focus, focus
+from hippo.recall.ranking import JUDGE, Candidate, Probe, weigh
+from hippo.recall.words import identifiers, terms
+
+SHORTLIST = 12
+MOST_MATCHES = 3
+MOST_PARTS = 4
+MOST_DAYS = 3
+SCANNED_PIECES = 60
+# The judge all but never finds a better fit than the meaning plus this, so hopeless cues skip it.
+BEST_FIT_ABOVE_MEANING = 0.3
+# A further part is read only if this many times the first part's cost is left before the deadline.
+TIME_IN_HAND = 6
+# A pasted line is not a person's request, and a transcript's exchange is not a note that someone chose
+# to keep. Both must be this strong.
+PASTED_STRENGTH = 1.0
+TRANSCRIPT_STRENGTH = 1.3
+POINTING_TERMS = 5
+# A prompt made of these alone steers the work and has no subject.
+STEERING = frozenset(
+    terms(
+        """yes yeah yep nope sure thanks thank great good nice fine cool go ahead continue carry proceed keep
+        going next try retry run rerun test tests suite fix lint build commit push stop wait undo looks works"""
+    )
+)
+# Words that only ask what there is to recall.
+RECOLLECTING = frozenset(
+    terms(
+        """happen happened going went work worked remember recall remind know anything something tell say said
+        talk discuss decide note wrote day around special planned think thinking hey back"""
+    )
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Association:
+    matches: list[Match] = field(default_factory=list)
+    doubt: str = ""
+    """Why there are no matches."""
+    nearest_id: int | None = None
+    score: float = 0.0
+
+
+async def associate(finder: Finder, cue: Cue, sensitivity: float) -> Association:
+    parts = focus(cue.text)
+    texts = _worth_reading(finder, cue, parts)
+    if not texts:
+        return Association(
+            doubt="nothing is stored yet" if not finder.index.size else "the prompt has no subject"
+        )
+    dated = await _of_days(finder, cue, parts)
+    # Each further part is another chance of a false alarm.
+    leaning = gate.leaning(sensitivity) - math.log(len(texts)) / 2
+    found: list[Association] = []
+    first_cost = 0.0
+    for text in texts:
+        started = time.monotonic()
+        if found and cue.deadline - started < TIME_IN_HAND * first_cost:
+            break
+        found.append(
+            await _of_part(finder, cue, text, leaning, 0 if text in parts.prose else PASTED_STRENGTH)
+        )
+        first_cost = first_cost or time.monotonic() - started
+    best: dict[int, Match] = {}
+    for match in sorted([*dated, *(it for one in found for it in one.matches)], key=lambda it: -it.score):
+        best.setdefault(match.memory.id, match)
+    return replace(max(found, key=lambda it: it.score), matches=list(best.values())[:MOST_MATCHES])
+
+
+def evidence(probe: Probe, best: Candidate, strengths: list[float]) -> gate.Evidence:
+    count = len(probe.terms)
+    if not probe.legible:  # With no model to go by, a short cue is as telling as a long one.
+        count = gate.MOST_TERMS // 2
+    elif best.pointed_at and probe.weight > 0:  # "The cat knocked it over" is short, not vague.
+        count = max(count, POINTING_TERMS)
+    return gate.Evidence(strengths, probe.crowd, probe.weight, count, best.exact is not None)
+
+
+def _worth_reading(finder: Finder, cue: Cue, parts: Focus) -> list[str]:
+    """The last and the first thing that the person wrote, then whatever shares most with the store."""
+    if not finder.index.size:
+        return []
+    prose = [text for text in parts.prose if set(terms(text)) - STEERING or days_in(text, cue.now.date())]
+    chosen = list(dict.fromkeys([*prose[-1:], *prose[:1]]))
+    others = [*prose[1:-1], *parts.failures[::-1], *filter(identifiers, parts.pasted)]
+    if others := list(dict.fromkeys(others))[:SCANNED_PIECES]:
+        each = [terms(text) for text in others]
+        sought = list({term for held in each for term in held})
+        holding, weights = weigh(sought, finder.index, finder.index.visible(cue.scope), finder.calibration)
+        known = {
+            term: weight for term, weight, rows in zip(sought, weights, holding, strict=True) if len(rows)
+        }
+        shared = np.array([sum(sorted(known.get(term, 0) for term in held)[-3:]) for held in each])
+        chosen += [
+            others[at] for at in np.argsort(-shared, kind="stable") if shared[at] or others[at] in prose
+        ]
+    return chosen[:MOST_PARTS]
+
+
+async def _of_part(finder: Finder, cue: Cue, text: str, leaning: float, least: float) -> Association:
+    reading = await finder.read(text)
+    index = finder.index
+    # Imported transcripts are many and mostly routine. They are tried apart, so as not to crowd out notes.
+    notes = finder.probe(reading, index.visible(cue.scope) & ~index.transcripts)
+    found = await _gated(finder, notes, leaning, least)
+    transcripts = index.visible(cue.scope) & index.transcripts
+    if found.matches or notes.weight < 0 or not transcripts.any():
+        return found
+    fallback = await _gated(finder, finder.probe(reading, transcripts), leaning, TRANSCRIPT_STRENGTH)
+    return fallback if fallback.matches else found
+
+
+async def _gated(finder: Finder, probe: Probe, leaning: float, least: float) -> Association:
+    if not (candidates := probe.shortlist(SHORTLIST)):
+        return Association(doubt="no memory here is near it")
+    hope = max(
+        it.promise + JUDGE * max(it.meaning + BEST_FIT_ABOVE_MEANING, it.coverage) for it in candidates
+    )
+    best = max(candidates, key=lambda it: (it.exact is not None, it.pointed_at))
+    if (at_best := evidence(probe, best, [hope])).odds + leaning <= 0:
+        return Association([], at_best.doubt, best.memory_id, round(gate.chance(at_best.odds + leaning), 3))
+    if not (findings := distinct(await finder.judge(probe, candidates))):
+        return Association(doubt="the nearest memories were just forgotten")
+    top = findings[0]
+    weighed = evidence(probe, top.candidate, [it.strength for it in findings])
+    odds = min(weighed.odds, math.inf if top.candidate.exact else gate.STEEPNESS * (top.strength - least))
+    odds += leaning
+    matches = [
+        it.match(gate.chance(odds) - (top.strength - it.strength) / 2)
+        for it in findings[:MOST_MATCHES]
+        if odds > 0 and top.strength - it.strength <= gate.COMPANION_GAP
+    ]
+    return Association(matches, f"{weighed.doubt} ({top.reason})", top.memory.id, round(gate.chance(odds), 3))
+
+
+async def _of_days(finder: Finder, cue: Cue, parts: Focus) -> list[Match]:
+    matches: list[Match] = []
+    written = [*parts.prose, *(text for text in parts.pasted if len(text) <= len("On 2025-12-16?"))]
+    for text, day in [(text, day) for text in written for day in days_in(text, cue.now.date())][:MOST_DAYS]:
+        rest = set(terms(text.replace(day.written, " "))) - RECOLLECTING
+        if rest and day.in_passing:
+            continue
+        reading = await finder.read(text)
+        # "Format December 16 as ISO" is not about what happened then.
+        only_mentions = len(rest) > 1 and finder.calibration.weight(reading) < 0
+        visible = finder.index.visible(cue.scope) & ~(finder.index.transcripts & bool(rest))
+        findings = await finder.of_day(reading, day, cue, visible, SHORTLIST, only_mentions=only_mentions)
+        if rest:
+            findings.sort(key=lambda it: -it.strength)
+        matches += [
+            it.match((0.75 if rest else 1) - rank / 100, f"of {day.written}")
+            for rank, it in enumerate(findings[:MOST_MATCHES])
+        ]
+    return matches

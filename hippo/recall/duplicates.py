@@ -1,0 +1,24 @@
+"""Tell a retelling, which should take no place of its own, from a memory that disagrees."""
+
+import re
+
+from hippo.recall.dates import MONTHS, WEEKDAYS
+from hippo.recall.words import fold, terms, words
+
+# Texts whose vectors are less alike than this are never taken for the same.
+SAME_MEANING = 0.88
+
+_NEGATION = re.compile(r"\b(?:no|not|never|cannot|without)\b|n['’]t\b", re.IGNORECASE)
+
+
+def says_the_same(one: str, other: str) -> bool:
+    """For two texts that are close in meaning: they agree on every number, name, day and negation."""
+    if bool(_NEGATION.search(one)) != bool(_NEGATION.search(other)):
+        return False
+    return not (_particulars(one) - set(terms(other)) and _particulars(other) - set(terms(one)))
+
+
+def _particulars(text: str) -> set[str]:
+    found = (word[0] for word in words(text))
+    particular = (it for it in found if not (it.isalpha() and it.islower()) or fold(it) in MONTHS + WEEKDAYS)
+    return set(terms(" ".join(particular)))

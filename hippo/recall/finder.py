@@ -1,0 +1,130 @@
+"""Runs the cascade's stages against the index and the store, for every kind of question."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hippo.recall.calibration import Calibration
+from hippo.recall.cue import Cue, Match
+from hippo.recall.dates import Day
+from hippo.recall.duplicates import SAME_MEANING, says_the_same
+from hippo.recall.embedder import Embedder, Reading
+from hippo.recall.index import Index, Mask
+from hippo.recall.lanes import Lanes
+from hippo.recall.passages import passages
+from hippo.recall.postings import Rows
+from hippo.recall.ranking import Candidate, Probe
+from hippo.recall.words import term_id
+from hippo.store import Store
+from hippo.store.records import Memory
+
+SHARED_READINGS = 32
+AMONG_ROWS = 2_000
+# A newer retelling takes the place of the best one, unless it fits the cue this much worse.
+RETELLING_GAP = 0.1
+
+
+@dataclass(frozen=True)
+class Finding:
+    memory: Memory
+    candidate: Candidate
+    strength: float
+
+    @cached_property
+    def passage(self) -> str:
+        pieces, at = passages(self.memory.text), self.candidate.passage
+        at = min(at, len(pieces) - 1)  # The text may have been edited a moment ago.
+        return f"{'… ' * (at > 0)}{pieces[at]}{' …' * (at < len(pieces) - 1)}"
+
+    @property
+    def reason(self) -> str:
+        it = self.candidate
+        shared = [it.exact] if it.exact else it.shared[:3]
+        shares = f", shares {', '.join(f'“{term}”' for term in shared)}" if shared else ""
+        return f"strength {self.strength:.2f}: meaning {it.meaning:.2f}{shares}"
+
+    def match(self, score: float, occasion: str = "") -> Match:
+        reason = f"{occasion}; {self.reason}" if occasion else self.reason
+        return Match(self.memory, round(score, 3), self.passage, reason)
+
+
+class Finder:
+    def __init__(
+        self, store: Store, model: str, embedder: Embedder, calibration: Calibration, lanes: Lanes
+    ) -> None:
+        self.index = Index(embedder.dimensions)
+        self.calibration = calibration
+        self._store = store
+        self._model = model
+        self._embedder = embedder
+        self._lanes = lanes
+        self._readings: OrderedDict[str, asyncio.Future[list[Reading]]] = OrderedDict()
+
+    async def read(self, text: str) -> Reading:
+        """Listeners that ask about the same text share one run of the model."""
+        if (reading := self._readings.get(text)) is None or (reading.done() and reading.exception()):
+            reading = self._readings[text] = self._lanes.quick(self._embedder.read, [text])
+            if len(self._readings) > SHARED_READINGS:
+                self._readings.popitem(last=False)
+        return (await asyncio.shield(reading))[0]
+
+    def probe(self, reading: Reading, visible: Mask) -> Probe:
+        return Probe(reading, self.index, visible, self.calibration)
+
+    async def of_day(
+        self, reading: Reading, day: Day, cue: Cue, visible: Mask, count: int, *, only_mentions: bool = False
+    ) -> list[Finding]:
+        """What happened on that day or mentions it, the latest first."""
+        rows = np.concatenate(self.index.holding([term_id(term) for term in day.sought_terms], visible))
+        if not only_mentions:
+            edges = np.array(list(day.spans(cue.now.tzinfo, cue.now.year))).ravel()
+            within = edges.searchsorted(self.index.times, side="right") % 2 == 1
+            rows = np.concatenate([rows, np.flatnonzero(within & visible)])
+        return latest_first(await self.among(self.probe(reading, visible), np.unique(rows), count))
+
+    async def among(self, probe: Probe, rows: Rows, count: int) -> list[Finding]:
+        """Of these rows' memories, `count` that fit the cue best and as many of the latest."""
+        by_time = rows[np.lexsort((-rows, -self.index.times[rows]))]
+        fitting = probe.best_of(by_time[:AMONG_ROWS], count)
+        return distinct(await self.judge(probe, [*probe.best_of(by_time[:count], count), *fitting]))
+
+    async def judge(self, probe: Probe, candidates: Sequence[Candidate]) -> list[Finding]:
+        """The strongest first. Those forgotten since the index heard of them fall out here."""
+        by_id = {candidate.memory_id: candidate for candidate in candidates}
+        stored = await self._store.vectors.with_words(self._model, list(by_id)) if by_id else []
+        findings = [
+            Finding(memory, by_id[memory.id], probe.strength(by_id[memory.id], words))
+            for memory, words in stored
+        ]
+        return sorted(findings, key=lambda it: (-it.strength, -it.memory.id))
+
+
+def distinct(findings: Sequence[Finding]) -> list[Finding]:
+    """In the same order, with each set of near-duplicates in one place."""
+    kept: list[Finding] = []
+    vectors = np.array([finding.candidate.vector for finding in findings])
+    firsts: list[int] = []
+    for at, finding in enumerate(findings):
+        alike = np.flatnonzero((vectors[firsts] * vectors[at]).sum(axis=1) >= SAME_MEANING).tolist()
+        place = next((it for it in alike if says_the_same(kept[it].passage, finding.passage)), None)
+        if place is None:
+            kept.append(finding)
+            firsts.append(at)
+        elif (
+            _recency(finding) > _recency(kept[place])
+            and kept[place].strength - finding.strength < RETELLING_GAP
+        ):
+            kept[place] = Finding(finding.memory, finding.candidate, kept[place].strength)
+    return kept
+
+
+def latest_first(findings: Sequence[Finding]) -> list[Finding]:
+    return sorted(findings, key=_recency, reverse=True)
+
+
+def _recency(finding: Finding) -> tuple[float, int]:
+    return finding.memory.created_at.timestamp(), finding.memory.id

@@ -1,0 +1,74 @@
+"""Find the few parts of a long cue that are worth reading: what a person wrote, and what went wrong."""
+
+import re
+from dataclasses import dataclass
+
+from hippo.recall.passages import sentences
+from hippo.recall.words import is_unspaced
+
+WHOLE_CHARACTERS = 300
+PART_CHARACTERS = 200
+# People write before or after what they paste, so only the two ends of a huge cue are looked at.
+END_CHARACTERS = 4_000
+
+_PLAIN_WORD = re.compile(r"[(\"'“‘*_]*[^\W\d_]+(?:['’-][^\W\d_]+)*[.,;:!?)\"'”’*_]*")
+_PASTED_LINE = re.compile(
+    r"""\W{0,2}(?:\d{4}[-/]\d\d[-/]\d\d[T\ ]\d\d:|(?:\w{3}\ ){0,2}\ ?(?:\d\d?\ )?\d\d:\d\d:\d\d
+        |(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|FAILED|PASSED|Traceback)\b|npm\ (?:ERR|WARN))
+        |\s+(?:at\ |File\ ")|(?:\ {4}|\t)(?!\s*[-*]\ )|\$\ |.*[{};]\s*$""",
+    re.VERBOSE,
+)
+_FAILURE = re.compile(r"error|exception|fatal|panic|fail|denied|refused", re.IGNORECASE)
+_STAMP = re.compile(r"\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[\d.,:+Z]{0,16}\]?")
+
+
+@dataclass(frozen=True, slots=True)
+class Focus:
+    prose: list[str]
+    """Runs of sentences, in order."""
+    failures: list[str]
+    """Pasted lines that report a failure."""
+    pasted: list[str]
+    """All other pasted lines."""
+
+
+def focus(text: str) -> Focus:
+    text = text.strip()
+    if len(text) <= WHOLE_CHARACTERS and "\n" not in text:
+        return Focus([text] if text else [], [], [])
+    if len(text) > 2 * END_CHARACTERS:
+        head, tail = text[:END_CHARACTERS], text[-END_CHARACTERS:]
+        text = "\n\n".join([head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail])
+    found = Focus([], [], [])
+    fenced = joins = False
+    lines = _STAMP.sub(lambda stamp: f"\n{stamp[0]}", text).splitlines()
+    for line in lines:
+        is_fence = line.lstrip().startswith("```")
+        # With the middle cut out fences may not pair up, and the last line is then still a person's.
+        fenced = (fenced != is_fence) and line is not lines[-1]
+        is_pasted = fenced or is_fence or _PASTED_LINE.match(line)
+        pieces = [line.strip()] if is_pasted else sentences(line)
+        for piece in pieces:
+            if is_pasted or not _is_prose(piece):
+                piece = _STAMP.sub("", piece).strip()[:PART_CHARACTERS]
+                (found.failures if _FAILURE.search(piece) else found.pasted).append(piece)
+                joins = False
+            elif joins and len(found.prose[-1]) + len(piece) < PART_CHARACTERS:
+                found.prose[-1] += f" {piece}"
+            else:
+                found.prose.extend(_ends_of(piece))
+                joins = True
+        joins = joins and bool(pieces)
+    return found
+
+
+def _is_prose(sentence: str) -> bool:
+    spaced = sentence.split()
+    plain = sum(bool(_PLAIN_WORD.fullmatch(word[:40])) or is_unspaced(word) for word in spaced)
+    return plain >= 0.6 * len(spaced)
+
+
+def _ends_of(sentence: str) -> list[str]:
+    if len(sentence) <= WHOLE_CHARACTERS:
+        return [sentence]
+    return [sentence[:PART_CHARACTERS], sentence[-PART_CHARACTERS:]]

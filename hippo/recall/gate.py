@@ -1,0 +1,90 @@
+"""The cascade's last stage: is the best match worth saying? The best in the store usually is not.
+
+Two questions are asked, and the less sure answer counts. Does it bear on the cue at all? And where many
+memories are about as near (same person, same tool), is it the very one and not a neighbour?
+The numbers are set by benchmarks/recall_fit.py.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+# The log-odds that the best match bears on the cue, as a weight for each of `Evidence.features`.
+BEARING = (8.9, -7.5, 3.9, 4.8, 4.6)
+BEARING_BIAS = -13.3
+# However weighty the cue, a match weaker than this is not said.
+LEAST_STRENGTH = 0.58
+# The lead is the best strength less this share of its rivals'. The nearer the crowd, the more is needed.
+RIVALRY = 0.45
+CROWDS = (0.26, 0.35)
+NEEDED_LEADS = (0.25, 0.81)
+# How fast the odds change with strength, around those two bars.
+STEEPNESS = 10.0
+
+# Past these bounds a longer cue is no more specific, and the rivals only tell the size of the store.
+MOST_TERMS = 8
+RIVAL_BOUNDS = (0.4, 0.68)
+RIVALS = slice(3, 8)
+# A match this near the best in strength is said with it.
+COMPANION_GAP = 0.4
+# How far the log-odds move between the default sensitivity, 0.5, and either end.
+SENSITIVITY_RANGE = 4.0
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    strengths: Sequence[float]
+    """Of each candidate, best first."""
+    crowd: float
+    weight: float
+    terms: int
+    exact: bool
+
+    @property
+    def rivals(self) -> float:
+        return sum(self.strengths[RIVALS]) / (RIVALS.stop - RIVALS.start)
+
+    @property
+    def lead(self) -> float:
+        return self.strengths[0] - RIVALRY * self.rivals
+
+    @property
+    def features(self) -> tuple[float, ...]:
+        rivals = min(max(self.rivals, RIVAL_BOUNDS[0]), RIVAL_BOUNDS[1])
+        specificity = math.log1p(min(self.terms, MOST_TERMS))
+        return self.strengths[0], rivals, self.weight, specificity, float(self.exact)
+
+    @property
+    def bearing(self) -> float:
+        fitted = BEARING_BIAS + sum(a * b for a, b in zip(BEARING, self.features, strict=True))
+        return min(fitted, STEEPNESS * (self.strengths[0] - LEAST_STRENGTH))
+
+    @property
+    def standing_out(self) -> float:
+        crowd = min(self.crowd, CROWDS[0]) if self.exact and self.terms <= MOST_TERMS else self.crowd
+        return STEEPNESS * (self.lead - float(np.interp(crowd, CROWDS, NEEDED_LEADS)))
+
+    @property
+    def odds(self) -> float:
+        """The gate opens above zero."""
+        return min(self.bearing, self.standing_out)
+
+    @property
+    def doubt(self) -> str:
+        """Why the gate would stay shut."""
+        if self.standing_out < self.bearing and self.crowd > CROWDS[0]:
+            return "many memories are about as near, and none stands out"
+        if self.bearing < self.standing_out and self.weight < 0:
+            return "the prompt is routine, and the nearest memory is not close enough to matter"
+        return "the nearest memory is too faint"
+
+
+def leaning(sensitivity: float) -> float:
+    return (2 * sensitivity - 1) * SENSITIVITY_RANGE
+
+
+def chance(odds: float) -> float:
+    """Log-odds as a score from 0 to 1. The gate opens at a half."""
+    return (1 + math.tanh(odds / 4)) / 2

@@ -1,0 +1,143 @@
+"""The cascade's first two stages. Words and meaning draw up a shortlist, and the judge ranks it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hippo.recall import imprint
+from hippo.recall.calibration import Calibration
+from hippo.recall.embedder import Reading, dots
+from hippo.recall.index import Index, Mask
+from hippo.recall.postings import Rows
+from hippo.recall.transformer import Floats
+from hippo.recall.words import WHOLE, fold, identifiers, is_foreign, pointed_at, stem, term_id, terms
+
+# Strength is meaning + WORDS * log(1 + shared weight) + JUDGE * fit. Set by benchmarks/recall_fit.py.
+WORDS = 0.15
+JUDGE = 1.15
+# A small store says little about which words are common, so it counts as this much larger.
+UNSEEN_ROWS = 30
+# The crowd is the similarity of these runners-up. The very nearest may just be retellings of the best.
+CROWD = slice(4, 12)
+EXACT_HOLDERS = 5
+# A vector's signs keep this share of its cosine with another vector.
+SIGN_FIDELITY = math.sqrt(2 / math.pi)
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    memory_id: int
+    passage: int
+    vector: Floats
+    meaning: float
+    shared: list[str]
+    shared_weight: float
+    coverage: float
+    """The share of the cue's words, by weight, that it holds."""
+    exact: str | None
+    """An identifier or path that it shares with the cue, and that few memories hold."""
+    pointed_at: bool
+    """Whether it holds something that the cue takes as known, as in "the cat"."""
+
+    @property
+    def promise(self) -> float:
+        """Its strength before the judge has seen it."""
+        return self.meaning + WORDS * math.log1p(self.shared_weight)
+
+
+class Probe:
+    """One part of a cue, held against the visible index. Good until the event loop next runs."""
+
+    def __init__(self, reading: Reading, index: Index, visible: Mask, calibration: Calibration) -> None:
+        self.reading = reading
+        self.terms = terms(reading.text)
+        self.legible = bool(calibration.multilingual) or not is_foreign(reading.text)
+        """Whether the model knows its language. If not, only its words count."""
+        self.weight = calibration.weight(reading) if self.legible else 0.0
+        self.crowd = 0.0
+        self._index, self._visible, self._calibration = index, visible, calibration
+        self._identifiers = identifiers(reading.text)
+        self._pointed_at = pointed_at(reading.text)
+        stems = [stem(fold(word)) for word in reading.words]
+        self._as_typed = dict(zip(stems, reading.words, strict=True))
+        sought = list(dict.fromkeys([*self.terms, *stems]))
+        holding, weights = weigh(sought, index, visible, calibration)
+        self._holding, self._weights = holding[: len(self.terms)], weights[: len(self.terms)]
+        self._word_weights = weights[[sought.index(one) for one in stems]] + 1e-3
+
+    def shortlist(self, count: int) -> list[Candidate]:
+        """The most promising memories, best first, each by its best passage."""
+        pool = 3 * count
+        rows = self._sharing_most(pool)
+        if self.legible:
+            rows = np.union1d(rows, self._index.nearest(self.reading.vector, self._visible, pool))
+        meanings = self._meanings(rows)
+        if self.legible:
+            order = np.argsort(-meanings)
+            _, each_memory = np.unique(self._index.memory_ids[rows[order]], return_index=True)
+            runners_up = meanings[order[np.sort(each_memory)]][CROWD]
+            self.crowd = float(runners_up.sum()) / (CROWD.stop - CROWD.start)
+        return self.best_of(rows, count)
+
+    def best_of(self, rows: Rows, count: int) -> list[Candidate]:
+        holds = np.zeros((len(rows), len(self.terms)), np.bool_)
+        for column, holding in enumerate(self._holding):
+            if len(holding):
+                holds[:, column] = holding.take(holding.searchsorted(rows), mode="clip") == rows
+        shared = (holds * self._weights).sum(axis=1)
+        coverages = shared / max(self._weights.sum(), 1e-6)
+        meanings = self._meanings(rows) if self.legible else np.sqrt(coverages)
+        best: dict[int, Candidate] = {}
+        for at in np.argsort(-meanings - WORDS * np.log1p(shared)):
+            if len(best) == count:
+                break
+            if (memory_id := int(self._index.memory_ids[rows[at]])) not in best:
+                held = sorted(np.flatnonzero(holds[at]).tolist(), key=lambda column: -self._weights[column])
+                best[memory_id] = Candidate(
+                    memory_id,
+                    int(self._index.passages[rows[at]]),
+                    self._index.vectors(rows[at : at + 1])[0],
+                    float(meanings[at]),
+                    [self._as_typed.get(self.terms[it], self.terms[it].removeprefix(WHOLE)) for it in held],
+                    float(shared[at]),
+                    float(coverages[at]),
+                    next((self.terms[it].removeprefix(WHOLE) for it in held if self._is_exact(it)), None),
+                    any(self.terms[it] in self._pointed_at for it in held),
+                )
+        return list(best.values())
+
+    def strength(self, candidate: Candidate, word_vectors: bytes) -> float:
+        """The judge asks of each word of the cue how near the memory's nearest word comes to it."""
+        if not self.legible:
+            return candidate.promise + JUDGE * candidate.coverage
+        dimensions = len(candidate.vector)
+        signs = imprint.word_signs(word_vectors, candidate.passage, dimensions)
+        nearest = dots(self.reading.word_vectors, signs).max(axis=1) / (SIGN_FIDELITY * dimensions**0.5)
+        fits = self._calibration.word_similarity(nearest)
+        return candidate.promise + JUDGE * float((fits * self._word_weights).sum() / self._word_weights.sum())
+
+    def _is_exact(self, column: int) -> bool:
+        return len(self._holding[column]) <= EXACT_HOLDERS and self.terms[column] in self._identifiers
+
+    def _meanings(self, rows: Rows) -> Floats:
+        cosines = dots(self._index.vectors(rows), self.reading.vector[None])[:, 0]
+        return self._calibration.text_similarity(cosines)
+
+    def _sharing_most(self, count: int) -> Rows:
+        shared = np.zeros(len(self._visible), np.float32)
+        for rows, weight in zip(self._holding, self._weights, strict=True):
+            shared[rows] += weight
+        rows = np.flatnonzero(shared > shared.max(initial=0) / 3)
+        return rows if len(rows) <= count else rows[np.argpartition(-shared[rows], count)[:count]]
+
+
+def weigh(
+    sought: Sequence[str], index: Index, visible: Mask, calibration: Calibration
+) -> tuple[list[Rows], Floats]:
+    """Each term's rows, and its weight from 0 to 1: high if it is rare both here and in the language."""
+    holding = index.holding([term_id(term) for term in sought], visible)
+    total = np.count_nonzero(visible) + UNSEEN_ROWS + 1
+    counts = np.array([len(rows) for rows in holding], np.float32)
+    return holding, np.log(total / (counts + 0.5)) / math.log(2 * total) * calibration.rarities(sought)

@@ -1,0 +1,74 @@
+"""Whether a word is used as a name here. "Will said so" names someone, and "will you" does not."""
+
+import re
+from dataclasses import dataclass
+
+from hippo.recall.dates import MONTHS, WEEKDAYS
+from hippo.recall.words import CJK, STOP_WORDS, fold
+
+_TOKEN = re.compile(rf"[{CJK}]|['’]s\b|[^\W{CJK}]++(?:[\u0300-\u036f]\w*+)*+|\n|\S")
+
+
+def _set(spaced: str) -> frozenset[str]:
+    return frozenset(spaced.split())
+
+
+DETERMINERS = _set("a an the this that these those my your his her our their its some any no every each")
+PRONOUNS = _set("i you he she it we they me him us them there")
+VERBS_AFTER_A_SUBJECT = _set(
+    """is was has had does did isn wasn hasn doesn didn can could would should will won said says told got
+    gets went came ate took made left sent wrote thought knew broke bought brought found gave ran saw slept
+    threw fell hid sat bit keeps kept just still never always also and"""
+)
+WORDS_BEFORE_A_PERSON = _set(
+    """ask asked tell told with about for from call called met meet thank thanks ping email emailed text
+    saw see visit feed fed invite remind cc hi hey dear is was does did has"""
+)
+WORDS_BEFORE_A_MONTH = _set("in of by since until till early late mid last next this on during before after")
+_SENTENCE_BREAKS = _set('. ! ? : ; " “ ( * - — > #') | {"\n", ""}
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    typed: str
+    folded: str
+    start: int
+
+
+def tokens(text: str) -> list[Token]:
+    return [Token(found[0], fold(found[0]), found.start()) for found in _TOKEN.finditer(text)]
+
+
+def is_used_as_name(said: list[Token], at: int, *, ordinary: bool, common: bool) -> bool:
+    """`ordinary` says that the word is also in the dictionary, and `common` that it is often met there."""
+    if not ordinary:
+        return True
+    word = said[at]
+    before = said[at - 1].folded if at else ""
+    after = said[at + 1].folded if at + 1 < len(said) else ""
+    if word.folded in MONTHS + WEEKDAYS and (
+        before in WORDS_BEFORE_A_MONTH or before[:1].isdecimal() or after[:1].isdecimal()
+    ):
+        return False
+    capitalised = word.typed.istitle()
+    if capitalised and before not in _SENTENCE_BREAKS:
+        return True
+    if before in DETERMINERS or before in ("i", "you", "he", "she", "we", "they"):
+        return False
+    if after == "'s" or len(said) == 1:
+        return True
+    if after in DETERMINERS or after in PRONOUNS:
+        return before in ("tell", "told", "ask", "asked", "remind") or (
+            not common and before in WORDS_BEFORE_A_PERSON
+        )
+    if not common:
+        return before != "to" or capitalised or after in STOP_WORDS or not after.isalpha()
+    ends_phrase = not after.isalpha() or after in STOP_WORDS
+    if before in WORDS_BEFORE_A_PERSON or (before == "to" and after in ("about", "")):
+        return ends_phrase
+    opens_clause = before in _SENTENCE_BREAKS or before in (",", "and", "but", "think", "if", "when", "so")
+    has_verb = after in VERBS_AFTER_A_SUBJECT or (len(after) > 4 and after.endswith(("ed", "s")))
+    # As a verb, "will" and "may" take these too: "will just restart", "will tests pass?".
+    if word.folded in ("will", "may", "can") and not after.endswith("ed"):
+        has_verb = after in _set("is was has had does said says told wants thinks likes needs and went got")
+    return opens_clause and (has_verb or (capitalised and not after.isalnum()))
