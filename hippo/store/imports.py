@@ -98,7 +98,7 @@ class Rows:
         )
 
     async def twins(self, memories: Sequence[Row]) -> set[UUID]:
-        """Those already stored, and not by an import: the same words, at the same time or in the same session."""
+        """Those stored, but not by an import: the same words, at the same time or in the same session."""
         not_imported = "NOT EXISTS (SELECT FROM hippo.import_changes WHERE key = old.uid::text)"
         found = await self._db.rows(
             f"""WITH new AS (SELECT * FROM jsonb_populate_recordset(NULL::hippo.memories, $1))

@@ -27,13 +27,14 @@ def csv_rows(
             f"{file.name}: what stands above the header in line {header_line} was taken for a title."
         )
     names = _distinct(header)
+    if len(names) == 1:
+        # A single column has no delimiter: its commas are part of the text.
+        delimiter = "\x1f"
     lines = ((number, line) for number, line in file.lines() if number > header_line)
     for number, cells in _rows(lines, delimiter):
         if cells is None:
             yield Skipped(file.at(number), BROKEN)
         elif any(map(str.strip, cells)) and [cell.strip() for cell in cells] != header:
-            if len(names) == 1:
-                cells = [delimiter.join(cells)]
             if any(map(str.strip, cells[len(names) :])):
                 why = f"It has more cells than the header. Put text that holds {delimiter!r} in quotes."
                 yield Skipped(file.at(number), why)

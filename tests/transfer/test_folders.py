@@ -1,0 +1,132 @@
+import os
+
+import pytest
+
+from hippo.errors import InvalidError
+from hippo.transfer.discovery import importable
+from hippo.transfer.receiving import receive
+from tests.rig.databases import sql
+from tests.transfer.rig import client_of, counts, imported, write
+
+DIARY = {
+    "session_id": "abc",
+    "timestamp": "2025-12-16T10:00:00",
+    "project": "/work/kiln",
+    "diary": "Rewired the kiln.",
+    "decisions": ["Keep the old relay"],
+}
+
+
+def entries(hippo, *fields):
+    listed = hippo.get("/api/entries")["items"]
+    return {it["name"]: tuple(it[field] for field in fields) for it in listed}
+
+
+def test_a_remembrance_folder_brings_old_new_and_pending_diaries(hippo, tmp_path):
+    files = {
+        "sessions/20251216_100000.json": DIARY,
+        "sessions/20240102_030405.json": {"summary": "An older file."},
+        "sessions/20240103_000000.json": "{broken",
+        "pending_summary.json": {"diary": "Not yet filed."},
+    }
+    report = imported(hippo, write(tmp_path, files))
+    assert counts(report) == (3, 0, 0, 1)
+    assert report["skipped"][0]["where"].endswith("20240103_000000.json:1")
+    diaries = {it["diary"]: it for it in hippo.get("/api/diaries")["items"]}
+    assert diaries["An older file."]["timestamp"] == "2024-01-02T03:04:05+00:00"
+    assert diaries["Rewired the kiln."]["project"] == "/work/kiln"
+    assert diaries["Rewired the kiln."]["decisions"] == ["Keep the old relay"]
+
+    (tmp_path / "pending_summary.json").unlink()
+    filed = {"diary": "Not yet filed.", "session_id": "def", "timestamp": "2025-12-17T00:00:00Z"}
+    write(tmp_path, {"sessions/20251217_000000.json": filed})
+    assert counts(imported(hippo, tmp_path)) == (0, 0, 3, 1)
+
+
+def test_an_obsidian_vault_becomes_alphapedia(hippo, tmp_path):
+    files = {
+        "pets/cat.md": "---\r\nAliases:\r\n  - Sparks\r\n  - no\r\ntags: [pets, '#home']\r\n"
+        "born: 2019\r\n---\r\n# Sparkle\r\nShy.",
+        "Vet.md": "\ufeffSees [[pets/cat|the cat]] in May.\n\n# Fees\nHigh.",
+        "plain.md": "---\ntitle: 'C# tips'\nalias: sharp, dotnet\ntags: #code #tips\n---\nUse spans.",
+        "a/Index.md": "First",
+        "b/Index.md": "Second",
+        "Empty.md": "",
+        "photo.png": "not a note",
+        ".trash/Old.md": "Thrown away",
+    }
+    report = imported(hippo, write(tmp_path, files))
+    assert entries(hippo, "aliases", "tags", "body") == {
+        "Sparkle": (["Sparks", "no", "cat"], ["pets", "home"], "Shy.\n\nborn: 2019"),
+        "Vet": ([], [], "Sees [[pets/cat|the cat]] in May.\n\n# Fees\nHigh."),
+        "C# tips": (["sharp", "dotnet"], ["code", "tips"], "Use spans."),
+        "Index (a/Index)": (["Index"], [], "First"),
+        "Index (b/Index)": (["Index"], [], "Second"),
+    }
+    assert any("empty note" in it for it in report["notes"]) and any(".png" in it for it in report["notes"])
+    assert counts(imported(hippo, tmp_path)) == (0, 0, 5, 0)
+
+
+def test_the_newer_of_a_note_and_its_entry_wins(hippo, tmp_path):
+    imported(hippo, write(tmp_path, {"Vet.md": "On Elm Street"}))
+    hippo.call("PUT", "/api/entries/vet", {"body": "On Oak Street", "pinned": True})
+    assert imported(hippo, tmp_path)["conflicts"][0]["kept"] == "stored"
+    write(tmp_path, {"Vet.md": "On Ash Street"})
+    os.utime(tmp_path / "Vet.md", (4e9, 4e9))
+    report = imported(hippo, tmp_path)
+    assert entries(hippo, "body", "pinned") == {"Vet": ("On Ash Street", True)}
+    assert hippo.get("/api/revisions")["items"][0]["body"]["body"] == "On Oak Street"
+    hippo.call("DELETE", f"/api/imports/{report['id']}")
+    assert entries(hippo, "body") == {"Vet": ("On Oak Street",)}
+
+
+def test_claude_codes_memory_goes_to_the_project_it_belongs_to(hippo, tmp_path):
+    (project := tmp_path / "my.shop").mkdir()
+    spelled = "".join(it if it.isalnum() else "-" for it in str(project))
+    note = "---\nname: Test database\ndescription: Rule: never mock it\ntype: feedback\n---\nMocks hid a bug."
+    files = {"feedback_db.md": note, "MEMORY.md": "# Index\n\n- [Test database](feedback_db.md) — never mock"}
+    write(tmp_path / "projects" / spelled / "memory", files)
+    imported(hippo, tmp_path / "projects", format="markdown")
+    assert entries(hippo, "project", "tags", "body") == {
+        "Test database": (str(project), ["feedback"], "Rule: never mock it\n\nMocks hid a bug.")
+    }
+
+
+def test_a_markdown_export_is_readable_and_its_entries_import_again(hippo, tmp_path):
+    hippo.call(
+        "PUT",
+        '/api/entries/a%2F..%2F..%2Fb: "c"',
+        {"body": "# Odd\nname", "aliases": ["x, y"], "pinned": True},
+    )
+    hippo.call("PUT", "/api/entries/Vet", {"body": "Elm Street", "tags": ["pet care"]}, project="/work/home")
+    hippo.call("PUT", "/api/journal/2025-12-16/default/entry", {"openThreads": "The lid"})
+    hippo.call("POST", "/api/todos", {"text": "Buy clay"})
+    hippo.remember("Sparkle hates the vacuum")
+    hippo.call("DELETE", f"/api/memories/{hippo.remember('A forgotten thing')}")
+    before = entries(hippo, "project", "body", "aliases", "tags", "pinned")
+
+    receive(client_of(hippo), "markdown", tmp_path / "notes")
+    receive(client_of(hippo), "markdown", tmp_path / "all.md")
+    assert "Sparkle hates the vacuum" in (tmp_path / "notes/memories/global.md").read_text()
+    assert "### Open Threads\n\nThe lid" in (tmp_path / "notes/journal/2025-12-16.md").read_text()
+    whole = (tmp_path / "all.md").read_text()
+    assert "- [ ] Buy clay" in whole and "A forgotten thing" not in whole
+    with pytest.raises(InvalidError, match="in use"):
+        receive(client_of(hippo), "markdown", tmp_path / "notes")
+
+    sql(hippo.database_url, "DELETE FROM hippo.entries")
+    imported(hippo, tmp_path / "notes")
+    assert entries(hippo, "project", "body", "aliases", "tags", "pinned") == before
+
+
+def test_what_can_be_imported_is_found_with_its_command(tmp_path):
+    assert importable(tmp_path / "claude", tmp_path) == []
+    names = ["projects/a/1.jsonl", "projects/a/2.jsonl", "projects/a/memory/x.md", "memories/sessions/1.json"]
+    write(tmp_path / "claude", dict.fromkeys([*names, "../.elle-memory/store.json"], "{}"))
+    assert importable(tmp_path / "claude", tmp_path) == [
+        f"Found Elle's Journal. To import: hippo import {tmp_path}/.elle-memory/store.json",
+        f"Found 1 remembrance diary. To import: hippo import {tmp_path}/claude/memories",
+        f"Found 1 note in Claude Code's memory. To import: "
+        f"hippo import {tmp_path}/claude/projects --format markdown",
+        f"Found 2 Claude Code transcripts. To import: hippo import {tmp_path}/claude/projects",
+    ]
