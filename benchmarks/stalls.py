@@ -98,9 +98,7 @@ def main() -> None:
         growth = max(
             took / seconds(parse, *case, SHORT) if took > NOTICEABLE_SECONDS else 0 for took, case in slow
         )
-        print(
-            f"{name}: slowest {slow[0][0] * 1000:.0f} ms on {slow[0][1]!r}; grows {growth:.0f}x (linear is 8x)"
-        )
+        print(f"{name}: slowest {slow[0][0] * 1000:.0f} ms on {slow[0][1]!r}, {growth:.0f}x the short one")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ class Options(BaseModel):
 @listener(Prompt, Stop, settings=Options)
 async def dispatcher(event: Utterance, mind: Mind) -> AsyncIterator[Thought]:
     """Answer "Hey Memno, what do we know about X?"."""
-    for subject in questions_in(event.text):
+    for subject in await mind.parse(questions_in, event.text):
         reason = f"asked about {one_line(subject, 80)}"
         known = [
             Proposal(it.key, f"{it.name}: {shorten(it.body, ENTRY_CHARACTERS)}", reason, score=2, asked=True)

@@ -25,7 +25,7 @@ async def scribe(event: Utterance, mind: Mind) -> AsyncIterator[Thought]:
                 due = todo.due.astimezone(event.at.tzinfo).strftime(WHEN)
                 text = f"Reminder, due since {due} (todo {todo.id}): {shorten(todo.text, 400)}"
                 yield Proposal(todo.key, text, reason="it is due", score=2)
-    for count, deed in enumerate(deeds_in(event.text)):
+    for count, deed in enumerate(await mind.parse(deeds_in, event.text)):
         if count == MAX_DEEDS:
             yield Receipt(f"Hippo took the first {MAX_DEEDS} of these. Say the rest in another message.")
             break

@@ -1,7 +1,7 @@
 """A listener's way to the Pond, recall and its own session state."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -20,9 +20,11 @@ from hippo.store import Store
 from hippo.store.records import Memory, NewMemory, Scope, Todo
 
 Options = TypeVar("Options", bound=BaseModel)
+Found = TypeVar("Found")
 
 # The change feed indexes it anyway, so a busy index need not hold up the receipt.
 INDEXING_SECONDS = 0.1
+LONG_TEXT = 20_000
 
 
 class DryRunError(Exception):
@@ -61,6 +63,12 @@ class Mind:
 
     def cue(self, text: str) -> Cue:
         return Cue(text=text, scope=self.scope, now=self._hook.event.at, deadline=self._hook.deadline)
+
+    async def parse(self, parser: Callable[[str], Iterable[Found]], text: str) -> list[Found]:
+        """A long text is parsed on a thread, so that other sessions do not wait for it."""
+        if len(text) < LONG_TEXT:
+            return list(parser(text))
+        return await asyncio.to_thread(lambda: list(parser(text)))
 
     def has_said(self, key: str) -> bool:
         return self._hook.session.has_said(key)

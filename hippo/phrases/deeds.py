@@ -59,7 +59,12 @@ Deed: TypeAlias = Note | Reminder | Undo | Forget
 
 def deeds_in(text: str) -> Iterator[Deed]:
     """In the order they were said. At most one more than MAX_DEEDS of each kind is looked at."""
-    kinds = ((_NOTE, "self"), (_REMINDER, "remind"), (_UNDO, "forget"), (_FORGET, "memno"))
+    kinds = (
+        (_NOTE, r"note[\W_]{1,9}to[\W_]{1,9}self"),
+        (_REMINDER, r"remind[\W_]{1,9}me"),
+        (_UNDO, r"actually[\W_]{1,13}forget"),
+        (_FORGET, "memno"),
+    )
     found = [phrase for kind in kinds for phrase in islice(spoken(*kind, text), MAX_DEEDS + 1)]
     for phrase, following in pairwise([*sorted(found, key=lambda it: it.place), None]):
         if phrase:

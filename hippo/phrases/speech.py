@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count, islice
 
 BLOCK_CHARACTERS = 60_000
+# Bounds the work on a huge paste that keeps mentioning a phrase.
+MAX_MENTIONS = 5_000
 
 _FENCE = re.compile(r"```+|~~~+")
 _LIST_MARK = r"(?:[-*+•]|\d{1,3}[.)])[ \t]"
@@ -38,16 +41,17 @@ class Phrase:
 
 
 def spoken(pattern: re.Pattern[str], hint: str, text: str) -> Iterator[Phrase]:
-    """Each place where `pattern` is really said. `hint` is a lower-case word that every match holds."""
-    for start, end in _prose_lines_with(hint, text):
+    """Where `pattern` is really said. `hint` is a quick lower-case pattern found in every match."""
+    mentions = count()
+    for start, end in islice(_prose_lines_with(re.compile(hint), text), MAX_MENTIONS):
         line = text[start:end]
-        if not pattern.search(line):
-            continue
         if line.lstrip().startswith(">") or (line.startswith(("    ", "\t")) and not _LIST_ITEM.match(line)):
             continue
         quotes = _Quotes(line)
         body = lead.end() if (lead := _LINE_LEAD.match(line)) else 0
         for match in pattern.finditer(line):
+            if next(mentions) >= MAX_MENTIONS:
+                return
             near = max(match.start() - 80, 0)
             filler = _FILLER.search(line, near, match.start())
             begins = filler.start() if filler else match.start()
@@ -100,14 +104,15 @@ class _Quotes:
         return bool(self._open)
 
 
-def _prose_lines_with(hint: str, text: str) -> Iterator[tuple[int, int]]:
+def _prose_lines_with(hint: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
     """The start and end of each line outside fenced code that holds `hint` in any letter case."""
     # Folding to ASCII first keeps every place the same: "İ".lower() is two characters.
     lowered = (text if text.isascii() else text.encode("ascii", "replace").decode()).lower()
-    if hint not in lowered:
+    if not hint.search(lowered):
         return
     for start, end in _unfenced(text):
-        while (place := lowered.find(hint, start, end)) >= 0:
+        while found := hint.search(lowered, start, end):
+            place = found.start()
             line_start = max(text.rfind("\n", start, place) + 1, start)
             start = end if (line_end := text.find("\n", place, end)) < 0 else line_end
             yield line_start, start
