@@ -25,7 +25,16 @@ from hippo.transfer.batches import batches
 from hippo.transfer.detection import file_source
 from hippo.transfer.files import File, Options
 from hippo.transfer.importer import Run, take
-from hippo.transfer.report import DateOrder, ExportFormat, Format, OnConflict, Record, Report
+from hippo.transfer.report import (
+    DateOrder,
+    ExportFormat,
+    Finding,
+    Format,
+    OnConflict,
+    Record,
+    Report,
+    Skipped,
+)
 from hippo.transfer.undo import Undone, undo
 from hippo.transfer.write_backup import write_backup
 from hippo.transfer.write_elle import write_elle
@@ -39,6 +48,7 @@ EXPORTS: dict[ExportFormat, tuple[str, str]] = {
     "markdown": ("hippo-markdown-{}.zip", "application/zip"),
 }
 EXPORT_BYTES_IN_MEMORY = 4 * 2**20
+UPLOAD_COMPLAINTS = 5_000
 CHUNK_BYTES = 256 * 1024
 
 
@@ -78,7 +88,8 @@ async def import_file(upload: Upload, hippo: Hippo, zone: Zone) -> Report:
     source = await asyncio.to_thread(file_source, file)
     run = Run(storable(upload.name), source.format, upload.on_conflict, upload.dry_run)
     report, remarks = Report(run.format, run.dry_run), Counter[str]()
-    waiting = batches(source.read(Options(zone, upload.project, upload.dates)), report, remarks)
+    findings = _within_reason(source.read(Options(zone, upload.project, upload.dates)), upload.name)
+    waiting = batches(findings, report, remarks)
     indexing: list[int] = []
     while True:
         records = await asyncio.to_thread(_next, waiting)
@@ -150,6 +161,19 @@ async def _accept(hippo: Parts, run: Run, records: list[Record], indexing: list[
         await hippo.projects.refresh()
         await hippo.recall.refresh_entries()
     return Accepted(taken.report, taken.memory_ids)
+
+
+def _within_reason(findings: Iterator[Finding], name: str) -> Iterator[Finding]:
+    """The daemon holds an upload's report in memory, so that has a limit."""
+    complaints: set[Finding] = set()
+    for finding in findings:
+        yield finding
+        if not isinstance(finding, Record):
+            complaints.add(finding)
+        if len(complaints) == UPLOAD_COMPLAINTS:
+            why = f"The rest was not read, after {UPLOAD_COMPLAINTS:,} problems. `hippo import` has no limit."
+            yield Skipped(name, why)
+            return
 
 
 def _next(waiting: Iterator[list[Record]]) -> list[Record]:

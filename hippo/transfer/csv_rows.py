@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 from itertools import zip_longest
 
 from hippo.errors import InvalidError
-from hippo.transfer.files import File
+from hippo.transfer.files import FENCE, File
 from hippo.transfer.report import Remark, Skipped
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN_LINES = 30
+ROW_LINES = 5_000
 BROKEN = (
     'A quote is out of place or never closed, or a cell is far too long. Inside quotes, write "" for one.'
 )
@@ -34,7 +35,7 @@ def csv_rows(
     for number, cells in _rows(lines, delimiter):
         if cells is None:
             yield Skipped(file.at(number), BROKEN)
-        elif any(map(str.strip, cells)) and [cell.strip() for cell in cells] != header:
+        elif _holds_data(cells, header):
             if any(map(str.strip, cells[len(names) :])):
                 why = f"It has more cells than the header. Put text that holds {delimiter!r} in quotes."
                 yield Skipped(file.at(number), why)
@@ -56,6 +57,11 @@ def _header(top: list[str], likeness: Callable[[list[str]], int]) -> tuple[int, 
     return found
 
 
+def _holds_data(cells: list[str], header: list[str]) -> bool:
+    whole = "".join(cells).strip()
+    return bool(whole) and not FENCE.fullmatch(whole) and [cell.strip() for cell in cells] != header
+
+
 def _distinct(header: list[str]) -> list[str]:
     names: dict[str, None] = {}
     for place, name in enumerate(header, start=1):
@@ -69,7 +75,7 @@ def _rows(lines: Iterator[tuple[int, str]], delimiter: str) -> Iterator[tuple[in
     taken: list[tuple[int, str]] = []
 
     def feed() -> Iterator[str]:
-        while line := again.popleft() if again else next(lines, None):
+        while len(taken) < ROW_LINES and (line := again.popleft() if again else next(lines, None)):
             taken.append(line)
             yield line[1]
 

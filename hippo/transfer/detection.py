@@ -91,9 +91,10 @@ def path_source(path: Path, format: Format | None, encoding: str | None) -> Sour
     if not path.is_dir():
         raise InvalidError(f"{path} is not a file or a folder." if path.exists() else f"There is no {path}.")
     passed_over: list[Finding] = []
+    if format in (None, "transcripts") and _is_claudes_own(path):
+        path /= "projects"
+        passed_over.append(Remark(f"Of Claude Code's folder, only {path} was read."))
     files = [File(str(it), it, encoding) for it in _walk(path, passed_over)]
-    if not format and any(path.glob("projects/*/*.jsonl")):
-        raise InvalidError(f"{path} holds several things. Name one, such as {path / 'projects'}.")
     format = format or next((it for it in SUFFIXES if _holds(files, it)), None)
     if format not in SUFFIXES or not (chosen := [file for file in files if _belongs(file, format)]):
         raise InvalidError(f"{path} holds nothing to import as a folder. For a backup, name the one file.")
@@ -102,6 +103,11 @@ def path_source(path: Path, format: Format | None, encoding: str | None) -> Sour
         hint = " --format markdown reads them." if suffix in MARKDOWN else ""
         passed_over.append(Remark(f"Not read as {format}: {count:,} {suffix or 'other'} file(s).{hint}"))
     return Source(format, chosen, passed_over)
+
+
+def _is_claudes_own(folder: Path) -> bool:
+    transcripts = islice(folder.glob("projects/*/*.jsonl"), FILES_TRIED)
+    return any(_is(File(it.name, it), "transcripts") for it in transcripts)
 
 
 def _walk(folder: Path, passed_over: list[Finding]) -> Iterator[Path]:
@@ -164,6 +170,7 @@ def _format_of(file: File) -> Format:
 def _keys(stream: JsonStream) -> Iterator[str]:
     """Those of the first object, as far as it can be read and is worth reading."""
     with suppress(InvalidError):
+        stream.skip_title()
         for _, key in stream.members():
             yield key
             if key in _KEYS_OF["elle"] or (key.lower() in LISTS and stream.peek() == "["):

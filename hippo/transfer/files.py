@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import json
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,7 +17,9 @@ from hippo.errors import InvalidError
 from hippo.transfer.report import DateOrder
 
 HEAD_CHARACTERS = 256 * 1024
-LINE_CHARACTERS = 64 * 1024 * 1024
+LINE_CHARACTERS = 32 * 1024 * 1024
+FENCE = re.compile(r"```\w*")
+"""The lines around what was copied from a chat."""
 _GZIP = b"\x1f\x8b"
 
 

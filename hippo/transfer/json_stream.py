@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from hippo.errors import InvalidError
-from hippo.transfer.files import LINE_CHARACTERS, File
+from hippo.transfer.files import FENCE, LINE_CHARACTERS, File
 from hippo.transfer.report import Skipped
 
 CHUNK_CHARACTERS = 64 * 1024
+TITLE_LINES = 5
 # A value that is cut off by the end of the buffer fails within this many characters of it.
 _LONGEST_TOKEN = 16
 _SPACE = re.compile(r"[\s\ufeff]*")
@@ -69,8 +70,22 @@ class JsonStream:
             self._expect(":")
             yield line, key
 
+    def skip_title(self) -> bool:
+        """Pass over a title, a comment or a code fence above the JSON. Says whether there was one."""
+        found = False
+        while self.peek() not in ("{", "[", "") and self.line <= TITLE_LINES:
+            self._skip_line()
+            found = True
+        return found
+
+    def is_at_end(self) -> bool:
+        """Nothing is left, but perhaps the end of a code fence."""
+        if self.peek() == "`":
+            self._skip_line()
+        return not self.peek()
+
     def end(self) -> None:
-        if self.peek():
+        if not self.is_at_end():
             raise BadJsonError(self.line, "there is more after its end")
 
     def _between(self, opening: str, closing: str) -> Iterator[int]:
@@ -85,6 +100,11 @@ class JsonStream:
         if self.peek() != character:
             raise BadJsonError(self.line, f"expecting {character!r}")
         self._at += 1
+
+    def _skip_line(self) -> None:
+        while (end := self._buffer.find("\n", self._at)) < 0 and self._read_more():
+            pass
+        self._move_to(len(self._buffer) if end < 0 else end)
 
     def _move_to(self, position: int) -> None:
         self.line += self._buffer.count("\n", self._at, position)
@@ -103,7 +123,7 @@ def json_lines(file: File) -> Iterator[tuple[int, Any] | Skipped]:
     """Each line's number and value."""
     for number, line in file.lines():
         # Files that were joined end to end may have a byte-order mark on any line.
-        if line := line.strip().lstrip("\ufeff").removesuffix(","):
+        if (line := line.strip().lstrip("\ufeff").removesuffix(",")) and not FENCE.fullmatch(line):
             try:
                 yield number, _DECODER.decode(line)
             except (ValueError, RecursionError) as error:

@@ -22,6 +22,7 @@ FIRST_SOURCE = "default"
 def read_elle(file: File, options: Options) -> Iterator[Finding]:
     with file.text() as text:
         stream = JsonStream(text)
+        stream.skip_title()
         for line, name in stream.members():
             if name in MAPS and (opening := stream.peek()) in ("{", "["):
                 members = stream.members() if opening == "{" else ((line, "") for line in stream.items())

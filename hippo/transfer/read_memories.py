@@ -81,8 +81,12 @@ def _json_rows(file: File) -> Iterator[Row]:
     with file.text() as text:
         stream = JsonStream(text)
         try:
-            while opening := stream.peek():
-                if opening == "{":
+            if stream.skip_title():
+                yield Remark(f"{file.name}: what stands above line {stream.line} was taken for a title.")
+                if not stream.peek():
+                    raise BadJsonError(1, "there is no list or object")
+            while not stream.is_at_end():
+                if stream.peek() == "{":
                     yield from _object_rows(stream, file)
                 else:
                     yield from ((line, stream.value()) for line in stream.items())

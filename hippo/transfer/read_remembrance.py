@@ -24,6 +24,7 @@ FILED_NAME = re.compile(r"(\d{8})_(\d{6})")
 def read_remembrance(file: File, options: Options) -> Iterator[Finding]:
     with file.text() as text:
         stream = JsonStream(text)
+        stream.skip_title()
         given = stream.value()
         stream.end()
     body = diary_body(given)

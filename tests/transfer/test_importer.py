@@ -77,6 +77,12 @@ def test_a_record_past_a_limit_is_skipped_and_its_neighbours_go_in(hippo, tmp_pa
     assert texts(hippo) == [CAT["text"], BOAT["text"]]
 
 
+def test_an_upload_that_is_all_faults_is_given_up_with_a_message(hippo):
+    skipped = uploaded(hippo, "a.jsonl", b"x\n" * 6000)["skipped"]
+    assert len(skipped) == 5001
+    assert "The rest was not read" in skipped[-1]["why"]
+
+
 def test_an_interrupted_import_is_continued_and_undone_as_one(hippo, tmp_path, monkeypatch):
     monkeypatch.setattr("hippo.transfer.batches.BATCH_MEMORIES", 2)
     write(tmp_path, {"a.csv": "text\none\ntwo\nthree\nfour\nfive\n"})

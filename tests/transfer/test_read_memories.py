@@ -53,6 +53,8 @@ def test_encodings_and_line_endings_change_nothing(content, ending, encoding):
         'tags\ttext\tdate\nfood|town\tZoë’s café, at €3\tDec 16, 2025\n\t"Two\nlines"\t1 February 2025',
         "Memory\nExported today,,\n\n" + CSV.replace('\n"Two', '\n,,\n\n"Two') + ",,\n",
         "sep=,\n" + CSV,
+        f"```csv\n{CSV}```\n",
+        f"```jsonl\n{LINES}```\n",
         CSV.replace("2025-12-16", "16/12/2025").replace("2025-02-01", "01/02/2025"),
         CSV.replace("2025-12-16", "12/16/25").replace("2025-02-01", "2/1/25"),
         json.dumps({"total": 2, "items": LISTED}),
@@ -62,6 +64,11 @@ def test_encodings_and_line_endings_change_nothing(content, ending, encoding):
 )
 def test_files_as_people_save_them_read_like_clean_ones(content):
     assert meaning(content) == MEANT
+
+
+@pytest.mark.parametrize("around", ["My memories\n\n{}", "// saved today\n{}", "```json\n{}\n```\n"])
+def test_json_may_have_a_title_on_top(around):
+    assert meaning(around.format(json.dumps(LISTED, indent=2)), name="a.json") == MEANT
 
 
 def test_windows_1252_is_read_even_after_megabytes_of_ascii():

@@ -49,7 +49,7 @@ def test_the_real_clients_transcripts_give_exchanges_and_notes_and_nothing_else(
     assert hippo.get("/api/todos")["total"] == 0
 
     claude.say("and how do I swap the relay?", "Unplug it first.", resume=True, flags=["--fork-session"])
-    assert imported(hippo, claude.config / "projects")["added"] == 1
+    assert imported(hippo, claude.config)["added"] == 1
 
 
 def test_a_session_that_hippo_heard_gives_no_injection_and_no_second_note(hippo, claude):
