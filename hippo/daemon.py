@@ -47,7 +47,7 @@ def serve(settings: Settings) -> None:
     with _reserved_port(settings) as port:
         registry = Registry(settings)
         token = ensure_token(settings)
-        point_shim_at(settings, settings.local_url)
+        point_shim_at(settings, settings.daemon_url)
         models = ensure_models(settings)
         postgres = None if settings.database_url else EmbeddedPostgres(settings.home)
         if postgres:

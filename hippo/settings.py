@@ -1,5 +1,6 @@
 """Settings: HIPPO_* variables first, then hippo.toml, then the defaults."""
 
+import json
 import os
 import tomllib
 from pathlib import Path
@@ -78,13 +79,15 @@ def load_settings(home: Path | None = None) -> Settings:
     home = home or find_home()
     file = home / "hippo.toml"
     try:
-        written = {name.lower(): value for name, value in tomllib.loads(_read(file)).items()}
+        written = _lower_case(tomllib.loads(_read(file)))
         settings = Settings(**{**written, "home": home})
     except ValidationError as error:
         raise SetupError(f"Bad setting in {file} or a HIPPO_* variable: {describe(error)}") from None
     except (OSError, ValueError) as error:
         raise SetupError(f"Cannot read {file}: {error}. Mend or remove it.") from None
-    return settings.model_copy(update={"home": home})
+    # HIPPO_URL beside a matching HIPPO_PORT names this machine's own daemon, not a remote one.
+    is_own = "port" in settings.model_fields_set and settings.daemon_url == settings.local_url
+    return settings.model_copy(update={"home": home, "url": None if is_own else settings.url})
 
 
 def save_setting(settings: Settings, path: tuple[str, ...], value: object) -> None:
@@ -97,11 +100,11 @@ def save_setting(settings: Settings, path: tuple[str, ...], value: object) -> No
         raise SetupError(f"Cannot read {settings.file}: {error}. Mend or remove it.") from None
     table: Any = document
     for depth, name in enumerate(path[:-1], start=2):
-        table = table.setdefault(name, tomlkit.table(is_super_table=depth < len(path)))
+        table = table.setdefault(_as_written(name, table), tomlkit.table(is_super_table=depth < len(path)))
     if value is None:
-        table.pop(path[-1], None)
+        table.pop(_as_written(path[-1], table), None)
     else:
-        table[path[-1]] = value
+        table[_as_written(path[-1], table)] = value
     write_atomically(settings.file, tomlkit.dumps(document))
 
 
@@ -114,4 +117,13 @@ def describe(error: ValidationError) -> str:
 
 
 def _read(file: Path) -> str:
-    return file.read_text(encoding="utf-8-sig") if file.exists() else ""
+    content = file.read_bytes() if file.exists() else b""
+    return content.decode(json.detect_encoding(content)).replace("\r\n", "\n")
+
+
+def _lower_case(table: dict[str, Any]) -> dict[str, Any]:
+    return {name.lower(): _lower_case(it) if isinstance(it, dict) else it for name, it in table.items()}
+
+
+def _as_written(name: str, table: dict[str, Any]) -> str:
+    return next((written for written in table if written.lower() == name.lower()), name)

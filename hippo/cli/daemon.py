@@ -27,6 +27,8 @@ def serve(quiet: Annotated[bool, typer.Option(help="Write to the log only.")] = 
         start_logging(home, to_stderr=not quiet)
         try:
             settings = load_settings(home)
+            if quiet:
+                os.chdir(home)  # Started by a hook, it would otherwise hold on to that project's folder.
             from hippo import daemon
 
             daemon.serve(settings)

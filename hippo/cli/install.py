@@ -9,7 +9,7 @@ import typer
 
 from hippo.cli.output import say
 from hippo.client import Client, daemon_url
-from hippo.errors import SetupError
+from hippo.errors import SetupError, UnavailableError
 from hippo.host import claude_settings, control
 from hippo.host.files import private_folder, write_atomically
 from hippo.host.home import copy_shim, ensure_token, keep_shim_out_of, point_shim_at, read_token, remove_shim
@@ -39,7 +39,7 @@ def install(
     }
     settings = settings.model_copy(update={name: value for name, value in chosen.items() if value})
     if settings.url:
-        _join(settings, is_new=bool(url))
+        _join(settings, is_new=bool(url), must_answer=start)
     else:
         # The hooks and a restarted daemon run without this shell's variables.
         for name in ("port", "database_url"):
@@ -73,7 +73,7 @@ def uninstall() -> None:
     say(f"Hippo is out of Claude Code. Your memories are still in {home}.")
 
 
-def _join(settings: Settings, *, is_new: bool) -> None:
+def _join(settings: Settings, *, is_new: bool, must_answer: bool) -> None:
     address = urlsplit(settings.daemon_url)
     if address.scheme not in ("http", "https") or not address.hostname or address.username:
         raise SetupError("The daemon's address should look like https://raspberrypi.local:4477.")
@@ -81,8 +81,13 @@ def _join(settings: Settings, *, is_new: bool) -> None:
         raise SetupError("Plain http would send your prompts in the clear. Use https, or --trusted-network.")
     token = settings.token or (not is_new and read_token(settings))
     token = token or typer.prompt("Token (from `hippo device add NAME` on that machine)", hide_input=True)
-    projects = Client(settings.model_copy(update={"token": token}), timeout=10).get("/api/projects")["items"]
-    keep_shim_out_of(settings.home, [project["name"] for project in projects if project["off"]])
+    try:
+        projects = Client(settings.model_copy(update={"token": token}), timeout=10).get("/api/projects")
+        keep_shim_out_of(settings.home, [it["name"] for it in projects["items"] if it["off"]])
+    except UnavailableError as error:
+        if must_answer:
+            raise
+        say(str(error))
     write_atomically(settings.home / "token", f"{token}\n")
     save_setting(settings, ("url",), settings.daemon_url)
     save_setting(settings, ("trusted_network",), settings.trusted_network or None)

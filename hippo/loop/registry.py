@@ -33,7 +33,7 @@ class Registry:
         self._settings = settings
         self._listeners: dict[str, Listener] = {}
         self._broken: dict[str, str] = {}
-        self._options = {name.lower(): dict(table) for name, table in settings.listeners.items()}
+        self._options = {name: dict(table) for name, table in settings.listeners.items()}
         for point in entry_points(group="hippo.listeners"):
             self._load(point.name, point.load, trusted=point.module.startswith("hippo."))
         for file in sorted((settings.home / "listeners").glob("[!_.]*.py")):

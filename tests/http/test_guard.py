@@ -4,13 +4,14 @@ import httpx
 import pytest
 
 from hippo import limits
+from tests.rig.waiting import eventually
 
 
 def test_every_route_but_health_and_the_page_needs_the_token(hippo):
     routes = [(method, path) for path, it in hippo.get("/openapi.json")["paths"].items() for method in it]
     routes = [route for route in [*routes, ("get", "/openapi.json")] if route[1] not in ("/health", "/")]
     answers = {hippo.http.request(*route, headers={"Authorization": ""}).status_code for route in routes}
-    assert answers == {401, 429}
+    assert 401 in answers and answers <= {401, 429}
     assert httpx.get(f"{hippo.url}/health", trust_env=False).status_code == 200
 
 
@@ -27,6 +28,15 @@ def test_a_sign_in_code_works_once_and_only_for_signing_in(hippo):
     assert hippo.http.get("/api/memories", headers=code).is_client_error
     assert hippo.http.post("/api/sign-in", headers=code).json() == {"token": hippo.token}
     assert hippo.http.post("/api/sign-in", headers=code).is_client_error
+
+
+def test_a_flood_of_wrong_tokens_is_slowed_and_the_right_one_is_not(hippo):
+    request = b"GET /api/todos HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer wrong\r\n\r\n"
+    with socket.create_connection(("127.0.0.1", hippo.port)) as connection:
+        connection.sendall(request * 999 + request.replace(b"\r\n\r\n", b"\r\nConnection: close\r\n\r\n"))
+        assert b"429 Too Many" in connection.makefile("rb").read()
+    assert hippo.get("/api/todos")["total"] == 0
+    eventually(lambda: hippo.http.get("/api/todos", headers={"Authorization": ""}).status_code == 401)
 
 
 def test_a_device_cannot_make_tokens(hippo):
