@@ -26,7 +26,7 @@ from hippo.settings import Settings
 from hippo.store.records import EVERYWHERE
 from hippo.store.vectors import Filing
 
-# About half of what is allowed, to leave room for other people's prompts.
+# Half of what is allowed, to leave room for other people's prompts.
 WORK_NOISE = 0.015
 LIFE_FALSE_ALARMS = 0.32
 
@@ -64,9 +64,13 @@ def fit_bearing(trials: list[Trial]) -> tuple[list[float], float]:
     answerable = np.array([bool(case.relevant) for case, _, _ in usable])
     scaler = StandardScaler().fit(features)
     weights = LogisticRegression().fit(scaler.transform(features), answerable).coef_[0] / scaler.scale_
-    return weights.round(1).tolist(), -float(
-        np.quantile(features[~answerable] @ weights.round(1), 1 - WORK_NOISE)
+    weights = weights.round(1)
+    # What the gate's other bars stop makes no noise, whatever the bias.
+    stopped = np.array(
+        [it.standing_out <= 0 or it.strengths[0] <= gate.LEAST_STRENGTH for _, it, _ in usable]
     )
+    odds = np.where(stopped, 0, features @ weights)[~answerable]
+    return weights.tolist(), -float(np.quantile(odds, 1 - WORK_NOISE))
 
 
 def main(folder: Path) -> None:

@@ -85,9 +85,13 @@ def main(folder: Path, fitting: bool) -> None:
         fit(general[::2] + coding[::2] * CODING_WEIGHT)
         return
     with scratch_daemon("deadline = 20\n") as daemon:
-        for name, held_out in (("topics.json", general[1::2]), ("coding", coding[1::2])):
-            precision, recall = measure(daemon, held_out)
-            print(f"{name}: {len(held_out)} dialogues, precision {precision:.3f}, recall {recall:.3f}")
+        for name, some in (
+            ("topics.json, held out", general[1::2]),
+            ("coding, held out", coding[1::2]),
+            ("coding, all", coding),
+        ):
+            precision, recall = measure(daemon, some)
+            print(f"{name}: {len(some)} dialogues, precision {precision:.3f}, recall {recall:.3f}")
 
 
 if __name__ == "__main__":

@@ -27,19 +27,22 @@ TIME_IN_HAND = 6
 # to keep. Both must be this strong.
 PASTED_STRENGTH = 1.0
 TRANSCRIPT_STRENGTH = 1.3
+# A cue that points at something known counts as this long, unless it is routine.
 POINTING_TERMS = 5
+BARE_REFERENCE_WEIGHT = -0.3
 # A prompt made of these alone steers the work and has no subject.
 STEERING = frozenset(
     terms(
-        """yes yeah yep nope sure thanks thank great good nice fine cool go ahead continue carry proceed keep
-        going next try retry run rerun test tests suite fix lint build commit push stop wait undo looks works"""
+        """yes yeah yep nope sure thanks thank great good nice fine cool go ahead continue carry proceed
+        keep going next try retry run rerun test suite fix lint build commit push stop wait undo looks
+        works"""
     )
 )
 # Words that only ask what there is to recall.
 RECOLLECTING = frozenset(
     terms(
-        """happen happened going went work worked remember recall remind know anything something tell say said
-        talk discuss decide note wrote day around special planned think thinking hey back"""
+        """happen happened going went work worked remember recall remind know anything something tell
+        say said talk discuss decide note wrote day around special planned think thinking hey back"""
     )
 )
 
@@ -82,8 +85,9 @@ async def associate(finder: Finder, cue: Cue, sensitivity: float) -> Association
 def evidence(probe: Probe, best: Candidate, strengths: list[float]) -> gate.Evidence:
     count = len(probe.terms)
     if not probe.legible:  # With no model to go by, a short cue is as telling as a long one.
-        count = gate.MOST_TERMS // 2
-    elif best.pointed_at and probe.weight > 0:  # "The cat knocked it over" is short, not vague.
+        count = gate.MOST_TERMS
+    elif best.pointed_at and probe.weight > (0 if count > 1 else BARE_REFERENCE_WEIGHT):
+        # "The cat knocked it over" is short, not vague.
         count = max(count, POINTING_TERMS)
     return gate.Evidence(strengths, probe.crowd, probe.weight, count, best.exact is not None)
 
@@ -137,9 +141,11 @@ async def _gated(finder: Finder, probe: Probe, leaning: float, least: float) -> 
     weighed = evidence(probe, top.candidate, [it.strength for it in findings])
     odds = min(weighed.odds, math.inf if top.candidate.exact else gate.STEEPNESS * (top.strength - least))
     odds += leaning
+    # Among runners-up, plain meaning counts for more: they tend to share the best one's words.
+    companions = sorted(findings[1:], key=lambda it: -it.strength - it.candidate.meaning)
     matches = [
         it.match(gate.chance(odds) - (top.strength - it.strength) / 2)
-        for it in findings[:MOST_MATCHES]
+        for it in [top, *companions[: MOST_MATCHES - 1]]
         if odds > 0 and top.strength - it.strength <= gate.COMPANION_GAP
     ]
     return Association(matches, f"{weighed.doubt} ({top.reason})", top.memory.id, round(gate.chance(odds), 3))
@@ -148,7 +154,8 @@ async def _gated(finder: Finder, probe: Probe, leaning: float, least: float) -> 
 async def _of_days(finder: Finder, cue: Cue, parts: Focus) -> list[Match]:
     matches: list[Match] = []
     written = [*parts.prose, *(text for text in parts.pasted if len(text) <= len("On 2025-12-16?"))]
-    for text, day in [(text, day) for text in written for day in days_in(text, cue.now.date())][:MOST_DAYS]:
+    mentioned = [(text, day) for text in written for day in days_in(text, cue.now.date())]
+    for text, day in mentioned[:MOST_DAYS]:
         rest = set(terms(text.replace(day.written, " "))) - RECOLLECTING
         if rest and day.in_passing:
             continue

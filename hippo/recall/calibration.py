@@ -65,7 +65,7 @@ class Calibration:
     def weight(self, reading: Reading) -> float:
         """About -1 for a routine prompt and 1 for one that a memory might well bear on."""
         weights = look_up(self.cue_word_ids, self.cue_word_weights, _cue_words(reading.text), 0)
-        wording = weights.sum() / math.sqrt(max(np.count_nonzero(weights), 1))
+        wording = weights.sum() / math.sqrt(int(np.count_nonzero(weights)) or 1)
         return float(self.bias + wording + (self.meaning_weights * reading.vector).sum())
 
     def rarities(self, terms: Sequence[str]) -> Floats:

@@ -7,15 +7,22 @@ from hippo.recall.words import fold, terms, words
 
 # Texts whose vectors are less alike than this are never taken for the same.
 SAME_MEANING = 0.88
+MOST_REWORDED = 2
 
+_CODE = re.compile(r"`[^`]*`")
 _NEGATION = re.compile(r"\b(?:no|not|never|cannot|without)\b|n['’]t\b", re.IGNORECASE)
 
 
 def says_the_same(one: str, other: str) -> bool:
-    """For two texts that are close in meaning: they agree on every number, name, day and negation."""
+    """For two texts that are close in meaning: they agree on every number, name, day, command and negation."""
     if bool(_NEGATION.search(one)) != bool(_NEGATION.search(other)):
         return False
-    return not (_particulars(one) - set(terms(other)) and _particulars(other) - set(terms(one)))
+    if _CODE.findall(one) != _CODE.findall(other):
+        return False
+    only_one, only_other = set(terms(one)) - set(terms(other)), set(terms(other)) - set(terms(one))
+    if min(len(only_one), len(only_other)) > MOST_REWORDED:
+        return False
+    return not (only_one & _particulars(one) and only_other & _particulars(other))
 
 
 def _particulars(text: str) -> set[str]:

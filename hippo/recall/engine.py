@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Callable, Iterable
 
+import numpy as np
+
 from hippo.recall import gate
 from hippo.recall.association import Association, associate
 from hippo.recall.calibration import Calibration
@@ -21,8 +23,10 @@ from hippo.recall.words import terms
 from hippo.store import Store
 from hippo.store.records import EVERYWHERE, Memory, Scope
 
-# A search finds what is this strong, or holds this share of its words.
-SEARCH_STRENGTH = 0.68
+# A search finds what is strong enough, or holds most of its words. The stronger the rivals, the likelier a
+# match by chance, so the bar rises with them.
+SEARCH_RIVALS = (0.25, 0.65)
+SEARCH_STRENGTHS = (0.55, 0.78)
 SEARCH_COVERAGE = 0.6
 RELATED_STRENGTH = 1.05
 MOST_RELATED = 3
@@ -103,12 +107,10 @@ class Recall:
             if len(terms(text.replace(day.written, " "))) > 1:
                 findings.sort(key=lambda it: -it.strength)
             found = {it.memory.id: it.match(1, f"of {day.written}") for it in findings}
-        for it in await self._nearest(reading, cue.scope, limit):
-            if (
-                it.strength >= SEARCH_STRENGTH
-                or it.candidate.coverage >= SEARCH_COVERAGE
-                or it.candidate.exact
-            ):
+        nearest = await self._nearest(reading, cue.scope, limit)
+        bar = np.interp(gate.rivals([it.strength for it in nearest]), SEARCH_RIVALS, SEARCH_STRENGTHS)
+        for it in nearest:
+            if it.strength >= bar or it.candidate.coverage >= SEARCH_COVERAGE or it.candidate.exact:
                 found.setdefault(it.memory.id, it.match(_score(it)))
         return list(found.values())[:limit]
 
@@ -125,4 +127,4 @@ class Recall:
 
 
 def _score(finding: Finding) -> float:
-    return gate.chance(gate.STEEPNESS * (finding.strength - SEARCH_STRENGTH))
+    return gate.chance(gate.STEEPNESS / 2 * (finding.strength - SEARCH_STRENGTHS[0]))

@@ -12,20 +12,20 @@ from dataclasses import dataclass
 import numpy as np
 
 # The log-odds that the best match bears on the cue, as a weight for each of `Evidence.features`.
-BEARING = (8.9, -7.5, 3.9, 4.8, 4.6)
-BEARING_BIAS = -13.3
+BEARING = (8.9, -6.8, 3.9, 4.9, 4.6)
+BEARING_BIAS = -13.9
 # However weighty the cue, a match weaker than this is not said.
 LEAST_STRENGTH = 0.58
 # The lead is the best strength less this share of its rivals'. The nearer the crowd, the more is needed.
 RIVALRY = 0.45
 CROWDS = (0.26, 0.35)
-NEEDED_LEADS = (0.25, 0.81)
+NEEDED_LEADS = (0.25, 0.84)
 # How fast the odds change with strength, around those two bars.
 STEEPNESS = 10.0
 
 # Past these bounds a longer cue is no more specific, and the rivals only tell the size of the store.
 MOST_TERMS = 8
-RIVAL_BOUNDS = (0.4, 0.68)
+RIVAL_BOUNDS = (0.4, 0.62)
 RIVALS = slice(3, 8)
 # A match this near the best in strength is said with it.
 COMPANION_GAP = 0.4
@@ -43,18 +43,14 @@ class Evidence:
     exact: bool
 
     @property
-    def rivals(self) -> float:
-        return sum(self.strengths[RIVALS]) / (RIVALS.stop - RIVALS.start)
-
-    @property
     def lead(self) -> float:
-        return self.strengths[0] - RIVALRY * self.rivals
+        return self.strengths[0] - RIVALRY * rivals(self.strengths)
 
     @property
     def features(self) -> tuple[float, ...]:
-        rivals = min(max(self.rivals, RIVAL_BOUNDS[0]), RIVAL_BOUNDS[1])
+        bounded = min(max(rivals(self.strengths), RIVAL_BOUNDS[0]), RIVAL_BOUNDS[1])
         specificity = math.log1p(min(self.terms, MOST_TERMS))
-        return self.strengths[0], rivals, self.weight, specificity, float(self.exact)
+        return self.strengths[0], bounded, self.weight, specificity, float(self.exact)
 
     @property
     def bearing(self) -> float:
@@ -79,6 +75,10 @@ class Evidence:
         if self.bearing < self.standing_out and self.weight < 0:
             return "the prompt is routine, and the nearest memory is not close enough to matter"
         return "the nearest memory is too faint"
+
+
+def rivals(strengths: Sequence[float]) -> float:
+    return sum(strengths[RIVALS]) / (RIVALS.stop - RIVALS.start)
 
 
 def leaning(sensitivity: float) -> float:

@@ -40,7 +40,7 @@ def make(texts: Sequence[str], embedder: Embedder) -> list[tuple[bytes, bytes]]:
     cut = [passages(text) for text in texts]
     read = iter(embedder.read([passage for pieces in cut for passage in pieces]))
     by_text = ([next(read) for _ in pieces] for pieces in cut)
-    return [(_pack(readings), _pack_words(readings)) for readings in by_text]
+    return [(pack(readings), _pack_words(readings)) for readings in by_text]
 
 
 def quantize(vectors: Floats) -> NDArray[np.int8]:
@@ -82,7 +82,7 @@ def word_signs(packed: bytes, passage: int, dimensions: int) -> Floats:
     return np.unpackbits(bits, axis=1, count=dimensions).astype(np.float32) * 2 - 1
 
 
-def _pack(readings: list[Reading]) -> bytes:
+def pack(readings: list[Reading]) -> bytes:
     term_ids = [
         {term_id(term) for find in (terms, name_terms, date_terms) for term in find(reading.text)}
         for reading in readings

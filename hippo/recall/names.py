@@ -191,7 +191,7 @@ class Names:
         started = time.monotonic()
         entities = await self._lanes.alone(self._recognise, "".join(letters))
         self._recognition_seconds = time.monotonic() - started
-        names = []
+        names: list[Name] = []
         for at in suspects:
             word = said[at]
             label = next((label for start, end, label in entities if start <= word.start < end), None)

@@ -140,4 +140,5 @@ def weigh(
     holding = index.holding([term_id(term) for term in sought], visible)
     total = np.count_nonzero(visible) + UNSEEN_ROWS + 1
     counts = np.array([len(rows) for rows in holding], np.float32)
-    return holding, np.log(total / (counts + 0.5)) / math.log(2 * total) * calibration.rarities(sought)
+    rarities_here = np.log(total / (counts + 0.5)) / math.log(2 * total)
+    return holding, (rarities_here * calibration.rarities(sought)).astype(np.float32)

@@ -26,7 +26,7 @@ MOST_WORDS = 16
 
 _CARRIES_ON = re.compile(
     r"^\W*(?:yes|yeah|no|nope|ok|okay|sure|thanks?|great|and|also|but|then|now|what about|how about)\b"
-    r"|\b(?:it|that|those|them|they|their|one|too|instead|same|again|still|as well)\b",
+    r"|\b(?:it|he|she|that|those|them|they|their|one|too|instead|same|again|still|as well)\b",
     re.IGNORECASE,
 )
 _ANNOUNCES = re.compile(

@@ -55,7 +55,7 @@ def is_used_as_name(said: list[Token], at: int, *, ordinary: bool, common: bool)
         return True
     if before in DETERMINERS or before in ("i", "you", "he", "she", "we", "they"):
         return False
-    if after == "'s" or len(said) == 1:
+    if after == "'s" or not any(it.folded.isalnum() for it in said if it is not word):
         return True
     if after in DETERMINERS or after in PRONOUNS:
         return before in ("tell", "told", "ask", "asked", "remind") or (

@@ -56,7 +56,8 @@ class Vectors:
                FROM unnest($2::bigint[], $3::integer[], $4::bytea[], $5::bytea[])
                  AS new(id, revision, vector, words)
                JOIN hippo.memories USING (id, revision) ORDER BY id FOR SHARE OF memories
-               ON CONFLICT (memory_id, model) DO UPDATE SET vector = EXCLUDED.vector, words = EXCLUDED.words""",
+               ON CONFLICT (memory_id, model)
+               DO UPDATE SET vector = EXCLUDED.vector, words = EXCLUDED.words""",
             model,
             [memory.id for memory in memories],
             [memory.revision for memory in memories],

@@ -1,0 +1,57 @@
+import asyncio
+from dataclasses import replace
+
+from hippo.recall import Recall
+from hippo.store.records import NewMemory
+
+CAT = "Sparkle is Kylee's cat."
+BACKUPS = "Postgres is dumped to cold storage every night at three."
+
+
+async def found(recall, cue):
+    return [match.memory.id for match in await recall.search(cue, 10)]
+
+
+async def test_a_search_goes_by_meaning_and_finds_nothing_for_a_foreign_subject(recall, remember, cue):
+    _, backups = await remember(CAT, BACKUPS)
+    assert await found(recall, cue("the database backups")) == [backups]
+    assert await found(recall, cue("Peruvian jazz")) == []
+    assert await found(recall, cue("  ")) == []
+
+
+async def test_the_index_follows_refreshes_however_they_overlap(store, recall, cue):
+    [cat, backups] = [it.id for it in await store.memories.add([NewMemory(CAT), NewMemory(BACKUPS)])]
+    await asyncio.gather(*(recall.refresh([cat, backups]) for _ in range(5)))
+    assert recall.size == 2
+
+    await store.db.rows("UPDATE hippo.memories SET text = 'Biscuit is a dog.' WHERE id = $1", cat)
+    await store.memories.purge(backups)
+    await recall.catch_up()
+    assert recall.size == 1
+    assert (await found(recall, cue("Sparkle")), await found(recall, cue("Biscuit"))) == ([], [cat])
+
+    [late] = await store.memories.add([NewMemory(BACKUPS)])
+    embedding = asyncio.create_task(recall.refresh([late.id]))
+    await asyncio.sleep(0)
+    await store.memories.purge(late.id)
+    await asyncio.gather(recall.refresh([late.id]), embedding)
+    assert recall.size == 1
+
+
+async def test_a_restart_embeds_nothing_and_a_new_model_loses_nothing(store, files, remember, cue):
+    [cat] = await remember(CAT)
+    written = "SELECT model, xmin::text FROM hippo.vectors ORDER BY model"
+    before = await store.db.rows(written)
+    for name in (files.embedding_name, "z/another-model"):
+        reopened = await Recall.open(store, replace(files, embedding_name=name))
+        assert await found(reopened, cue("Sparkle")) == [cat]
+        await reopened.close()
+    after = await store.db.rows(written)
+    assert after[:1] == before and after[1]["model"] == "z/another-model"
+
+
+async def test_short_of_time_only_the_last_sentence_is_read(recall, remember, cue):
+    await remember(CAT)
+    text = "The cat knocked it over.\n\nWe met Kylee today.\n\nWhy is the sky blue?"
+    assert (await recall.associate(cue(text))).matches
+    assert not (await recall.associate(cue(text, seconds=0))).matches

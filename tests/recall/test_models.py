@@ -1,0 +1,55 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+from safetensors.numpy import save_file
+
+from hippo.errors import SetupError
+from hippo.host.bert_graph import convert
+from hippo.host.models import ensure_models, missing_models
+from hippo.recall.files import TOKENIZER, WEIGHTS
+from hippo.recall.transformer import Transformer
+from hippo.settings import Settings
+
+
+def test_cached_models_need_no_network(files, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    assert missing_models(Settings(home=tmp_path)) == []
+    assert ensure_models(Settings(home=tmp_path)) == files
+
+
+def test_a_damaged_model_is_named_and_not_kept(files, tmp_path, monkeypatch):
+    monkeypatch.setenv("HIPPO_CACHE", str(tmp_path / "cache"))
+    shutil.copy(files.embedding / TOKENIZER, tmp_path)
+    (tmp_path / WEIGHTS).write_bytes((files.embedding / WEIGHTS).read_bytes()[:1000])
+    settings = Settings(home=tmp_path, embedding_model=str(tmp_path))
+    with pytest.raises(SetupError, match="did not finish"):
+        ensure_models(settings)
+    assert str(tmp_path) in missing_models(settings)
+
+
+def test_a_converted_checkpoint_reads_context_and_ignores_padding(files, tmp_path):
+    width, random = 32, np.random.default_rng(0)
+    shapes = {
+        f"embeddings.{kind}_embeddings.weight": (50, width) for kind in ("word", "position", "token_type")
+    }
+    layer = "encoder.layer.0"
+    attention = [f"attention.self.{part}" for part in ("query", "key", "value")]
+    for name in (*attention, "attention.output.dense", "intermediate.dense", "output.dense"):
+        shapes |= {f"{layer}.{name}.weight": (width, width), f"{layer}.{name}.bias": (width,)}
+    weights = {name: random.normal(0, 0.2, shape).astype(np.float32) for name, shape in shapes.items()}
+    for name in ("embeddings", f"{layer}.attention.output", f"{layer}.output"):
+        weights[f"{name}.LayerNorm.weight"] = np.ones(width, np.float32)
+        weights[f"{name}.LayerNorm.bias"] = np.zeros(width, np.float32)
+    save_file(weights, tmp_path / "model.safetensors")
+    config = {"num_hidden_layers": 1, "num_attention_heads": 4, "layer_norm_eps": 1e-12}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    shutil.copy(files.embedding / TOKENIZER, tmp_path)
+
+    convert(tmp_path, tmp_path / WEIGHTS)
+
+    model = Transformer(tmp_path)
+    [alone] = model.run([[1, 2, 3]])
+    padded, other = model.run([[1, 2, 3], [1, 7, 8, 9, 10]])
+    assert np.abs(padded[:3] - alone).max() < 0.1 < np.abs(other[0] - alone[0]).max()
