@@ -9,7 +9,7 @@ import random
 import shutil
 import statistics
 import sys
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import quote
 
@@ -83,7 +83,7 @@ def write_journal(daemon: Daemon, days: int) -> None:
 
     today = datetime.now().astimezone().date()
     for age in reversed(range(days)):
-        day: date = today - timedelta(age)
+        day = today - timedelta(age)
         tags = [TAGS[0], chance.choice(TAGS[1:])]
         for source in SOURCES:
             names = ("highlights", "builds", "decisions", "openThreads", "momentum", "personal", "vibe")
@@ -119,11 +119,10 @@ def measure(browser: Browser, daemon: Daemon, runs: int) -> dict[str, tuple[list
     page.evaluate("firstReady")
     times: dict[str, tuple[list[float], list[float]]] = {name: ([], []) for name in VIEWS}
     for run in range(runs):
-        # The page reads through one project, or through all of them.
-        scope = f"project={quote(PROJECT, safe='')}" if run % 2 == 0 else ""
         for name, view in VIEWS.items():
-            daily = view in ("journal", "save-state", "briefing")
-            query = f"project={quote(PROJECT, safe='')}" if daily else scope
+            # Every other run, the lists cover all projects.
+            in_project = run % 2 == 0 or view in ("journal", "save-state", "briefing")
+            query = f"project={quote(PROJECT, safe='')}" if in_project else ""
             page.evaluate(SWITCH, "#/nowhere")
             times[name][0].append(page.evaluate(SWITCH, f"#/{view}{'&' if '?' in view else '?'}{query}"))
             _check_drawn(page, name)
@@ -144,7 +143,8 @@ def main() -> None:
     parser.add_argument("--days", type=int, default=3 * 365)
     parser.add_argument("--runs", type=int, default=6)
     given = parser.parse_args()
-    with scratch_daemon() as daemon, sync_playwright() as playwright:
+    # A busy machine must not make one of the prompts that fill the trace late.
+    with scratch_daemon("deadline = 20") as daemon, sync_playwright() as playwright:
         fill(daemon, given.memories)
         write_journal(daemon, given.days)
         print(daemon.get("/api/stats")["totals"])

@@ -1,8 +1,10 @@
 """Serve the page's files. They hold no data, so they need no token."""
 
+import hashlib
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse
 from starlette.staticfiles import StaticFiles
 
 import hippo.web
@@ -10,6 +12,7 @@ import hippo.web
 router = APIRouter(include_in_schema=False)
 
 WEB = Path(hippo.web.__file__).parent
+STATIC = WEB / "static"
 POLICY = (
     "default-src 'none'",
     "script-src 'self'",
@@ -27,22 +30,29 @@ HEADERS = {
     "Content-Security-Policy": "; ".join(POLICY),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
-    # Asked for again at each load, so that an upgrade never mixes old modules with new.
     "Cache-Control": "no-cache",
 }
+KEEP = "max-age=31536000, immutable"
 
 
 @router.api_route("/", methods=["GET", "HEAD"])
-async def page(request: Request) -> Response:
-    return await _send(WEB, "index.html", request)
+def page() -> HTMLResponse:
+    """Its links name an edition of the files, so the browser keeps them until any of them changes."""
+    stamps = sorted((str(file), file.stat().st_mtime_ns, file.stat().st_size) for file in STATIC.rglob("*"))
+    edition = hashlib.sha256(repr(stamps).encode()).hexdigest()[:12]
+    html = (WEB / "index.html").read_text("utf-8")
+    return HTMLResponse(html.replace('"/static/', f'"/static/@{edition}/'), headers=HEADERS)
+
+
+@router.api_route("/static/@{edition}/{name:path}", methods=["GET", "HEAD"])
+async def file_of_edition(edition: str, name: str, request: Request) -> Response:
+    response = await static_file(name, request)
+    response.headers["Cache-Control"] = KEEP
+    return response
 
 
 @router.api_route("/static/{name:path}", methods=["GET", "HEAD"])
 async def static_file(name: str, request: Request) -> Response:
-    return await _send(WEB / "static", name, request)
-
-
-async def _send(folder: Path, name: str, request: Request) -> Response:
-    response = await StaticFiles(directory=folder).get_response(name, request.scope)
+    response = await StaticFiles(directory=STATIC).get_response(name, request.scope)
     response.headers.update(HEADERS)
     return response

@@ -10,7 +10,9 @@ export async function trustedOrigin() {
 export async function trust(address) {
   const typed = address.trim() || DEFAULT_ORIGIN;
   const spelled = typed.includes("://") ? typed : `http://${typed}`;
-  if (!URL.canParse(spelled) || !/^https?:/i.test(spelled)) throw new Error(`That is not an address like ${DEFAULT_ORIGIN}.`);
+  if (!URL.canParse(spelled) || !/^https?:/i.test(spelled)) {
+    throw new Error(`That is not an address like ${DEFAULT_ORIGIN}.`);
+  }
   const { origin, hostname } = new URL(spelled);
   const pattern = `*://${hostname}/*`;
   if (!chrome.runtime.getManifest().externally_connectable.matches.includes(pattern)) {

@@ -47,11 +47,11 @@ Shock Score: 3/10
 
 ENTRY = {
     "highlights": "The example shop took its first test order, from basket to receipt. "
-    "The double charge turned out to be a webhook that arrives twice.",
+    "The double charge was a webhook that arrives twice.",
     "builds": "A retry queue for payment webhooks\nReceipts as plain text and HTML",
     "decisions": "Prices are whole cents, because floats lost one in every long basket.",
     "openThreads": "Refunds for part of an order\nThe receipt has no tax line yet",
-    "momentum": "Checkout is nearly done. Search is next, once refunds add up.",
+    "momentum": "Checkout is nearly done.\nSearch is next, once the refunds add up.",
     "personal": "Sparkle, the example cat, slept through all of it.",
     "vibe": "Calm and quick. A good day to stop early.",
     "tags": ["checkout", "payments"],

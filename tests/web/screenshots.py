@@ -24,11 +24,12 @@ def photograph(tab, folder, state):
 
 def main(folder):
     with scratch_daemon() as daemon, sync_playwright() as playwright:
-        tab = Tab(playwright.chromium.launch(**launch_options()).new_page(), daemon).sign_in(PROJECT)
+        tab = Tab(playwright.chromium.launch(**launch_options()).new_page(reduced_motion="reduce"), daemon)
+        tab.sign_in(PROJECT)
         photograph(tab, folder, "empty")
         furnish(daemon, ages=[age for age in range(1, 70) if age % 7 not in (3, 5)])
         photograph(tab, folder, "full")
-        tab.page.set_viewport_size({"width": 1360, "height": 850})
+        tab.page.set_viewport_size({"width": 1360, "height": 800})
         tab.visit("journal")
         tab.page.screenshot(path=folder / "screenshot.png")
 

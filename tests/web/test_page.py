@@ -1,10 +1,15 @@
 """What holds for every view: serving, signing in, access and safety."""
 
+import os
+import re
+import shutil
+
 import httpx
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks.page import sign_in_url
+from hippo.http import page
 from tests.web.example import PROJECT, day, furnish
 from tests.web.tab import NARROW, VIEWS, WIDE
 
@@ -22,6 +27,17 @@ def test_the_files_need_no_token_and_carry_the_policy(hippo):
 @pytest.mark.parametrize("name", ["missing.js", "views", "%2e%2e/__init__.py", "a%00.js", "a" * 5000])
 def test_only_the_static_files_are_served(hippo, name):
     assert httpx.get(f"{hippo.url}/static/{name}", trust_env=False).status_code == 404
+
+
+def test_a_changed_file_changes_the_links_that_browsers_cache(tmp_path, monkeypatch):
+    def script():
+        return re.search(r'src="(.+?)"', page.page().body.decode())[1]
+
+    monkeypatch.setattr(page, "STATIC", shutil.copytree(page.STATIC, tmp_path / "static"))
+    before = script()
+    assert script() == before
+    os.utime(page.STATIC / "views" / "journal.js", (0, 0))
+    assert script() != before
 
 
 def test_a_code_signs_in_once_and_leaves_the_url(new_tab, hippo):

@@ -4,7 +4,7 @@ import { formatAddress, parseAddress } from "./address.js";
 import { api } from "./api.js";
 import { button } from "./controls/buttons.js";
 import { labelled, select } from "./controls/fields.js";
-import { icon } from "./controls/icons.js";
+import { icon, seahorse } from "./controls/icons.js";
 import { noticeBoard } from "./controls/overlays.js";
 import { fill, h } from "./dom.js";
 import { saveProblems, saveStatus } from "./saving/status.js";
@@ -23,7 +23,7 @@ export class Shell {
   constructor(drafts, refresh) {
     this.#sidebar = h("header.sidebar", { hidden: true },
       button("Skip to the content", () => this.#main.focus(), "skip"),
-      h("p.brand", h("img", { src: "/static/seahorse.svg", alt: "" }), "Hippo"),
+      h("p.brand", seahorse(), "Hippo"),
       this.#chooser,
       h("nav", { "aria-label": "Views" }, this.#links),
       saveStatus(drafts),

@@ -20,8 +20,8 @@ export function activityStrip(days, last, weeks) {
   const busiest = Math.max(...counts, 3);
   const bar = (active, index) => {
     const height = active ? (100 * active) / busiest : 4;
-    const place = { x: `${(100 * index) / weeks}%`, width: `${72 / weeks}%`, y: `${100 - height}%`, height: `${height}%` };
-    return svg("rect", { ...place, rx: 1.5, class: active ? "active" : "idle" });
+    const across = { x: `${(100 * index) / weeks}%`, width: `${72 / weeks}%` };
+    return svg("rect", { ...across, y: `${100 - height}%`, height: `${height}%`, rx: 1.5, class: active ? "active" : "idle" });
   };
   const label = `Active in ${counts.filter(Boolean).length} of ${weeks} weeks`;
   return svg("svg.strip", { role: "img", "aria-label": label }, counts.map(bar));

@@ -1,4 +1,4 @@
-import { svg } from "../dom.js";
+import { h, svg } from "../dom.js";
 
 const STROKES = {
   journal: "M12 6.5C10 5 7 4.5 3.5 5v13c3.5-.5 6.5 0 8.5 1.5 2-1.5 5-2 8.5-1.5V5C17 4.5 14 5 12 6.5v13",
@@ -15,4 +15,8 @@ const STROKES = {
 
 export function icon(name) {
   return svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: STROKES[name] }));
+}
+
+export function seahorse() {
+  return h("img", { src: new URL("../seahorse.svg", import.meta.url), alt: "" });
 }

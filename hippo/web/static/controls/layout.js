@@ -1,4 +1,5 @@
 import { h } from "../dom.js";
+import { seahorse } from "./icons.js";
 
 export function heading(eyebrow, title, ...actions) {
   return h("header.heading",
@@ -13,7 +14,7 @@ export function card(title, ...content) {
 
 export function emptyState(title, advice, ...actions) {
   return h("div.empty",
-    h("img", { src: "/static/seahorse.svg", alt: "" }),
+    seahorse(),
     h("h2", title),
     h("p", advice),
     actions.length > 0 && h("div.row", actions),

@@ -65,8 +65,10 @@ function daily(kind, name) {
     stored,
     read: async ({ day, source, project }) =>
       stored((await api.get(path`/api/journal/${day}/${source}`, { project }))[kind]),
-    write: ({ day, source, project }, value, based_on, base) =>
-      api.put(path`/api/journal/${day}/${source}/${kind}`, { ...edited(base, value), based_on }, { project }).then(stored),
+    async write({ day, source, project }, value, based_on, base) {
+      const fields = { ...edited(base, value), based_on };
+      return stored(await api.put(path`/api/journal/${day}/${source}/${kind}`, fields, { project }));
+    },
   };
 }
 

@@ -37,7 +37,7 @@ function failure(draft, onResolved) {
     h("details", { ontoggle: showTyped }, h("summary", "What you typed"), typed),
     h("div.row",
       button("Try again", () => draft.save(), "primary"),
-      button("Discard my change", () => onResolved(draft.discard())),
+      button("Discard my change", () => discard(draft, onResolved)),
     ),
   );
 }
@@ -51,9 +51,14 @@ function clash(draft, onResolved) {
     fieldList(changes(draft.base, draft.problem.theirs.value)),
     h("div.row",
       button("Keep my changes", () => draft.keepMine().then(onResolved), "primary"),
-      button("Take the other version", () => onResolved(draft.discard())),
+      button("Take the other version", () => discard(draft, onResolved)),
     ),
   );
+}
+
+function discard(draft, onResolved) {
+  draft.discard();
+  return onResolved();
 }
 
 function fieldList(changed) {

@@ -28,10 +28,14 @@ export async function alphapediaTab(page) {
             "An entry comes to mind when its name or an alias is heard. A pinned one opens every session.",
           ),
   });
+  const search = (q) => {
+    page.note({ q });
+    return list.reload();
+  };
   await list.reload();
   return [
     newEntryForm(page),
-    h("div.filters", searchBox("Search entries", page.query.q, (q) => list.reload(page.note({ q })))),
+    h("div.filters", searchBox("Search entries", page.query.q, search)),
     list.element,
   ];
 }
@@ -42,9 +46,11 @@ function newEntryForm(page) {
   async function create() {
     const name = input.value.trim().replace(/\s+/g, " ");
     if (!name) return;
-    await api.put(path`/api/entries/${name}`, { body: "", based_on: NEVER }, { project: page.project }).catch((error) => {
+    try {
+      await api.put(path`/api/entries/${name}`, { body: "", based_on: NEVER }, { project: page.project });
+    } catch (error) {
       if (error.status !== 409) throw error;
-    });
+    }
     page.note({ q: name });
     await page.refresh();
     document.querySelector(`textarea[aria-label="${CSS.escape(`About ${name}`)}" i]`)?.focus();

@@ -41,6 +41,7 @@ export async function briefingView(page) {
     api.get("/api/journal-settings"),
     load(),
   ]);
+  const modes = Object.entries(MODES).map(([name, [label]]) => [name, label]);
   const shownText = async () => (await asked).text;
   return [
     heading(`For a new chat · ${projectName(project)}`, "Briefing",
@@ -49,7 +50,7 @@ export async function briefingView(page) {
     ),
     h("div.choices",
       h("span.label", "Mode"),
-      choice("Mode", Object.entries(MODES).map(([name, [label]]) => [name, label]), mode(), (it) => change({ mode: it })),
+      choice("Mode", modes, mode(), (it) => change({ mode: it })),
       h("span.label", "Sources"),
       sourceChoice(sources.items, query.sources, (it) => change({ sources: it })),
       h("span.label", "Projects"),
@@ -67,8 +68,9 @@ export async function briefingView(page) {
 function sourceChoice(sources, named, onChoose) {
   const chosen = new Set(named ? named.split(",") : sources.map((it) => it.id));
   function onchange({ target }) {
-    if (!target.checked && chosen.size === 1) return void (target.checked = true);
-    chosen[target.checked ? "add" : "delete"](target.value);
+    if (target.checked) chosen.add(target.value);
+    else if (chosen.size > 1) chosen.delete(target.value);
+    else target.checked = true;
     onChoose(sources.every((it) => chosen.has(it.id)) ? "" : [...chosen].join(","));
   }
   return h("div.chips", { role: "group", "aria-label": "Sources" },
@@ -100,7 +102,7 @@ async function wake(text, extensionId) {
   const copied = await copy(text);
   const { ok, cause } = await askExtension(extensionId, { type: "wake", text });
   if (ok) return notify("Waking Claude in a new tab.");
-  const advice = copied ? "The briefing is on your clipboard: paste it into a new chat." : "Copy the briefing yourself.";
+  const advice = copied ? "The briefing is on your clipboard: paste it into a new chat." : "Copy it by hand.";
   const open = h("a.button.primary", { href: NEW_CHAT, target: "_blank", rel: "noreferrer" }, "Open claude.ai");
   notify(`${cause} ${advice}`, { action: open });
   open.focus();

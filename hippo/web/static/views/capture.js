@@ -45,7 +45,10 @@ export function openCaptureDialog(page, { day, source, sources }) {
 
   async function save() {
     const saved = await send().catch(explained);
-    if (saved instanceof ApiError) return void (problem.textContent = saved.message);
+    if (saved instanceof ApiError) {
+      problem.textContent = saved.message;
+      return;
+    }
     dialog.close();
     const view = saved.entry && saved.save_state ? page.view : KINDS[saved.entry ? "entry" : "save_state"].view;
     history.replaceState(null, "", page.href([view, saved.date, saved.source]));

@@ -38,6 +38,7 @@ export async function openDay(page, kind) {
   const written = (it) => it.date === day && it.project === project && it[kind];
   const source = page.parts[1] ?? slots.find(written)?.source ?? "default";
   page.parts = [day, source];
+  if (!sources.some((it) => it.id === source)) sources.push({ id: source, label: source });
   const records = await api.get(path`/api/journal/${day}/${source}`, { project });
   const draft = page.drafts.open(kind, { day, source, project }, RECORDS[kind].stored(records[kind]));
 
@@ -46,9 +47,8 @@ export async function openDay(page, kind) {
   const erase = button(`Delete this ${KINDS[kind].name.toLowerCase()}`, () => remove(page, draft), "quiet danger");
   function drawMarks() {
     fill(days, week.map((it) => dayLink(page, it, it === day, slots, kind)));
-    const known = sources.some((it) => it.id === source) ? sources : [...sources, { id: source, label: source }];
     const filled = new Set(slots.filter(written).map((it) => it.source));
-    fill(chips, known.map((it) => sourceLink(page, day, it, it.id === source, filled.has(it.id))));
+    fill(chips, sources.map((it) => sourceLink(page, day, it, it.id === source, filled.has(it.id))));
     erase.hidden = draft.version === null;
   }
   draft.onSaved = ({ value }) => {
@@ -60,21 +60,24 @@ export async function openDay(page, kind) {
   };
   drawMarks();
 
-  const paste = button("Paste a capture", () => openCaptureDialog(page, { day, source, sources }), "primary");
+  const openDialog = () => openCaptureDialog(page, { day, source, sources });
+  const paste = button("Paste a capture", openDialog, "primary", { id: "paste" });
   const top = [
-    heading(`${KINDS[kind].name} · ${dateOf(day).getFullYear()} · ${projectName(project)}`, spell(day, "long"), paste),
+    heading([KINDS[kind].name, dateOf(day).getFullYear(), projectName(project)].join(" · "), spell(day, "long"), paste),
     weekBar(page, day, days),
     h("div.spread", chips, tagEditor(page, draft)),
     elsewhere(page, slots.filter((it) => it.date === day && it.project !== project && it[kind])),
   ];
-  const unplaced =
-    draft.get("unplaced") && card("Also in the capture", draftText(draft, "unplaced", { "aria-label": "Unplaced text" }));
+  const title = "Also in the capture";
+  const unplaced = draft.get("unplaced") && card(title, draftText(draft, "unplaced", { "aria-label": title }));
   return { day, draft, records, sources, top, bottom: [unplaced, h("div.row.end", erase)] };
 }
 
 function weekBar(page, day, days) {
   const step = (name, label, count) =>
-    h("a.button.round", { id: name, href: page.href([page.view, addDays(day, count)]), "aria-label": label }, icon(name));
+    h("a.button.round", { id: name, href: page.href([page.view, addDays(day, count)]), "aria-label": label },
+      icon(name),
+    );
   const todayLink = linkButton("Today", page.href([page.view, today()]));
   todayLink.id = "today";
   return h("nav.week", { "aria-label": "Days" },

@@ -34,7 +34,8 @@ export function decisionEditor(draft, day) {
     draw();
     adder.focus();
     const undo = () => {
-      draw(draft.set("decisions", all().toSpliced(index, 0, removed)));
+      draft.set("decisions", all().toSpliced(index, 0, removed));
+      draw();
       notify("The decision is back.");
     };
     notify("Removed the decision.", { action: button("Undo", undo) });

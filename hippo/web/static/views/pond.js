@@ -21,7 +21,10 @@ export async function pondTab(page) {
     summary: (total) => summary(total, page.query),
     empty: () => nothingFound(page.query),
   });
-  const filter = (query) => list.reload(page.note(query));
+  const filter = (query) => {
+    page.note(query);
+    return list.reload();
+  };
   await list.reload();
   return [
     rememberForm(page),

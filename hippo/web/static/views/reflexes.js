@@ -89,7 +89,8 @@ async function trace(page, session) {
 
 function hookRow(page, verdicts) {
   const [{ event, at, heard, milliseconds }] = verdicts;
-  const { silent = [], spoken = [] } = Object.groupBy(verdicts, (it) => (it.outcome === "silent" ? "silent" : "spoken"));
+  const silent = verdicts.filter((it) => it.outcome === "silent");
+  const spoken = verdicts.filter((it) => it.outcome !== "silent");
   return h("li.card.hook", { class: spoken.some((it) => it.outcome === "said") && "lit" },
     h("div.spread",
       h("span.label", EVENTS[event] ?? spaced(event)),

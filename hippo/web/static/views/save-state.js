@@ -47,7 +47,8 @@ function hotCache(draft) {
   function markLine(heat) {
     const start = text.value.slice(0, text.selectionStart).lastIndexOf("\n") + 1;
     const old = text.value.slice(start).match(HEAT_MARK)?.[0] ?? "";
-    text.setRangeText(`${heat} `, start, start + old.length, text.selectionStart > start + old.length ? "preserve" : "end");
+    const end = start + old.length;
+    text.setRangeText(`${heat} `, start, end, text.selectionStart > end ? "preserve" : "end");
     text.focus();
     draft.set("hotCache", text.value);
   }

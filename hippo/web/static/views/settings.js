@@ -15,7 +15,7 @@ const TOTALS = {
   memories: "Memories",
   entries: "Alphapedia",
   open_todos: "Open todos",
-  journal_entries: "Entries",
+  journal_entries: "Journal",
   save_states: "Save-states",
   diaries: "Diaries",
 };
@@ -29,7 +29,10 @@ export async function settingsView(page) {
     importCard(page),
   ]);
   const draft = page.drafts.open("settings", {}, RECORDS.settings.stored(settings));
-  const leave = () => page.refresh(signOut());
+  const leave = () => {
+    signOut();
+    return page.refresh();
+  };
   return [
     heading("For every project", "Settings", button("Sign out", leave)),
     totals(stats.totals),
@@ -40,7 +43,11 @@ export async function settingsView(page) {
     h("div.halves.top", hibernateCard(settings.hibernate_prompt), extensionCard(draft)),
     card("The diary prompt",
       h("p.explains", "What Claude is asked when a diary is due. Clear it to bring back the default."),
-      draftText(draft, "diary_prompt", { class: "code", "aria-label": "The diary prompt", placeholder: settings.default_diary_prompt }),
+      draftText(draft, "diary_prompt", {
+        class: "code",
+        "aria-label": "The diary prompt",
+        placeholder: settings.default_diary_prompt,
+      }),
     ),
   ];
 }
@@ -51,7 +58,9 @@ function totals(counts) {
 }
 
 function sourcesCard(page, sources) {
-  const name = h("input", { id: "new-source", "aria-label": "New source", placeholder: "Another place you talk to Claude…", required: true });
+  const placeholder = "Another place you talk to Claude…";
+  const name = h("input", { id: "new-source", "aria-label": "New source", placeholder, required: true });
+  const columns = ["Source", "Entries", "Save-states", "Diaries", h("span.unseen", "Actions")];
   const add = () => api.post("/api/sources", { label: name.value }).then(page.refresh);
   const remove = (id) => api.delete(path`/api/sources/${id}`).then(page.refresh);
   const row = ({ id, label, icon, custom, entries, save_states, diaries }) => [
@@ -60,7 +69,7 @@ function sourcesCard(page, sources) {
     custom && button("Remove", () => remove(id), "quiet danger", { "aria-label": `Remove ${label}` }),
   ];
   return card("Sources",
-    table("Counts by source", ["Source", "Entries", "Save-states", "Diaries", h("span.unseen", "Actions")], sources.map(row)),
+    table("Counts by source", columns, sources.map(row)),
     form("form.adder", add, name, submitButton("Add source", "")),
   );
 }
@@ -92,7 +101,9 @@ function extensionCard(draft) {
     result.textContent = ok ? "The extension answers." : cause;
   }
   return card("The wake extension",
-    h("p.explains", "Load Hippo’s ", h("code", "hook_shims/chrome"), " folder unpacked, at ", h("code", "chrome://extensions"), "."),
+    h("p.explains",
+      "Load Hippo’s ", h("code", "hook_shims/chrome"), " folder unpacked, at ", h("code", "chrome://extensions"), ".",
+    ),
     labelled("Extension id, if not this one",
       draftInput(draft, "extension_id", { class: "code", placeholder: BUNDLED_EXTENSION, spellcheck: "false" }),
     ),

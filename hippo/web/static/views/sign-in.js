@@ -1,6 +1,7 @@
 import { signIn } from "../api.js";
 import { form, submitButton } from "../controls/buttons.js";
 import { labelled } from "../controls/fields.js";
+import { seahorse } from "../controls/icons.js";
 import { h } from "../dom.js";
 
 export function signInView(page, refusal) {
@@ -17,7 +18,7 @@ export function signInView(page, refusal) {
   }
 
   return h("div.sign-in",
-    h("img", { src: "/static/seahorse.svg", alt: "" }),
+    seahorse(),
     h("h1", "Hippo"),
     h("p", "To sign in, run ", h("code", "hippo open"), " in a terminal."),
     problem,

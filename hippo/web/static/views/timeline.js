@@ -29,8 +29,12 @@ export async function timelineView(page) {
     look: "timeline",
   });
   const [workstreams] = await Promise.all([api.get("/api/workstreams", { project }), list.reload()]);
-  const filter = (name) => (value) => list.reload(page.note({ [name]: value }));
+  const filter = (name) => (value) => {
+    page.note({ [name]: value });
+    return list.reload();
+  };
   const tags = [["", "Every workstream"], ...workstreams.items.map(({ tag }) => [tag, tag])];
+  const origins = [["", "Every source"], ...known.map(({ id, label }) => [id, label])];
   const kinds = [["", "Every kind"], ...Object.entries(KINDS).map(([kind, { name }]) => [kind, name])];
   return [
     heading(scopeName(project), "Timeline"),
@@ -39,7 +43,7 @@ export async function timelineView(page) {
       select(tags, query.tag ?? "", filter("tag"), { "aria-label": "Workstream" }),
       select(kinds, query.kind ?? "", filter("kind"), { "aria-label": "Kind" }),
     ),
-    choice("Source", [["", "Every source"], ...known.map((it) => [it.id, it.label])], query.source ?? "", filter("source")),
+    choice("Source", origins, query.source ?? "", filter("source")),
     list.element,
   ];
 }
@@ -47,7 +51,8 @@ export async function timelineView(page) {
 function nothingFound(page) {
   const { q, tag, source, kind } = page.query;
   if (q || tag || source || kind) {
-    return emptyState("Nothing matches", "Try fewer words or filters.", linkButton("Show everything", page.href(["timeline"])));
+    const clear = linkButton("Show everything", page.href(["timeline"]));
+    return emptyState("Nothing matches", "Try fewer words or filters.", clear);
   }
   const begin = linkButton("Write today’s entry", page.href(["journal"]), "primary");
   return emptyState("No days yet", "Entries, save-states and diaries gather here as they are written.", begin);
@@ -71,7 +76,10 @@ function episodeRow(page, record, previous, sources) {
     h("article.card",
       h("div.spread",
         meta(
-          h("a", { href: page.href([KINDS[kind].view, date, source], { project }) }, KINDS[kind].name, h("span.unseen", ` of ${spell(date)}`)),
+          h("a", { href: page.href([KINDS[kind].view, date, source], { project }) },
+            KINDS[kind].name,
+            h("span.unseen", ` of ${spell(date)}`),
+          ),
           sourceLabel(sources, source),
           projectName(project),
         ),

@@ -11,6 +11,7 @@ import { count } from "../words.js";
 
 const FORMATS = { hippo: "Full backup", elle: "Elle’s Journal", markdown: "Markdown" };
 const RULES = [["newer", "The newer wins"], ["keep", "Keep what is stored"], ["replace", "Take the file’s"]];
+const KEPT = { stored: "the stored one", incoming: "the file’s" };
 // As base64 this just fits the daemon's limit for a request.
 const MOST_FILE_MB = 11;
 const ROWS_SHOWN = 200;
@@ -103,7 +104,7 @@ export async function importCard(page) {
 
   await listPast();
   return card("Import",
-    h("p.explains", "A Hippo backup, an Elle’s Journal export, a diary, a note or a table. You see what would change first."),
+    h("p.explains", "A backup, an Elle’s Journal export, a diary, a note or a table. You see the changes first."),
     picker,
     h("div.row", h("span.label", "On a conflict"), choice("On a conflict", RULES, rule, chooseRule)),
     result,
@@ -113,10 +114,10 @@ export async function importCard(page) {
 
 function reportOf({ dry_run, format, added, updated, unchanged, skipped, conflicts, notes }) {
   const when = (moment) => (moment ? spell(moment, "moment") : "undated");
-  const conflict = (it) => [it.where, it.what, when(it.stored_at), when(it.incoming_at), it.kept === "stored" ? "the stored one" : "the file’s"];
+  const conflict = (it) => [it.where, it.what, when(it.stored_at), when(it.incoming_at), KEPT[it.kept]];
   return [
     h("h3", dry_run ? "Nothing has changed yet" : "Imported"),
-    meta(`read as ${format}`, h("b", `${added} new`), h("b", `${updated} updated`), `${unchanged} unchanged`, `${skipped.length} skipped`),
+    meta(`read as ${format}`, h("b", `${added} new`), h("b", `${updated} updated`), `${unchanged} unchanged`),
     notes.map((note) => h("p.explains", note)),
     listing(conflicts, "conflict", ["Where", "What", "Stored", "In the file", "Kept"], conflict),
     listing(skipped, "skipped item", ["Where", "Why"], (it) => [it.where, it.why]),
@@ -136,8 +137,9 @@ function pastImport(page, { id, source, started_at, finished_at, undone_at, adde
     await page.refresh();
     notify(`Removed ${removed}, restored ${restored}, and left ${kept.length} that you had edited.`);
   }
+  const state = undone_at ? "undone" : !finished_at && "interrupted";
   return h("li.spread",
-    meta(h("b", source), spell(started_at, "moment"), `${added} new`, `${updated} updated`, !finished_at && "interrupted", undone_at && "undone"),
+    meta(h("b", source), spell(started_at, "moment"), `${added} new`, `${updated} updated`, state),
     !undone_at && button("Undo", undo, "quiet danger"),
   );
 }

@@ -9,6 +9,8 @@ import { spell } from "../dates.js";
 import { h } from "../dom.js";
 import { count, scopeName } from "../words.js";
 
+const DECISIONS_AT_FIRST = 8;
+
 export function workstreamsView(page) {
   return page.parts[0] ? oneWorkstream(page, page.parts[0]) : allWorkstreams(page);
 }
@@ -41,17 +43,19 @@ function workstreamTile(page, { tag, days, last, recent }) {
 
 async function oneWorkstream(page, tag) {
   const { project } = page;
+  const detail = await api.get(path`/api/workstreams/${tag}`, { project });
+  const { activity, open_threads, shock_scores } = detail;
   const decisions = pagedList({
-    load: (window) => api.get("/api/decisions", { project, workstream: tag, ...window }),
+    // The newest came with the workstream. Counting them all is slow, so that waits until it is asked for.
+    load: ({ limit, offset }) =>
+      offset === 0
+        ? { items: detail.decisions.slice(0, DECISIONS_AT_FIRST), total: detail.decisions.length }
+        : api.get("/api/decisions", { project, workstream: tag, limit, offset }),
     row: (decision) => decisionRow(decision),
     empty: () => h("p.hint", "None recorded."),
-    limit: 8,
     look: "ruled",
   });
-  const [{ activity, open_threads, shock_scores }] = await Promise.all([
-    api.get(path`/api/workstreams/${tag}`, { project }),
-    decisions.reload(),
-  ]);
+  await decisions.reload();
   const days = activity.map((it) => it.date).sort();
   const top = heading("Workstream", tag,
     linkButton("All workstreams", page.href(["workstreams"]), "quiet"),
@@ -62,7 +66,7 @@ async function oneWorkstream(page, tag) {
     top,
     card("Activity",
       activityStrip(days, days.at(-1), 52),
-      meta(count(days.length, "day"), `from ${spell(days[0])} to ${spell(days.at(-1))}`, "a bar for each of its last 52 weeks"),
+      meta(count(days.length, "day"), `${spell(days[0])} to ${spell(days.at(-1))}`, "the last 52 weeks are shown"),
     ),
     shockCard(shock_scores),
     h("div.halves.top",
