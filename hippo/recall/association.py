@@ -19,8 +19,9 @@ MOST_MATCHES = 3
 MOST_PARTS = 4
 MOST_DAYS = 3
 SCANNED_PIECES = 60
-# The judge all but never finds a better fit than the meaning plus this, so hopeless cues skip it.
+# The judge's fit all but always lies between these, so a cue that is hopeless even at best can skip it.
 BEST_FIT_ABOVE_MEANING = 0.3
+WORST_FIT_OF_MEANING = 0.5
 # A further part is read only if this many times the first part's cost is left before the deadline.
 TIME_IN_HAND = 6
 # A pasted line is not a person's request, and a transcript's exchange is not a note that someone chose
@@ -133,7 +134,8 @@ async def _gated(finder: Finder, probe: Probe, leaning: float, least: float) -> 
         it.promise + JUDGE * max(it.meaning + BEST_FIT_ABOVE_MEANING, it.coverage) for it in candidates
     )
     best = max(candidates, key=lambda it: (it.exact is not None, it.pointed_at))
-    if (at_best := evidence(probe, best, [hope])).odds + leaning <= 0:
+    rivals = [it.promise + JUDGE * WORST_FIT_OF_MEANING * it.meaning for it in candidates[1:]]
+    if (at_best := evidence(probe, best, [hope, *rivals])).odds + leaning <= 0:
         return Association([], at_best.doubt, best.memory_id, round(gate.chance(at_best.odds + leaning), 3))
     if not (findings := distinct(await finder.judge(probe, candidates))):
         return Association(doubt="the nearest memories were just forgotten")

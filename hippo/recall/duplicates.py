@@ -14,7 +14,7 @@ _NEGATION = re.compile(r"\b(?:no|not|never|cannot|without)\b|n['’]t\b", re.IGN
 
 
 def says_the_same(one: str, other: str) -> bool:
-    """For two texts that are close in meaning: they agree on every number, name, day, command and negation."""
+    """For texts close in meaning: whether they agree on each number, name, command and negation."""
     if bool(_NEGATION.search(one)) != bool(_NEGATION.search(other)):
         return False
     if _CODE.findall(one) != _CODE.findall(other):

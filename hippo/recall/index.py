@@ -16,7 +16,7 @@ from hippo.store.vectors import Filing
 Mask = NDArray[np.bool_]
 
 # Past this many rows, only those whose signs agree best with the cue's are compared in full.
-EXACT_ROWS = 4_000
+EXACT_ROWS = 5_000
 
 _GLOBAL = 0
 _ERASED = -1
