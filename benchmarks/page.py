@@ -102,7 +102,7 @@ def write_journal(daemon: Daemon, days: int) -> None:
             }
             daemon.call("PUT", f"/api/journal/{day}/{source}/entry", entry, project=PROJECT)
             daemon.call("PUT", f"/api/journal/{day}/{source}/save_state", state, project=PROJECT)
-        diary = {"diary": lines(5), "topics": tags, "timestamp": f"{day}T00:30:00"}
+        diary = {"diary": lines(5), "topics": [*tags, f"topic-{age}"], "timestamp": f"{day}T00:30:00"}
         daemon.call("POST", "/api/diaries", diary, project=PROJECT)
 
     for number in range(200):

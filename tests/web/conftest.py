@@ -11,21 +11,25 @@ from tests.web.tab import WIDE, Tab
 @pytest.fixture(scope="module")
 def browser(shared_daemon):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(**launch_options())
+        chromium = playwright.chromium.launch(**launch_options())
+        yield chromium.new_context(viewport=WIDE, locale="en-GB", reduced_motion="reduce")
 
 
 @pytest.fixture
 def new_tab(browser, hippo):
     """Makes tabs of one browser. A console error, or a request to anything but the daemon, fails the test."""
     tabs, asked = [], []
-    with browser.new_context(viewport=WIDE, locale="en-GB", reduced_motion="reduce") as context:
-        context.on("request", lambda request: asked.append(request.url))
 
-        def make():
-            tabs.append(Tab(context.new_page(), hippo))
-            return tabs[-1]
+    def make():
+        tabs.append(Tab(browser.new_page(), hippo))
+        tabs[-1].page.on("request", lambda request: asked.append(request.url))
+        return tabs[-1]
 
-        yield make
+    yield make
+    for tab in tabs:
+        tab.page.evaluate("localStorage.clear()")
+        tab.page.close()
+    browser.clear_permissions()
     assert [error for tab in tabs for error in tab.errors] == []
     assert [url for url in asked if not url.removeprefix("blob:").startswith((hippo.url, "data:"))] == []
 

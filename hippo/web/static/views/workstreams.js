@@ -18,17 +18,21 @@ export function workstreamsView(page) {
 async function allWorkstreams(page) {
   const { project } = page;
   const [workstreams, scores] = await Promise.all([
-    api.get("/api/workstreams", { project, limit: 1000 }),
+    api.get("/api/workstreams", { project }),
     api.get("/api/shock-scores", { project }),
   ]);
   const begin = linkButton("Open the journal", page.href(["journal"]), "primary");
-  return [
-    heading(scopeName(project), "Workstreams"),
-    scores.total > 0 && shockCard(scores.items),
-    workstreams.total > 0
-      ? h("ul.rows.tiles", workstreams.items.map((workstream) => workstreamTile(page, workstream)))
-      : emptyState("No workstreams yet", "Tag an entry or a save-state, and its story is gathered here.", begin),
-  ];
+  // Every topic of every diary is a workstream, so there may be thousands.
+  const tiles = pagedList({
+    load: ({ limit, offset }) => ({ items: workstreams.items.slice(offset, offset + limit), total: workstreams.total }),
+    row: (workstream) => workstreamTile(page, workstream),
+    summary: (total) => `${count(total, "workstream")}, the latest first`,
+    empty: () => emptyState("No workstreams yet", "Tag an entry or a save-state, and its story gathers here.", begin),
+    limit: 30,
+    look: "tiles",
+  });
+  await tiles.reload();
+  return [heading(scopeName(project), "Workstreams"), scores.total > 0 && shockCard(scores.items), tiles.element];
 }
 
 function workstreamTile(page, { tag, days, last, recent }) {
