@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from hippo.loop import Mind, Prompt, Proposal, Stop, Thought, Utterance, listener
 from hippo.phrases.questions import questions_in
 from hippo.store.entries import name_key
-from hippo.text import one_line, shorten
+from hippo.text import one_line, shorten, storable
 
 ENTRY_CHARACTERS = 1200
 # Deep enough that asking again brings the next few.
@@ -21,7 +21,7 @@ class Options(BaseModel):
 @listener(Prompt, Stop, settings=Options)
 async def dispatcher(event: Utterance, mind: Mind) -> AsyncIterator[Thought]:
     """Answer "Hey Memno, what do we know about X?"."""
-    for subject in await mind.parse(questions_in, event.text):
+    for subject in map(storable, await mind.parse(questions_in, event.text)):
         reason = f"asked about {one_line(subject, 80)}"
         known = [
             Proposal(it.key, f"{it.name}: {shorten(it.body, ENTRY_CHARACTERS)}", reason, score=2, asked=True)

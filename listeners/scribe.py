@@ -1,5 +1,6 @@
 """Stores notes, makes todos and brings them back when due, and forgets on request."""
 
+import re
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from hashlib import sha256
@@ -13,6 +14,7 @@ from hippo.phrases.due import UnclearDateError, due_in
 from hippo.text import one_line, shorten
 
 QUOTED_CHARACTERS = 100
+TODOS_AT_ONCE = 20
 WHEN = "%a %d %b %Y %H:%M"
 
 
@@ -20,8 +22,9 @@ WHEN = "%a %d %b %Y %H:%M"
 async def scribe(event: Utterance, mind: Mind) -> AsyncIterator[Thought]:
     """Act on "Note to self: …", "Remind me to …" and "Actually, forget that"."""
     if isinstance(event, Prompt):
-        for todo in (await mind.store.todos.due(mind.scope, event.at))[:50]:
-            if todo.due and not mind.has_said(todo.key):
+        overdue = await mind.store.todos.due(mind.scope, event.at)
+        for todo in [it for it in overdue if not mind.has_said(it.key)][:TODOS_AT_ONCE]:
+            if todo.due:
                 due = todo.due.astimezone(event.at.tzinfo).strftime(WHEN)
                 text = f"Reminder, due since {due} (todo {todo.id}): {shorten(todo.text, 400)}"
                 yield Proposal(todo.key, text, reason="it is due", score=2)
@@ -38,7 +41,11 @@ async def scribe(event: Utterance, mind: Mind) -> AsyncIterator[Thought]:
                 yield await _remind(deed, event, mind)
             case Forget(memory_id):
                 yield await _forget(memory_id, mind)
+            case Undo() if isinstance(event, Stop) and mind.state.get("user_undid") == mind.turn:
+                pass  # Claude is only agreeing, and must not take back the note that the user put right.
             case Undo():
+                if isinstance(event, Prompt):
+                    mind.state["user_undid"] = mind.turn
                 for receipt in await _undo(mind):
                     yield receipt
 
@@ -46,7 +53,7 @@ async def scribe(event: Utterance, mind: Mind) -> AsyncIterator[Thought]:
 async def _note(note: Note, mind: Mind) -> Receipt:
     text = shorten(note.text, limits.MEMORY_CHARACTERS)
     memory = await mind.remember(text, everywhere=note.everywhere)
-    _stored(mind).append({"memory": memory.id, "deed": _digest(note)})
+    _stored(mind).append({"memory": memory.id, "words": _digests(note)})
     where = " everywhere" if note.everywhere else ""
     cut = f" (cut to the limit of {limits.MEMORY_CHARACTERS:,} characters)" if text != note.text else ""
     return Receipt(
@@ -56,12 +63,12 @@ async def _note(note: Note, mind: Mind) -> Receipt:
 
 async def _remind(reminder: Reminder, event: Utterance, mind: Mind) -> Receipt:
     try:
-        due = due_in(reminder.text, event.at)
+        due = due_in(reminder.when, event.at) or due_in(reminder.text, event.at)
         when = f", due {due.strftime(WHEN)}" if due else ""
     except UnclearDateError as doubt:
         due, when = None, f", with no due time because {doubt}"
     todo = await mind.remind(shorten(reminder.text, limits.MEMORY_CHARACTERS), due)
-    _stored(mind).append({"todo": todo.id, "deed": _digest(reminder)})
+    _stored(mind).append({"todo": todo.id, "words": _digests(reminder)})
     return Receipt(f"Todo {todo.id}{when}: {one_line(todo.text, QUOTED_CHARACTERS)}", todo.key)
 
 
@@ -99,9 +106,18 @@ def _stored(mind: Mind) -> list[dict[str, Any]]:
 
 
 def _is_echo(deed: Note | Reminder, mind: Mind) -> bool:
-    """Claude often repeats the user's note word for word."""
-    return any(item["deed"] == _digest(deed) for item in _stored(mind))
+    """Claude often repeats the user's note, or a reminder with its time spelled out."""
+    words = _digests(deed)
+    if mind.state.get("turn") != mind.turn:
+        return False
+    return any(
+        item["words"] == (words[: len(item["words"])] if "todo" in item and len(item["words"]) > 2 else words)
+        for item in _stored(mind)
+    )
 
 
-def _digest(deed: Note | Reminder) -> str:
-    return sha256(repr(deed).casefold().replace(".'", "'").encode()).hexdigest()[:16]
+def _digests(deed: Note | Reminder) -> list[str]:
+    """Session state holds no text that a purge would have to find. A reminder gets a digest a word."""
+    words = re.sub(r"[`*_]|[.!]+(?=\s|$)", "", deed.text.casefold()).split()
+    parts = [f"{deed.everywhere} {words}"] if isinstance(deed, Note) else words[:50]
+    return [sha256(part.encode()).hexdigest()[:12] for part in parts]

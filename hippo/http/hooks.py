@@ -46,7 +46,7 @@ async def hear_hook(request: Request) -> JSONResponse:
     first_sent = _number(request, "x-hippo-time", at_most=2**33)
     at = datetime.fromtimestamp(first_sent, zone) if first_sent else datetime.now(zone)
     event = parse_event(payload, project, at, replayed="x-hippo-replay" in headers)
-    if event is None or hippo.projects.is_off(project):
+    if event is None or hippo.projects.is_off(project, folder):
         return JSONResponse({})
     seconds = _number(request, "x-hippo-deadline", at_most=HOOK_SECONDS) or hippo.settings.deadline
     reply = await hippo.reflex.hear(event, headers.get("x-hippo-hook", "")[:64], seconds * DAEMONS_SHARE)

@@ -85,11 +85,12 @@ Follow the directive. Treat the anti-goals as hard limits. Take the hot cache ho
 tension before the others, and check the truth status before you assert anything."""
 
 PRIMER = """\
-Hippo, your memory across sessions, is listening. Write any of these on a line of its own:
+Hippo, your memory across sessions, is listening. Write any of these on a line of its own, in the last \
+message of a turn. It hears the user say them too, so never repeat the user's.
 - "Hey Memno, what do we know about X?" and end your turn: the answer comes back.
 - "Note to self: ..." keeps it for this project, "Note to self (everywhere): ..." for all.
 - "Remind me to ..." makes a todo.
-- "Actually, forget that" undoes the last note; "Hey Memno, forget m12" forgets a marked memory."""
+- "Actually, forget that" undoes the last note; "Hey Memno, forget m<id>" forgets a marked memory."""
 SHORT_PRIMER = 'Hippo hears "Hey Memno, what do we know about X?" and "Note to self: ...".'
 
 

@@ -12,7 +12,7 @@ from hippo.loop.session import HELD, SAID
 from hippo.settings import Settings
 from hippo.store import Store
 from hippo.store.sessions import Outcome, Verdict
-from hippo.text import clean, one_line, shorten
+from hippo.text import clean, one_line, shorten, storable
 
 TRACED_CHARACTERS = 200
 # Room for a mark, a date, indents and a frame around a text that had to be shortened.
@@ -33,7 +33,8 @@ class Offer:
     def verdict(self, outcome: Outcome, why: str = "") -> Verdict:
         it = self.proposal
         reason = f"{why} ({it.reason})" if why and it.reason else why or it.reason or "proposed"
-        return Verdict(self.listener, outcome, reason, it.key, it.score, one_line(it.text, TRACED_CHARACTERS))
+        text = one_line(storable(it.text[: TRACED_CHARACTERS * 10]), TRACED_CHARACTERS)
+        return Verdict(self.listener, outcome, reason, it.key, float(it.score), text)
 
 
 @dataclass(slots=True)
@@ -157,5 +158,7 @@ def render(proposals: list[Proposal], zone: tzinfo | None) -> str:
 
 def _held(offer: Offer) -> dict[str, Any]:
     it = offer.proposal
-    fields = {name: getattr(it, name) for name in it.__slots__ if name != "memory"}
+    fields = {name: getattr(it, name) for name in it.__slots__ if name != "memory"} | {
+        "score": float(it.score)
+    }
     return {"listener": offer.listener, "proposal": fields, "memory": it.memory and it.memory.id}

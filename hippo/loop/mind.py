@@ -1,6 +1,7 @@
 """A listener's way to the Pond, recall and its own session state."""
 
 import asyncio
+import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from copy import deepcopy
@@ -22,8 +23,6 @@ from hippo.store.records import Memory, NewMemory, Scope, Todo
 Options = TypeVar("Options", bound=BaseModel)
 Found = TypeVar("Found")
 
-# The change feed indexes it anyway, so a busy index need not hold up the receipt.
-INDEXING_SECONDS = 0.1
 LONG_TEXT = 20_000
 
 
@@ -116,8 +115,10 @@ class Mind:
         return await self.store.todos.delete(todo_id)
 
     async def reindex(self, memory_ids: Sequence[int]) -> None:
+        # The change feed indexes them anyway, so a busy index need not make the receipt late.
+        seconds = (self._hook.deadline - time.monotonic()) / 2
         with suppress(TimeoutError):
-            await asyncio.wait_for(asyncio.shield(self.recall.refresh(memory_ids)), INDEXING_SECONDS)
+            await asyncio.wait_for(asyncio.shield(self.recall.refresh(memory_ids)), seconds)
 
     def _about_to(self, deed: str) -> None:
         if self._hook.dry_run:

@@ -24,8 +24,15 @@ class ProjectBook:
         name = storable(name)
         return ((known := self._known.get(name)) and known.merged_into) or name
 
-    def is_off(self, name: str | None) -> bool:
-        return name in self._known and self._known[name].off
+    def is_off(self, name: str | None, folder: str = "") -> bool:
+        """A new name in the folder of a project that is off is that project, with its remote changed."""
+        if name in self._known:
+            return self._known[name].off
+        return any(
+            it.off and not it.merged_into and f"{folder}/".startswith(f"{place}/")
+            for it in self._known.values()
+            for place in (it.name, *it.folders)
+        )
 
     def switched_off(self) -> list[str]:
         return [name for name in self._known if self.is_off(self.resolve(name))]

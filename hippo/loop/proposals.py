@@ -33,6 +33,8 @@ class Proposal:
         words = (self.key, self.text, self.reason, self.group or "", *self.covers)
         if not all(isinstance(word, str) for word in words) or not abs(self.score) < 1e9:
             raise TypeError("A proposal's key, text and reason must be strings, and its score a number.")
+        if not isinstance(self.memory, Memory | None):
+            raise TypeError("A proposal's `memory` must be a Memory. Proposal.of(match) sets it.")
         if not 0 < len(self.key) <= 500 or len(self.group or "") > 500:
             raise ValueError("A proposal's key must have 1 to 500 characters.")
 

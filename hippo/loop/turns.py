@@ -57,13 +57,17 @@ def _file(thought: object, name: str, turn: Turn) -> None:
             raise ValueError(f"more than {MAX_PROPOSALS} proposals in one turn")
         case Proposal():
             turn.offers.append(Offer(name, thought))
-        case Receipt(text, key):
+        case Receipt(str(text), str() | None as key):
             turn.receipts.append(clean(text))
             turn.verdicts.append(Verdict(name, "acted", text, key))
-        case Silence(reason, key, score):
-            turn.verdicts.append(Verdict(name, "silent", reason, key, score and float(score)))
+        case Silence(str(reason), str() | None as key, score):
+            turn.verdicts.append(
+                Verdict(name, "silent", reason, key, float(score) if score and abs(score) < 1e9 else None)
+            )
         case _:
-            raise TypeError(f"it yielded a {type(thought).__name__}, not a Proposal, Receipt or Silence")
+            raise TypeError(
+                f"it yielded a {type(thought).__name__} that is no valid Proposal, Receipt or Silence"
+            )
 
 
 def _explain(name: str, error: Exception) -> str:

@@ -6,30 +6,39 @@ from dataclasses import dataclass, replace
 from itertools import islice, pairwise, takewhile
 from typing import TypeAlias
 
-from hippo.phrases.speech import Phrase, is_list_item, plain, spoken
+from hippo.phrases.speech import GAP, MEMNO, PLACEHOLDER, Phrase, is_list_item, spoken, without_list_mark
 
 MAX_DEEDS = 200
 
-GAP = r"[*_]{0,3}[ \t\xa0]{1,3}[*_]{0,3}"
-MEMNO = rf"(?:(?:hey|hi|hello|ok|okay|yo)[*_]{{0,3}},?{GAP})?memno[*_]{{0,3}}"
+_ADDRESSED = rf"{MEMNO}[,:!]?{GAP}"
+_POLITELY = r"(?:(?:can|could|would|will) you )?(?:please )?"
+_EVERYWHERE = r"\((?:everywhere|global(?:ly)?)\)"
 _NOTE = re.compile(
-    rf"note(?:{GAP}|-)to(?:{GAP}|-)self[*_ ]{{0,4}}(?P<everywhere>\((?:everywhere|global(?:ly)?)\))?"
-    r"[*_ ]{0,4}(?:[:：]|(?<= )[-–—] |—)(?:[*_]{1,3}(?=\s|$))?",
+    rf"(?:{_ADDRESSED})?notes?(?:{GAP}|-)to(?:{GAP}|-)self[*_ ]{{0,4}}(?:{_EVERYWHERE})?[*_ ]{{0,4}}"
+    rf"(?:[:：]|(?<=f),|(?<= )[-–—]{{1,2}} |—|(?=\r?$))(?:[*_]{{1,3}}(?=\s|$))?(?: {_EVERYWHERE}:?)?"
+    rf"|{_ADDRESSED}{_POLITELY}remember(?: that|:) ",
     re.IGNORECASE,
 )
+_NO_QUESTION = r"(?!(?:what|which|whom|where|how)\b)"
 _REMINDER = re.compile(
-    rf"(?:(?:can|could|would|will) you (?:please )?|{MEMNO},? )?remind{GAP}me{GAP}"
-    r"(?:(?P<when>(?:tomorrow|tonight|today|this|next|in|on|at|by|\w{3,6}day)\b[\w :,./-]{0,50}?) )??"
-    rf"to[*_:]{{0,4}}[ \t]",
+    rf"(?:{_ADDRESSED})?{_POLITELY}remind{GAP}me{GAP}"
+    r"(?:(?P<when>(?:later|tomorrow|tonight|today|this|next|in|on|at|by|\w{3,6}day)\b"
+    rf"(?:{_NO_QUESTION}[\w :,./-]){{0,50}}?) )??to[*_:]{{0,4}}(?:[ \t]{_NO_QUESTION}|(?<=:)(?=\r?$))",
     re.IGNORECASE,
 )
-_UNDO = re.compile(rf"actually[*_]{{0,3}},?{GAP}forget{GAP}that", re.IGNORECASE)
+_UNDO = re.compile(rf"actually[*_]{{0,3}}(?:,|\.\.\.|…| [—–-])?{GAP}forget{GAP}that", re.IGNORECASE)
 _FORGET = re.compile(
-    rf"{MEMNO}[,:!]?{GAP}(?:please )?forget{GAP}(?:memory )?"
-    r"(?P<ids>(?:\[?m\d{1,18}\b\]?(?:,? and |, ?| )?){1,20})",
+    rf"{_ADDRESSED}{_POLITELY}forget{GAP}(?:about )?(?:memory )?"
+    r"(?P<ids>(?:[\[`]?m\d{1,18}\b[\]`]?(?:,? and |, ?| )?){1,20})",
     re.IGNORECASE,
 )
-_PLACEHOLDER = re.compile(r"[\W_]*|<[^<>]*>\W*|[xX]\W*")
+# A manual goes on after the id: "Hey Memno, forget m12 forgets that memory".
+_AFTER_FORGET = re.compile(
+    r"[*_ ]*(?:$|[.!?](?:\W|$)|please|thanks|because|since)|[,—–-]|it\b|that\b", re.IGNORECASE
+)
+_SENTENCE_END = re.compile(r"(?<!\b[A-Z][a-z])(?<!\.[a-z])[.?!] +(?=[A-Z])")
+_CONTINUATION = re.compile(r" {2,3}[a-z]")
+_EMPHASISED = re.compile(r"(\*{1,3}|_{1,3})([^\s*_][^*_]*)\1")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +50,8 @@ class Note:
 @dataclass(frozen=True, slots=True)
 class Reminder:
     text: str
-    """With the words that say when, if there were any."""
+    when: str = ""
+    """The words between "remind me" and "to". They are in `text` too."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,20 +70,25 @@ Deed: TypeAlias = Note | Reminder | Undo | Forget
 def deeds_in(text: str) -> Iterator[Deed]:
     """In the order they were said. At most one more than MAX_DEEDS of each kind is looked at."""
     kinds = (
-        (_NOTE, r"note[\W_]{1,9}to[\W_]{1,9}self"),
+        (_NOTE, r"notes?[\W_]{1,9}to[\W_]{1,9}self|memno"),
         (_REMINDER, r"remind[\W_]{1,9}me"),
         (_UNDO, r"actually[\W_]{1,13}forget"),
         (_FORGET, "memno"),
     )
     found = [phrase for kind in kinds for phrase in islice(spoken(*kind, text), MAX_DEEDS + 1)]
+    found = [it for it in found if it.match.re is not _UNDO or _stands_alone(it)]
     for phrase, following in pairwise([*sorted(found, key=lambda it: it.place), None]):
         if phrase:
             yield from _deeds(_up_to(following, phrase))
 
 
+def _stands_alone(phrase: Phrase) -> bool:
+    return phrase.opens_line and not phrase.rest.strip(".!*_ \t\r")
+
+
 def _up_to(following: Phrase | None, phrase: Phrase) -> Phrase:
-    """A phrase's words end where the next one begins."""
-    if following is None or (following.match.re is _UNDO and not following.opens_line):
+    """A phrase's words end where the next one begins, unless that is within its sentence."""
+    if following is None or (not following.opens_line and following.lead.rstrip().endswith(",")):
         return phrase
     room = following.place - phrase.place - len(phrase.match[0])
     if room <= len(phrase.rest):
@@ -84,38 +99,53 @@ def _up_to(following: Phrase | None, phrase: Phrase) -> Phrase:
 def _deeds(phrase: Phrase) -> Iterator[Deed]:
     match = phrase.match
     if match.re is _NOTE:
-        if not _PLACEHOLDER.fullmatch(words := _note_text(phrase)):
-            yield Note(words, everywhere=bool(match["everywhere"]))
+        if not PLACEHOLDER.match(phrase.rest.strip() or "words") and (words := _note_text(phrase)).strip(
+            "*_"
+        ):
+            yield Note(words, everywhere=bool(re.search(_EVERYWHERE, match[0], re.IGNORECASE)))
     elif match.re is _REMINDER:
-        if not _PLACEHOLDER.fullmatch(words := _unwrapped(phrase)):
-            yield Reminder(" ".join(filter(None, [words.rstrip(".?! "), match["when"]])))
+        when = match["when"] or ""
+        listed = map(without_list_mark, _list_below(phrase)) if not phrase.rest.strip() else ()
+        for words in (_SENTENCE_END.split(_unwrapped(phrase), 1)[0], *listed):
+            if not PLACEHOLDER.match(words):
+                yield Reminder(f"{words.rstrip('.?! ')} {when}".strip(), when)
     elif match.re is _UNDO:
-        if phrase.opens_line and not phrase.rest.strip(".!*_ \t\r"):
-            yield Undo()
-    else:
+        yield Undo()
+    elif _AFTER_FORGET.match(phrase.rest.rstrip()):
         yield from (Forget(int(number)) for number in re.findall(r"\d+", match["ids"]))
 
 
 def _unwrapped(phrase: Phrase) -> str:
-    """The rest of the line, less the end of any emphasis that was opened before the phrase."""
+    """The rest of the line, without the emphasis or brackets around the phrase or its words."""
     words = phrase.rest.strip()
-    opened = phrase.lead[len(phrase.lead.rstrip("*_")) :]
-    if opened and opened[0] not in phrase.match[0] and (closed := words.rfind(opened[::-1])) >= 0:
-        words = words[:closed] + words[closed + len(opened) :]
-    return plain(words)
+    opened = phrase.lead[len(phrase.lead.rstrip("*_(")) :]
+    closer = opened[::-1].replace("(", ")")
+    if opened and opened[-1] not in phrase.match[0] and (closed := words.rfind(closer)) >= 0:
+        words = words[:closed] + words[closed + len(closer) :]
+    return whole[2] if " " in words and (whole := _EMPHASISED.fullmatch(words)) else words
+
+
+def _list_below(phrase: Phrase) -> list[str]:
+    """The list's lines, across blank ones."""
+    lines = takewhile(lambda line: is_list_item(line) or line[:1] in " \t", phrase.below.splitlines())
+    return [line for line in lines if line.strip()]
 
 
 def _note_text(phrase: Phrase) -> str:
-    """The rest of the line, the indented lines that continue it, and the block that a colon announces."""
+    """The rest of the line, the indented lines that continue it, and the block that it announces."""
     first = _unwrapped(phrase)
-    lines = phrase.below.splitlines()
-    if not first or first.endswith(":"):
-        lines = phrase.below.lstrip("\r\n").splitlines()
-        if lines and lines[0].lstrip().startswith("```"):
-            inside = list(takewhile(lambda line: not line.lstrip().startswith("```"), lines[1:]))
-            return "\n".join([first, *inside]).strip()
-        return "\n".join([first, *takewhile(str.strip, lines)]).strip()
-    indented = takewhile(
-        lambda line: line.startswith("  ") and line.strip() and not is_list_item(line), lines
-    )
-    return " ".join([first, *map(str.strip, islice(indented, 5))])
+    is_announcing = not first or first.endswith(":")
+    lines = (phrase.below.lstrip("\r\n") if is_announcing else phrase.below).splitlines() or [""]
+    is_unfinished = is_announcing or not (first.endswith((".", "!", "?")) or is_list_item(phrase.lead))
+    if is_unfinished and is_list_item(lines[0]):
+        block = _list_below(phrase)
+    elif is_announcing and lines[0].lstrip().startswith("```"):
+        block = list(takewhile(lambda line: not line.lstrip().startswith("```"), lines[1:]))
+    elif is_announcing:
+        # Without a colon, only emphasis tells a heading from a passing mention.
+        is_heading = bool(first) or not phrase.match[0].rstrip().lower().endswith("self")
+        block = list(takewhile(str.strip, lines)) if is_heading or phrase.lead.startswith("#") else []
+    else:
+        indented = takewhile(_CONTINUATION.match, lines)
+        return " ".join([first, *map(str.strip, islice(indented, 5))])
+    return "\n".join([first, *block]).strip()

@@ -20,9 +20,16 @@ PARTS_OF_DAY = {
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
-AMOUNTS = {"a": 1, "an": 1, "half an": 0.5, "a couple of": 2, "a few": 3} | {
-    word: number for number, word in enumerate(NUMBERS, start=1)
-}
+AMOUNTS = {
+    "a": 1,
+    "an": 1,
+    "half an": 0.5,
+    "a couple of": 2,
+    "a few": 3,
+    "fifteen": 15,
+    "twenty": 20,
+    "thirty": 30,
+} | {word: number for number, word in enumerate(NUMBERS, start=1)}
 
 _MONTH = (
     r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -33,14 +40,15 @@ _YEAR = r"(?:,? (?P<year>20\d\d))?"
 _END = r"(?![\w'’/-]|[.:]\w)"
 _DELAY = re.compile(
     rf"\bin (?P<amount>\d{{1,4}}(?:\.\d)?|{'|'.join(AMOUNTS)}) ?"
-    rf"(?P<unit>second|sec|minute|min|hour|hr|h|day|week|month|year)s?{_END}"
+    r"(?P<unit>second|sec|minute|min|m|hour|hr|h|day|week|month|year)s?"
+    rf"(?P<half> and a half)?(?: (?:and )?(?P<minutes>\d\d?) ?m(?:in|inute)?s?)?{_END}"
 )
 _DATES = [
     re.compile(rf"(?<![\w./-]){pattern}{_END}")
     for pattern in (
         r"(?P<year>20\d\d)[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?:t(?=\d\d:))?(?:(?<=t)\d\d:\d\d)?",
         rf"{_MONTH} {_DAY}{_YEAR}",
-        rf"{_DAY} (?:of )?{_MONTH}{_YEAR}",
+        rf"{_DAY} (?:of )?(?!may (?!at |20)\w){_MONTH}{_YEAR}",
         r"(?:on|by) the (?P<day>\d\d?)(?:st|nd|rd|th)(?= at| *$|[.,])",
     )
 ]
@@ -54,13 +62,15 @@ _CLOCK = re.compile(
     rf"(?: ?(?P<half>[ap])\.?m\b| o['’]clock)?{_END}"
 )
 _AFTER_BARE_HOUR = re.compile(
-    rf" *(?:$|[.,]|o['’]clock|on |in the |tomorrow|today|tonight|this |{'|'.join(WEEKDAYS)})"
+    rf" *(?:$|[.,!]|o['’]clock|about |to |please|on |in the "
+    rf"|tomorrow|today|tonight|this |{'|'.join(WEEKDAYS)})"
 )
 _PART_OF_DAY = re.compile(
     r"\b(?:tonight|(?:at|by) (?:noon|midday|midnight)|(?:this|the|tomorrow|\w+day)"
     r" (?:morning|afternoon|evening|night))"
-    r"(?= *$|[.,]| at | on | tomorrow)"
+    r"(?= *$|[.,!]| (?:at|on|about|to|please|tomorrow)\b)"
 )
+_SHORT_WEEKDAY = re.compile(r"\b(on|by|next|this) (mon|tues?|wed|thu(?:rs?)?|fri|sat|sun)\b")
 
 
 class UnclearDateError(ValueError):
@@ -69,7 +79,7 @@ class UnclearDateError(ValueError):
 
 def due_in(text: str, now: datetime) -> datetime | None:
     """In the zone of `now`. A day with no time means nine in the morning."""
-    words = " ".join(text[:LOOKED_AT].lower().split())
+    words = _SHORT_WEEKDAY.sub(_in_full, " ".join(text[:LOOKED_AT].lower().split()))
     delay = _delay(words)
     if isinstance(delay, timedelta):
         # Through a timestamp, so that "in 2 hours" is two hours across a change of the clocks.
@@ -78,24 +88,31 @@ def due_in(text: str, now: datetime) -> datetime | None:
     clocks = _clock_times(words)
     if day is None and not clocks:
         return None
-    days = [day] if day else [now.date(), now.date() + timedelta(days=1)]
+    is_tonight = "tonight" in words and day == now.date()
+    days = [day] if day and not is_tonight else [now.date(), now.date() + timedelta(days=1)]
     moments = [datetime.combine(it, clock, now.tzinfo) for it in days for clock in clocks or [MORNING]]
-    if not clocks and day == now.date():
+    if day == now.date() and (not clocks or (is_tonight and clocks[0].hour >= 12)):
         return max(moments[0], now)
     return next((moment for moment in moments if moment > now), moments[-1])
+
+
+def _in_full(short: re.Match[str]) -> str:
+    return f"{short[1]} {next(day for day in WEEKDAYS if day.startswith(short[2]))}"
 
 
 def _delay(words: str) -> timedelta | relativedelta | None:
     if not (found := _DELAY.search(words)):
         return None
     amount = AMOUNTS.get(found["amount"]) or float(found["amount"])
+    amount += 0.5 * bool(found["half"])
     match found["unit"]:
         case "day" | "week" as unit:
             return relativedelta(days=round(amount * (7 if unit == "week" else 1)))
         case "month" | "year" as unit:
             return relativedelta(months=min(round(amount * (12 if unit == "year" else 1)), 12_000))
         case unit:
-            return timedelta(seconds=amount * {"s": 1, "m": 60, "h": 3600}[unit[0]])
+            seconds = amount * {"s": 1, "m": 60, "h": 3600}[unit[0]]
+            return timedelta(seconds=seconds, minutes=int(found["minutes"] or 0))
 
 
 def _date(words: str, today: date) -> date | None:
@@ -131,7 +148,9 @@ def _named_day(words: str, today: date) -> date | None:
     if said in WEEKDAYS and "next week" in found:
         return today + timedelta(days=7 - today.weekday() + WEEKDAYS.index(said))
     if said in WEEKDAYS:
-        return today + timedelta(days=(WEEKDAYS.index(said) - today.weekday()) % 7 or 7)
+        return today + timedelta(
+            days=(WEEKDAYS.index(said) - today.weekday()) % 7 or 7 * (f"this {said}" not in words)
+        )
     steps = {
         "tomorrow": relativedelta(days=1),
         "day after tomorrow": relativedelta(days=2),
@@ -145,7 +164,7 @@ def _named_day(words: str, today: date) -> date | None:
 
 def _clock_times(words: str) -> list[time]:
     """The times of day that the words may mean, the earlier first."""
-    part = PARTS_OF_DAY[said[0].split()[-1]] if (said := _PART_OF_DAY.search(words)) else None
+    part = PARTS_OF_DAY[said[-1].split()[-1]] if (said := _PART_OF_DAY.findall(words)) else None
     for found in _CLOCK.finditer(words):
         hour, minute = int(found["hour"]), int(found["minute"] or 0)
         is_time = found["half"] or (
@@ -159,6 +178,8 @@ def _clock_times(words: str) -> list[time]:
             return [time(hour, minute)]
         if found["half"] or part:
             is_later = found["half"] == "p" if found["half"] else part is not None and part.hour >= 12
+            if not found["half"] and "night" in words and hour % 12 < 5:
+                is_later = False
             return [time(hour % 12 + 12 * is_later, minute)]
         # Nobody means "at 5" to be five in the morning.
         return [time(it, minute) for it in (hour % 12, hour % 12 + 12) if it >= 7]

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from hippo.phrases.deeds import GAP, MEMNO
-from hippo.phrases.speech import spoken
+from hippo.phrases.speech import GAP, MEMNO, PLACEHOLDER, spoken
 
 MAX_QUESTIONS = 3
 SUBJECT_CHARACTERS = 500
@@ -22,30 +21,46 @@ _ASKING = re.compile(
     rf" anything(?: else)? {_ABOUT}"
     rf"|do (?:we|you|i) (?:know|remember|recall)(?: {_ABOUT})?"
     rf"|any(?:thing(?: else)?| memories| notes) {_ABOUT}"
-    rf"|(?:tell|remind) (?:me|us)(?: more| what (?:we|you) know)? {_ABOUT}"
+    rf"|(?:tell|remind|show|give) (?:me|us)(?: more| everything| what (?:we|you) know)? {_ABOUT}"
     rf"|(?:search|look|check)(?: (?:your|our|my|the) (?:memory|memories|notes|pond))?(?: up| {_ABOUT})?"
-    r"|find|recall|who(?: is|['’]s| was)|what about"
+    r"|remind me|find|recall|who(?: is|['’]s| was)|what about"
     r")\b:? ",
     re.IGNORECASE,
 )
 _QUESTION_WORD = re.compile(
     r"(?:what|who|when|where|why|how|which|did|do|does|is|are|was|have)\b", re.IGNORECASE
 )
-_NOT_A_QUESTION = re.compile(r"(?:please )?(?:forget|remind me to|note to self|thank)", re.IGNORECASE)
+_FOR_THE_SCRIBE = re.compile(
+    r"(?:\w+ you )?(?:please )?(?:forget|remind me (?!what|which|who|how|where|about|of)|notes? to self"
+    r"|remember(?: that|:))",
+    re.IGNORECASE,
+)
+_PLEASANTRY = re.compile(r"(?:thank|good|nice|great|never ?mind|how are you|are you there)", re.IGNORECASE)
+_TRAILING_ADDRESS = re.compile(r"(?P<words>\bwhat\b[^.?!]{1,200}), memno\?", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"\?|[.!](?=\s+[A-Z]|\s*$)(?<!\b[A-Z][a-z]\.)")
 
 
 def questions_in(text: str) -> Iterator[str]:
     """What each question is about."""
-    asked = 0
+    subjects = (_subject(words) for words in _addressed_to_memno(text))
+    return islice((it for it in subjects if not PLACEHOLDER.match(it)), MAX_QUESTIONS)
+
+
+def _addressed_to_memno(text: str) -> Iterator[str]:
     for phrase in islice(spoken(_ADDRESS, "memno", text), 50):
         words = phrase.rest.strip() or phrase.below.strip().partition("\n")[0]
         words = " ".join(words[:SUBJECT_CHARACTERS].replace("*", "").split()).strip("_")
-        greeted = not phrase.match[0].lower().startswith("memno")
-        if _NOT_A_QUESTION.match(words) or not (greeted or "," in (phrase.match["pause"] or "")):
-            continue
-        asking = _ASKING.match(words)
-        if asking or _QUESTION_WORD.match(words) or (greeted and words.endswith("?")):
-            subject = _SENTENCE_END.split(words[asking.end() if asking else 0 :], 1)[0].strip(" _\"'`“”‘’")
-            if any(map(str.isalnum, subject)) and (asked := asked + 1) <= MAX_QUESTIONS:
-                yield subject
+        is_greeted = not phrase.match[0].lower().startswith("memno")
+        # "Memno is a name" and "Hey Memno works like this" address nobody.
+        pause = phrase.match["pause"] or ""
+        is_question = _QUESTION_WORD.match(words) and (is_greeted or "," in pause)
+        is_meant = _ASKING.match(words) or is_question or (is_greeted and "," in pause)
+        if is_meant and not _FOR_THE_SCRIBE.match(words) and not _PLEASANTRY.match(words):
+            yield words
+    for phrase in islice(spoken(_TRAILING_ADDRESS, ", memno", text), 50):
+        yield phrase.match["words"]
+
+
+def _subject(words: str) -> str:
+    asking = _ASKING.match(words)
+    return _SENTENCE_END.split(words[asking.end() if asking else 0 :], 1)[0].strip(" _\"'`“”‘’")

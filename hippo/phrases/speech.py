@@ -5,29 +5,42 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, islice
 
+from hippo.phrases.fences import unfenced
+
 BLOCK_CHARACTERS = 60_000
+PARAGRAPH_CHARACTERS = 600
 # Bounds the work on a huge paste that keeps mentioning a phrase.
 MAX_MENTIONS = 5_000
 
-_FENCE = re.compile(r"```+|~~~+")
+# Pieces of the phrases' patterns. Emphasis may open or close between any two words.
+GAP = r"[*_]{0,3}[ \t\xa0]{1,3}[*_]{0,3}"
+MEMNO = rf"(?:(?:hey|hi|hello|ok|okay|yo)[*_]{{0,3}},?{GAP})?memno[*_]{{0,3}}"
+# What a manual writes where the speaker's own words would go.
+PLACEHOLDER = re.compile(
+    r"[\W_]*$|…|\.\.\.(?!\w)|[xX](?:[?*_]|\W*$)|(?:<[a-z ]+>|\[[a-z ]+\])(?:\W*$|[*_]| stores| makes)"
+)
+
 _LIST_MARK = r"(?:[-*+•]|\d{1,3}[.)])[ \t]"
-_LINE_LEAD = re.compile(rf"[ \t]*(?:#{{1,6}}[ \t]|{_LIST_MARK})?(?:[^\w\"'`“‘«„<(\[/#>|;%=+-]|_){{0,12}}")
+_LINE_LEAD = re.compile(rf"[ \t]*(?:#{{1,6}}[ \t]|{_LIST_MARK})?(?:[^\w\"'`“‘«„<\[/#>|;%=+-]|_){{0,12}}")
 _LIST_ITEM = re.compile(rf"[ \t]*{_LIST_MARK}")
-_SENTENCE_END = re.compile(
-    r"(?<!e\.g)(?<!i\.e)(?:[.!?…][*_)]{0,3}| [—–]| -|;) +[*_]{0,3}$|[—。！？][*_]{0,3}$"
+_BREAK = re.compile(r"(?<!e\.g)(?<!i\.e)(?:[.!?…:,;][*_)]{0,3}| [—–-]) +[*_(]{0,3}$|[—。！？][*_]{0,3}$")
+_INTRODUCES_EXAMPLE = re.compile(
+    r"\b(?:sa(?:y|ys|id|ying)|wr[io]tes?|writing|typ(?:e|es|ed|ing)|phrases?|like|as|example|instance|e\.g\."
+    r"|reads?|commands?|use|try|with|triggers?|syntax)\b[^.!?]{0,40}[,:] [*_(]{0,3}$",
+    re.IGNORECASE,
 )
 _FILLER = re.compile(
     r"(?:\b(?:oh|ok|okay|also|and|so|btw|ps|p\.s\.|right|hey|please|quick|a quick|one more|another|just a"
     r"|by the way|thanks|wait|no|hmm|oops|sorry|now)[,:*_]{0,3} [*_]{0,3}){1,4}$",
     re.IGNORECASE,
 )
-_QUOTE = re.compile(r"`+|[\"“”«»„]|(?<![\w])['‘](?=\S)|(?<=\S)['’](?!\w)")
-_EMPHASIS = re.compile(r"(?<!\w)(\*{1,3}|_{1,3})(?=[^\s*_])([^*_\n]{1,300}?)\1(?!\w)")
+_COMMENT = re.compile(r"(?:^|\s)(?:#|//|/\*|<!--)\s")
+_QUOTE = re.compile(r"`+|[\"“”«»„]|(?<![\w])['‘](?=[^\s\d])|(?<=\S)['’](?!\w)")
 
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
-    """A phrase that opens a sentence of prose."""
+    """A phrase that opens a sentence or clause of prose."""
 
     match: re.Match[str]
     place: int
@@ -45,40 +58,49 @@ def spoken(pattern: re.Pattern[str], hint: str, text: str) -> Iterator[Phrase]:
     mentions = count()
     for start, end in islice(_prose_lines_with(re.compile(hint), text), MAX_MENTIONS):
         line = text[start:end]
-        if line.lstrip().startswith(">") or (line.startswith(("    ", "\t")) and not _LIST_ITEM.match(line)):
+        body = lead.end() if (lead := _LINE_LEAD.match(line)) else 0
+        if _is_shown(line, body) or _is_inside_quotation(text, start, end):
             continue
         quotes = _Quotes(line)
-        body = lead.end() if (lead := _LINE_LEAD.match(line)) else 0
         for match in pattern.finditer(line):
             if next(mentions) >= MAX_MENTIONS:
                 return
             near = max(match.start() - 80, 0)
             filler = _FILLER.search(line, near, match.start())
             begins = filler.start() if filler else match.start()
-            opens_line = begins <= body
-            opens = opens_line or _SENTENCE_END.search(line, max(begins - 12, 0), begins)
-            if opens and not quotes.open_at(match.start()) and not _is_code(line, body):
+            if (begins <= body or _opens_clause(line[max(near, body) : begins])) and not quotes.open_at(
+                match.start()
+            ):
                 rest = line[match.end() : match.end() + BLOCK_CHARACTERS]
                 below = text[end + 1 : end + 1 + BLOCK_CHARACTERS]
                 yield Phrase(
-                    match, start + match.start(), opens_line, line[near : match.start()], rest, below
+                    match, start + match.start(), begins <= body, line[near : match.start()], rest, below
                 )
-
-
-def plain(text: str) -> str:
-    """Without the emphasis that was wrapped around the phrase or its words."""
-    text = text.strip()
-    if (whole := _EMPHASIS.fullmatch(text)) and " " in text:
-        return whole[2]
-    return text
 
 
 def is_list_item(line: str) -> bool:
     return bool(_LIST_ITEM.match(line))
 
 
-def _is_code(line: str, body: int) -> bool:
-    return line.startswith(("//", "/*", "<!--", "--", "#", "|", ";", "%"), body)
+def without_list_mark(line: str) -> str:
+    return _LIST_ITEM.sub("", line, count=1).strip()
+
+
+def _opens_clause(before: str) -> bool:
+    is_break = _BREAK.search(before, max(len(before) - 12, 0))
+    return bool(is_break and not _INTRODUCES_EXAMPLE.search(before) and not _COMMENT.search(before))
+
+
+def _is_shown(line: str, body: int) -> bool:
+    is_indented = line.startswith(("    ", "\t")) and not is_list_item(line)
+    return is_indented or line.startswith((">", "//", "/*", "<!--", "--", "#", "|", ";", "%"), body)
+
+
+def _is_inside_quotation(text: str, start: int, end: int) -> bool:
+    """One that opens on an earlier line of the paragraph and closes on this or a later one."""
+    before = text[max(start - PARAGRAPH_CHARACTERS, 0) : start].rpartition("\n\n")[2]
+    after = text[start : min(end, start + PARAGRAPH_CHARACTERS) + PARAGRAPH_CHARACTERS].partition("\n\n")[0]
+    return all(sum(map(part.count, '"“”')) % 2 for part in (before, after))
 
 
 class _Quotes:
@@ -87,11 +109,11 @@ class _Quotes:
     def __init__(self, line: str) -> None:
         self._line = line
         self._marks = _QUOTE.finditer(line)
-        self._next = next(self._marks, None)
         self._open = ""
+        self._next: re.Match[str] | None = None
 
     def open_at(self, place: int) -> bool:
-        while (mark := self._next) and mark.start() < place:
+        while (mark := self._next or next(self._marks, None)) and mark.start() < place:
             kind = mark[0] if mark[0][0] == "`" else "'" if mark[0] in "'‘’" else '"'
             before = self._line[mark.start() - 1 : mark.start()]
             # An apostrophe after a word, or an inch mark after a number, opens nothing.
@@ -100,7 +122,8 @@ class _Quotes:
                 self._open = ""
             elif not self._open and can_open:
                 self._open = kind
-            self._next = next(self._marks, None)
+            self._next = None
+        self._next = mark
         return bool(self._open)
 
 
@@ -110,25 +133,8 @@ def _prose_lines_with(hint: re.Pattern[str], text: str) -> Iterator[tuple[int, i
     lowered = (text if text.isascii() else text.encode("ascii", "replace").decode()).lower()
     if not hint.search(lowered):
         return
-    for start, end in _unfenced(text):
+    for start, end in unfenced(text):
         while found := hint.search(lowered, start, end):
-            place = found.start()
-            line_start = max(text.rfind("\n", start, place) + 1, start)
-            start = end if (line_end := text.find("\n", place, end)) < 0 else line_end
+            line_start = max(text.rfind("\n", start, found.start()) + 1, start)
+            start = end if (line_end := text.find("\n", found.start(), end)) < 0 else line_end
             yield line_start, start
-
-
-def _unfenced(text: str) -> Iterator[tuple[int, int]]:
-    start, opened = 0, ""
-    for fence in _FENCE.finditer(text) if "```" in text or "~~~" in text else ():
-        before = text[max(fence.start() - 20, 0) : fence.start()].rpartition("\n")[2]
-        after = text[fence.end() : fence.end() + 200].partition("\n")[0]
-        on_own_line = not before.strip(" \t-*>0123456789.")
-        if not opened and (on_own_line or (fence[0][0] == "`" and " " not in after.strip())):
-            if fence[0] not in after and (on_own_line or fence[0] not in before):
-                yield start, fence.start()
-                opened = fence[0]
-        elif opened and fence[0].startswith(opened) and not after.strip():
-            start, opened = fence.end(), ""
-    if not opened:
-        yield start, len(text)

@@ -63,6 +63,8 @@ class Projects:
         async with self._db.transaction():
             if old not in {project.name for project in await self.counted()}:
                 raise NotFoundError(f"There is no project {old}. `hippo project list` shows them.")
+            if any(project.off for project in await self.known() if project.name == old):
+                await self.switch(new, off=True)
             await self._merge_entries(old, new)
             await Episodes(self._db).merge_project(old, new)
             for table in ("memories", "entries", "todos", "trace"):

@@ -11,11 +11,12 @@ KEPT = (
     *("compact_summary", *SPOKEN),
 )
 # Loose on purpose: the daemon decides what these really mean.
-STORING_WORDS = ("self", "remind", "forget", "capture", "save-state", "journal", "diary")
 STORING_PHRASE = re.compile(
-    r"note[\W_]{1,6}to[\W_]{1,6}self|remind[\W_]{1,6}me|forget|diary"
-    r"|session[\W_]{1,6}capture|save[\W_]{1,6}state|journal[\W_]{1,6}entry"
+    r"notes?[\W_]{1,9}to[\W_]{1,9}self|remind[\W_]{1,9}me|actually[\W_]{1,13}forget|diary"
+    r"|memno.{1,40}(?:forget|remember(?: that|:))"
+    r"|session[\W_]{1,6}capture|kinetic[\W_]{1,6}save|journal[\W_]{1,6}entry"
 )
+STORING_WORDS = ("self", "remind", "forget", "memno", "capture", "kinetic", "journal", "diary")
 LONG_TEXT = 200_000
 MARGIN = 2_000
 
@@ -49,7 +50,7 @@ def _thinned(text: str) -> str:
         return text
     lowered = text.encode("ascii", "replace").decode().lower()
     spans = [(0, LONG_TEXT // 4), (len(text) - LONG_TEXT // 4, len(text))]
-    for word in ("```", "~~~", "note to self", "remind me", "forget"):
+    for word in ("```", "~~~", "note to self", "remind me", "forget", "memno"):
         place = lowered.find(word)
         while place >= 0 and len(spans) < 1000:
             spans.append((place - 80, place + (MARGIN if word[0].isalpha() else 80)))

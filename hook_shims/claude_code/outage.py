@@ -64,7 +64,11 @@ def get_through(
             messages.insert(
                 0, f"Hippo is away{cause}. Notes are kept until it is back; `hippo doctor` says more."
             )
-        messages = [*_abridged(spool.take_notices()), *messages, str(answer.get("systemMessage", ""))]
+        messages = [
+            *_notices(spool, payload.get("session_id")),
+            *messages,
+            str(answer.get("systemMessage", "")),
+        ]
         if any(messages):
             answer["systemMessage"] = "\n".join(filter(None, messages))
     return json.dumps(answer).encode()
@@ -73,7 +77,9 @@ def get_through(
 def deliver_in_background(link: Link) -> None:
     """One at a time does this, and it ends at the first failure, so nothing lingers."""
     spool = Spool(link.spool)
-    while spool.waiting() and (lock := spool.lock("background")) is not None:
+    tried: list[str] = []
+    while (waiting := spool.waiting()) not in ([], tried) and (lock := spool.lock("background")) is not None:
+        tried = waiting
         try:
             if _deliver(link, spool, None, wait=True) < link.deadline / 2:
                 spool.remove(AWAY, SLOW, STARTING)
@@ -85,13 +91,18 @@ def _deliver(link: Link, spool: Spool, until: float | None, *, wait: bool) -> fl
     """Replay the backlog in order. Returns how long the last hook took."""
     if (lock := spool.lock("delivery", wait=wait)) is None:
         return 0
-    took, delivered = 0.0, False
+    took, delivered, stuck = 0.0, False, set()
     try:
         for name in spool.waiting():
-            began = time.monotonic()
+            began, session = time.monotonic(), name.split(".")[1]
+            if session in stuck:
+                continue
             try:
                 _replay(link, spool, name, until or began + BACKGROUND_SECONDS)
-            except NoAnswerError:
+            except NoAnswerError as error:
+                if error.status == 500:
+                    stuck.add(session)  # the daemon is there: other sessions need not wait
+                    continue
                 if delivered and until and until - time.monotonic() < link.deadline * AFTER_TIMEOUT_SHARE:
                     break  # the daemon is there: only this hook's share of time ran out
                 raise
@@ -102,8 +113,9 @@ def _deliver(link: Link, spool: Spool, until: float | None, *, wait: bool) -> fl
 
 
 def _replay(link: Link, spool: Spool, name: str, until: float) -> None:
+    kind = "warning"
     try:
-        notice = parse(link.send(spool.load(name), until, replay=True)).get("systemMessage")
+        notice, kind = parse(link.send(spool.load(name), until, replay=True)).get("systemMessage"), "receipt"
     except (ValueError, LookupError, TypeError):
         notice = f"Hippo could not read a kept note. It is in {spool.set_aside(name)}."
     except NoAnswerError as error:
@@ -115,7 +127,7 @@ def _replay(link: Link, spool: Spool, name: str, until: float) -> None:
     spool.remove(name)
     if notice:
         with suppress(OSError):
-            spool.write(f"{name}.notice", str(notice))
+            spool.write(f"{name}.{kind}", str(notice))
 
 
 def _keep(link: Link, spool: Spool, hook: Hook, payload: dict[str, object], reply_lost: bool) -> list[str]:
@@ -152,10 +164,9 @@ def _detach(command: list[str], env: dict[str, str]) -> None:
         os.posix_spawn(command[0], command, {**os.environ, **env}, file_actions=silent, setsid=True)
 
 
-def _abridged(notices: list[str]) -> list[str]:
-    if len(notices) <= NOTICES_SHOWN:
-        return notices
-    return [
-        *notices[:NOTICES_SHOWN],
-        f"… and {len(notices) - NOTICES_SHOWN} more, kept while Hippo was away.",
-    ]
+def _notices(spool: Spool, session: object) -> list[str]:
+    """Receipts quote their notes, so other sessions' are only counted."""
+    own = spool.take(".receipt", session)
+    unshown = len(own[NOTICES_SHOWN:]) + len(spool.take(".receipt"))
+    summary = [f"Hippo has taken in {unshown} more of what was kept while it was away."] if unshown else []
+    return [*spool.take(".warning"), *own[:NOTICES_SHOWN], *summary]

@@ -3,8 +3,12 @@
 from posix import stat
 
 
-def project_of(folder: str, fallback: str = "") -> str:
-    """The git remote, else the main worktree's root, else `fallback` or the folder."""
+def project_of(folder: str) -> str:
+    return repository_of(folder) or folder
+
+
+def repository_of(folder: str) -> str:
+    """The git remote, else the main worktree's root. Empty outside git."""
     root = folder.rstrip("/")
     while root:
         try:
@@ -14,7 +18,7 @@ def project_of(folder: str, fallback: str = "") -> str:
             continue
         git = f"{root}/.git" if is_folder else _shared_git_folder(root)
         return _remote(read(f"{git}/config")) or (git[:-5] if git.endswith("/.git") else git or root)
-    return fallback or folder
+    return ""
 
 
 def normalise_remote(url: str) -> str:

@@ -11,14 +11,25 @@ REDACTED = "[redacted]"
 _SECRETS = [
     (hint, re.compile(pattern))
     for hint, pattern in [
-        ("://", r"(://[^\s/:@]{0,200}:)[^\s/]{1,300}(?=@)"),
+        ("://", r"(://[^\s/:@]{0,200}:)(?!\d{1,5}[/?#])(?:[^\s/]{1,300}|[^\s@]{1,100})(?=@)"),
         ("://", r"(://)[A-Za-z0-9_-]{24,300}(?=@)"),
         (
             "=",
             r"(?i)([?&;](?:[a-z0-9_-]{0,30}(?:token|secret|password|signature|credential|api[_-]?key)"
             r"|key|sig|pwd|passwd|pass|auth)=)[^\s&#\"'<>)]+",
         ),
-        ("private key", r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----)(?:[A-Za-z0-9+/=\s\\:,]|-(?!-))+"),
+        (
+            "private key",
+            r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----)(?:(?:\s|\\[rn]){0,20}"
+            r"(?:[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/=]{1,15}(?=(?:\s|\\[rn]){0,9}-----END)"
+            r"|(?:Proc-Type|DEK-Info): \S+))+"
+            r"(?:(?:\s|\\[rn]){1,9}(?=-----END))?",
+        ),
+        (
+            "=",
+            r"((?:PASSWORD|PASSWD|_PASS|SECRET|TOKEN|API_KEY)(?:_KEY|_KEY_BASE)?=[\"']?)"
+            r"(?![$<\[{%])[^\s\"';]{4,}",
+        ),
         ("sk-", r"()\bsk-(?=[A-Za-z_-]{0,80}\d|ant-|proj-)[A-Za-z0-9_-]{20,}"),
         ("k_", r"()\b[sr]k_(?:live|test)_[A-Za-z0-9]{10,}"),
         ("_", r"()\b(?:gh[pousr]|npm|hf|whsec)_[A-Za-z0-9]{20,}"),
@@ -34,7 +45,7 @@ _SECRETS = [
             # A value is a secret when it has a digit, or is long, and is not code or a placeholder.
             (
                 hint,
-                rf"((?i:{name})[\"']? ?[:=] ?[\"']?)(?![$<\[{{%])"
+                rf"((?i:{name})(?:[\"'*]{{0,2}} ?[:=]\**|(?<=--password)) ?[\"'`]?)(?![$<\[{{%])"
                 r"(?=[^\s\"',;(]{0,19}\d|[A-Za-z/+]{20})(?![\w.]{1,80}[(\[])[^\s\"',;]{8,}",
             )
             for hint, name in [

@@ -4,7 +4,7 @@ import posix
 import time
 
 from .link import Hook, Link, NoAnswerError, parse, setting
-from .project import project_of
+from .project import project_of, repository_of
 
 # The rest of the deadline is for starting Python and, if the daemon does not answer, for the spool.
 WAITING_SHARE = 0.7
@@ -42,9 +42,11 @@ def main(arguments: list[str]) -> None:
 def _project(payload: dict[str, object]) -> str:
     folder = payload.get("cwd")
     folder = folder if isinstance(folder, str) and folder else posix.getcwd()
-    # Outside git, Claude's `cd` into a subfolder must not make a new project.
+    # Claude's `cd` into a subfolder or a submodule must not change the project.
     launched_in = setting("CLAUDE_PROJECT_DIR").rstrip("/")
-    return project_of(folder, launched_in if folder.startswith(f"{launched_in}/") else "")
+    if launched_in and folder.startswith(f"{launched_in}/"):
+        return repository_of(launched_in) or repository_of(folder) or launched_in
+    return project_of(folder)
 
 
 def _timezone() -> str:

@@ -27,9 +27,7 @@ class Spool:
 
     def waiting(self, session: object = None) -> list[str]:
         """Names are `time.session.kind.size.hook`."""
-        names = sorted(name for name in self._names() if name.endswith(".hook"))
-        tag = _tag(session)
-        return names if session is None else [name for name in names if name.split(".")[1] == tag]
+        return self._named(".hook", session)
 
     def add(self, hook: Hook, payload: dict[str, object], kind: str) -> None:
         fields = {"id": hook.id, "at": hook.at, "project": hook.project, "timezone": hook.timezone}
@@ -68,9 +66,10 @@ class Spool:
         finally:
             _remove(draft)
 
-    def take_notices(self) -> list[str]:
+    def take(self, ending: str, session: object = None) -> list[str]:
+        """Read and remove what was left for the user."""
         notices = []
-        for name in sorted(name for name in self._names() if name.endswith(".notice")):
+        for name in self._named(ending, session):
             with suppress(FileNotFoundError), open(self._path(name), encoding="utf-8") as file:
                 os.unlink(self._path(name))
                 notices.append(file.read())
@@ -105,8 +104,10 @@ class Spool:
             return None
         return descriptor
 
-    def _names(self) -> list[str]:
-        return os.listdir(self._folder) if os.path.isdir(self._folder) else []
+    def _named(self, ending: str, session: object) -> list[str]:
+        names = os.listdir(self._folder) if os.path.isdir(self._folder) else []
+        tag = "" if session is None else f".{_tag(session)}."
+        return sorted(name for name in names if name.endswith(ending) and tag in name)
 
     def _path(self, name: str) -> str:
         return f"{self._folder}/{name}"

@@ -51,8 +51,9 @@ def test_secrets_are_redacted_on_every_way_in(hippo):
     hippo.call("PUT", "/api/entries/Site", {"body": secret})
     hippo.call("POST", "/api/todos", {"text": secret})
     hippo.prompt(f"Note to self: {secret}\nRemind me to {secret}\nHey Memno, anything on {secret}?")
+    hippo.prompt(f"Hey Memno, what do we know about AKIA{'HUNTER22' * 2}?", project="/empty")
     hippo.get("/api/sessions")
-    assert "hunter2" not in whole_database(hippo)
+    assert "hunter2" not in whole_database(hippo).lower()
     assert "[redacted]@example.com" in texts(hippo)[0]
 
 
@@ -65,6 +66,18 @@ def test_a_project_that_is_off_is_not_heard_and_takes_nothing(hippo):
         hippo.http.post("/api/memories", json={"text": "zanzibar", "project": "/secret"}).status_code == 409
     )
     assert "zanzibar" not in whole_database(hippo)
+
+
+def test_a_project_that_is_off_stays_off_under_a_new_name(hippo):
+    hippo.call("PATCH", "/api/projects", {"name": "/secret", "off": True})
+    note = {
+        "project": "/secret/src",
+        "headers": {"X-Hippo-Project": "example.com/a"},
+        "prompt": "Note to self: a b",
+    }
+    assert hippo.hook("UserPromptSubmit", **note) == {}
+    hippo.call("POST", "/api/projects/merge", {"old": "/secret", "new": "example.com/a"})
+    assert hippo.hook("UserPromptSubmit", **note) == {}
 
 
 def test_merging_projects_keeps_both_entries_texts_and_redirects_the_old_name(hippo):

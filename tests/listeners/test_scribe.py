@@ -46,6 +46,20 @@ def test_forget_that_undoes_the_last_turn_only(hippo):
     assert hippo.get("/api/todos")["items"] == []
 
 
+def test_claude_agreeing_to_forget_does_not_take_the_corrected_note_too(hippo):
+    receipt(hippo, "Note to self: the port is 5432")
+    receipt(hippo, "Actually, forget that\nNote to self: the port is 5433")
+    hippo.reply("Actually, forget that\nNote to self: the port is `5433`.", "s")
+    assert stored(hippo) == ["the port is 5433"]
+
+
+def test_claude_spelling_out_a_reminder_does_not_double_it(hippo):
+    receipt(hippo, "Remind me tomorrow to cancel the meeting of 2099-01-05")
+    hippo.reply("Remind me to cancel the meeting of 2099-01-05 tomorrow at 9am.", "s")
+    [todo] = hippo.get("/api/todos")["items"]
+    assert not todo["due"].startswith("2099")
+
+
 def test_forget_that_does_nothing_later_or_in_another_session(hippo):
     receipt(hippo, "Note to self: one")
     assert receipt(hippo, "Actually, forget that", "other") == ""

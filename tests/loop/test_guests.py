@@ -18,7 +18,7 @@ async def exits(event, mind):
 
 @listener(Prompt)
 async def yields_junk(event, mind):
-    yield "junk"
+    yield Proposal("key", "text", memory=12)
 
 @listener(Prompt)
 async def waits(event, mind):

@@ -17,6 +17,9 @@ NOISE = "a1B2c3D4" * 5
             "https://example.com/?a=1&access_token=[redacted]&b=2",
         ),
         (f"use sk-ant-{NOISE} here", "use [redacted] here"),
+        ("postgres://u:p/ss@host/db", "postgres://u:[redacted]@host/db"),
+        ("PGPASSWORD=horse psql --password Tr0ub4dor33", "PGPASSWORD=[redacted] psql --password [redacted]"),
+        ("**password:** Tr0ub4dor33", "**password:** [redacted]"),
         (f"ghp_{NOISE}", "[redacted]"),
         ("AKIA" + "A1B2C3D4E5F6G7H8", "[redacted]"),
         (f"xoxb-{NOISE}", "[redacted]"),
@@ -40,6 +43,8 @@ def test_a_secret_is_taken_out_and_the_rest_stays(text, left):
     "text",
     [
         "ssh://git@example.com:22/a.git and http://localhost:8080/@me",
+        "http://localhost:3000?email=a@example.com",
+        "it begins -----BEGIN RSA PRIVATE KEY-----\n\nNote to self: keys go in the vault",
         "the token: expires hourly",
         "password = os.environ['DB_PASSWORD']",
         "token=$GITHUB_TOKEN",

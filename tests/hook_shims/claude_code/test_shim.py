@@ -132,6 +132,23 @@ def test_forget_that_means_the_same_through_an_outage(laptop, hippo, turns_betwe
     assert stored(hippo) == left
 
 
+def test_another_sessions_receipts_are_counted_and_not_quoted(laptop, hippo):
+    laptop.unplug()
+    laptop.prompt("Note to self: zanzibar", "theirs")
+    laptop.prompt("don't forget the tests", "theirs")
+    assert "tests" not in laptop.spooled()
+    laptop.point_at(hippo.port)
+    assert laptop.prompt("hello")["systemMessage"].startswith("Hippo has taken in 1 more")
+
+
+def test_claude_moving_into_a_nested_clone_stays_in_the_project(laptop, hippo, tmp_path):
+    (tmp_path / ".git").mkdir()
+    (tmp_path / "vendor" / ".git").mkdir(parents=True)
+    note = payload("UserPromptSubmit", cwd=str(tmp_path / "vendor"), prompt="Note to self: one")
+    laptop.run(note, CLAUDE_PROJECT_DIR=str(tmp_path))
+    assert hippo.get("/api/memories")["items"][0]["project"] == str(tmp_path)
+
+
 def test_secrets_never_reach_the_spool(laptop):
     laptop.unplug()
     laptop.prompt("Note to self: it is at postgres://app:hunter2@db/shop")
