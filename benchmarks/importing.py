@@ -93,6 +93,8 @@ def run_import(daemon: Daemon, file: Path) -> tuple[int, dict[str, int]]:
                 with suppress(psutil.Error):
                     peaks[name] = max(peaks[name], process.memory_info().rss // 2**20)
             time.sleep(0.2)
+        if importing.returncode:
+            raise SystemExit(f"The import ended with exit status {importing.returncode}.")
         return json.loads(importing.communicate()[0])["added"], peaks
 
 

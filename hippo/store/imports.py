@@ -99,18 +99,24 @@ class Rows:
 
     async def twins(self, memories: Sequence[Row]) -> set[UUID]:
         """Those stored, but not by an import: the same words, at the same time or in the same session."""
-        not_imported = "NOT EXISTS (SELECT FROM hippo.import_changes WHERE key = old.uid::text)"
-        found = await self._db.rows(
-            f"""WITH new AS (SELECT * FROM jsonb_populate_recordset(NULL::hippo.memories, $1))
-                SELECT uid FROM new, LATERAL (
-                  SELECT FROM hippo.memories AS old
-                  WHERE old.created_at = new.created_at AND old.text = new.text
-                    AND old.project IS NOT DISTINCT FROM new.project AND {not_imported} LIMIT 1) AS twin
-                UNION SELECT new.uid FROM new JOIN hippo.memories AS old USING (session_id, text)
-                WHERE EXISTS (SELECT FROM new WHERE session_id IS NOT NULL) AND {not_imported}""",
-            memories,
-        )
-        return {uid for (uid,) in found}
+        twins: set[UUID] = set()
+        for shared in (("created_at", "project"), ("session_id",)):
+            candidates = [memory for memory in memories if memory[shared[0]]]
+            if not candidates:
+                continue
+            # IS TRUE makes the texts a hash table. As a join, memories of one date would take quadratic time.
+            found = await self._db.rows(
+                f"""SELECT uid, text, {", ".join(shared)} FROM hippo.memories
+                    WHERE {shared[0]} = ANY($1) AND (text IN (SELECT unnest($2::text[]))) IS TRUE""",
+                list({memory[shared[0]] for memory in candidates}),
+                [memory["text"] for memory in candidates],
+            )
+            imported = (
+                await Imports(self._db).brought_before([row["uid"] for row in found]) if found else set()
+            )
+            held = {tuple(row)[1:] for row in found if row["uid"] not in imported}
+            twins |= {it["uid"] for it in candidates if (it["text"], *map(it.get, shared)) in held}
+        return twins
 
     async def lacking_recallable_rows(self, import_id: int) -> list[UUID]:
         found = await self._db.rows(

@@ -100,6 +100,14 @@ def test_machine_messages_and_wrappers_are_not_the_user_speaking(hippo, tmp_path
     assert len(report["notes"]) == 2
 
 
+def test_an_imported_exchange_comes_to_mind_when_its_matter_returns(hippo, tmp_path):
+    asked = "why does the celadon glaze craze on the porcelain mugs?"
+    imported(hippo, transcript(tmp_path, ("user", asked), ("assistant", "The kiln cools too fast.")))
+    assert "cools too fast" in hippo.prompt(
+        "the celadon glaze is crazing on the porcelain mugs again", project="/work"
+    )
+
+
 def test_a_note_that_was_taken_back_comes_in_forgotten(hippo, tmp_path):
     said = ["Note to self: sell the kiln", "Noted.", "Actually, forget that", "It is forgotten now."]
     imported(hippo, transcript(tmp_path, *zip(["user", "assistant"] * 2, said, strict=True)))
