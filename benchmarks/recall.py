@@ -107,7 +107,7 @@ def _point(answers: Sequence[Answer], bar: float) -> tuple[float, float]:
 
 
 def main(folder: Path, plot_file: Path | None) -> None:
-    _, held_out = split(folder)
+    fitting, held_out = split(folder)
     by_family = {family: [one for one in held_out if one.family == family] for family in FAMILIES}
     work, life = by_family["work"], by_family["life"][0]
 
@@ -121,6 +121,8 @@ def main(folder: Path, plot_file: Path | None) -> None:
         default = each_family(lambda one: each[one.name])
         for label, answers in (default | each).items():
             report(label, answers)
+        fitted = [it for one in fitting if one.family == "life" for it in ask(daemon, one)]
+        report("life, with the fitting sets", fitted + default["life"])
         report("work, another's prompts", ask(daemon, with_nothing_stored(work[0], work[1])))
         daemon.only()
         for one in work:

@@ -8,8 +8,8 @@ import numpy as np
 
 from hippo.recall import gate
 from hippo.recall.cue import Cue, Match
-from hippo.recall.dates import days_in
-from hippo.recall.finder import Finder, distinct
+from hippo.recall.dates import days_in, months_in
+from hippo.recall.finder import Finder, Finding, distinct
 from hippo.recall.focus import Focus, focus
 from hippo.recall.ranking import JUDGE, Candidate, Probe, weigh
 from hippo.recall.words import identifiers, terms
@@ -28,6 +28,8 @@ TIME_IN_HAND = 6
 # to keep. Both must be this strong.
 PASTED_STRENGTH = 1.0
 TRANSCRIPT_STRENGTH = 1.3
+# A month is too wide to be a cue, but it tells apart memories that are otherwise alike.
+MONTH_STRENGTH = 0.2
 # A cue that points at something known counts as this long, unless it is routine.
 POINTING_TERMS = 5
 BARE_REFERENCE_WEIGHT = -0.3
@@ -119,15 +121,15 @@ async def _of_part(finder: Finder, cue: Cue, text: str, leaning: float, least: f
     index = finder.index
     # Imported transcripts are many and mostly routine. They are tried apart, so as not to crowd out notes.
     notes = finder.probe(reading, index.visible(cue.scope) & ~index.transcripts)
-    found = await _gated(finder, notes, leaning, least)
+    found = await _gated(finder, cue, notes, leaning, least)
     transcripts = index.visible(cue.scope) & index.transcripts
     if found.matches or notes.weight < 0 or not transcripts.any():
         return found
-    fallback = await _gated(finder, finder.probe(reading, transcripts), leaning, TRANSCRIPT_STRENGTH)
+    fallback = await _gated(finder, cue, finder.probe(reading, transcripts), leaning, TRANSCRIPT_STRENGTH)
     return fallback if fallback.matches else found
 
 
-async def _gated(finder: Finder, probe: Probe, leaning: float, least: float) -> Association:
+async def _gated(finder: Finder, cue: Cue, probe: Probe, leaning: float, least: float) -> Association:
     if not (candidates := probe.shortlist(SHORTLIST)):
         return Association(doubt="no memory here is near it")
     hope = max(
@@ -139,6 +141,8 @@ async def _gated(finder: Finder, probe: Probe, leaning: float, least: float) -> 
         return Association([], at_best.doubt, best.memory_id, round(gate.chance(at_best.odds + leaning), 3))
     if not (findings := distinct(await finder.judge(probe, candidates))):
         return Association(doubt="the nearest memories were just forgotten")
+    if probe.crowd > gate.CROWDS[0] and (months := months_in(probe.reading.text)):
+        findings = sorted((_timely(it, months, cue) for it in findings), key=lambda it: -it.strength)
     top = findings[0]
     weighed = evidence(probe, top.candidate, [it.strength for it in findings])
     odds = min(weighed.odds, math.inf if top.candidate.exact else gate.STEEPNESS * (top.strength - least))
@@ -151,6 +155,12 @@ async def _gated(finder: Finder, probe: Probe, leaning: float, least: float) -> 
         if odds > 0 and top.strength - it.strength <= gate.COMPANION_GAP
     ]
     return Association(matches, f"{weighed.doubt} ({top.reason})", top.memory.id, round(gate.chance(odds), 3))
+
+
+def _timely(finding: Finding, months: list[tuple[int, int | None]], cue: Cue) -> Finding:
+    made = finding.memory.created_at.astimezone(cue.now.tzinfo)
+    is_of_month = any(month == made.month and year in (None, made.year) for month, year in months)
+    return replace(finding, strength=finding.strength + MONTH_STRENGTH) if is_of_month else finding
 
 
 async def _of_days(finder: Finder, cue: Cue, parts: Focus) -> list[Match]:

@@ -38,6 +38,10 @@ _VERSION_BEFORE = re.compile(r"(?:version|\bv|\bapi|nightly|\btag|\bbuild)\W{1,3
 _TIME_WORD_BEFORE = re.compile(
     r"\b(?:on|by|since|until|from|before|after|about|of|is|was|for) $", re.IGNORECASE
 )
+_WHOLE_MONTH = re.compile(
+    rf"\b(?:in|of|during|early|mid|late|last)[ -](?P<month>{'|'.join(MONTHS)})\b(?:,? {_YEAR})?",
+    re.IGNORECASE | re.ASCII,
+)
 _DIGIT = re.compile(r"\d")
 
 
@@ -72,6 +76,12 @@ class Day:
 
 def days_in(text: str, today: date) -> list[Day]:
     return [*_written_days(text), *(_relative_day(found, today) for found in _RELATIVE.finditer(text))]
+
+
+def months_in(text: str) -> list[tuple[int, int | None]]:
+    """Each month and its year, if any, from "in March" or "late May 2024"."""
+    found = _WHOLE_MONTH.findall(text)
+    return [(MONTHS.index(name.lower()) + 1, int(year) if year else None) for name, year in found]
 
 
 def date_terms(text: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 Two questions are asked, and the less sure answer counts. Does it bear on the cue at all? And where many
 memories are about as near (same person, same tool), is it the very one and not a neighbour?
-The numbers are set by benchmarks/recall_fit.py.
+The weights come from benchmarks/recall_fit.py. The bias and the lead are set stricter, for margin.
 """
 
 import math
@@ -19,7 +19,7 @@ LEAST_STRENGTH = 0.58
 # The lead is the best strength less this share of its rivals'. The nearer the crowd, the more is needed.
 RIVALRY = 0.45
 CROWDS = (0.26, 0.35)
-NEEDED_LEADS = (0.25, 0.84)
+NEEDED_LEADS = (0.25, 0.85)
 # How fast the odds change with strength, around those two bars.
 STEEPNESS = 10.0
 

@@ -14,7 +14,7 @@ from hippo.recall.postings import Rows
 from hippo.recall.transformer import Floats
 from hippo.recall.words import WHOLE, fold, identifiers, is_foreign, pointed_at, stem, term_id, terms
 
-# Strength is meaning + WORDS * log(1 + shared weight) + JUDGE * fit. Set by benchmarks/recall_fit.py.
+# Fitted to rank the relevant memory first: strength is meaning + WORDS * log(1 + shared weight) + JUDGE * fit.
 WORDS = 0.15
 JUDGE = 1.15
 # A small store says little about which words are common, so it counts as this much larger.

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from hippo.recall.dates import days_in
+from hippo.recall.dates import days_in, months_in
 
 FRIDAY = date(2026, 1, 9)
 
@@ -52,3 +52,7 @@ def test_a_day_is_read_however_it_is_written(text, day):
 )
 def test_versions_timestamps_and_lookalikes_are_not_days(text):
     assert days_in(text, FRIDAY) == []
+
+
+def test_a_month_is_read_with_its_year_if_it_has_one():
+    assert months_in("in March, or late May 2024? We may march on.") == [(3, None), (5, 2024)]
