@@ -92,7 +92,7 @@ def evidence(probe: Probe, best: Candidate, strengths: list[float]) -> gate.Evid
     elif best.pointed_at and probe.weight > (0 if count > 1 else BARE_REFERENCE_WEIGHT):
         # "The cat knocked it over" is short, not vague.
         count = max(count, POINTING_TERMS)
-    return gate.Evidence(strengths, probe.crowd, probe.weight, count, best.exact is not None)
+    return gate.Evidence(strengths, probe.crowd, probe.weight, count, best.exact is not None, probe.rows)
 
 
 def _worth_reading(finder: Finder, cue: Cue, parts: Focus) -> list[str]:

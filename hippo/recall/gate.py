@@ -20,6 +20,11 @@ LEAST_STRENGTH = 0.58
 RIVALRY = 0.45
 CROWDS = (0.26, 0.35)
 NEEDED_LEADS = (0.25, 0.85)
+# A large store holds a fair match for anything. Each tenfold growth counts this much more against a routine
+# cue, unless its match is too strong to be chance.
+LARGE_STORE = 2_000
+LUCK = 16.0
+BEYOND_CHANCE = (1.45, 1.75)
 # How fast the odds change with strength, around those two bars.
 STEEPNESS = 10.0
 
@@ -41,6 +46,8 @@ class Evidence:
     weight: float
     terms: int
     exact: bool
+    rows: int
+    """How many passages were searched."""
 
     @property
     def lead(self) -> float:
@@ -55,7 +62,13 @@ class Evidence:
     @property
     def bearing(self) -> float:
         fitted = BEARING_BIAS + sum(a * b for a, b in zip(BEARING, self.features, strict=True))
-        return min(fitted, STEEPNESS * (self.strengths[0] - LEAST_STRENGTH))
+        return min(fitted - self._luck, STEEPNESS * (self.strengths[0] - LEAST_STRENGTH))
+
+    @property
+    def _luck(self) -> float:
+        decades = math.log10(max(self.rows / LARGE_STORE, 1))
+        may_be_chance = float(np.interp(self.strengths[0], BEYOND_CHANCE, (1, 0)))
+        return LUCK * decades * may_be_chance * max(-self.weight, 0)
 
     @property
     def standing_out(self) -> float:

@@ -14,7 +14,7 @@ from hippo.recall.postings import Rows
 from hippo.recall.transformer import Floats
 from hippo.recall.words import WHOLE, fold, identifiers, is_foreign, pointed_at, stem, term_id, terms
 
-# Fitted to rank the relevant memory first: strength is meaning + WORDS * log(1 + shared weight) + JUDGE * fit.
+# Strength is meaning + WORDS * log(1 + shared weight) + JUDGE * fit.
 WORDS = 0.15
 JUDGE = 1.15
 # A small store says little about which words are common, so it counts as this much larger.
@@ -57,6 +57,7 @@ class Probe:
         """Whether the model knows its language. If not, only its words count."""
         self.weight = calibration.weight(reading) if self.legible else 0.0
         self.crowd = 0.0
+        self.rows = int(np.count_nonzero(visible))
         self._index, self._visible, self._calibration = index, visible, calibration
         self._identifiers = identifiers(reading.text)
         self._pointed_at = pointed_at(reading.text)
