@@ -7,7 +7,7 @@ from .link import Hook, Link, NoAnswerError, parse, setting
 from .project import project_of, repository_of
 
 # The rest of the deadline is for starting Python and, if the daemon does not answer, for the spool.
-WAITING_SHARE = 0.7
+WAITING_SHARE = 0.6
 LARGEST_PAYLOAD = 8_000_000
 
 
