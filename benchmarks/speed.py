@@ -14,7 +14,6 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-import psycopg
 
 from benchmarks import corpus
 from benchmarks.rig import Daemon, context_of, marks_in, payload, scratch_daemon
@@ -25,7 +24,9 @@ from hippo.settings import Settings
 
 TURNS_A_SESSION = 20
 WARM_UP = 20
-IDLE_SECONDS = 30
+# Postgres goes on vacuuming and checkpointing for a while after the last write.
+SETTLE_SECONDS = 600
+IDLE_SECONDS = 120
 BARE_PYTHON = [os.path.realpath(sys.executable), "-I", "-S", "-c", ""]
 
 Times = dict[str, list[float]]
@@ -114,10 +115,7 @@ def idle(bench: Bench) -> dict[str, float]:
             it.io_counters().write_bytes for it in family
         )
 
-    with psycopg.connect(corpus.database_url(bench.daemon), autocommit=True) as db:
-        db.execute("VACUUM ANALYZE")
-        db.execute("CHECKPOINT")
-    time.sleep(20)
+    time.sleep(SETTLE_SECONDS)
     before = spent()
     time.sleep(IDLE_SECONDS)
     seconds, written = np.subtract(spent(), before).tolist()

@@ -28,6 +28,9 @@ async def dispatcher(event: Utterance, mind: Mind) -> AsyncIterator[Thought]:
             for it in await mind.store.entries.called(subject, mind.scope)
         ]
         matches = await mind.recall.search(mind.cue(subject), SEARCH_DEPTH)
+        # The same words stored twice are one answer.
+        matches = list({match.passage.casefold(): match for match in reversed(matches)}.values())
+        matches.sort(key=lambda match: -match.score)
         known += [Proposal.of(match, reason=f"{reason}: {match.reason}", asked=True) for match in matches]
         new = [proposal for proposal in known if not mind.has_said(proposal.key)]
         for proposal in new[: mind.settings(Options).max_memories]:

@@ -4,7 +4,9 @@ import os
 import signal
 import socket
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import psutil
 import pytest
@@ -113,6 +115,22 @@ def test_a_port_in_use_is_named_by_start_and_by_doctor(new_daemon):
     with socket.create_server(("127.0.0.1", hippo.port)):
         assert f"Port {hippo.port} is already in use" in hippo.cli("start").stderr
     assert "already in use" in hippo.cli("doctor").stdout
+
+
+class _BreaksOff(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 1000\r\n\r\n{")
+
+
+def test_an_interrupted_download_is_named_and_leaves_nothing_half_made(new_daemon, tmp_path):
+    hippo = new_daemon()
+    with ThreadingHTTPServer(("127.0.0.1", 0), _BreaksOff) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        hippo.env |= {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HIPPO_CACHE": str(tmp_path)}
+        complaint = hippo.cli("serve").stderr
+        hub.shutdown()
+    assert "The download of Xenova/all-MiniLM-L6-v2 did not finish" in complaint
+    assert [it.suffix for it in (tmp_path / "models").iterdir()] in ([], [".lock"])
 
 
 def test_a_database_newer_than_the_code_is_refused(new_daemon):

@@ -64,13 +64,14 @@ def assert_runs_the_loop(hippo):
     )
     assert "the kettle is red" in hippo.prompt("Hey Memno, what do we know about the kettle?")
     assert [it["error"] for it in hippo.get("/api/listeners")["items"]] == [None] * 8
-    assert hippo.http.get("/").is_success
+    assert hippo.http.get("/").is_success and hippo.http.get("/static/shell.js").is_success
     assert len(list(hippo.folder.glob("claude/skills/*/SKILL.md"))) == 3
 
 
 def test_the_wheel_adds_only_the_name_hippo(wheel):
     names = {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist()}
     assert {name for name in names if not name.endswith(".dist-info")} == {"hippo"}
+    assert "hippo/hook_shims/chrome/manifest.json" in zipfile.ZipFile(wheel).namelist()
 
 
 def test_installed_from_git_it_runs_the_loop_and_replaces_an_older_daemon(repository, tmp_path):

@@ -31,7 +31,6 @@ OPTIONS = {
     "unix_socket_permissions": "0700",
     "max_connections": "40",
     "shared_buffers": "64MB",
-    "dynamic_shared_memory_type": "mmap",
     "jit": "off",
     # Statements and their errors' details quote what the user said.
     "log_min_messages": "fatal",

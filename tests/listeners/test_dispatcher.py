@@ -19,6 +19,11 @@ def test_a_question_is_answered_by_meaning_and_never_repeated(hippo, backups):
     assert "nothing new" in again
 
 
+def test_the_same_words_stored_twice_are_one_answer(hippo, backups):
+    hippo.remember("Postgres is dumped to cold storage every night at three.")
+    assert [len(marks_in(hippo.prompt(QUESTION, "s"))) for _ in range(2)] == [1, 0]
+
+
 def test_an_unknown_subject_is_said_plainly_every_time(hippo, backups):
     for _ in range(2):
         assert "nothing stored" in hippo.prompt("Hey Memno, what do we know about Peruvian jazz?", "s")

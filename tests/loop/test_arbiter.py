@@ -159,7 +159,9 @@ def test_the_docs_listener_shares_once_per_session_with_the_built_ins(hippo):
     memory = hippo.remember("No deploys during the December release freeze.")
     assert marks_in(hippo.prompt("Let's deploy", "first")) == [memory]
     assert hippo.prompt("Deploy it!", "first") == ""
-    assert "nothing new" in hippo.prompt("Hey Memno, what do we know about the release freeze?", "first")
+    question = "Hey Memno, what do we know about the release freeze?"
+    assert memory in marks_in(hippo.prompt(question, "second"))
+    assert memory not in marks_in(hippo.prompt(question, "first"))
 
 
 @pytest.mark.parametrize(

@@ -6,20 +6,15 @@ import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from hippo.host.cache import cache_dir
+from tests.rig.npm import npm_install
 
 VERSION = "2.1.358"
 
 
 def client_program():
     """Our own copy from npm. The platform package's program runs without the install script."""
-    folder = cache_dir() / "test-tools" / f"claude-code-{VERSION}"
-    pattern = "node_modules/@anthropic-ai/claude-code-*/claude"
-    if not list(folder.glob(pattern)):
-        folder.mkdir(parents=True, exist_ok=True)
-        install = ["npm", "install", "--ignore-scripts", "--prefix", folder]
-        subprocess.run([*install, f"@anthropic-ai/claude-code@{VERSION}"], check=True, capture_output=True)
-    return min(folder.glob(pattern))
+    modules = npm_install("claude-code", {"@anthropic-ai/claude-code": VERSION})
+    return min(modules.glob("@anthropic-ai/claude-code-*/claude"))
 
 
 class MockApi(ThreadingHTTPServer):

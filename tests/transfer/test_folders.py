@@ -11,7 +11,7 @@ from tests.transfer.rig import client_of, counts, imported, write
 DIARY = {
     "session_id": "abc",
     "timestamp": "2025-12-16T10:00:00",
-    "project": "/work/kiln",
+    "project": "/code/kiln",
     "diary": "Rewired the kiln.",
     "decisions": ["Keep the old relay"],
 }
@@ -34,7 +34,7 @@ def test_a_remembrance_folder_brings_old_new_and_pending_diaries(hippo, tmp_path
     assert report["skipped"][0]["where"].endswith("20240103_000000.json:1")
     diaries = {it["diary"]: it for it in hippo.get("/api/diaries")["items"]}
     assert diaries["An older file."]["timestamp"] == "2024-01-02T03:04:05+00:00"
-    assert diaries["Rewired the kiln."]["project"] == "/work/kiln"
+    assert diaries["Rewired the kiln."]["project"] == "/code/kiln"
     assert diaries["Rewired the kiln."]["decisions"] == ["Keep the old relay"]
 
     (tmp_path / "pending_summary.json").unlink()
@@ -98,7 +98,7 @@ def test_a_markdown_export_is_readable_and_its_entries_import_again(hippo, tmp_p
         '/api/entries/a%2F..%2F..%2Fb: "c"',
         {"body": "# Odd\nname", "aliases": ["x, y"], "pinned": True},
     )
-    hippo.call("PUT", "/api/entries/Vet", {"body": "Elm Street", "tags": ["pet care"]}, project="/work/home")
+    hippo.call("PUT", "/api/entries/Vet", {"body": "Elm Street", "tags": ["pet care"]}, project="/code/home")
     hippo.call("PUT", "/api/journal/2025-12-16/default/entry", {"openThreads": "The lid"})
     hippo.call("POST", "/api/todos", {"text": "Buy clay"})
     hippo.remember("Sparkle hates the vacuum")

@@ -46,7 +46,7 @@ AWKWARD = st.sampled_from(
 TEXT = st.lists(st.text(max_size=8) | AWKWARD, max_size=3).map("".join)
 WORDS = TEXT.filter(str.strip)
 NAMES = st.lists(WORDS, max_size=2)
-PROJECT = st.sampled_from([None, "/work/shop", "example.com/ä/b"])
+PROJECT = st.sampled_from([None, "/code/shop", "example.com/ä/b"])
 MOMENT = st.datetimes(datetime(1000, 1, 2), datetime(9998, 1, 1), timezones=st.just(UTC))  # noqa: DTZ001
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(-1e9, 1e9) | TEXT,
@@ -181,10 +181,10 @@ def test_a_backup_restores_every_kind_of_record(
             await first.todos.update(replace(await first.todos.add(text, project, due), done=done))
         await first.preferences.put("anything", preference)
         await add_source(first, {"label": "My own"})
-        await first.projects.saw("/work/shop", "/work/shop/src")
+        await first.projects.saw("/code/shop", "/code/shop/src")
         await first.projects.switch("/private", off=True)
         if merge:
-            await first.projects.merge("/work/shop", "example.com/ä/b")
+            await first.projects.merge("/code/shop", "example.com/ä/b")
 
         backup = await export(first, write_backup)
         await restore(second, backup)

@@ -1,8 +1,6 @@
-"""What the browser tests need from npm, installed once into the cache."""
+"""What the browser tests need from npm."""
 
-import subprocess
-
-from hippo.host.cache import cache_dir
+from tests.rig.npm import npm_install
 
 PACKAGES = {
     "axe-core": "4.14.1",
@@ -15,11 +13,4 @@ PACKAGES = {
 
 
 def node_modules():
-    folder = cache_dir() / "test-tools" / f"browser-{'-'.join(PACKAGES.values())}"
-    # npm writes this file last.
-    if not (folder / "node_modules" / ".package-lock.json").exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        pinned = [f"{name}@{version}" for name, version in PACKAGES.items()]
-        install = ["npm", "install", "--ignore-scripts", "--prefix", folder]
-        subprocess.run([*install, *pinned], check=True, capture_output=True)
-    return folder / "node_modules"
+    return npm_install("browser", PACKAGES)

@@ -70,10 +70,10 @@ def stored(hippo):
 
 
 def test_it_forwards_the_hook_with_its_project_and_zone_and_prints_the_answer(laptop, hippo):
-    body = payload("UserPromptSubmit", cwd="/work/café 100%", prompt="Remind me to go on 2099-01-05 at 9am")
+    body = payload("UserPromptSubmit", cwd="/code/café 100%", prompt="Remind me to go on 2099-01-05 at 9am")
     assert "Todo" in json.loads(laptop.run(body, TZ="Asia/Tokyo"))["systemMessage"]
     [todo] = hippo.get("/api/todos")["items"]
-    assert (todo["project"], todo["due"]) == ("/work/café 100%", "2099-01-05T00:00:00Z")
+    assert (todo["project"], todo["due"]) == ("/code/café 100%", "2099-01-05T00:00:00Z")
 
 
 @pytest.mark.parametrize("body", [payload("UserPromptSubmit", prompt="ok"), b"", b"[1]", b"{", b"\xff\xfe"])
