@@ -137,10 +137,11 @@ def _embed(daemon: Daemon, db: psycopg.Connection, start: int, kept: Path) -> No
 
 
 def _load(db: psycopg.Connection, kept: Path) -> None:
+    db.execute("TRUNCATE batch")
     with db.cursor().copy("COPY batch FROM STDIN") as rows:
         rows.write(kept.read_bytes())
     db.execute(
-        """WITH taken AS (DELETE FROM batch RETURNING *, nextval('hippo.memories_id_seq') AS id),
+        """WITH taken AS (SELECT *, nextval('hippo.memories_id_seq') AS id FROM batch),
            added AS (INSERT INTO hippo.memories (id, text, created_at, project)
                      SELECT id, text, created_at, %s FROM taken)
            INSERT INTO hippo.vectors (memory_id, model, vector, words)
