@@ -4,6 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 from benchmarks.rig import Daemon
 from hippo.store import Store
@@ -14,6 +15,8 @@ from tests.rig.waiting import eventually
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+# Hypothesis also draws literals from whichever modules are loaded, so test order would change the cases.
+providers.is_local_module_file = lambda file: False
 
 # Tests are about what happens, not how fast, so a busy machine must not make a hook late.
 PATIENT = "deadline = 20\n"

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from hippo.errors import InvalidError
 from hippo.store.episodes import Episode, Fields, Kind, texts_in
+from hippo.text import storable
 
 Reader: TypeAlias = Callable[[Any], Any]
 
@@ -78,7 +79,8 @@ def _tags(value: Any) -> list[str]:
 
 
 def _tag(value: Any) -> str:
-    return " ".join(_text(value).lstrip("# \t\n").split())
+    # Redacted before tags are compared, or two could turn into the same one on the way to the store.
+    return storable(" ".join(_text(value).lstrip("# \t\n").split()))
 
 
 def _one_of(known: tuple[str, ...], value: Any) -> str:

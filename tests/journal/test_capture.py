@@ -206,3 +206,8 @@ def test_any_jumble_of_markers_is_read_or_refused(pieces):
         assert "capture" in str(refusal)
     else:
         assert parsed.entry or parsed.save_state
+
+
+def test_tags_that_redact_to_the_same_words_are_one_tag():
+    capture = parse_capture("[JOURNAL ENTRY]\n✦ Highlights: A kiln\nTags: token=abcd12345, token=efgh67890")
+    assert capture.entry["tags"] == ["token=[redacted]"]
