@@ -36,7 +36,8 @@ def converse(daemon: Daemon, number: int, until: float, pause: float) -> Counter
             time.sleep(chance.uniform(0, pause))
             try:
                 marks = marks_in(hook(text, session))
-            except httpx.HTTPError:
+            except httpx.HTTPError as error:
+                print(repr(error), flush=True)
                 tally["errors"] += 1
                 continue
             tally.update(hooks=1, surfaced=len(marks), repeats=len(heard.intersection(marks)))

@@ -163,6 +163,8 @@ async def _listen(parts: Parts, port: socket.socket) -> uvicorn.Server:
         proxy_headers=False,
         server_header=False,
         timeout_graceful_shutdown=3,
+        # Longer than clients keep an idle connection, or one may be closed just as it is used again.
+        timeout_keep_alive=75,
         ssl_certfile=settings.tls_certificate and os.path.expanduser(settings.tls_certificate),
         ssl_keyfile=settings.tls_key and os.path.expanduser(settings.tls_key),
     )
