@@ -70,7 +70,8 @@ def test_ten_sessions_bring_a_crashed_daemon_back_as_one_and_stop_keeps_it_stopp
             list(sessions.map(lambda note: hippo.shim(note, HOME=str(hippo.folder)), notes))
         hippo.wait_until_healthy()
         eventually(lambda: hippo.get("/api/memories")["total"] == 10)
-        assert len(processes_of(hippo)) == 1
+        # The process that delivered the spool outlives its last note by a moment.
+        eventually(lambda: [it.pid for it in processes_of(hippo)] == [running_pid(hippo.home)])
     finally:
         hippo.cli("stop")
     hippo.shim(payload("Stop"))
