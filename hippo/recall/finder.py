@@ -1,7 +1,5 @@
 """Runs the cascade's stages against the index and the store, for every kind of question."""
 
-import asyncio
-from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,11 +16,11 @@ from hippo.recall.lanes import Lanes
 from hippo.recall.passages import passages
 from hippo.recall.postings import Rows
 from hippo.recall.ranking import Candidate, Probe
+from hippo.recall.reader import Reader
 from hippo.recall.words import term_id
 from hippo.store import Store
 from hippo.store.records import Memory
 
-SHARED_READINGS = 32
 AMONG_ROWS = 2_000
 # A newer retelling takes the place of the best one, unless it fits the cue this much worse.
 RETELLING_GAP = 0.1
@@ -58,19 +56,9 @@ class Finder:
     ) -> None:
         self.index = Index(embedder.dimensions)
         self.calibration = calibration
+        self.read = Reader(embedder, lanes).read
         self._store = store
         self._model = model
-        self._embedder = embedder
-        self._lanes = lanes
-        self._readings: OrderedDict[str, asyncio.Future[list[Reading]]] = OrderedDict()
-
-    async def read(self, text: str) -> Reading:
-        """Listeners that ask about the same text share one run of the model."""
-        if (reading := self._readings.get(text)) is None or (reading.done() and reading.exception()):
-            reading = self._readings[text] = self._lanes.quick(self._embedder.read, [text])
-            if len(self._readings) > SHARED_READINGS:
-                self._readings.popitem(last=False)
-        return (await asyncio.shield(reading))[0]
 
     def probe(self, reading: Reading, visible: Mask) -> Probe:
         return Probe(reading, self.index, visible, self.calibration)

@@ -1,0 +1,42 @@
+"""Reads cues with the model, on behalf of every hook that is waiting."""
+
+import asyncio
+from collections import OrderedDict
+from dataclasses import dataclass
+
+from hippo.recall.embedder import Embedder, Reading
+from hippo.recall.lanes import Lanes
+
+KEPT_READINGS = 32
+
+
+@dataclass(slots=True)
+class _Run:
+    readings: asyncio.Future[list[Reading]]
+    waiting: int = 0
+
+    @property
+    def has_failed(self) -> bool:
+        return self.readings.cancelled() or (self.readings.done() and self.readings.exception() is not None)
+
+
+class Reader:
+    def __init__(self, embedder: Embedder, lanes: Lanes) -> None:
+        self._embedder = embedder
+        self._lanes = lanes
+        self._runs: OrderedDict[str, _Run] = OrderedDict()
+
+    async def read(self, text: str) -> Reading:
+        """Listeners that ask about the same text share one run of the model."""
+        if (run := self._runs.get(text)) is None or run.has_failed:
+            run = self._runs[text] = _Run(self._lanes.quick(self._embedder.read, [text]))
+            if len(self._runs) > KEPT_READINGS:
+                self._runs.popitem(last=False)
+        run.waiting += 1
+        try:
+            return (await asyncio.shield(run.readings))[0]
+        finally:
+            run.waiting -= 1
+            if not run.waiting:
+                # Left in the queue, runs for hooks that gave up would make every later hook late too.
+                run.readings.cancel()
