@@ -22,7 +22,7 @@ CHORES_SECONDS = 3600
 async def follow_changes(parts: Parts) -> None:
     """Keep this daemon's caches in step with Postgres, whoever wrote to it."""
     async with asyncio.TaskGroup() as applying:
-        async for change in changes(parts.store.db.url):
+        async for change in changes(parts.store.db):
             # Each on its own, so that a forgotten memory does not wait behind an import.
             applying.create_task(_apply(parts, change))
 

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import psutil
@@ -15,6 +16,7 @@ from benchmarks.faults import postmaster, run_faults
 from benchmarks.rig import Daemon, payload
 from hippo.host.control import running_pid
 from tests.rig.databases import sql
+from tests.rig.links import FrailLink
 from tests.rig.waiting import eventually
 
 
@@ -93,6 +95,13 @@ def test_two_daemons_agree_even_after_a_dropped_connection(hippo, new_daemon):
     )
     eventually(lambda: other.http.get("/api/stats").json().get("indexed") == 2)
     assert (found(other, "kettle"), found(other, "bicycle")) == (0, 1)
+
+
+def test_a_link_to_postgres_that_dies_without_a_word_is_replaced(hippo, new_daemon):
+    with closing(FrailLink(hippo.database_url)) as link, new_daemon(database_url=link.url) as other:
+        link.go_silent()
+        hippo.remember("The kettle is red")
+        eventually(lambda: other.http.get("/api/stats", timeout=30).json().get("indexed") == 1)
 
 
 @pytest.mark.parametrize(

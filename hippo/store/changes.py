@@ -7,11 +7,11 @@ from typing import Any
 
 import asyncpg
 
-from hippo.store.database import AWAY, CONNECT_SECONDS
+from hippo.store.database import AWAY, CONNECT_SECONDS, Database
 
 RECONNECT_SECONDS = 0.2
 # A link that dies without a word is only noticed by using it.
-PROBE_SECONDS = 15
+PROBE_SECONDS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,15 +22,18 @@ class Change:
     ids: tuple[int, ...] = ()
 
 
-async def changes(url: str) -> AsyncIterator[Change]:
+async def changes(db: Database) -> AsyncIterator[Change]:
     while True:
         try:
             connection = await asyncpg.connect(
-                url, timeout=CONNECT_SECONDS, server_settings={"application_name": "hippo changes"}
+                db.url, timeout=CONNECT_SECONDS, server_settings={"application_name": "hippo changes"}
             )
             try:
                 async for change in _listen(connection):
                     yield change
+            except TimeoutError:
+                db.hang_up()  # The pool's links took the same way, and would hang for minutes.
+                raise
             finally:
                 connection.terminate()
         except (*AWAY, asyncpg.PostgresError):

@@ -3,9 +3,10 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
+from weakref import WeakSet
 
 import asyncpg
 
@@ -34,24 +35,31 @@ AWAY = (
 
 
 class Database:
-    def __init__(self, url: str, pool: "asyncpg.Pool[Any]") -> None:
+    def __init__(self, url: str, pool: "asyncpg.Pool[Any]", links: "WeakSet[Connection]") -> None:
         self.url = url
         self._pool = pool
+        self._links = links
         self._transactions: dict[asyncio.Task[Any] | None, Connection] = {}
 
     @classmethod
     async def open(cls, url: str) -> "Database":
+        links: WeakSet[Connection] = WeakSet()
+
+        async def take_in(connection: "Connection") -> None:
+            links.add(connection)
+            await _speak_json(connection)
+
         pool = await asyncpg.create_pool(
             url,
             min_size=1,
             max_size=POOL_SIZE,
             timeout=CONNECT_SECONDS,
-            init=_speak_json,
+            init=take_in,
             reset=_keep_session,
             max_inactive_connection_lifetime=0,
             server_settings={"application_name": "hippo"},
         )
-        return cls(url, pool)
+        return cls(url, pool, links)
 
     async def close(self) -> None:
         try:
@@ -59,14 +67,24 @@ class Database:
         except AWAY:
             self._pool.terminate()
 
+    def hang_up(self) -> None:
+        """End every connection, in use or not. The pool makes new ones as they are needed."""
+        for link in list(self._links):
+            link.terminate()
+
     @asynccontextmanager
     async def connection(self) -> AsyncIterator["Connection"]:
         try:
             if (shared := self._transactions.get(asyncio.current_task())) is not None:
                 yield shared
             else:
-                async with self._pool.acquire() as connection:
+                connection = await self._pool.acquire()
+                try:
                     yield connection
+                finally:
+                    # On a dead link a cancelled query is never acknowledged, and would keep its place.
+                    with suppress(*AWAY):
+                        await self._pool.release(connection, timeout=CONNECT_SECONDS)
         except (asyncpg.DataError, asyncpg.ProgramLimitExceededError) as error:
             raise InvalidError(f"Postgres cannot hold that value: {error}") from error
         except asyncpg.IntegrityConstraintViolationError as error:
