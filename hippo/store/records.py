@@ -107,7 +107,8 @@ class Todo:
 
     @property
     def key(self) -> str:
-        return f"todo:{self.id}"
+        """Put off to another time, it is another reminder."""
+        return f"todo:{self.id}" + (f"@{self.due.timestamp():.0f}" if self.due else "")
 
 
 @dataclass(frozen=True, slots=True)

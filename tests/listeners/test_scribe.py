@@ -91,6 +91,13 @@ def test_a_todo_comes_back_once_when_due_until_it_is_done(hippo):
     assert hippo.prompt("hello") == ""
 
 
+def test_a_todo_that_was_put_off_comes_back_in_the_same_session(hippo):
+    todo = hippo.call("POST", "/api/todos", {"text": "water the fern", "due": "2020-01-01T09:00:00Z"})
+    assert "water the fern" in hippo.prompt("hello", "s")
+    hippo.call("PATCH", f"/api/todos/{todo['id']}", {"due": "2020-01-01T10:00:00Z"})
+    assert ["water the fern" in hippo.prompt("hello", "s") for _ in range(2)] == [True, False]
+
+
 def test_an_unclear_date_keeps_the_todo_and_says_why(hippo):
     assert "day first or month first" in receipt(hippo, "Remind me to pay on 01/02/2099")
     assert hippo.get("/api/todos")["items"][0]["due"] is None
