@@ -94,7 +94,9 @@ class Memories:
         """Erase a memory, the versions it corrected, and every mention of them. Returns their ids."""
         async with self._db.transaction():
             if (await self.get(memory_id)).episode_id:
-                raise ConflictError(f"m{memory_id} is part of a diary or journal entry. Edit or delete that.")
+                raise ConflictError(
+                    f"m{memory_id} is part of a diary or journal entry. Purge that, in `hippo open`."
+                )
             versions = await self.history(memory_id)
             for version in versions:
                 await self._erase_mentions(version)

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.rig.databases import sql
 from tests.web.example import CAPTURE, PROJECT, day, furnish
 
 
@@ -126,6 +127,15 @@ def test_an_entry_and_a_diary_can_be_deleted(tab, hippo):
     tab.press("Delete")
     tab.shows("None on this day")
     assert stored(hippo, "claude-code")["entry"] is None
+
+
+def test_a_purged_diary_leaves_no_revision(tab, hippo):
+    furnish(hippo, ages=())
+    tab.visit(f"journal/{day()}/claude-code")
+    tab.press("Delete")
+    tab.press("Purge")
+    tab.shows("None on this day")
+    assert sql(hippo.database_url, "SELECT id FROM hippo.revisions WHERE kind = 'diary'") == []
 
 
 def test_the_timeline_searches_filters_and_leads_to_the_day(tab, hippo):

@@ -12,13 +12,20 @@ export function openDialog(title, ...content) {
   return dialog;
 }
 
-/** True if the user agrees. The focus starts on Cancel. */
-export function confirmed(title, consequence, verb) {
-  const dialog = openDialog(title,
-    h("p", consequence),
-    h("div.row", button("Cancel", () => dialog.close()), button(verb, () => dialog.close("yes"), "danger")),
-  );
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes")));
+/** The verb that the user chose, or "". The focus starts on Cancel. */
+export function confirmed(title, consequence, ...verbs) {
+  const choices = verbs.map((verb) => button(verb, () => dialog.close(verb), "danger"));
+  const dialog = openDialog(title, h("p", consequence), h("div.row", button("Cancel", () => dialog.close()), choices));
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue)));
+}
+
+/** How the user wants an entry, a save-state or a diary removed: `{purge}`, or null if not at all. */
+export async function removalOf(name) {
+  const consequence =
+    "It leaves the journal, the briefing and recall. Delete keeps its text among the revisions. " +
+    "Purge erases it for good.";
+  const verb = await confirmed(`Delete this ${name}?`, consequence, "Delete", "Purge");
+  return verb ? { purge: verb === "Purge" } : null;
 }
 
 export function noticeBoard() {

@@ -5,7 +5,7 @@ import { button, linkButton } from "../controls/buttons.js";
 import { draftText, draftWords } from "../controls/fields.js";
 import { icon } from "../controls/icons.js";
 import { card, heading } from "../controls/layout.js";
-import { confirmed } from "../controls/overlays.js";
+import { removalOf } from "../controls/overlays.js";
 import { addDays, dateOf, isDay, spell, today, weekOf } from "../dates.js";
 import { fill, h } from "../dom.js";
 import { KINDS, filledFields } from "../episodes.js";
@@ -149,12 +149,12 @@ function elsewhere(page, slots) {
 }
 
 async function remove(page, draft) {
-  const consequence = "It leaves the journal, the briefing and recall. Its text stays among the revisions.";
-  if (!(await confirmed(`Delete this ${KINDS[draft.kind].name.toLowerCase()}?`, consequence, "Delete"))) return;
+  const removal = await removalOf(KINDS[draft.kind].name.toLowerCase());
+  if (!removal) return;
   await draft.save();
   const { day, source, project } = draft.at;
   const record = (await api.get(path`/api/journal/${day}/${source}`, { project }))[draft.kind];
-  if (record) await api.delete(`/api/episodes/${record.uid}`);
+  if (record) await api.delete(`/api/episodes/${record.uid}`, removal);
   draft.discard();
   await page.refresh();
 }

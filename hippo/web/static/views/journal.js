@@ -4,7 +4,7 @@ import { api } from "../api.js";
 import { button } from "../controls/buttons.js";
 import { draftText } from "../controls/fields.js";
 import { facts, meta } from "../controls/layout.js";
-import { confirmed } from "../controls/overlays.js";
+import { removalOf } from "../controls/overlays.js";
 import { spell } from "../dates.js";
 import { h } from "../dom.js";
 import { CATEGORIES, filledFields, sourceLabel } from "../episodes.js";
@@ -38,9 +38,9 @@ function categoryCard(draft, { path, symbol, label, hint }) {
 
 function diaryCard(page, diary, sources) {
   async function remove() {
-    const consequence = "It leaves the journal, the briefing and recall. Its text stays among the revisions.";
-    if (!(await confirmed("Delete this diary?", consequence, "Delete"))) return;
-    await api.delete(`/api/episodes/${diary.uid}`);
+    const removal = await removalOf("diary");
+    if (!removal) return;
+    await api.delete(`/api/episodes/${diary.uid}`, removal);
     await page.refresh();
   }
   return h("article.card.diary",
