@@ -12,7 +12,15 @@ from hippo.client import Client, daemon_url
 from hippo.errors import SetupError, UnavailableError
 from hippo.host import claude_settings, control
 from hippo.host.files import private_folder, write_atomically
-from hippo.host.home import copy_shim, ensure_token, keep_shim_out_of, point_shim_at, read_token, remove_shim
+from hippo.host.home import (
+    copy_shim,
+    ensure_token,
+    keep_shim_out_of,
+    point_shim_at,
+    read_token,
+    remove_shim,
+    told_to_shim,
+)
 from hippo.network import is_loopback
 from hippo.settings import Settings, find_home, load_settings, save_setting
 
@@ -88,6 +96,12 @@ def _join(settings: Settings, *, is_new: bool, must_answer: bool) -> None:
         if must_answer:
             raise
         say(str(error))
+    own_port = urlsplit(told_to_shim(settings.home).get("url", "")).port
+    is_own = is_loopback(address.hostname) and address.port == own_port
+    if not is_own and control.stop(settings.home):
+        say(
+            "This machine's own daemon has stopped. Its memories stay here: docs/pi.md says how to move them."
+        )
     write_atomically(settings.home / "token", f"{token}\n")
     save_setting(settings, ("url",), settings.daemon_url)
     save_setting(settings, ("trusted_network",), settings.trusted_network or None)

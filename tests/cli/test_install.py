@@ -86,6 +86,14 @@ def test_a_laptop_joins_a_daemon_with_its_own_token_and_downloads_nothing(user, 
     assert "revoked" in user.cli("recall").stderr
 
 
+def test_joining_another_daemon_stops_this_machines_own(new_daemon, hippo):
+    laptop = new_daemon().start()
+    assert "has stopped" not in laptop.cli("install", "--url", laptop.url, "--token", laptop.token).stdout
+    assert laptop.is_healthy()
+    assert "has stopped" in laptop.cli("install", "--url", hippo.url, "--token", hippo.token).stdout
+    assert not laptop.is_healthy()
+
+
 def test_plain_http_beyond_loopback_is_refused_before_anything_is_sent(user):
     assert (
         "--trusted-network" in user.cli("install", "--url", "http://pi.invalid:4477", "--token", "t").stderr
