@@ -7,9 +7,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from filelock import FileLock
-
 from hippo.errors import SetupError
+from hippo.host.files import locked
 from hippo.recall.files import RECIPE, TOKENIZER, WEIGHTS
 
 # The smallest and fastest first.
@@ -23,8 +22,7 @@ Source = Callable[[str], Path | None]
 
 
 def fetch(kind: str, name: str, folder: Path) -> None:
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"):
+    with locked(Path(f"{folder}.lock")):
         if folder.is_dir():
             return
         scratch = Path(f"{folder}.partial")

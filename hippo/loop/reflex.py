@@ -96,14 +96,12 @@ class Reflex:
         self, hook: Hook, started: float, reply: "asyncio.Future[Reply | Exception]"
     ) -> None:
         event, session = hook.event, hook.session
-        if (receipts := session.receipts_of(hook.id)) is not None:
-            if event.replayed:
-                session.unsay(hook.id)
-                await self._save(hook)
-            _answer(reply, Reply(messages=receipts))
-            return
         if event.replayed:
             session.unsay(hook.id)
+        if (receipts := session.receipts_of(hook.id)) is not None:
+            await self._save(hook)
+            _answer(reply, Reply(messages=receipts))
+            return
         session.begin(event)
         if session.removed:
             # The arbiter's claims are checked by Postgres, so it must know first what may be said again.
@@ -112,14 +110,13 @@ class Reflex:
         milliseconds = (time.monotonic() - started) * 1000
         acted = [verdict.reason for verdict in outcome.verdicts if verdict.outcome == "acted"]
         session.note_served(hook.id, acted)
-        if not acted and not _answer(reply, outcome) and outcome.context:
-            await self._take_back(hook)
         hearing = Hearing(event.at, event.name, event.project, _heard(event), milliseconds, outcome.verdicts)
-        await self._save(hook, hearing)
-        # After a receipt the shim never sends the hook again, so the state that can undo it goes first.
-        if acted and not _answer(reply, outcome) and outcome.context:
+        if acted:
+            # After a receipt the shim never sends the hook again, so the state that can undo it goes first.
+            await self._save(hook, hearing)
+        if not _answer(reply, outcome) and outcome.context:
             await self._take_back(hook)
-            await self._save(hook)
+        await self._save(hook, None if acted else hearing)
 
     async def _think(self, hook: Hook, reply: "asyncio.Future[Reply | Exception] | None") -> Reply:
         turns = await asyncio.gather(
@@ -150,10 +147,11 @@ class Reflex:
 
     async def _save(self, hook: Hook, hearing: Hearing | None = None) -> None:
         session = hook.session
-        await self._store.sessions.save(
-            hook.event.session_id, session.changed, list(session.removed), hearing
-        )
-        session.written()
+        if hearing or session.changed or session.removed:
+            await self._store.sessions.save(
+                hook.event.session_id, session.changed, list(session.removed), hearing
+            )
+            session.written()
 
     def _scope(self, event: Event) -> Scope:
         return Scope(event.project, everywhere=self._settings.scope == "all")
