@@ -54,6 +54,17 @@ def test_the_embedded_server_is_private_and_comes_and_goes_with_the_daemon(new_d
     assert processes_of(hippo) == []
 
 
+def test_the_model_runtime_starts_no_telemetry(new_daemon):
+    """It would begin by writing a device id into the user's cache folder."""
+    hippo = new_daemon()
+    hippo.env = {
+        name: value for name, value in hippo.env.items() if name.startswith(("HIPPO", "HOME", "HF_"))
+    }
+    hippo.start().remember("The kettle is red")
+    hippo.stop()
+    assert {it.name for it in hippo.folder.iterdir()} == {hippo.home.name, "serve.log"}
+
+
 def test_no_note_is_lost_or_doubled_while_processes_are_killed(new_daemon):
     report = run_faults(new_daemon("deadline = 1", embedded=True).start(), notes=120, seconds=12, seed=1)
     assert report.daemon_kills and report.postgres_kills
