@@ -8,7 +8,9 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import httpx
+import numpy as np
 import psutil
+import psycopg
 
 from benchmarks import corpus
 from benchmarks.rig import Daemon, marks_in, scratch_daemon
@@ -17,7 +19,7 @@ MEMORIES = 10_000
 CUES = 100
 
 
-def converse(daemon: Daemon, number: int, until: float, pause: float) -> Counter[str]:
+def converse(daemon: Daemon, number: int, until: float, pause: float, seconds: list[float]) -> Counter[str]:
     chance, session, tally = random.Random(number), f"soak-{number}", Counter[str]()
     everyday = corpus.everyday_prompts(number)
     # Few cues, each said many times, so that a repeat has every chance to happen.
@@ -34,15 +36,22 @@ def converse(daemon: Daemon, number: int, until: float, pause: float) -> Counter
             (daemon.reply, reply),
         ):
             time.sleep(chance.uniform(0, pause))
+            began = time.monotonic()
             try:
                 marks = marks_in(hook(text, session))
             except httpx.HTTPError as error:
-                print(repr(error), flush=True)
-                tally["errors"] += 1
+                cause = error.response.text if isinstance(error, httpx.HTTPStatusError) else repr(error)
+                tally.update(["errors", f"error: {cause}"])
                 continue
+            seconds.append(time.monotonic() - began)
             tally.update(hooks=1, surfaced=len(marks), repeats=len(heard.intersection(marks)))
             heard.update(marks)
     return tally
+
+
+def cut_short(daemon: Daemon) -> int:
+    with psycopg.connect(corpus.database_url(daemon)) as db:
+        return db.execute("""SELECT FROM hippo.trace WHERE verdicts @> '[{"outcome": "failed"}]'""").rowcount
 
 
 def main(sessions: int, minutes: float, pause: float) -> None:
@@ -50,12 +59,17 @@ def main(sessions: int, minutes: float, pause: float) -> None:
         corpus.fill(daemon, MEMORIES)
         assert daemon.process
         until = time.monotonic() + minutes * 60
-        running = [pool.submit(converse, daemon, number, until, pause) for number in range(sessions)]
+        seconds: list[float] = []
+        running = [pool.submit(converse, daemon, number, until, pause, seconds) for number in range(sessions)]
         megabytes = []
         while wait(running, timeout=minutes * 6).not_done:
             megabytes.append(psutil.Process(daemon.process.pid).memory_info().rss // 2**20)
         total = sum((session.result() for session in running), Counter[str]())
         print({name: total[name] for name in ("hooks", "surfaced", "errors", "repeats")})
+        print({name: count for name, count in total.items() if name.startswith("error: ")})
+        median, p99, slowest = np.quantile(seconds, [0.5, 0.99, 1]) * 1000
+        print(f"Milliseconds a hook: p50 {median:.0f}, p99 {p99:.0f}, slowest {slowest:.0f}")
+        print("Hooks in which a listener ran out of time:", cut_short(daemon))
         print("Resident MB at each tenth of the run:", megabytes)
         print("Warnings logged:", (daemon.folder / "serve.log").read_text().count(" WARNING "))
 

@@ -1,7 +1,9 @@
 """Recall, as the rest of Hippo sees it."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager
 
 import numpy as np
 
@@ -30,6 +32,9 @@ SEARCH_STRENGTHS = (0.55, 0.78)
 SEARCH_COVERAGE = 0.6
 RELATED_STRENGTH = 1.05
 MOST_RELATED = 3
+CUES_AT_ONCE = 3
+# Of a cue's time. One that got its place later would use it up and still be late.
+QUEUEING_SHARE = 0.7
 
 
 class Recall:
@@ -40,6 +45,7 @@ class Recall:
         self._indexer = indexer
         self._names = names
         self._reading_entries = asyncio.Lock()
+        self._places = asyncio.Semaphore(CUES_AT_ONCE)
 
     @classmethod
     async def open(cls, store: Store, files: ModelFiles) -> "Recall":
@@ -78,10 +84,12 @@ class Recall:
 
     async def associate(self, cue: Cue, sensitivity: float = 0.5) -> Association:
         """The few memories that bear on an ordinary prompt, or why there are none."""
-        return await associate(self._finder, cue, sensitivity)
+        async with self._place(cue):
+            return await associate(self._finder, cue, sensitivity)
 
     async def names_in(self, cue: Cue, is_spent: Callable[[str], bool] = lambda key: False) -> list[Name]:
-        return await self._names.heard_in(cue, is_spent)
+        async with self._place(cue):
+            return await self._names.heard_in(cue, is_spent)
 
     async def memories_of(self, name: Name, cue: Cue) -> list[Match]:
         return await self._names.memories_of(name, cue)
@@ -120,6 +128,16 @@ class Recall:
         findings = await self._nearest(reading, Scope(memory.project), MOST_RELATED + 1)
         others = (it for it in findings if it.memory.id != memory.id and it.strength >= RELATED_STRENGTH)
         return [it.match(_score(it)) for it in others][:MOST_RELATED]
+
+    @asynccontextmanager
+    async def _place(self, cue: Cue) -> AsyncIterator[None]:
+        """Unasked recall queues here, so that under overload it alone is shed, and notes are not late."""
+        async with asyncio.timeout((cue.deadline - time.monotonic()) * QUEUEING_SHARE):
+            await self._places.acquire()
+        try:
+            yield
+        finally:
+            self._places.release()
 
     async def _nearest(self, reading: Reading, scope: Scope, count: int) -> list[Finding]:
         probe = self._finder.probe(reading, self._finder.index.visible(scope))

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 Record = TypeVar("Record")
 
 CONNECT_SECONDS = 5
-POOL_SIZE = 8
+# Connections are opened only as a burst needs them. With fewer, 50 busy sessions wait too long for one.
+POOL_SIZE = 16
 AWAY = (
     OSError,
     asyncpg.InterfaceError,

@@ -2,6 +2,7 @@ import asyncio
 from dataclasses import replace
 
 from hippo.recall import Recall
+from hippo.recall.engine import CUES_AT_ONCE
 from hippo.store.records import NewMemory
 
 CAT = "Sparkle is Kylee's cat."
@@ -48,6 +49,19 @@ async def test_a_restart_embeds_nothing_and_a_new_model_loses_nothing(store, fil
         await reopened.close()
     after = await store.db.rows(written)
     assert after[:1] == before and after[1]["model"] == "z/another-model"
+
+
+async def test_under_overload_unasked_recall_is_shed_and_a_search_is_not(recall, remember, cue):
+    [cat] = await remember(CAT)
+    crowd = [recall.associate(cue("The cat knocked it over.")) for _ in range(CUES_AT_ONCE)]
+    hurried = cue("Sparkle the cat", seconds=0)
+    *served, shed, searched = await asyncio.gather(
+        *crowd, recall.associate(hurried), found(recall, hurried), return_exceptions=True
+    )
+    assert all(it.matches for it in served)
+    assert isinstance(shed, TimeoutError)
+    assert searched == [cat]
+    assert (await recall.associate(hurried)).matches
 
 
 async def test_short_of_time_only_the_last_sentence_is_read(recall, remember, cue):
