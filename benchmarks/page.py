@@ -19,6 +19,8 @@ from benchmarks.corpus import fill
 from benchmarks.rig import PROJECT, Daemon, scratch_daemon
 
 TARGET_MS = 300
+# A view fetches its menus after it is shown. That must not be charged to the next measurement.
+SETTLE_MS = 500
 SOURCES = ("claude-chat", "claude-code")
 TAGS = [f"stream-{number}" for number in range(24)]
 VIEWS = {
@@ -126,9 +128,10 @@ def measure(browser: Browser, daemon: Daemon, runs: int) -> dict[str, tuple[list
             page.evaluate(SWITCH, "#/nowhere")
             times[name][0].append(page.evaluate(SWITCH, f"#/{view}{'&' if '?' in view else '?'}{query}"))
             _check_drawn(page, name)
+            page.wait_for_timeout(SETTLE_MS)
             page.reload()
             times[name][1].append(page.evaluate("firstReady"))
-            page.wait_for_load_state("networkidle")
+            page.wait_for_timeout(SETTLE_MS)
     return times
 
 

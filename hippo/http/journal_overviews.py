@@ -1,5 +1,6 @@
 """The routes that look across the journal: calendar, timeline, workstreams, decisions and sources."""
 
+import asyncio
 from dataclasses import asdict, dataclass, replace
 from datetime import date
 from itertools import islice
@@ -93,17 +94,16 @@ async def list_workstreams(hippo: Hippo, scope: Seeing) -> Page[Workstream]:
 @router.get("/workstreams/{tag:path}")
 async def read_workstream(tag: str, hippo: Hippo, scope: Seeing) -> WorkstreamDetail:
     overviews, which = Overviews(hippo.store.db), Filter(scope, tag=tag)
-    entries = await hippo.store.episodes.latest_of_each_source(
-        replace(which, kind="entry"), ENTRIES_SEARCHED_FOR_THREADS
+    entries, decided, activity, scores = await asyncio.gather(
+        hippo.store.episodes.latest_of_each_source(
+            replace(which, kind="entry"), ENTRIES_SEARCHED_FOR_THREADS
+        ),
+        overviews.decisions(which, 5 * DECISIONS_SHOWN),
+        overviews.activity(which),
+        overviews.shock_scores(which),
     )
-    decisions = decisions_in(await overviews.decisions(which, 5 * DECISIONS_SHOWN), tag)
-    return WorkstreamDetail(
-        tag,
-        await overviews.activity(which),
-        list(islice(decisions, DECISIONS_SHOWN)),
-        open_threads(entries),
-        await overviews.shock_scores(which),
-    )
+    decisions = list(islice(decisions_in(decided, tag), DECISIONS_SHOWN))
+    return WorkstreamDetail(tag, activity, decisions, open_threads(entries), scores)
 
 
 @router.get("/shock-scores")

@@ -34,3 +34,15 @@ function build(create, spec, rest) {
 function present(children) {
   return children.flat(Infinity).filter((child) => child != null && child !== false && child !== "");
 }
+
+/** Resolves once the view that is being drawn is on screen, so that what can wait does not delay it. */
+export function whenShown(element) {
+  return new Promise((resolve) => {
+    const observer = new ResizeObserver(() => {
+      if (!element.isConnected) return;
+      observer.disconnect();
+      setTimeout(resolve);
+    });
+    observer.observe(element);
+  });
+}

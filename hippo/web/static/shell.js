@@ -6,7 +6,7 @@ import { button } from "./controls/buttons.js";
 import { labelled, select } from "./controls/fields.js";
 import { icon, seahorse } from "./controls/icons.js";
 import { noticeBoard } from "./controls/overlays.js";
-import { fill, h } from "./dom.js";
+import { fill, h, whenShown } from "./dom.js";
 import { saveProblems, saveStatus } from "./saving/status.js";
 import { VIEWS } from "./views/index.js";
 import { projectName } from "./words.js";
@@ -81,6 +81,7 @@ export class Shell {
 
   /** The view does not wait for this: counting a large store takes a moment. */
   async #listProjects() {
+    await whenShown(this.#main);
     const listed = await api.get("/api/projects").catch(() => null);
     this.#projects = listed?.items.filter((it) => !it.merged_into).map((it) => it.name) ?? null;
     this.#drawChooser();

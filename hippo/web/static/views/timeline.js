@@ -6,7 +6,7 @@ import { choice, searchBox, select } from "../controls/fields.js";
 import { emptyState, heading, meta } from "../controls/layout.js";
 import { pagedList } from "../controls/list.js";
 import { dateOf, spell } from "../dates.js";
-import { h } from "../dom.js";
+import { h, whenShown } from "../dom.js";
 import { KINDS, filledFields, sourceLabel } from "../episodes.js";
 import { count, projectName, scopeName } from "../words.js";
 
@@ -28,24 +28,34 @@ export async function timelineView(page) {
     empty: () => nothingFound(page),
     look: "timeline",
   });
-  const [workstreams] = await Promise.all([api.get("/api/workstreams", { project }), list.reload()]);
+  await list.reload();
   const filter = (name) => (value) => {
     page.note({ [name]: value });
     return list.reload();
   };
-  const tags = [["", "Every workstream"], ...workstreams.items.map(({ tag }) => [tag, tag])];
   const origins = [["", "Every source"], ...known.map(({ id, label }) => [id, label])];
   const kinds = [["", "Every kind"], ...Object.entries(KINDS).map(([kind, { name }]) => [kind, name])];
   return [
     heading(scopeName(project), "Timeline"),
     h("div.filters",
       searchBox("Search the journal", query.q, filter("q")),
-      select(tags, query.tag ?? "", filter("tag"), { "aria-label": "Workstream" }),
+      workstreamChooser(page, filter("tag")),
       select(kinds, query.kind ?? "", filter("kind"), { "aria-label": "Kind" }),
     ),
     choice("Source", origins, query.source ?? "", filter("source")),
     list.element,
   ];
+}
+
+/** There may be thousands, so the list does not wait for them. */
+function workstreamChooser({ project, query }, onChoose) {
+  const chooser = select([["", "Every workstream"]], query.tag ?? "", onChoose, { "aria-label": "Workstream" });
+  whenShown(chooser).then(async () => {
+    const { items } = await api.get("/api/workstreams", { project });
+    const others = items.filter(({ tag }) => ![...chooser.options].some(({ value }) => value === tag));
+    chooser.append(...others.map(({ tag }) => h("option", { value: tag }, tag)));
+  });
+  return chooser;
 }
 
 function nothingFound(page) {
