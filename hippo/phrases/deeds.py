@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice, pairwise, takewhile
 from typing import TypeAlias
 
+from hippo.phrases.sentences import first_sentence
 from hippo.phrases.speech import GAP, MEMNO, PLACEHOLDER, Phrase, is_list_item, spoken, without_list_mark
 
 MAX_DEEDS = 200
@@ -36,7 +37,15 @@ _FORGET = re.compile(
 _AFTER_FORGET = re.compile(
     r"[*_ ]*(?:$|[.!?](?:\W|$)|please|thanks|because|since)|[,—–-]|it\b|that\b", re.IGNORECASE
 )
-_SENTENCE_END = re.compile(r"(?<!\b[A-Z][a-z])(?<!\.[a-z])[.?!] +(?=[A-Z])")
+# A list of the phrases says what each does: "- **Note to self:** saves a memory".
+_DESCRIPTION = re.compile(
+    r"[\W_]{0,8}(?:will (?:\w+ )?|(?:this |it )?(?=\w+s\b))"
+    r"(?:save|store|create|make|add|record|set|schedule|keep|remember)s? (?:(?:an?|the|your) )?"
+    r"(?:(?:new|global|project|timed) )?"
+    r"(?:memory|memories|notes?|facts?|to-?dos?|reminders?|something|what follows|rest of the line)"
+    r"(?:[\W_]{0,4}$|,| \(| (?:in|for|to|with|that|and|across|globally|everywhere)\b)",
+    re.IGNORECASE,
+)
 _CONTINUATION = re.compile(r" {2,3}[a-z]")
 _EMPHASISED = re.compile(r"(\*{1,3}|_{1,3})([^\s*_][^*_]*)\1")
 
@@ -77,13 +86,20 @@ def deeds_in(text: str) -> Iterator[Deed]:
     )
     found = [phrase for kind in kinds for phrase in islice(spoken(*kind, text), MAX_DEEDS + 1)]
     found = [it for it in found if it.match.re is not _UNDO or _stands_alone(it)]
+    if any(map(_is_described, found)):
+        found = [it for it in found if it.match.re is not _UNDO or not is_list_item(it.lead)]
     for phrase, following in pairwise([*sorted(found, key=lambda it: it.place), None]):
-        if phrase:
+        if phrase and not _is_described(phrase):
             yield from _deeds(_up_to(following, phrase))
 
 
 def _stands_alone(phrase: Phrase) -> bool:
     return phrase.opens_line and not phrase.rest.strip(".!*_ \t\r")
+
+
+def _is_described(phrase: Phrase) -> bool:
+    is_headword = is_list_item(phrase.lead) or phrase.lead.endswith(("*", "_"))
+    return is_headword and bool(_DESCRIPTION.match(phrase.rest))
 
 
 def _up_to(following: Phrase | None, phrase: Phrase) -> Phrase:
@@ -106,7 +122,7 @@ def _deeds(phrase: Phrase) -> Iterator[Deed]:
     elif match.re is _REMINDER:
         when = match["when"] or ""
         listed = map(without_list_mark, _list_below(phrase)) if not phrase.rest.strip() else ()
-        for words in (_SENTENCE_END.split(_unwrapped(phrase), 1)[0], *listed):
+        for words in (first_sentence(_unwrapped(phrase)), *listed):
             if not PLACEHOLDER.match(words):
                 yield Reminder(f"{words.rstrip('.?! ')} {when}".strip(), when)
     elif match.re is _UNDO:

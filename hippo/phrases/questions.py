@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from hippo.phrases.sentences import first_sentence
 from hippo.phrases.speech import GAP, MEMNO, PLACEHOLDER, spoken
 
 MAX_QUESTIONS = 3
@@ -37,7 +38,6 @@ _FOR_THE_SCRIBE = re.compile(
 )
 _PLEASANTRY = re.compile(r"(?:thank|good|nice|great|never ?mind|how are you|are you there)", re.IGNORECASE)
 _TRAILING_ADDRESS = re.compile(r"(?P<words>\bwhat\b[^.?!]{1,200}), memno\?", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"\?|[.!](?=\s+[A-Z]|\s*$)(?<!\b[A-Z][a-z]\.)")
 
 
 def questions_in(text: str) -> Iterator[str]:
@@ -63,4 +63,4 @@ def _addressed_to_memno(text: str) -> Iterator[str]:
 
 def _subject(words: str) -> str:
     asking = _ASKING.match(words)
-    return _SENTENCE_END.split(words[asking.end() if asking else 0 :], 1)[0].strip(" _\"'`“”‘’")
+    return first_sentence(words[asking.end() if asking else 0 :].partition("?")[0]).strip(" _\"'`“”‘’")

@@ -24,9 +24,15 @@ _LIST_MARK = r"(?:[-*+•]|\d{1,3}[.)])[ \t]"
 _LINE_LEAD = re.compile(rf"[ \t]*(?:#{{1,6}}[ \t]|{_LIST_MARK})?(?:[^\w\"'`“‘«„<\[/#>|;%=+-]|_){{0,12}}")
 _LIST_ITEM = re.compile(rf"[ \t]*{_LIST_MARK}")
 _BREAK = re.compile(r"(?<!e\.g)(?<!i\.e)(?:[.!?…:,;][*_)]{0,3}| [—–-]) +[*_(]{0,3}$|[—。！？][*_]{0,3}$")
+# Most of these words are everyday ones, so they count only right before the comma or colon.
 _INTRODUCES_EXAMPLE = re.compile(
-    r"\b(?:sa(?:y|ys|id|ying)|wr[io]tes?|writing|typ(?:e|es|ed|ing)|phrases?|like|as|example|instance|e\.g\."
-    r"|reads?|commands?|use|try|with|triggers?|syntax)\b[^.!?]{0,40}[,:] [*_(]{0,3}$",
+    r"\b(?:(?<!\bI )(?<!that )(?<!let me )(?:sa(?:y|ys|id|ying)|wrote|for (?:example|instance)|e\.g\.|such as"
+    r"|(?:something|things) like)(?: to \w+)?[,:]"
+    r"|(?<!let me )(?:say|writes?|writing|typ(?:e|es|ed|ing)|reads?|send|enter|use|try|like|as|commands?"
+    r"|syntax|triggers?|(?:start|begin|prefix)\w{0,4}(?: \w+){0,2} with)"
+    r"(?: (?:this|these|it|so|is|are|follows|the following))?:"
+    r"|(?:phrases?|(?:you (?:can|could|just)|if (?:I|you)) (?:say|type|write))\b[^.!?]{0,40}[,:]"
+    r"|(?:examples?|says|wrote)\b[^.!?,]{0,40}:) [*_(]{0,3}$",
     re.IGNORECASE,
 )
 _FILLER = re.compile(
@@ -35,6 +41,12 @@ _FILLER = re.compile(
     re.IGNORECASE,
 )
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|/\*|<!--)\s")
+_CODE_LINE = re.compile(
+    r"^[ \t]{0,40}(?:#!/|(?:def|class|if|elif|else|for|while|with|try|except)\b.{0,200}:\r?$"
+    r"|(?:import|from) [\w.]{1,80}(?: import |\r?$)|(?:export )?[\w.]{1,80} ?= ?\S"
+    r"|[\w.]{1,80}\(.{0,200}\)\r?$|set -\w|(?:FROM|RUN|COPY) \S|.{0,200}(?:\{|\);|; then|; do)\r?$)",
+    re.MULTILINE,
+)
 _QUOTE = re.compile(r"`+|[\"“”«»„]|(?<![\w])['‘](?=[^\s\d])|(?<=\S)['’](?!\w)")
 
 
@@ -59,7 +71,7 @@ def spoken(pattern: re.Pattern[str], hint: str, text: str) -> Iterator[Phrase]:
     for start, end in islice(_prose_lines_with(re.compile(hint), text), MAX_MENTIONS):
         line = text[start:end]
         body = lead.end() if (lead := _LINE_LEAD.match(line)) else 0
-        if _is_shown(line, body) or _is_inside_quotation(text, start, end):
+        if _is_shown(line, body) or _is_comment(text, start, end) or _is_inside_quotation(text, start, end):
             continue
         quotes = _Quotes(line)
         for match in pattern.finditer(line):
@@ -94,6 +106,18 @@ def _opens_clause(before: str) -> bool:
 def _is_shown(line: str, body: int) -> bool:
     is_indented = line.startswith(("    ", "\t")) and not is_list_item(line)
     return is_indented or line.startswith((">", "//", "/*", "<!--", "--", "#", "|", ";", "%"), body)
+
+
+def _is_comment(text: str, start: int, end: int) -> bool:
+    """A line that opens with "# " is a Markdown heading, unless it stands among unfenced code."""
+    if not text[start:end].lstrip(" ").startswith("# "):
+        return False
+    above = text[max(start - PARAGRAPH_CHARACTERS, 0) : start].replace("\r", "").rpartition("```")[2]
+    paragraph = above.rpartition("\n\n")[2]
+    if _CODE_LINE.search(paragraph) or (text[start] == " " and paragraph.strip()):
+        return True
+    next_line = text[end + 1 : end + PARAGRAPH_CHARACTERS].partition("\n")[0].strip()
+    return bool(next_line and ("#!/" in above or (_CODE_LINE.match(next_line) and _CODE_LINE.search(above))))
 
 
 def _is_inside_quotation(text: str, start: int, end: int) -> bool:

@@ -40,6 +40,16 @@ NOTE = Note("the deploy key is in the vault")
         "Note to self, the deploy key is in the vault",
         "**Note to self**\nthe deploy key is in the vault",
         "The '90s were fun. Note to self: the deploy key is in the vault",
+        "That works as expected, note to self: the deploy key is in the vault",
+        "I'll use port 5433, note to self: the deploy key is in the vault",
+        "I fixed the type error in that command, note to self: the deploy key is in the vault",
+        "Like I said, note to self: the deploy key is in the vault",
+        "One thing to deal with: note to self: the deploy key is in the vault",
+        "# Note to self: the deploy key is in the vault",
+        "All done.\n# Note to self: the deploy key is in the vault\nNow the tests.",
+        "```sh\n#!/bin/sh\nx=1\n```\n# Note to self: the deploy key is in the vault\nBye",
+        "x = 1\n\n# Note to self\nthe deploy key is in the vault",
+        "#!/bin/sh\nrm x\nNote to self: the deploy key is in the vault",
         "İİİ\nNote to self: the deploy key is in the vault",
     ],
 )
@@ -89,6 +99,20 @@ def test_a_note_is_found_however_it_is_dressed(said):
         "Remind me in which file we need to add it",
         "Can you remind me to which branch we pushed?",
         "/*\n * Note to self: fix this\n */",
+        "#!/bin/sh\n# Note to self: never run as root\n# Remind me to rotate logs\nrm x",
+        "#!/bin/sh\r\n\r\n# Note to self: never run as root\r\nrm x",
+        "def f():\n  # Note to self: refactor\n  pass",
+        "import os\n\n# Note to self: refactor\nx = 1",
+        "services:\n  # Remind me to pin this\n  db: postgres",
+        "Here's what Hippo understands:\n\n- **Note to self:** saves a memory in this project\n"
+        "- **Remind me to** creates a todo",
+        "- Note to self: stores a note\n- Remind me to: makes a todo\n- Actually, forget that",
+        "**Note to self** — saves a fact for later",
+        "It looks like this: Note to self: buy milk",
+        "Start a line with: Note to self: buy milk",
+        "What does it do if I send: Note to self: test",
+        "She said, remind me to buy milk",
+        "An example of a note: Note to self: buy milk",
         "x = 1  # hack. Note to self: fix this",
         '"""\nNote to self: fix this\n"""',
         'He wrote: "Hello.\nNote to self: buy milk.\nBye"',
@@ -114,6 +138,17 @@ def test_a_phrase_that_is_shown_or_talked_about_does_nothing(said):
         ("Can you remind me to call Ada?", [Reminder("call Ada")]),
         ("please remind me tomorrow at 9 to call Ada", [Reminder("call Ada tomorrow at 9", "tomorrow at 9")]),
         ("Before we finish, remind me to call Dr. Ada. Now fix Friday's bug", [Reminder("call Dr. Ada")]),
+        ("Remind me to call Mrs. Jones on Monday", [Reminder("call Mrs. Jones on Monday")]),
+        ("Remind me to ask Prof. J. Smith today. Fix it", [Reminder("ask Prof. J. Smith today")]),
+        ("Remind me to test Redis vs. Valkey tomorrow", [Reminder("test Redis vs. Valkey tomorrow")]),
+        ("Remind me to call at 5 p.m. Monday", [Reminder("call at 5 p.m. Monday")]),
+        ("Remind me to buy milk etc. Now fix Friday's bug", [Reminder("buy milk etc")]),
+        ("Remind me to learn Go. Fix Friday's bug", [Reminder("learn Go")]),
+        ("I'm done with the migration, remind me to drop it tomorrow", [Reminder("drop it tomorrow")]),
+        ("- **Note to self:** saves are slow", [Note("saves are slow")]),
+        ("- **Note to self:** keep a note for Ada", [Note("keep a note for Ada")]),
+        ("- **Note to self:** sets the memory limit", [Note("sets the memory limit")]),
+        ("- **Remind me to** create a todo", [Reminder("create a todo")]),
         ("Remind me to:\n- push\n- tag it", [Reminder("push"), Reminder("tag it")]),
         ("Notes to self:\n\n- a b\n\n- c d\n\nThanks", [Note("- a b\n- c d")]),
         ("Note to self: the steps are\n1. build\n2. push", [Note("the steps are\n1. build\n2. push")]),
@@ -151,6 +186,8 @@ def test_each_deed_is_read(said, deeds):
         "Hey Memno — what else do we know about `the staging database`?",
         "Hey Memno, can you look up the staging database?",
         "Before we start, hey Memno, show me everything about the staging database",
+        "Let me check with my memory: Hey Memno, what do we know about the staging database?",
+        "Let me try: Hey Memno, what do we know about the staging database?",
         "Let me ask: Memno what do we know about the staging database?",
         "What do we know about the staging database, Memno?",
         "Hey Memno, the staging database",
@@ -159,6 +196,10 @@ def test_each_deed_is_read(said, deeds):
 )
 def test_a_question_to_memno_gives_its_subject(said):
     assert list(questions_in(said)) == ["the staging database"]
+
+
+def test_an_abbreviation_does_not_end_a_question():
+    assert list(questions_in("Hey Memno, tell me about Mrs. Jones. Then go on.")) == ["Mrs. Jones"]
 
 
 @pytest.mark.parametrize(
