@@ -5,6 +5,9 @@ from datetime import date, datetime, time, timedelta
 
 from dateutil.relativedelta import relativedelta
 
+from hippo.phrases.numerals import with_digits
+from hippo.phrases.zones import zone_in
+
 MORNING = time(9)
 LOOKED_AT = 1_000
 PARTS_OF_DAY = {
@@ -19,17 +22,7 @@ PARTS_OF_DAY = {
 }
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
-AMOUNTS = {
-    "a": 1,
-    "an": 1,
-    "half an": 0.5,
-    "a couple of": 2,
-    "a few": 3,
-    "fifteen": 15,
-    "twenty": 20,
-    "thirty": 30,
-} | {word: number for number, word in enumerate(NUMBERS, start=1)}
+AMOUNTS = {"a": 1, "an": 1, "half an": 0.5, "a quarter of an": 0.25, "a couple of": 2, "a few": 3}
 
 _MONTH = (
     r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -38,10 +31,15 @@ _MONTH = (
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?:,? (?P<year>20\d\d))?"
 _END = r"(?![\w'’/-]|[.:]\w)"
+_WEEKDAY = f"(?:{'|'.join(WEEKDAYS)})"
+_PART = "(?:morning|afternoon|evening|night)"
+# Words that go on with the sentence, where a noun would show that the time only describes something.
+_LINK = r"(?:if|when|unless|once|after|before|and|or|but|so|then|because|while|for|with|sharp)\b"
 _DELAY = re.compile(
-    rf"\bin (?P<amount>\d{{1,4}}(?:\.\d)?|{'|'.join(AMOUNTS)}) ?"
-    r"(?P<unit>second|sec|minute|min|m|hour|hr|h|day|week|month|year)s?"
+    rf"\b(?P<in>(?:with)?in (?:about )?)?(?P<amount>\d{{1,4}}(?:\.\d)?|{'|'.join(AMOUNTS)})"
+    r"(?P<early_half> and a half)? ?(?P<unit>second|sec|minute|min|m|hour|hr|h|day|week|month|year)s?"
     rf"(?P<half> and a half)?(?: (?:and )?(?P<minutes>\d\d?) ?m(?:in|inute)?s?)?{_END}"
+    r"(?: (?P<way>from|after|before) (?:next |this )?)?"
 )
 _DATES = [
     re.compile(rf"(?<![\w./-]){pattern}{_END}")
@@ -62,14 +60,25 @@ _CLOCK = re.compile(
     rf"(?: ?(?P<half>[ap])\.?m\b| o['’]clock)?{_END}"
 )
 _AFTER_BARE_HOUR = re.compile(
-    rf" *(?:$|[.,!]|o['’]clock|about |to |please|on |in the "
-    rf"|tomorrow|today|tonight|this |{'|'.join(WEEKDAYS)})"
+    rf" *(?:$|[.,!]|o['’]clock|about |to |please|on |in the |tomorrow|today|tonight|this |{_WEEKDAY})"
+)
+_DAY_BEFORE = re.compile(rf"(?:tomorrow|today|{_PART}|{_WEEKDAY}),? $")
+_LINK_AFTER = re.compile(rf" {_LINK}")
+_LEVEL_BEFORE = re.compile(r"\b(?:look|cap|set|keep|pin|limit|increase|reduce)(?: \S+){0,3} $")
+_NOON_OR_MIDNIGHT = re.compile(
+    rf"\b(?:at|by|before|around|tomorrow|today|{_WEEKDAY}) (?:12 )?(noon|midday|midnight){_END}"
 )
 _PART_OF_DAY = re.compile(
-    r"\b(?:tonight|(?:at|by) (?:noon|midday|midnight)|(?:this|the|tomorrow|\w+day)"
-    r" (?:morning|afternoon|evening|night))"
-    r"(?= *$|[.,!]| (?:at|on|about|to|please|tomorrow)\b)"
+    rf"\b(?:tonight|(?:this|tomorrow|(?<!(?<!on )the ){_WEEKDAY}) {_PART}"
+    rf"|the {_PART}(?= *$|[.,!]| (?:at|on|about|to|please|tomorrow)\b| {_LINK})){_END}"
 )
+# "The Monday report", "my 3pm meeting" and "slides for Friday" describe the task.
+_DESCRIBING = re.compile(
+    rf"\b(?:(?<!on )(?<!by )(?:the|an?|my|our|your|his|her|their) (?:(?:{_WEEKDAY}|{_PART}"
+    rf"|\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d|20\d\d-\d\d-\d\d|{_MONTH} \d\d?(?:st|nd|rd|th)?) ){{1,3}}"
+    rf"|(?:for|from|since|until|not|instead of) (?:{_WEEKDAY}|today|tomorrow)\b)"
+)
+_APPOINTED_WEEKDAY = re.compile(rf"\b(?:on|by|next|this) ({_WEEKDAY}){_END}")
 _SHORT_WEEKDAY = re.compile(r"\b(on|by|next|this) (mon|tues?|wed|thu(?:rs?)?|fri|sat|sun)\b")
 
 
@@ -79,16 +88,30 @@ class UnclearDateError(ValueError):
 
 def due_in(text: str, now: datetime) -> datetime | None:
     """In the zone of `now`. A day with no time means nine in the morning."""
-    words = _SHORT_WEEKDAY.sub(_in_full, " ".join(text[:LOOKED_AT].lower().split()))
-    delay = _delay(words)
+    words = with_digits(_SHORT_WEEKDAY.sub(_in_full, " ".join(text[:LOOKED_AT].lower().split())))
+    delay, counted_from = _delay(words, now.date())
     if isinstance(delay, timedelta):
         # Through a timestamp, so that "in 2 hours" is two hours across a change of the clocks.
         return datetime.fromtimestamp(now.timestamp() + delay.total_seconds(), now.tzinfo)
-    day = (now + delay).date() if delay else _date(words, now.date()) or _named_day(words, now.date())
-    clocks = _clock_times(words)
+    # Words that may only describe the task count when no others say when.
+    plain = _DESCRIBING.sub("… ", words)
+    readings = (plain.partition(" about ")[0], plain, words)
+    days = (_date(it, now.date()) or _named_day(it, now.date()) for it in readings)
+    day = counted_from + delay if delay else next(filter(None, days), None)
+    clocks = next(filter(None, map(_clock_times, readings)), [])
     if day is None and not clocks:
         return None
-    is_tonight = "tonight" in words and day == now.date()
+    zone, zone_words = zone_in(words)
+    if zone_words and not zone:
+        raise UnclearDateError(f"it is unclear which time zone “{zone_words}” is")
+    if day and clocks == [time(0)] and "midnight" in words:
+        day += timedelta(days=1)
+    moment = _next_moment(day, clocks, now.astimezone(zone) if zone else now, is_tonight="tonight" in words)
+    return moment.astimezone(now.tzinfo) if zone else moment
+
+
+def _next_moment(day: date | None, clocks: list[time], now: datetime, *, is_tonight: bool) -> datetime:
+    is_tonight = is_tonight and day == now.date()
     days = [day] if day and not is_tonight else [now.date(), now.date() + timedelta(days=1)]
     moments = [datetime.combine(it, clock, now.tzinfo) for it in days for clock in clocks or [MORNING]]
     if day == now.date() and (not clocks or (is_tonight and clocks[0].hour >= 12)):
@@ -100,11 +123,22 @@ def _in_full(short: re.Match[str]) -> str:
     return f"{short[1]} {next(day for day in WEEKDAYS if day.startswith(short[2]))}"
 
 
-def _delay(words: str) -> timedelta | relativedelta | None:
-    if not (found := _DELAY.search(words)):
-        return None
+def _delay(words: str, today: date) -> tuple[timedelta | relativedelta | None, date]:
+    """A delay, and the day it counts from."""
+    for found in _DELAY.finditer(words):
+        length, rest = _length(found), words[found.end() :]
+        start = next(filter(None, (it.match(rest) for it in (*_DATES, _NAMED_DAY))), None)
+        if found["way"] and start and isinstance(length, relativedelta):
+            day = _date(start[0], today) or _named_day(start[0], today) or today
+            return -length if found["way"] == "before" else length, day
+        if found["in"] or (found["way"] == "from" and re.match(r"now\b", rest)):
+            return length, today
+    return None, today
+
+
+def _length(found: re.Match[str]) -> timedelta | relativedelta:
     amount = AMOUNTS.get(found["amount"]) or float(found["amount"])
-    amount += 0.5 * bool(found["half"])
+    amount += 0.5 * bool(found["half"] or found["early_half"])
     match found["unit"]:
         case "day" | "week" as unit:
             return relativedelta(days=round(amount * (7 if unit == "week" else 1)))
@@ -144,7 +178,8 @@ def _next_date(said: str, today: date, year: str | None, month: int | None, day:
 def _named_day(words: str, today: date) -> date | None:
     if not (found := _NAMED_DAY.findall(words)):
         return None
-    said = next((it for it in reversed(found) if it in WEEKDAYS), found[-1])
+    days = [it for it in found if it not in ("next week", "this weekend")]
+    said = (_APPOINTED_WEEKDAY.findall(words) or days or found)[-1]
     if said in WEEKDAYS and "next week" in found:
         return today + timedelta(days=7 - today.weekday() + WEEKDAYS.index(said))
     if said in WEEKDAYS:
@@ -165,14 +200,16 @@ def _named_day(words: str, today: date) -> date | None:
 def _clock_times(words: str) -> list[time]:
     """The times of day that the words may mean, the earlier first."""
     part = PARTS_OF_DAY[said[-1].split()[-1]] if (said := _PART_OF_DAY.findall(words)) else None
-    for found in _CLOCK.finditer(words):
+    if exact := _NOON_OR_MIDNIGHT.search(words):
+        part = PARTS_OF_DAY[exact[1]]
+    for found in sorted(_CLOCK.finditer(words), key=lambda it: not it["at"]):
         hour, minute = int(found["hour"]), int(found["minute"] or 0)
         is_time = found["half"] or (
             ":" in found[0] and (found["at"] or _NAMED_DAY.search(words) or "-" in words)
         )
         if hour > 23 or minute > 59:
             continue
-        if not is_time and not (found["at"] and _AFTER_BARE_HOUR.match(words, found.end())):
+        if not is_time and not (found["at"] and _is_bare_hour(found)):
             continue
         if hour > 12 or (found["hour"].startswith("0") and not found["half"]):
             return [time(hour, minute)]
@@ -184,3 +221,11 @@ def _clock_times(words: str) -> list[time]:
         # Nobody means "at 5" to be five in the morning.
         return [time(it, minute) for it in (hour % 12, hour % 12 + 12) if it >= 7]
     return [] if part is None else [part]
+
+
+def _is_bare_hour(found: re.Match[str]) -> bool:
+    """A number after "at" is a time, but not in "look at 3 of them" or "cap it at 3 for now"."""
+    before, after = found.string[max(found.start() - 60, 0) : found.start()], found.string[found.end() :]
+    if _AFTER_BARE_HOUR.match(after) or _DAY_BEFORE.search(before) or zone_in(found[0] + after[:20])[1]:
+        return True
+    return bool(_LINK_AFTER.match(after) and not _LEVEL_BEFORE.search(before))

@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -56,6 +56,55 @@ def test_a_time_that_was_said_is_the_due_time(said, due):
 
 
 @pytest.mark.parametrize(
+    ("said", "due"),
+    [
+        ("fix the Monday report tomorrow", "26 Dec 09:00"),
+        ("fix the Dec 30 report tomorrow", "26 Dec 09:00"),
+        ("tomorrow fix the Monday night build", "26 Dec 09:00"),
+        ("call tomorrow to prepare for Monday", "26 Dec 09:00"),
+        ("ask on Monday about the outage today", "28 Dec 09:00"),
+        ("check on Monday what broke today", "28 Dec 09:00"),
+        ("call Monday, not tomorrow", "28 Dec 09:00"),
+        ("tomorrow at 3 call Ada", "26 Dec 15:00"),
+        ("ask Ada about the lease on Monday at 3", "28 Dec 15:00"),
+        ("move the 3pm meeting tomorrow at 9am", "26 Dec 09:00"),
+        ("move standup from 3pm to 4pm tomorrow at 9am", "26 Dec 09:00"),
+        ("join the 8am meeting tomorrow", "26 Dec 08:00"),
+        ("call mom at midnight tonight", "26 Dec 00:00"),
+        ("submit by midnight today", "26 Dec 00:00"),
+        ("submit by midnight on Monday", "29 Dec 00:00"),
+        ("call tomorrow noon", "26 Dec 12:00"),
+        ("check a week from Monday", "04 Jan 09:00"),
+        ("check two weeks from tomorrow at 3pm", "09 Jan 15:00"),
+        ("check 2 days before Jan 10", "08 Jan 09:00"),
+        ("check 3 days from now", "28 Dec 09:00"),
+        ("check 2 hours from now", "25 Dec 18:00"),
+        ("check tomorrow at 3 if CI is green", "26 Dec 15:00"),
+        ("call at 5 unless Ada has", "25 Dec 17:00"),
+        ("check tomorrow evening after dinner", "26 Dec 18:00"),
+        ("check tomorrow evening whether it ran", "26 Dec 18:00"),
+        ("stretch at five pm tomorrow", "26 Dec 17:00"),
+        ("stretch at five thirty", "25 Dec 17:30"),
+        ("stretch tomorrow at half past ten", "26 Dec 10:30"),
+        ("stretch at a quarter to 6", "25 Dec 17:45"),
+        ("stretch in forty minutes", "25 Dec 16:40"),
+        ("stretch in twenty-five minutes", "25 Dec 16:25"),
+        ("stretch in two and a half hours", "25 Dec 18:30"),
+        ("deploy at 5pm PST", "26 Dec 01:00"),
+        ("deploy at 5 ET", "25 Dec 22:00"),
+        ("deploy on July 1 at 5pm PST", "02 Jul 00:00"),
+        ("deploy tomorrow at 14:00 (CET)", "26 Dec 13:00"),
+        ("deploy tomorrow at 9am UTC+5:30", "26 Dec 03:30"),
+        ("deploy at 5pm my time", "25 Dec 17:00"),
+        ("use 12 pt tomorrow at 9", "26 Dec 09:00"),
+    ],
+)
+def test_the_words_that_say_when_are_told_from_those_around_them(said, due):
+    friday = datetime(2026, 12, 25, 16, tzinfo=UTC)
+    assert due_in(said, friday).strftime("%d %b %H:%M") == due
+
+
+@pytest.mark.parametrize(
     "said",
     [
         "fix the 5 failing tests",
@@ -66,6 +115,12 @@ def test_a_time_that_was_said_is_the_due_time(said, due):
         "check main.py:12:30",
         "rerun the job from last Friday",
         "cap it at 1.5",
+        "cap it at 5 for now",
+        "look at one",
+        "divide it by two",
+        "migrate them one by one",
+        "look at 3 and 4",
+        "keep 30 days from the log",
         "check why job 2 may fail",
     ],
 )
@@ -74,7 +129,13 @@ def test_other_numbers_and_words_are_no_time(said):
 
 
 @pytest.mark.parametrize(
-    ("said", "cause"), [("pay on 01/02/2027", "day first"), ("pay on Feb 30", "not a date")]
+    ("said", "cause"),
+    [
+        ("pay on 01/02/2027", "day first"),
+        ("pay on Feb 30", "not a date"),
+        ("call at 5pm IST", "time zone “ist”"),
+        ("call at 5pm Lagos time", "time zone “lagos time”"),
+    ],
 )
 def test_an_unclear_date_names_the_cause(said, cause):
     with pytest.raises(UnclearDateError, match=cause):
@@ -97,6 +158,11 @@ WORDS = [
     "tomorrow",
     "13/13",
     "1st",
+    "five",
+    "forty",
+    "quarter to",
+    "weeks from",
+    "midnight",
 ]
 
 
