@@ -28,12 +28,14 @@ async def scribe(event: Utterance, mind: Mind) -> AsyncIterator[Thought]:
                 due = todo.due.astimezone(event.at.tzinfo).strftime(WHEN)
                 text = f"Reminder, due since {due} (todo {todo.id}): {shorten(todo.text, 400)}"
                 yield Proposal(todo.key, text, reason="it is due", score=2)
+    is_reply = isinstance(event, Stop) and mind.state.get("turn") == mind.turn
+    said_before = list(_stored(mind)) if is_reply else []
     for count, deed in enumerate(await mind.parse(deeds_in, event.text)):
         if count == MAX_DEEDS:
             yield Receipt(f"Hippo took the first {MAX_DEEDS} of these. Say the rest in another message.")
             break
         match deed:
-            case Note() | Reminder() if _is_echo(deed, mind):
+            case Note() | Reminder() if _is_repeated(deed, mind) or _is_echo(deed, said_before):
                 pass
             case Note():
                 yield await _note(deed, mind)
@@ -105,15 +107,16 @@ def _stored(mind: Mind) -> list[dict[str, Any]]:
     return stored
 
 
-def _is_echo(deed: Note | Reminder, mind: Mind) -> bool:
-    """Claude often repeats the user's note, or a reminder with its time spelled out."""
+def _is_repeated(deed: Note | Reminder, mind: Mind) -> bool:
     words = _digests(deed)
-    if mind.state.get("turn") != mind.turn:
-        return False
-    return any(
-        item["words"] == (words[: len(item["words"])] if "todo" in item and len(item["words"]) > 2 else words)
-        for item in _stored(mind)
-    )
+    return mind.state.get("turn") == mind.turn and any(item["words"] == words for item in _stored(mind))
+
+
+def _is_echo(deed: Note | Reminder, said_before: list[dict[str, Any]]) -> bool:
+    """Claude often repeats the user's reminder with its time spelled out."""
+    words = _digests(deed)
+    reminders = (item["words"] for item in said_before if "todo" in item)
+    return any(len(earlier) > 2 and earlier == words[: len(earlier)] for earlier in reminders)
 
 
 def _digests(deed: Note | Reminder) -> list[str]:

@@ -60,6 +60,15 @@ def test_claude_spelling_out_a_reminder_does_not_double_it(hippo):
     assert not todo["due"].startswith("2099")
 
 
+@pytest.mark.parametrize("by_claude", [False, True])
+def test_reminders_in_one_message_that_begin_alike_are_both_kept(hippo, by_claude):
+    said = "Remind me to call the bank\nRemind me to call the bank manager tomorrow"
+    (hippo.reply if by_claude else hippo.prompt)(said, "s")
+    hippo.reply(said, "s")
+    todos = sorted(todo["text"] for todo in hippo.get("/api/todos")["items"])
+    assert todos == ["call the bank", "call the bank manager tomorrow"]
+
+
 def test_forget_that_does_nothing_later_or_in_another_session(hippo):
     receipt(hippo, "Note to self: one")
     assert receipt(hippo, "Actually, forget that", "other") == ""
