@@ -6,6 +6,18 @@ import re
 
 REDACTED = "[redacted]"
 
+# Code, or a placeholder, where the secret would stand.
+_NO_PLACEHOLDER = r"(?![$<\[{%])"
+_WITHIN_COMMAND = r"(?:[^\n|]|(?<=\\)\n|(?<=\\\r)\n)"
+_ARGUMENT = r"(?:(?<=')[^'\n]{1,100}(?=')|(?<=\")[^\"\n]{1,100}(?=\")|[^\s\"'`]+)"
+_PASSWORD = r"(?i:password|passwd|passphrase)"
+# What prose and code say about a password.
+_NO_REMARK = (
+    r"(?!(?i:(?:sha|md|aes|argon|base|utf|pbkdf)-?\d|\d{1,3}\+?-?(?:char|digit|bit|byte|word)"
+    r"|(?:[a-z-]{2,20}(?:ed|ing|ly|ble|ory|tions?)|[a-z1]{0,20}password|optional|string|secretstr|boolean"
+    r"|varchar|(?:in)?correct|(?:in)?valid|unknown|default|hidden|forgotten|bcrypt|bitwarden|keychain)\b))"
+)
+
 # Each pattern begins with a literal and has bounded look-ahead, so a scan is linear.
 # What group 1 matches is kept; the rest of the match is the secret.
 _SECRETS = [
@@ -15,9 +27,15 @@ _SECRETS = [
         ("://", r"(://)[A-Za-z0-9_-]{24,300}(?=@)"),
         (
             "=",
-            r"(?i)([?&;](?:[a-z0-9_-]{0,30}(?:token|secret|password|signature|credential|api[_-]?key)"
-            r"|key|sig|pwd|passwd|pass|auth)=)[^\s&#\"'<>)]+",
+            r"(?i)([?&;](?!max)(?:[a-z0-9_-]{0,30}(?:token|secret|password|signature|credential|api[_-]?key)"
+            r"|sig|pwd|passwd|pass)=)[^\s&#\"'<>)]+",
         ),
+        # These two also name a field or a mode, as in "?key=title".
+        (
+            "=",
+            r"([?&;](?i:key|auth)=)(?=[^\s&#\"'<>)]{0,40}\d|[A-Za-z]{16})[^\s&#\"'<>)]{6,}",
+        ),
+        ("key=", r"((?i:accountkey|sharedaccesskey)=)[A-Za-z0-9+/]{8,}={0,2}"),
         (
             "private key",
             r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----)(?:(?:\s|\\[rn]){0,20}"
@@ -27,8 +45,38 @@ _SECRETS = [
         ),
         (
             "=",
-            r"((?:PASSWORD|PASSWD|_PASS|SECRET|TOKEN|API_KEY)(?:_KEY|_KEY_BASE)?=[\"']?)"
-            r"(?![$<\[{%])[^\s\"';]{4,}",
+            r"((?:PASSWORD|PASSWD|PASSPHRASE|_PASS|_PWD(?!=/)|SECRET|TOKEN(?!=[\"']?\d{1,7}(?![\w:-]))|API_KEY)"
+            rf"(?:_KEY|_KEY_BASE)?=[\"']?){_NO_PLACEHOLDER}(?!(?i:true|false|none|null)\b)[^\s\"';]{{4,}}",
+        ),
+        *(
+            # The search for the option ends at the command's next mention, so no text is read twice.
+            (
+                hint,
+                rf"({command}\b(?:(?!{command}\b){_WITHIN_COMMAND}){{0,400}}?\s{option})"
+                rf"{_NO_PLACEHOLDER}{_ARGUMENT}",
+            )
+            for hint, command, option in [
+                ("mysql", "mysql[a-z]{0,8}", r"-p(?!\d{1,5}:\d|rint|ort\b)[\"']?"),
+                ("mariadb", "mariadb", r"-p(?!\d{1,5}:\d|rint|ort\b)[\"']?"),
+                ("curl", "curl", r"(?:-[a-zA-Z]{0,4}u ?|--(?:proxy-)?user[ =])[\"']?[^\s:\"']{0,100}:(?!//)"),
+                ("docker login", "docker login", r"-p [\"']?"),
+                ("redis-cli", "redis-cli", r"-a [\"']?"),
+            ]
+        ),
+        ("sshpass", rf"(sshpass -p ?[\"']?){_NO_PLACEHOLDER}{_ARGUMENT}"),
+        # A plain word is a password when it is all that follows the name.
+        (
+            "pass",
+            rf"(?m)({_PASSWORD}[\"'*]{{0,2}} ?[:=]\** ?[\"'`]?){_NO_REMARK}"
+            r"[A-Za-z0-9][A-Za-z0-9!@#$%^&+-]{5,80}"
+            r"(?=[\"'`,;]|\.?[ \r]{0,9}$|\. | for | \w{1,20}[:=])",
+        ),
+        # In a sentence it takes quotation marks, or both a letter and a digit.
+        (
+            "pass",
+            rf"({_PASSWORD}(?: (?:for|of|to|on)(?: \S{{1,40}}){{1,3}}?)? (?:is|was)(?: now)?:? [\"'`]?)"
+            rf"{_NO_REMARK}(?=[A-Za-z0-9])"
+            r"(?:(?<=[\"'])|(?=\S{0,40}\d)(?=\S{0,40}[A-Za-z]))[^\s\"'`]{5,}[^\s\"'`.,;)]",
         ),
         ("sk-", r"()\bsk-(?=[A-Za-z_-]{0,80}\d|ant-|proj-)[A-Za-z0-9_-]{20,}"),
         ("k_", r"()\b[sr]k_(?:live|test)_[A-Za-z0-9]{10,}"),
@@ -46,13 +94,18 @@ _SECRETS = [
             (
                 hint,
                 rf"((?i:{name})(?:[\"'*]{{0,2}} ?[:=]\**|(?<=--password)) ?[\"'`]?)(?![$<\[{{%])"
-                r"(?=[^\s\"',;(]{0,19}\d|[A-Za-z/+]{20})(?![\w.]{1,80}[(\[])[^\s\"',;]{8,}",
+                rf"{unless}(?=[^\s\"',;(]{{0,19}}\d|[A-Za-z/+]{{20}})(?![\w.]{{1,80}}[(\[])[^\s\"',;]{{8,}}",
             )
-            for hint, name in [
-                ("pass", "password|passwd|passphrase"),
-                ("secret", "secret"),
-                ("token", "token"),
-                ("key", "(?:api|access|secret|private)[_ -]?key"),
+            for hint, name, unless in [
+                ("pass", "password|passwd|passphrase", ""),
+                ("secret", "secret", ""),
+                # Design and parser tokens are words joined up, as in "color-primary-500".
+                (
+                    "token",
+                    "token",
+                    r"(?!-{0,2}[a-z]{2,15}(?:[-./](?:[a-z]{1,15}|\d{1,4})){1,6}(?![\w-]|[./]\w))",
+                ),
+                ("key", "(?:api|access|secret|private)[_ -]?key", ""),
             ]
         ),
     ]
