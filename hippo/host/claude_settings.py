@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import sys
 from collections.abc import Callable
@@ -13,11 +14,11 @@ from typing import Any
 
 from hippo.errors import SetupError
 from hippo.host.files import replacing, write_atomically
-from hippo.host.home import SHIM_PACKAGE, shim_command
+from hippo.host.home import SHIM_COPY, SHIM_PACKAGE, shim_command
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "PostCompact", "SessionEnd")
 PROGRAM = [sys.executable, "-P", "-m", "hippo"]
-OUR_HOOK = "hippo_hook.py"
+OUR_HOOK = re.compile(rf"/{SHIM_COPY}/hippo_hook\.py(?![\w.-])")
 OUR_SKILL = "<!-- Written by `hippo install`. Remove this line to keep your own changes. -->"
 # The shim keeps its own, shorter deadline. This only bounds one that is itself stuck.
 HOOK_TIMEOUT_SECONDS = 35
@@ -98,7 +99,10 @@ def has_mcp_server() -> bool:
 def _our_hooks(settings: Document, event: str) -> list[Document]:
     groups = settings.get("hooks", {}).get(event, [])
     return [
-        hook for group in groups for hook in group.get("hooks", []) if OUR_HOOK in str(hook.get("command"))
+        hook
+        for group in groups
+        for hook in group.get("hooks", [])
+        if OUR_HOOK.search(str(hook.get("command")))
     ]
 
 

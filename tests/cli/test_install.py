@@ -49,6 +49,15 @@ def test_uninstalling_removes_only_ours_and_a_link_stays_a_link(user):
     assert [it.read_text() for it in user.settings.parent.glob("skills/*/*")] == ["mine"]
 
 
+@pytest.mark.parametrize("script", ["~/bin/my_hippo_hook.py", "~/bin/hippo_hook.py"])
+def test_a_users_hook_with_a_name_like_ours_is_neither_replaced_nor_removed(user, script):
+    theirs = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": f"python3 {script}"}]}]}}
+    user.settings.write_text(json.dumps(theirs))
+    assert install(user)["hooks"]["Stop"][:-1] == theirs["hooks"]["Stop"]
+    assert user.cli("uninstall").returncode == 0
+    assert json.loads(user.settings.read_text()) == theirs
+
+
 @pytest.mark.parametrize("content", ['{"hooks": {,}', "[]", '{"hooks": {"Stop": "x"}}'])
 def test_a_file_that_cannot_be_parsed_is_refused_and_left_alone(user, content):
     user.settings.write_text(content)
