@@ -9,7 +9,7 @@ from uuid import NAMESPACE_OID, uuid5
 from hippo.errors import InvalidError
 from hippo.journal import overheard, prompts
 from hippo.journal.capture import CAPTURE_CHARACTERS, parse_capture
-from hippo.journal.diaries import diaries_in, summary_proper
+from hippo.journal.diaries import analysis_and_summary, diaries_in
 from hippo.journal.saving import Slot, put_episode, save_capture
 from hippo.journal.shapes import NAMES, diary_body
 from hippo.journal.sources import CLAUDE_CODE
@@ -76,7 +76,7 @@ async def _hear_reply(event: Stop, mind: Mind) -> AsyncIterator[Thought]:
 
 async def _save_capture(text: str, event: Event, mind: Mind) -> Receipt | None:
     try:
-        capture = parse_capture(text)
+        capture = parse_capture(text, is_overheard=True)
     except InvalidError:
         return None
     if not capture.is_unmistakable:
@@ -92,9 +92,8 @@ async def _save_capture(text: str, event: Event, mind: Mind) -> Receipt | None:
 
 async def _read_summary(event: PostCompact, mind: Mind) -> Thought:
     """A summary may repeat the diary of an earlier compaction, and a draft may come before the real one."""
-    summary = event.summary[-CAPTURE_CHARACTERS:]
-    proper = summary_proper(summary)
-    found = diaries_in(proper, asked_for=True) or diaries_in(summary)
+    analysis, proper = analysis_and_summary(event.summary[-CAPTURE_CHARACTERS:])
+    found = diaries_in(proper, asked_for=True) or diaries_in(analysis)
     known = [it.body["diary"] for it in await mind.store.episodes.diaries_of(event.session_id)]
     if fresh := [it for it in found if it["diary"] not in known]:
         return await _keep(fresh[-1], event, mind)

@@ -5,13 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import pairwise
 
 from hippo.errors import InvalidError
 from hippo.journal import markers
 from hippo.journal.decision_blocks import parse_decisions, render_decision
-from hippo.journal.markers import LITERAL, Heading, Labels
+from hippo.journal.markers import LITERAL, Heading, Labels, qualified_by
 from hippo.journal.prompts import CAPTURE_FORM
 from hippo.journal.shapes import CATEGORIES, UNPLACED, entry_body, is_blank, number, save_state_body
+from hippo.journal.source_code import source_code
 from hippo.store.episodes import Fields, joined, texts_in
 
 CAPTURE_CHARACTERS = 200_000
@@ -52,11 +54,11 @@ _FRAME = Labels(
 )
 _CATEGORIES = Labels(
     [
-        ("highlights", "highlights"),
-        ("builds", "what (?:we|i) built|builds"),
-        ("decisions", "(?:key )?decisions"),
-        ("openThreads", "open threads"),
-        ("momentum", "momentum"),
+        ("highlights", "(?:key |session )?highlights" + qualified_by("today|of the (?:day|session)")),
+        ("builds", "what (?:we|i|was) built" + qualified_by("today|this session") + "|builds"),
+        ("decisions", "(?:key )?decisions" + qualified_by("made|taken|today")),
+        ("openThreads", "open threads?" + qualified_by("remaining|(?:&|and) questions")),
+        ("momentum", "momentum" + qualified_by("check|(?:&|and) direction")),
         ("personal", "life (?:&amp;|&|and|/) family|personal"),
         ("vibe", "vibe(?: check)?"),
     ]
@@ -66,7 +68,7 @@ _SECTIONS = Labels(
         ("vibe", "vibe(?! check)"),
         ("hotCache", "(?:the )?hot cache"),
         ("zeigarnikTension", "(?:the )?zeigarnik(?: tensions?)?"),
-        ("decisions", "decisions|decision objects"),
+        ("decisions", "decision objects|decisions" + qualified_by("made|taken|log")),
         ("guardrails", "guard rails"),
         ("antiGoals", "anti goals"),
         ("truthStatus", "truth status"),
@@ -75,8 +77,13 @@ _SECTIONS = Labels(
     ]
 )
 _OTHER_SPELLINGS = {
-    "directive": "directives?",
-    "knownTrue": "known(?: true)?",
+    **{
+        name: name + qualified_by("tensions?|lines?|injection|message|prompt|opener")
+        for name in ("primary", "secondary", "fallback")
+    },
+    "state": "(?:current |emotional )?state" + qualified_by("of mind"),
+    "directive": "directives?" + qualified_by("for (?:the )?next session"),
+    "knownTrue": "known(?: to be)?(?: true)?" + qualified_by("facts|truths"),
     "unknown": "unknowns?",
     "tokenEstimate": "token estimate|tokens",
     "workstreamCount": "workstreams|workstream count",
@@ -90,8 +97,9 @@ _TAGS = Labels([("tags", "(?:workstream )?tags")])
 _STRANGE_SECTION = re.compile(r"[#* ]{0,8}\[[A-Z][A-Z &/'-]{3,40}(?:\][* ]{0,3}(?::|$)|:\])")
 _PART_ON_SAME_LINE = re.compile(
     r"(?:(?<=[.!?;,])| [|/·—]) (?=\*{0,2}(?:Directive|Secondary|Fallback|INFERRED|UNKNOWN|Workstreams"
-    r"|(?:Prior )?Shock Score|Delta)\*{0,2}:)"
+    r"|(?:Prior )?Shock Score|Delta)(?: [Tt]ensions?| [Ll]ine)?\*{0,2}:)"
 )
+_SENTENCE_GOES_ON = re.compile(r"(?:of|is|are|was|were|has|and|or)\b|[,;]")
 _LEADING_NUMBER = re.compile(r"[~≈]? ?[+−-]?\d[\d,.]{0,20}(?: ?[kK]\b)?(?: ?/ ?10)?")
 _NO_NUMBER = re.compile(r"(?:n/?a|none|null|unknown)?\W*", re.IGNORECASE)
 _HINTS = markers.hints_in(CAPTURE_FORM)
@@ -118,13 +126,17 @@ class _Marker:
     certainty: int
 
 
-def parse_capture(text: str) -> Capture:
-    """Chatter outside the frame is ignored. Several captures in one text are joined."""
+def parse_capture(text: str, *, is_overheard: bool = False) -> Capture:
+    """Chatter outside the frame is ignored. Several captures in one text are joined.
+
+    In a reply that `is_overheard`, rather than handed over as a capture, one in source code is a sample.
+    """
     if len(text) > CAPTURE_CHARACTERS or len(pasted := markers.lines_of(text)) > CAPTURE_LINES:
         raise InvalidError(
             f"A capture has at most {CAPTURE_CHARACTERS:,} characters in {CAPTURE_LINES:,} lines. "
             "Paste only the capture."
         )
+    pasted = _with_samples_as_text(pasted) if is_overheard else pasted
     found = [it for lines, is_framed in _framed(pasted) if (it := _read(lines, is_framed))]
     if not found:
         raise InvalidError(
@@ -195,6 +207,16 @@ def _frame_heading(line: str) -> Heading | None:
     if not any(map(str.isalnum, heading.rest)):
         return replace(heading, rest="")
     return heading if is_dressed and (heading.is_set_off or heading.label.isupper()) else None
+
+
+def _with_samples_as_text(lines: list[str]) -> list[str]:
+    def has_marker(line: str) -> bool:
+        return bool(_frame_heading(line) or ((it := _marker(line, "")) and it.certainty == _MARKED))
+
+    samples = {
+        place for block in source_code(lines) if any(has_marker(lines[it]) for it in block) for place in block
+    }
+    return [LITERAL + line if place in samples else line for place, line in enumerate(lines)]
 
 
 def _framed(lines: list[str]) -> Iterator[tuple[list[str], bool]]:
@@ -302,6 +324,7 @@ def _markers(lines: list[str]) -> dict[int, _Marker]:
 def _fields(lines: list[str], found: dict[int, _Marker]) -> dict[_Target, list[str]]:
     runs: list[tuple[_Target, list[str]]] = [(_NOWHERE, [])]
     kind, section = "entry", ""
+    bare = _bare_labels(lines, found)
     for place, line in enumerate(lines):
         if marker := found.get(place):
             target, line = marker.target, marker.heading.rest
@@ -317,9 +340,9 @@ def _fields(lines: list[str], found: dict[int, _Marker]) -> dict[_Target, list[s
         elif not line.strip() and (section == "metrics" or runs[-1][0][-1] == "tags") and any(runs[-1][1]):
             runs.append((_NOWHERE, []))
         is_divisible = section and not line.startswith(LITERAL)
-        for piece in _PART_ON_SAME_LINE.split(line) if is_divisible else [line]:
+        for order, piece in enumerate(_PART_ON_SAME_LINE.split(line) if is_divisible else [line]):
             part = _PARTS[section].heading(piece) if is_divisible else None
-            if part and (part.is_set_off or part.label.isupper() or section == "metrics"):
+            if part and (_is_plainly_a_part(part) or section == "metrics" or (place in bare and not order)):
                 runs.append((("save_state", section, part.name), []))
                 piece = part.rest
             if piece or runs[-1][1]:
@@ -328,6 +351,31 @@ def _fields(lines: list[str], found: dict[int, _Marker]) -> dict[_Target, list[s
     for target, run in runs:
         fields[target] += [it for it in markers.without_wrapping(run) if not markers.is_hint(it, _HINTS)]
     return {target: written for target, written in fields.items() if written}
+
+
+def _is_plainly_a_part(heading: Heading) -> bool:
+    return heading.is_set_off or heading.label.isupper()
+
+
+def _bare_labels(lines: list[str], found: dict[int, _Marker]) -> set[int]:
+    """The lines that open with a part's label and no colon. One counts if the part has no better label."""
+    bare: dict[tuple[int, str], int] = {}
+    for start, end in pairwise([*found, len(lines)]):
+        kind, section = found[start].target[0], found[start].target[-1]
+        if kind != "save_state" or section not in PARTS:
+            continue
+        written = [found[start].heading.rest, *lines[start + 1 : end]]
+        heading = _PARTS[section].heading
+        pieces = (piece for line in written for piece in _PART_ON_SAME_LINE.split(line))
+        plain = {it.name for it in map(heading, pieces) if it and _is_plainly_a_part(it)}
+        for place in range(start + 1, end):
+            part = heading(lines[place])
+            if part is None or part.name in plain or _SENTENCE_GOES_ON.match(part.rest):
+                continue
+            # Among labels with colons, "Unknown users get in" is a sentence.
+            if part.label == PARTS[section][part.name] or not plain:
+                bare.setdefault((start, part.name), place)
+    return set(bare.values())
 
 
 def _is_label(heading: Heading) -> bool:

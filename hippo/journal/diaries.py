@@ -3,84 +3,142 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from hippo.journal import markers
 from hippo.journal.markers import Labels
 from hippo.journal.prompts import DIARY_FORM
+from hippo.journal.rendering import DIARY_LISTS
 from hippo.journal.shapes import diary_body
+from hippo.journal.source_code import source_code
 from hippo.store.episodes import Fields, texts_in
 
-_END = "\nEND DIARY\n"
-_ENDING = Labels([("end", "end (?:of )?(?:hippo )?diary")])
-_OPENING = Labels([("marker", "hippo diary"), ("heading", "(?:session )?diary(?: entry)?")])
-_FIELDS = Labels(
+_ENDING = Labels([("end", "(?:end (?:of )?(?:the )?(?:hippo )?diary|(?:hippo )?diary end)(?: entry)?")])
+_OPENING = Labels(
     [
-        ("tasks_completed", "(?:tasks )?completed|done"),
-        ("decisions", "(?:key )?decisions|decided"),
-        ("open_items", "(?:still )?open(?: items)?"),
-        ("notes_to_future_claude", "(?:notes? )?(?:(?:to|for) )?(?:the )?(?:next session|future claude)"),
+        ("marker", "(?:begin |start )?hippo(?:['’]s)? (?:session )?diary(?: entry)?"),
+        ("heading", "(?:begin |start )?(?:session )?diary(?: entry)?"),
     ]
 )
+_FIELDS = Labels(
+    [
+        ("tasks_completed", "(?:tasks |work )?(?:completed|done|accomplished)(?: tasks| work| today)?"),
+        ("decisions", "(?:key )?decisions(?: made| taken)?|decided"),
+        (
+            "open_items",
+            "(?:still )?(?:open|unfinished|remaining)(?: items| questions| threads| issues| tasks| work)?",
+        ),
+        (
+            "notes_to_future_claude",
+            "(?:notes? )?(?:(?:to|for) )?(?:the |my )?"
+            "(?:next (?:session|time|steps)|future (?:claude|self|me))",
+        ),
+    ]
+)
+_OTHER_HEADING = re.compile(r"#{1,6} .*|\*{0,2}[^\W\d]+(?: \w+){0,3}(?::\*{0,2}|\*\*:)")
 _DIARY_TAG = re.compile(r"<(/?)diary>", re.IGNORECASE)
-_SUMMARY_TAG = re.compile(r"</(?:summary|analysis)>")
+_WRAPPER = re.compile(r"(?:[^<\n]{0,200}[.:!]\n)?\s*<(analysis|summary)>")
+_END_OF_ANALYSIS = (re.compile(r"</analysis>(?=\s*<summary>)"), re.compile("</analysis>"))
+_TRIMMINGS = " \t-–—=─#*_:,|·"
+_DATE_WORD = re.compile(
+    r"\b(?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}(?=\.? \d)"
+    r"|\w{3,6}day|for|\d\d?(?:st|nd|rd|th))\b",
+    re.IGNORECASE,
+)
 _NEXT_SECTION = re.compile(r"#{1,6} |\d{1,2}\. [^:]{1,60}:\**\s*$")
 _NOTHING = re.compile(r"\W{0,5}(?:none|nothing|n/a)\W{0,5}", re.IGNORECASE)
 _HINTS = markers.hints_in(DIARY_FORM)
 
 
+@dataclass(frozen=True, slots=True)
+class _Opening:
+    line: str
+    words: str
+    """A title or the diary's first words."""
+    is_sure: bool
+    """Otherwise any reply might hold it, and only an end marker shows that it began a diary."""
+
+
 def diaries_in(text: str, *, asked_for: bool = False) -> list[Fields]:
     """Each diary between Hippo's markers. Where one was `asked_for`, a "Diary" heading or tag will do."""
-    text = _SUMMARY_TAG.sub(_END, text)
     found = list(_diaries(text, loosely=False))
     if asked_for and not found:
-        return list(
-            _diaries(_DIARY_TAG.sub(lambda tag: _END if tag[1] else "\nDiary:\n", text), loosely=True)
-        )
+        text = _DIARY_TAG.sub(lambda tag: "\nEND DIARY\n" if tag[1] else "\nDiary:\n", text)
+        return list(_diaries(text, loosely=True))
     return found
 
 
-def summary_proper(text: str) -> str:
-    """Without the model's notes to itself and the tags around the summary."""
-    before, _, after = text.rpartition("</analysis>")
-    return (after.strip() or before).replace("<summary>", "").replace("</summary>", "").strip()
+def analysis_and_summary(text: str) -> tuple[str, str]:
+    """The model's notes to itself, and the summary proper. Tags that wrap neither are part of the text."""
+    analysis = ""
+    if (opening := _WRAPPER.match(text)) and opening[1] == "analysis":
+        text = text[opening.end() :]
+        if end := next(filter(None, (it.search(text) for it in _END_OF_ANALYSIS)), None):
+            analysis, text = text[: end.start()], text[end.end() :]
+        opening = _WRAPPER.match(text)
+    text = text[opening.end() :] if opening else text
+    inside, tag, after = text.rpartition("</summary>")
+    if tag and (not after.strip() or (opening and "\n" in (inside[-1:], after[0]))):
+        text = f"{inside}\n{after}"
+    return analysis, text.strip() or analysis.strip()
 
 
 def _diaries(text: str, *, loosely: bool) -> Iterator[Fields]:
-    taken: list[str] | None = None
-    opening = ""
-    for line in markers.lines_of(text + _END):
-        first_words = _opened_by(line, loosely=loosely)
-        is_end = (end := _ENDING.heading(line)) and end.is_set_off
+    for opening, lines in _stretches(markers.lines_of(text), loosely=loosely):
+        body = _body(markers.unquoted([opening.words, *lines], opening.line))
+        if not all(map(markers.is_placeholder, texts_in(body))):
+            yield body
+
+
+def _stretches(lines: list[str], *, loosely: bool) -> Iterator[tuple[_Opening, list[str]]]:
+    opening, start = None, 0
+    for place, line in enumerate(_outside_code(lines)):
+        end = _ENDING.heading(line)
+        is_end = end is not None and (end.is_set_off or "--" in end.lead)
+        new = None if is_end else _opened_by(line, loosely=loosely)
         moves_on = loosely and _NEXT_SECTION.match(line) and not _FIELDS.heading(line)
-        if taken is not None and (first_words is not None or is_end or moves_on):
-            body = _body(markers.unquoted(taken, opening))
-            if not all(map(markers.is_placeholder, texts_in(body))):
-                yield body
-            taken = None
-        if first_words is not None:
-            opening, taken = line, [first_words]
-        elif taken is not None:
-            taken.append(line)
+        if opening and (is_end or moves_on or (new and new.is_sure)):
+            if is_end or opening.is_sure:
+                yield opening, lines[start:place]
+            opening = None
+        if new and not opening:
+            opening, start = new, place + 1
+    if opening and opening.is_sure:
+        yield opening, lines[start:]
 
 
-def _opened_by(line: str, *, loosely: bool) -> str | None:
-    """What follows the opening marker on this line, or None if it is no such marker."""
+def _outside_code(lines: list[str]) -> list[str]:
+    """With blank lines in place of source code, in which nothing is a marker."""
+    code = {place for block in source_code(lines) for place in block}
+    return ["" if place in code else line for place, line in enumerate(lines)]
+
+
+def _opened_by(line: str, *, loosely: bool) -> _Opening | None:
     heading = _OPENING.heading(line)
-    if heading is None or not heading.is_set_off or heading.is_bulleted:
+    if heading is None or heading.is_bulleted:
         return None
-    words = heading.rest if any(map(str.isalpha, heading.rest)) else ""
-    is_marker = heading.name == "marker" and (heading.label.isupper() or "--" in heading.lead) and not words
-    return words if is_marker or loosely else None
+    is_ruled = any(rule in heading.lead for rule in ("--", "==", "—", "─"))
+    if not (heading.is_set_off or is_ruled or heading.is_emphasised):
+        return None
+    has_words = any(map(str.isalpha, _DATE_WORD.sub("", heading.rest)))
+    is_title = is_ruled and line.rstrip("* ").endswith(tuple("-=—─"))
+    words = (heading.rest.strip(_TRIMMINGS) if is_ruled else heading.rest) if has_words else ""
+    is_marker = heading.name == "marker" and (
+        is_title or (not words and (is_ruled or heading.label.isupper()))
+    )
+    return _Opening(line, words, is_sure=is_marker or (loosely and (heading.is_set_off or not words)))
 
 
 def _body(lines: list[str]) -> Fields:
     fields: dict[str, list[str]] = defaultdict(list)
     name = "diary"
-    for line in lines:
-        heading = _FIELDS.heading(line)
+    for line, prose in zip(lines, _outside_code(lines), strict=True):
+        heading = _FIELDS.heading(prose)
         # "Done." is a sentence of the story.
         if heading and heading.is_set_off and not heading.is_bulleted and heading.rest not in (".", "!"):
             name, line = heading.name, heading.rest
+        elif name in DIARY_LISTS and _OTHER_HEADING.fullmatch(prose) and any(fields[name][-2:]):
+            name = "diary"  # What follows is no item of the list above.
         if not markers.is_hint(line, _HINTS) and not (name != "diary" and _NOTHING.fullmatch(line)):
             fields[name].append(line)
     return diary_body({name: "\n".join(markers.without_wrapping(it)) for name, it in fields.items()})

@@ -66,6 +66,11 @@ class Labels:
         return Heading(name, lead, found[name], rest.strip(), is_set_off)
 
 
+def qualified_by(words: str) -> str:
+    """The pattern for words that may end a label. With no colon after them they begin its text instead."""
+    return rf"(?: (?:{words})(?=[*_\]\s]{{0,5}}(?:[:：(–—-]|$)))?"
+
+
 def lines_of(text: str) -> list[str]:
     lines = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
     return [line if line.startswith(LITERAL) else tidied(line) for line in lines]

@@ -86,6 +86,13 @@ VARIANTS = {
     "bare headers": dressed(r"### \2\n\n", lambda it: f"## {it[1].title()}"),
     "bulleted": dressed(r"- \1 \2: ", r"[\1]:", r"* \1: "),
     "no colons": dressed(r"\1 \2 ", r"[\1]", r"\1\n"),
+    "no colons on one line": dressed(r"\1 \2 ", r"[\1]", r"\1 "),
+    "some colons": re.sub(r"(Directive|Secondary|Fallback):", r"\1", CAPTURE),
+    "longer labels": CAPTURE.replace("Key Decisions", "Decisions Made")
+    .replace("We Built", "Was Built")
+    .replace("Primary: Why", "Primary tension: Why")
+    .replace("Secondary:", "Secondary tensions:")
+    .replace("Fallback:", "**Fallback line:**"),
     "no marks": dressed(r"\2: ", r"\1:"),
     "dashes": dressed(r"\1 \2 — ", r"[\1]", r"\1 - "),
     "emoji": dressed(lambda it: f"{it[1]}\ufe0f {it[2].upper()}: ", lambda it: f"[{it[1].lower()}]"),
@@ -150,6 +157,20 @@ def test_text_that_looks_like_a_heading_stays_in_its_field(line):
     parsed = parse_capture(CAPTURE.replace("A firing log", f"A firing log\n{line}"))
     assert parsed.entry == CLEAN.entry | {"builds": f"A firing log\n{line}"}
     assert parsed.save_state == CLEAN.save_state
+
+
+@pytest.mark.parametrize(
+    ("section", "written", "filled"),
+    [
+        ("VIBE", "State of flow", ["State of flow"]),
+        ("ZEIGARNIK", "Primary: a\nSecondary keys\nSecondary: b", ["a\nSecondary keys", "b"]),
+        ("ZEIGARNIK", "Secondary: Primary keys clash", ["Primary keys clash"]),
+        ("TRUTH STATUS", "KNOWN TRUE: a\nUnknown users get in", ["a\nUnknown users get in"]),
+    ],
+)
+def test_a_sentence_that_begins_like_a_label_stays_whole(section, written, filled):
+    state = parse_capture(f"[{section}]\n{written}").save_state
+    assert [text for name in GROUPS for text in state[name].values() if text] == filled
 
 
 def test_sections_without_labels_are_read_as_v2_1():

@@ -68,6 +68,79 @@ def test_a_diary_is_found_however_it_is_dressed(hippo, summary):
     )
 
 
+@pytest.mark.parametrize(
+    "story",
+    [
+        "We added a <details><summary>More</summary> block. Then fixed login.",
+        "The prompt had </analysis> and </summary>\nin it. Then fixed login.",
+        "It reads:\n<summary>More</summary>\nDiary: that was all.",
+        f"We wrote a fixture:\n```python\nSAMPLE = '''\n{DIARY}\n'''\n```\nThen fixed login.",
+    ],
+    ids=["details", "closing tags", "own line", "a sample"],
+)
+@pytest.mark.parametrize(
+    "summary", [None, "{}", "<summary>\n{}\n</summary>", "<analysis>Hm.</analysis>\n<summary>{}</summary>"]
+)
+def test_a_diary_is_stored_whole_whatever_its_text_holds(hippo, story, summary):
+    text = f"--- HIPPO DIARY ---\n{story}\nOpen items:\n- ship\n--- END DIARY ---"
+    if summary:
+        compact(hippo, summary.format(text))
+    else:
+        hippo.reply(text, "s")
+    assert [(it["diary"], it["open_items"]) for it in diaries(hippo)] == [(story, ["ship"])]
+
+
+@pytest.mark.parametrize(
+    ("opening", "title"),
+    [
+        ("--- HIPPO DIARY (2026-12-25) ---", ""),
+        ("--- HIPPO DIARY — Dec 25 ---", ""),
+        ("## Hippo Diary", ""),
+        ("**Diary entry for Friday, 25 December 2026**", ""),
+        ("--- DIARY ---", ""),
+        ("--- HIPPO DIARY: Login fix ---", "Login fix\n"),
+    ],
+)
+def test_a_diary_is_saved_though_its_opening_marker_differs(hippo, opening, title):
+    hippo.reply(f"Here it is.\n{opening}\nWe fixed login.\n--- END DIARY ---", "s")
+    assert [it["diary"] for it in diaries(hippo)] == [f"{title}We fixed login."]
+
+
+def test_a_diarys_headings_are_read_in_other_words_and_an_unknown_one_ends_a_list(hippo):
+    lists = "Tasks completed:\n- a\nSurprises:\n- e\nDecisions made:\n- b\nOpen questions:\n- c"
+    hippo.reply(f"--- HIPPO DIARY ---\nFixed.\n{lists}\nNotes for next time: d\n--- END DIARY ---", "s")
+    [diary] = diaries(hippo)
+    assert [diary[it] for it in ("tasks_completed", "decisions", "open_items")] == [["a"], ["b"], ["c"]]
+    assert (diary["diary"], diary["notes_to_future_claude"]) == ("Fixed.\nSurprises:\n- e", "d")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "```python\nSAMPLE = '''\n{}\n'''\n```",
+        '```\nSAMPLE = """\\\n{}"""\n```',
+        "~~~js\nconst sample = `\n{}\n`;\n~~~",
+        "```\ncat <<'EOF' > sample.txt\n{}\nEOF\n```",
+    ],
+    ids=["python", "unnamed", "javascript", "shell"],
+)
+def test_a_sample_in_source_code_is_not_saved(hippo, code):
+    hippo.reply(f"The fixtures:\n{code.format(CAPTURE)}\n{code.format(DIARY)}", "s")
+    assert hippo.get("/api/timeline")["items"] == []
+
+
+@pytest.mark.parametrize("language", ["", "text", "markdown", "yaml"])
+def test_a_fenced_capture_and_diary_are_saved_beside_a_sample(hippo, language):
+    sample = CAPTURE.replace("the chimney", "a sample")
+    real = CAPTURE.replace("{", "```js\n{").replace("}", "}\n```")
+    fenced = "\n".join(f"````{language}\n{it}\n````" for it in (real, DIARY))
+    hippo.reply(f"```python\nSAMPLE = '''\n{sample}\n'''\n```\n{fenced}", "s")
+    saved = {it["kind"]: it for it in hippo.get("/api/timeline")["items"]}
+    assert sorted(saved) == ["diary", "entry", "save_state"]
+    assert saved["save_state"]["antiGoals"] == "Do not rebuild the chimney"
+    assert saved["save_state"]["decisions"][0]["decision"] == "Fire with gas"
+
+
 def test_a_later_summary_that_repeats_the_diary_adds_only_the_new_one(hippo):
     compact(hippo, DIARY)
     compact(hippo, DIARY)
