@@ -10,7 +10,7 @@ from uuid import uuid5
 from hippo import limits
 from hippo.errors import InvalidError
 from hippo.frame import without_injections
-from hippo.phrases.deeds import Note, Undo, deeds_in
+from hippo.phrases.deeds import Note, Reminder, Undo, deeds_in
 from hippo.text import shorten, storable
 from hippo.transfer.dates import moment_of
 from hippo.transfer.files import File, Options
@@ -52,23 +52,62 @@ class _Turn:
     """More than one if the user spoke again before Claude had concluded."""
     concluded: list[_Message] = field(default_factory=list)
     """What Claude said after its last use of a tool."""
-    notes: dict[str, Record] = field(default_factory=dict)
+    said: list[_Message] = field(default_factory=list)
+    """Everything, in order."""
+
+
+class _Notebook:
+    """Takes notes back as the Scribe would have: the latest turn's, in that turn or the next."""
+
+    def __init__(self) -> None:
+        self._prompts = 0
+        self._user_undid = False
+        self._latest_prompt = 0
+        self._latest: dict[str, Record] = {}
+        self._settled: dict[str, Record] = {}
+
+    def hear(self, message: _Message) -> None:
+        if is_user := message.speaker == "user":
+            self._prompts += 1
+            self._user_undid = False
+        for deed in deeds_in(message.text):
+            if isinstance(deed, Note | Reminder) and self._latest_prompt != self._prompts:
+                self.settle()
+                self._latest_prompt = self._prompts
+            if isinstance(deed, Note):
+                # Claude often repeats the user's note word for word.
+                self._latest.setdefault(deed.text.casefold().rstrip("."), _note(deed, message))
+            elif isinstance(deed, Undo) and (is_user or not self._user_undid):
+                self._user_undid = is_user
+                for note in self._latest.values() if self._latest_prompt >= self._prompts - 1 else ():
+                    note.fields["forgotten_at"] = message.at.isoformat()
+                self.settle()
+
+    def settle(self) -> None:
+        """The latest notes can no longer be taken back."""
+        self._settled |= {note.fields["uid"]: note for note in self._latest.values()}
+        self._latest = {}
+
+    def take_settled(self) -> list[Record]:
+        if self._latest_prompt < self._prompts:
+            self.settle()
+        settled, self._settled = self._settled, {}
+        return list(settled.values())
 
 
 def read_transcript(file: File, options: Options) -> Iterator[Finding]:
-    last_notes: list[Record] = []
+    notebook = _Notebook()
     for turn in _turns(file, options):
         if isinstance(turn, Skipped):
             yield turn
             continue
-        if undo := next((it for it in turn.asked if Undo() in deeds_in(it.text)), None):
-            for note in last_notes:
-                note.fields["forgotten_at"] = undo.at.isoformat()
-        yield from last_notes
-        last_notes = list(turn.notes.values())
-        if turn.asked and not (undo and len(undo.text.splitlines()) == 1):
+        for message in turn.said:
+            notebook.hear(message)
+        yield from notebook.take_settled()
+        if turn.asked and not any(map(_only_takes_back, turn.asked)):
             yield from _exchange(turn)
-    yield from last_notes
+    notebook.settle()
+    yield from notebook.take_settled()
 
 
 def session_folder(file: File) -> str | None:
@@ -104,9 +143,7 @@ def _turns(file: File, options: Options) -> Iterator[_Turn | Skipped]:
         elif message.speaker == "claude":
             uses_tool = any(block.get("type") == "tool_use" for block in _blocks(row))
             turn.concluded = [] if uses_tool else turn.concluded + [message] * bool(message.text)
-        for note in _notes(message):
-            # Claude often repeats the user's note word for word.
-            turn.notes.setdefault(note.fields["text"].casefold().rstrip("."), note)
+        turn.said += [message] * bool(message.text)
     yield turn
 
 
@@ -163,14 +200,17 @@ def _unwrapped(text: str) -> str:
     return "".join([*kept, text[position:]])
 
 
-def _notes(message: _Message) -> Iterator[Record]:
-    for deed in deeds_in(message.text):
-        if isinstance(deed, Note):
-            note = _memory(message, shorten(deed.text, limits.MEMORY_CHARACTERS), f"note {deed.text}")
-            note.fields.update(speaker=message.speaker, source="scribe")
-            if deed.everywhere:
-                note.fields["project"] = None
-            yield note
+def _note(deed: Note, message: _Message) -> Record:
+    note = _memory(message, shorten(deed.text, limits.MEMORY_CHARACTERS), f"note {deed.text}")
+    note.fields.update(speaker=message.speaker, source="scribe")
+    if deed.everywhere:
+        note.fields["project"] = None
+    return note
+
+
+def _only_takes_back(message: _Message) -> bool:
+    """Claude's answer to that would be a copy of the forgotten note."""
+    return Undo() in deeds_in(message.text) and len(_without_notes(message).splitlines()) == 1
 
 
 def _exchange(turn: _Turn) -> Iterator[Finding]:

@@ -112,3 +112,27 @@ def test_a_note_that_was_taken_back_comes_in_forgotten(hippo, tmp_path):
     said = ["Note to self: sell the kiln", "Noted.", "Actually, forget that", "It is forgotten now."]
     imported(hippo, transcript(tmp_path, *zip(["user", "assistant"] * 2, said, strict=True)))
     assert (texts(hippo), texts(hippo, "forgotten")) == ([], ["sell the kiln"])
+
+
+OLD, UNDO = "Note to self: zebra is old", "Actually, forget that"
+
+
+@pytest.mark.parametrize(
+    ("said", "forgotten"),
+    [
+        ([OLD, "Ok", f"Note to self: port 9\n{UNDO}", "I have dropped port 9."], ["port 9"]),
+        ([OLD, "Ok", f"{UNDO}\nNote to self: port 9", UNDO], ["zebra is old"]),
+        ([OLD, "Ok", "Remind me to buy clay", "Ok", UNDO, "Ok"], []),
+        ([OLD, "Ok", "hi", "Ok", UNDO, "Ok"], []),
+        ([OLD, "Ok", "hi", f"Note to self: port 9\n{UNDO}"], ["port 9"]),
+    ],
+    ids=["same message", "put right", "a reminder", "too late", "by Claude"],
+)
+def test_the_note_that_comes_in_forgotten_is_the_one_a_live_session_forgets(hippo, tmp_path, said, forgotten):
+    turns = list(zip(["user", "assistant"] * 3, said, strict=False))
+    imported(hippo, transcript(tmp_path, *turns))
+    assert texts(hippo, "forgotten") == forgotten
+    assert not any(note in text for note in forgotten for text in texts(hippo))
+    for role, text in turns:
+        (hippo.prompt if role == "user" else hippo.reply)(text, "live")
+    assert texts(hippo, "forgotten") == forgotten * 2
