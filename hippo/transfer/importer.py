@@ -206,8 +206,18 @@ class _Batch:
         stored = row["uid"] and await self._rows.get("entry", row["uid"])
         if not stored and (named := await entries.find(name, row["project"])):
             stored = asdict(named)
+        if not self._restoring:
+            stored = stored or await self._under_its_title(row)
+            row["aliases"] = merging.aliases_under(stored["name"], row) if stored else row["aliases"]
         row = {column: value for column, value in row.items() if value is not None}
         await self._merge(where, "entry", stored or None, row | {"name": name, "name_key": name_key(name)})
+
+    async def _under_its_title(self, row: Row) -> Row | None:
+        """The same text, taken from another place before a second note came to share its title."""
+        for title in (it for it in row["aliases"] if row["name"].startswith(f"{it} (")):
+            if (entry := await self._store.entries.find(title, row["project"])) and entry.body == row["body"]:
+                return asdict(entry)
+        return None
 
     async def _episode(self, where: str, row: Row) -> None:
         episodes = self._store.episodes

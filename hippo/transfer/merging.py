@@ -39,6 +39,15 @@ def is_same(type: str, stored: Row, incoming: Row) -> bool:
     return all(said(stored, name) == said(incoming, name) for name in CONTENT[type] if name in incoming)
 
 
+def aliases_under(name: str, entry: Row) -> list[str]:
+    """A note's aliases, for the entry that keeps the `name` that the note had when it first came in."""
+    aliases: list[str] = entry["aliases"]
+    if entry["name"].startswith(f"{name} ("):
+        return [alias for alias in aliases if alias != name]
+    is_title = name.startswith(f"{entry['name']} (") and entry["name"] not in aliases
+    return [*aliases, entry["name"]] if is_title else aliases
+
+
 def digest(type: str, row: Row) -> str:
     content = json.dumps([row.get(name) for name in CONTENT[type]], sort_keys=True, default=str)
     return sha256(content.encode()).hexdigest()

@@ -1,5 +1,7 @@
 """Markdown notes as Alphapedia's entries, as Obsidian and Claude Code's own memory write them."""
 
+import json
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any
+from uuid import uuid5
 
 from hippo import limits
 from hippo.errors import InvalidError
@@ -15,6 +18,7 @@ from hippo.transfer.dates import moment_of
 from hippo.transfer.files import File, Options
 from hippo.transfer.read_memories import names_in
 from hippo.transfer.read_transcripts import session_folder
+from hippo.transfer.records import NAMESPACE
 from hippo.transfer.report import Finding, Record, Remark, Skipped
 
 READING_COPY = "hippo_reading_copy"
@@ -28,11 +32,15 @@ _HEADING = re.compile(r"\s*# +(\S[^\n]*)\n?")
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|#^\n]{1,200})")
 _INDEX_LINE = re.compile(r"#.*|[-*] +\[[^\]]*\]\([^)]*\.md\).*|")
 _TYPE = re.compile(r"^[ \t]+type: *(\w+)", re.MULTILINE)
+_NO_SUBJECT = re.compile(r"(?:readme|index|untitled|notes?|new note|page|draft)?[\W\d_]*", re.IGNORECASE)
+_NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
 @dataclass(frozen=True, slots=True)
 class _Note:
     stem: str
+    subject: str | None
+    """What the file's name says that the title does not."""
     fields: dict[str, Any]
 
     @property
@@ -43,14 +51,17 @@ class _Note:
 def read_markdown(files: Sequence[File], options: Options) -> Iterator[Finding]:
     """The files are read twice, because a note's names depend on the other notes."""
     titles: Counter[tuple[str, str | None]] = Counter()
+    places: Counter[tuple[object, str]] = Counter()
     linked: set[str] = set()
     for file in files:
         with suppress(InvalidError):
             if isinstance(note := _note(file, options), _Note):
                 titles[note.slot] += 1
+                places[note.slot, _place(file, 2)] += 1
                 targets = _WIKI_LINK.findall(note.fields["body"])
                 linked |= {name_key(it.rpartition("/")[2].removesuffix(".md")) for it in targets}
     taken: Counter[tuple[str, str | None]] = Counter()
+    shared_folders = len(PurePath(os.path.commonpath([file.name for file in files])).parts)
     for file in files:
         try:
             note = _note(file, options)
@@ -63,15 +74,25 @@ def read_markdown(files: Sequence[File], options: Options) -> Iterator[Finding]:
         fields = note.fields
         names = {name_key(name) for name in (fields["name"], *fields["aliases"])}
         is_a_name = note.stem.istitle() and "_" not in note.stem
-        if name_key(note.stem) not in names and (is_a_name or name_key(note.stem) in linked):
-            fields["aliases"].append(note.stem)
+        alias = note.stem if is_a_name or name_key(note.stem) in linked else note.subject
+        if alias and name_key(alias) not in names:
+            fields["aliases"].append(alias)
+        if isinstance(file.content, Path):
+            # Its name may change as notes of the same title come and go, and it is still the same entry.
+            fields["uid"] = str(uuid5(NAMESPACE, json.dumps([str(file.content.resolve()), *note.slot])))
         if titles[note.slot] > 1:
             yield Remark(f"Several notes are titled {fields['name']!r}. Each has its file added to its name.")
             fields["aliases"].append(fields["name"])
-            fields["name"] += f" ({'/'.join(PurePath(file.name).with_suffix('').parts[-2:])})"
+            is_shared = places[note.slot, _place(file, 2)] > 1
+            depth = max(len(PurePath(file.name).parts) - shared_folders, 2) if is_shared else 2
+            fields["name"] += f" ({_place(file, depth)})"
         taken[slot := note.slot] += 1
         fields["name"] += f" {taken[slot]}" if taken[slot] > 1 else ""
         yield Record(file.at(1), fields)
+
+
+def _place(file: File, depth: int) -> str:
+    return "/".join(PurePath(file.name).with_suffix("").parts[-depth:])
 
 
 def _note(file: File, options: Options) -> _Note | Remark:
@@ -93,11 +114,12 @@ def _note(file: File, options: Options) -> _Note | Remark:
 
     title = take("title", "name")
     if not isinstance(title, str) or not title.strip():
-        heading = _HEADING.match(body)
-        title, body = (heading[1].rstrip("# \t"), body[heading.end() :]) if heading else (stem, body)
+        title = stem
+        if (heading := _HEADING.match(body)) and len(heading[1]) <= limits.NAME_CHARACTERS:
+            title, body = heading[1].rstrip("# \t"), body[heading.end() :]
     kind = take("type") or next(iter(_TYPE.findall(front.get("metadata", ""))), None)
     tags = [tag.lstrip("#") for tag in names_in(take("tags", "tag"), r",\s") + names_in(kind)]
-    fields = {
+    fields: dict[str, Any] = {
         "type": "entry",
         "name": title.strip() or stem,
         "project": take("hippo_project") or options.project or _claudes_project(file, options),
@@ -110,8 +132,24 @@ def _note(file: File, options: Options) -> _Note | Remark:
     parts = [str(take("description") or ""), body.strip("\n").rstrip(), "".join(front.values()).rstrip()]
     fields["body"] = "\n\n".join(filter(str.strip, parts))
     if not (fields["body"] or fields["aliases"] or fields["tags"]):
-        return Remark("An empty note was left out.")
-    return _Note(stem, fields)
+        if _letters(fields["name"]) == _letters(stem):
+            return Remark(f"{file.name} is an empty note, and was left out.")
+        fields["body"] = fields["name"]  # The title is all that it says.
+    # Claude Code's file names are a type and a slug, such as feedback_db.
+    is_slug = isinstance(kind, str) and stem.startswith(f"{kind}_")
+    return _Note(stem, None if is_slug else _subject(stem, fields["name"]), fields)
+
+
+def _subject(stem: str, title: str) -> str | None:
+    """None if the file's name is any file's, or is made from the title, which an export may cut or number."""
+    filed, titled = (_letters(it).rstrip("0123456789")[:30] for it in (stem, title))
+    if _NO_SUBJECT.fullmatch(stem) or titled in (filed, ""):
+        return None
+    return re.sub("[-_]+", " ", stem).strip()
+
+
+def _letters(name: str) -> str:
+    return _NOT_A_LETTER.sub("", name_key(name))
 
 
 def _split(text: str) -> tuple[dict[str, str], str]:

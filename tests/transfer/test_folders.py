@@ -59,12 +59,60 @@ def test_an_obsidian_vault_becomes_alphapedia(hippo, tmp_path):
     assert entries(hippo, "aliases", "tags", "body") == {
         "Sparkle": (["Sparks", "no", "cat"], ["pets", "home"], "Shy.\n\nborn: 2019"),
         "Vet": ([], [], "Sees [[pets/cat|the cat]] in May.\n\n# Fees\nHigh."),
-        "C# tips": (["sharp", "dotnet"], ["code", "tips"], "Use spans."),
+        "C# tips": (["sharp", "dotnet", "plain"], ["code", "tips"], "Use spans."),
         "Index (a/Index)": (["Index"], [], "First"),
         "Index (b/Index)": (["Index"], [], "Second"),
     }
-    assert any("empty note" in it for it in report["notes"]) and any(".png" in it for it in report["notes"])
+    assert any("Empty.md is an empty" in it for it in report["notes"]) and any(
+        ".png" in it for it in report["notes"]
+    )
     assert counts(imported(hippo, tmp_path)) == (0, 0, 5, 0)
+
+
+def test_a_notes_heading_and_its_files_name_are_both_kept(hippo, tmp_path):
+    files = {
+        "Boiler.md": "# Boiler service is due every March\n",
+        "kubernetes.md": "# Setup\nRun kubeadm.",
+        "home-lab.md": "# Racks\nTwo.",
+        "README.md": "# Kiln\nHot.",
+        "Long.md": "# " + "word " * 50,
+        "Stub.md": "# Stub\n",
+    }
+    report = imported(hippo, write(tmp_path, files))
+    assert entries(hippo, "aliases", "body") == {
+        "Boiler service is due every March": (["Boiler"], "Boiler service is due every March"),
+        "Setup": (["kubernetes"], "Run kubeadm."),
+        "Racks": (["home lab"], "Two."),
+        "Kiln": ([], "Hot."),
+        "Long": ([], files["Long.md"].strip()),
+    }
+    assert report["notes"] == [f"{tmp_path}/Stub.md is an empty note, and was left out."]
+    assert "Run kubeadm." in hippo.prompt("Hey Memno, what do we know about kubernetes?")
+
+
+def test_a_note_stays_one_entry_as_notes_of_its_title_come_and_go(hippo, tmp_path):
+    def import_with(files):
+        report = imported(hippo, write(tmp_path, files))
+        assert report["conflicts"] == []
+        return counts(report)
+
+    assert import_with({"z/docs/README.md": "z"}) == (1, 0, 0, 0)
+    assert import_with({"b/README.md": "b"}) == (1, 0, 1, 0)
+    assert import_with({"y/docs/README.md": "y"}) == (1, 0, 2, 0)
+    assert import_with({"x/docs/README.md": "x"}) == (1, 0, 3, 0)
+    for folder in "xyz":
+        (tmp_path / folder / "docs/README.md").unlink()
+    assert import_with({}) == (0, 0, 1, 0)
+    assert sorted(entries(hippo, "body").values()) == [("b",), ("x",), ("y",), ("z",)]
+
+
+def test_a_vault_that_grew_adds_only_its_new_note_after_a_move_or_an_edit(hippo, tmp_path):
+    imported(hippo, write(tmp_path / "old", {"a/README.md": "a"}))
+    assert counts(imported(hippo, write(tmp_path / "new", {"a/README.md": "a", "b/README.md": "b"})))[0] == 1
+    write(tmp_path / "old", {"a/README.md": "edited", "c/README.md": "c"})
+    os.utime(tmp_path / "old/a/README.md", (4e9, 4e9))
+    assert counts(imported(hippo, tmp_path / "old")) == (1, 1, 0, 0)
+    assert sorted(entries(hippo, "body").values()) == [("b",), ("c",), ("edited",)]
 
 
 def test_the_newer_of_a_note_and_its_entry_wins(hippo, tmp_path):
