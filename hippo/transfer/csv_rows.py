@@ -49,12 +49,24 @@ def _header(top: list[str], likeness: Callable[[list[str]], int]) -> tuple[int, 
         for delimiter in DELIMITERS:
             for _, cells in _rows(iter([(number, line)]), delimiter):
                 if cells and (score := likeness(cells)) > best:
+                    # An earlier header was a title only if a table stands below this one.
+                    if found and found[0] < number and not _is_table(top[number:], delimiter, len(cells)):
+                        continue
                     best, found = score, (number, delimiter, [cell.strip() for cell in cells])
+        if found and found[2] == ["text"]:
+            break  # Nobody's title.
     if found is None:
         raise InvalidError(
             "It is in no format that Hippo reads. A table needs a header with a `text` column."
         )
     return found
+
+
+def _is_table(lines: list[str], delimiter: str, columns: int) -> bool:
+    """Whether there are rows, and at least half of them are divided into cells."""
+    rows = _rows(enumerate(f"{line}\n" for line in lines), delimiter)
+    widths = [len(cells) for _, cells in rows if cells and _holds_data(cells, [])]
+    return bool(widths) and 2 * sum(width > 1 or columns == 1 for width in widths) >= len(widths)
 
 
 def _holds_data(cells: list[str], header: list[str]) -> bool:

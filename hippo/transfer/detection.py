@@ -16,7 +16,7 @@ from hippo.transfer.files import File, Options
 from hippo.transfer.json_stream import BadJsonError, JsonStream
 from hippo.transfer.read_elle import read_elle
 from hippo.transfer.read_markdown import read_markdown
-from hippo.transfer.read_memories import LISTS, read_memories
+from hippo.transfer.read_memories import LISTS, names_the_text, read_memories
 from hippo.transfer.read_remembrance import PENDING, read_remembrance
 from hippo.transfer.read_transcripts import read_transcript
 from hippo.transfer.report import Finding, Format, Remark, Skipped
@@ -160,11 +160,15 @@ def _format_of(file: File) -> Format:
         return "hippo"
     for line in head.split("\n")[:LINES_TRIED]:
         keys = set(_keys(JsonStream(io.StringIO(line))))
-        if "text" not in keys and keys & _TRANSCRIPT_KEYS and keys & {"type", "parentUuid"}:
+        is_memory = "text" in keys or (any(map(names_the_text, keys)) and "parentUuid" not in keys)
+        if not is_memory and keys & _TRANSCRIPT_KEYS and keys & {"type", "parentUuid"}:
             return "transcripts"
     with file.text() as text:
         keys = set(_keys(JsonStream(text)))
-    return next((it for it, own in _KEYS_OF.items() if keys & own and "text" not in keys), "memories")
+    if any(map(names_the_text, keys)):
+        keys.discard("summary")  # A memory may well have one too.
+    is_memory = any(key.lower() in ("text", "content") for key in keys)
+    return next((it for it, own in _KEYS_OF.items() if keys & own and not is_memory), "memories")
 
 
 def _keys(stream: JsonStream) -> Iterator[str]:

@@ -66,6 +66,10 @@ def names_in(value: Any, separators: str = ",;|\n") -> list[str]:
     return list(dict.fromkeys(name for item in items if item is not None and (name := str(item).strip())))
 
 
+def names_the_text(key: str) -> bool:
+    return _bare(key) in SPELLINGS["text"]
+
+
 def _rows(file: File) -> Iterator[Row]:
     head = file.head().lstrip()
     is_json = head.startswith("{") or re.match(r'\[\s*[\[\]{"]', head) or file.name.lower().endswith(".json")

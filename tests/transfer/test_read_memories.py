@@ -86,6 +86,20 @@ def test_a_single_column_needs_no_quotes():
     assert meaning("text\none, two; three\n") == [("one, two; three", None, [])]
 
 
+@pytest.mark.parametrize("header", ["text", "Content", "note"])
+@pytest.mark.parametrize("below", [[], ["last thing"]])
+def test_a_row_that_names_columns_is_not_taken_for_the_header(header, below):
+    rows = ["first thing", "Note, date, text and tags are the columns", *below]
+    assert [text for text, _, _ in meaning("\n".join([header, *rows]))] == rows
+
+
+@pytest.mark.parametrize("name", ["text", "Text", "content", "memory", "note"])
+@pytest.mark.parametrize("more", [{"summary": "s"}, {"type": "fact", "sessionId": "s"}])
+def test_memories_may_have_keys_that_other_formats_have(name, more):
+    content = "\n".join(json.dumps({name: text} | more) for text in "ab")
+    assert meaning(content) == [("a", None, []), ("b", None, [])]
+
+
 def test_an_ambiguous_date_gets_a_message_that_names_the_cure():
     content = "text,created_at\nfine,2025-02-01\nunclear,01/02/2025\n"
     [skipped] = read(content, name="a.csv", kind=Skipped)
