@@ -78,12 +78,6 @@ def report(label: str, answers: Sequence[Answer]) -> None:
     print(f"| {label} | {len(answers)} | {rates((it.case, it.said) for it in answers)} |", flush=True)
 
 
-def with_nothing_stored(one: RecallSet, other: RecallSet) -> RecallSet:
-    """Another developer's weighty prompts, which this store was not written for."""
-    cases = [Case("absent", case.prompt, []) for case in other.cases if case.relevant]
-    return RecallSet(one.name, one.memories, cases)
-
-
 def plot(curves: dict[str, dict[str, list[Answer]]], default: dict[str, list[Answer]], file: Path) -> None:
     from matplotlib.figure import Figure
 
@@ -123,10 +117,12 @@ def main(folder: Path, plot_file: Path | None) -> None:
             report(label, answers)
         fitted = [it for one in fitting if one.family == "life" for it in ask(daemon, one)]
         report("life, with the fitting sets", fitted + default["life"])
-        report("work, another's prompts", ask(daemon, with_nothing_stored(work[0], work[1])))
+        strangers = [one.asked_by(work[at - 1]) for at, one in enumerate(work)]
+        report("work, another's prompts", [it for one in strangers for it in ask(daemon, one)])
         daemon.only()
-        for one in work:
-            report(f"{one.name} with {life.name}, every listener", ask(daemon, one.mixed_with(life)))
+        mixed = {one.name: ask(daemon, one.mixed_with(life)) for one in work}
+        for label, answers in ({"work": [it for some in mixed.values() for it in some]} | mixed).items():
+            report(f"{label} with {life.name}, every listener", answers)
         embedder = Embedder(ensure_models(Settings(home=daemon.home)).embedding)
     curves = {
         "BM25": each_family(lambda one: list(bm25(one))),

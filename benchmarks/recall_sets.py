@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 OWN_SETS = Path(__file__).parent / "sets"
-HELD_OUT = ("work-mobile", "life-47", "life-49")
+HELD_OUT_LIVES = ("life-47", "life-49")
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,10 @@ class RecallSet:
     def mixed_with(self, other: "RecallSet") -> "RecallSet":
         return replace(self, memories=[*self.memories, *other.memories])
 
+    def asked_by(self, other: "RecallSet") -> "RecallSet":
+        """With another developer's weighty prompts, which this store was not written for."""
+        return replace(self, cases=[Case("absent", it.prompt, []) for it in other.cases if it.relevant])
+
 
 @dataclass(frozen=True)
 class Rates:
@@ -53,19 +57,12 @@ def load(file: Path) -> RecallSet:
     return RecallSet(file.stem, data["memories"], cases)
 
 
-def split(folder: Path | None) -> tuple[list[RecallSet], list[RecallSet]]:
-    """The sets to fit on, and those to report on. A `-dev` set gives every other cue to each."""
-    fitting, held_out = [], []
-    files = [file for place in filter(None, (folder, OWN_SETS)) for file in sorted(place.glob("*-*.json"))]
-    for one in (load(file) for file in files if file.stem.startswith(("work", "life", "shell"))):
-        if one.name.endswith("-dev"):
-            fitting.append(replace(one, cases=one.cases[::2]))
-            held_out.append(replace(one, cases=one.cases[1::2]))
-        elif one.name in HELD_OUT:
-            held_out.append(one)
-        else:
-            fitting.append(one)
-    return fitting, held_out
+def split(folder: Path) -> tuple[list[RecallSet], list[RecallSet]]:
+    """The sets to fit on, besides Hippo's own examples, and those to report on."""
+    files = [file for place in (folder, OWN_SETS) for file in sorted(place.glob("*-*.json"))]
+    sets = [load(file) for file in files if file.stem.startswith(("work", "life", "shell"))]
+    fitting = [one for one in sets if one.family == "life" and one.name not in HELD_OUT_LIVES]
+    return fitting, [one for one in sets if one not in fitting]
 
 
 def rates(answers: Iterable[tuple[Case, Sequence[int]]]) -> Rates:

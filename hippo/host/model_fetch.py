@@ -74,6 +74,7 @@ def _prepare_transformer(name: str, scratch: Path) -> Path:
 
     first_token = bool(_read(source("1_Pooling/config.json")).get("pooling_mode_cls_token"))
     (ready / RECIPE).write_text(json.dumps({"pooling": "first" if first_token else "mean"}))
+    print(f"Calibrating {name}, which takes a minute", file=sys.stderr)
     Calibration.load(ready, Embedder(ready))  # A damaged model fails here, and is not kept.
     return ready
 

@@ -120,7 +120,7 @@ async def _of_part(finder: Finder, cue: Cue, text: str, leaning: float, least: f
     reading = await finder.read(text)
     index = finder.index
     # Imported transcripts are many and mostly routine. They are tried apart, so as not to crowd out notes.
-    notes = finder.probe(reading, index.visible(cue.scope) & ~index.transcripts)
+    notes = finder.probe(reading, index.visible(cue.scope) & ~index.transcripts, unasked=True)
     found = await _gated(finder, cue, notes, leaning, least)
     transcripts = index.visible(cue.scope) & index.transcripts
     if found.matches or notes.weight < 0 or not transcripts.any():
@@ -173,7 +173,7 @@ async def _of_days(finder: Finder, cue: Cue, parts: Focus) -> list[Match]:
             continue
         reading = await finder.read(text)
         # "Format December 16 as ISO" is not about what happened then.
-        only_mentions = len(rest) > 1 and finder.calibration.weight(reading) < 0
+        only_mentions = len(rest) > 1 and finder.calibration.experience.weight(reading) < 0
         visible = finder.index.visible(cue.scope) & ~(finder.index.transcripts & bool(rest))
         findings = await finder.of_day(reading, day, cue, visible, SHORTLIST, only_mentions=only_mentions)
         if rest:

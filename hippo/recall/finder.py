@@ -60,8 +60,8 @@ class Finder:
         self._store = store
         self._model = model
 
-    def probe(self, reading: Reading, visible: Mask) -> Probe:
-        return Probe(reading, self.index, visible, self.calibration)
+    def probe(self, reading: Reading, visible: Mask, *, unasked: bool = False) -> Probe:
+        return Probe(reading, self.index, visible, self.calibration, unasked=unasked)
 
     async def of_day(
         self, reading: Reading, day: Day, cue: Cue, visible: Mask, count: int, *, only_mentions: bool = False

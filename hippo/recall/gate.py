@@ -2,7 +2,7 @@
 
 Two questions are asked, and the less sure answer counts. Does it bear on the cue at all? And where many
 memories are about as near (same person, same tool), is it the very one and not a neighbour?
-The weights come from benchmarks/recall_fit.py. The bias and the lead are set stricter, for margin.
+The weights come from benchmarks/recall_fit.py.
 """
 
 import math
@@ -12,14 +12,19 @@ from dataclasses import dataclass
 import numpy as np
 
 # The log-odds that the best match bears on the cue, as a weight for each of `Evidence.features`.
-BEARING = (8.9, -6.8, 3.9, 4.9, 4.6)
-BEARING_BIAS = -13.9
+BEARING = (9.0, 3.0, 3.1, 5.3)
+BEARING_BIAS = -14.2
 # However weighty the cue, a match weaker than this is not said.
-LEAST_STRENGTH = 0.58
+LEAST_STRENGTH = 0.66
+# The best of ten times as many memories is this much stronger by chance alone.
+USUAL_STORE = 150
+TENFOLD_STRENGTH = 0.1
 # The lead is the best strength less this share of its rivals'. The nearer the crowd, the more is needed.
 RIVALRY = 0.45
 CROWDS = (0.26, 0.35)
-NEEDED_LEADS = (0.25, 0.85)
+NEEDED_LEADS = (0.25, 0.88)
+# A weighty cue's crowd counts as this much further off: several notes may well bear on it.
+WEIGHTY_LEEWAY = 0.04
 # A large store holds a fair match for anything. Each tenfold growth counts this much more against a routine
 # cue, unless its match is too strong to be chance.
 LARGE_STORE = 2_000
@@ -28,9 +33,8 @@ BEYOND_CHANCE = (1.45, 1.75)
 # How fast the odds change with strength, around those two bars.
 STEEPNESS = 10.0
 
-# Past these bounds a longer cue is no more specific, and the rivals only tell the size of the store.
+# Past this a longer cue is no more specific.
 MOST_TERMS = 8
-RIVAL_BOUNDS = (0.4, 0.62)
 RIVALS = slice(3, 8)
 # A match this near the best in strength is said with it.
 COMPANION_GAP = 0.4
@@ -55,14 +59,18 @@ class Evidence:
 
     @property
     def features(self) -> tuple[float, ...]:
-        bounded = min(max(rivals(self.strengths), RIVAL_BOUNDS[0]), RIVAL_BOUNDS[1])
         specificity = math.log1p(min(self.terms, MOST_TERMS))
-        return self.strengths[0], bounded, self.weight, specificity, float(self.exact)
+        return self._earned, self.weight, specificity, float(self.exact)
 
     @property
     def bearing(self) -> float:
         fitted = BEARING_BIAS + sum(a * b for a, b in zip(BEARING, self.features, strict=True))
-        return min(fitted - self._luck, STEEPNESS * (self.strengths[0] - LEAST_STRENGTH))
+        return min(fitted - self._luck, STEEPNESS * (self._earned - LEAST_STRENGTH))
+
+    @property
+    def _earned(self) -> float:
+        """The best strength, less what the store's size gives any cue."""
+        return self.strengths[0] - TENFOLD_STRENGTH * min(max(math.log10(self.rows / USUAL_STORE), -1), 1)
 
     @property
     def _luck(self) -> float:
@@ -73,6 +81,7 @@ class Evidence:
     @property
     def standing_out(self) -> float:
         crowd = min(self.crowd, CROWDS[0]) if self.exact and self.terms <= MOST_TERMS else self.crowd
+        crowd -= WEIGHTY_LEEWAY * min(max(self.weight, -1), 1)
         return STEEPNESS * (self.lead - float(np.interp(crowd, CROWDS, NEEDED_LEADS)))
 
     @property

@@ -180,7 +180,7 @@ class Names:
         self, cue: Cue, sentence: str, said: list[Token], suspects: list[int]
     ) -> list[Name]:
         reading = await self._finder.read(sentence)
-        is_routine = self._finder.calibration.weight(reading) < ROUTINE_WEIGHT
+        is_routine = self._finder.calibration.experience.weight(reading) < ROUTINE_WEIGHT
         if cue.deadline - time.monotonic() < TIME_IN_HAND * self._recognition_seconds:
             self._recognition_seconds /= 2  # So that it is tried again once the machine is less busy.
             return []

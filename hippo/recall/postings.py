@@ -40,3 +40,12 @@ class Postings:
                 if end > start:
                     slices.append(run[start:end])
         return [(np.concatenate(slices) & _ROW_MASK).view(np.int64) for slices in found]
+
+
+def look_up(
+    term_ids: NDArray[np.uint32], values: NDArray[np.float32], wanted: Sequence[int], default: float
+) -> NDArray[np.float32]:
+    """`term_ids` are in rising order, with a value each."""
+    sought = np.array(wanted, np.uint32)
+    places = term_ids.searchsorted(sought).clip(max=len(term_ids) - 1)
+    return np.where(term_ids[places] == sought, values[places], np.float32(default))

@@ -14,9 +14,14 @@ from hippo.recall.postings import Rows
 from hippo.recall.transformer import Floats
 from hippo.recall.words import WHOLE, fold, identifiers, is_foreign, pointed_at, stem, term_id, terms
 
-# Strength is meaning + WORDS * log(1 + shared weight) + JUDGE * fit.
+# Strength is meaning + WORDS * log(1 + shared weight) + JUDGE * fit + aptness.
 WORDS = 0.15
 JUDGE = 1.15
+# Aptness counts only unasked. It favours the kind of note that such a prompt calls for, and holds it against
+# a memory that it is like everything in the store.
+EXPECTED = 1.5
+TYPICAL = 0.8
+TYPICAL_ROWS = 256
 # A small store says little about which words are common, so it counts as this much larger.
 UNSEEN_ROWS = 30
 # The crowd is the similarity of these runners-up. The very nearest may just be retellings of the best.
@@ -32,6 +37,7 @@ class Candidate:
     passage: int
     vector: Floats
     meaning: float
+    aptness: float
     shared: list[str]
     shared_weight: float
     coverage: float
@@ -44,18 +50,26 @@ class Candidate:
     @property
     def promise(self) -> float:
         """Its strength before the judge has seen it."""
-        return self.meaning + WORDS * math.log1p(self.shared_weight)
+        return self.meaning + self.aptness + WORDS * math.log1p(self.shared_weight)
 
 
 class Probe:
     """One part of a cue, held against the visible index. Good until the event loop next runs."""
 
-    def __init__(self, reading: Reading, index: Index, visible: Mask, calibration: Calibration) -> None:
+    def __init__(
+        self,
+        reading: Reading,
+        index: Index,
+        visible: Mask,
+        calibration: Calibration,
+        *,
+        unasked: bool = False,
+    ) -> None:
         self.reading = reading
         self.terms = terms(reading.text)
         self.legible = bool(calibration.multilingual) or not is_foreign(reading.text)
         """Whether the model knows its language. If not, only its words count."""
-        self.weight = calibration.weight(reading) if self.legible else 0.0
+        self.weight = calibration.experience.weight(reading) if self.legible else 0.0
         self.crowd = 0.0
         self.rows = int(np.count_nonzero(visible))
         self._index, self._visible, self._calibration = index, visible, calibration
@@ -66,14 +80,23 @@ class Probe:
         sought = list(dict.fromkeys([*self.terms, *stems]))
         holding, weights = weigh(sought, index, visible, calibration)
         self._holding, self._weights = holding[: len(self.terms)], weights[: len(self.terms)]
-        self._word_weights = weights[[sought.index(one) for one in stems]] + 1e-3
+        rarities = weights[[sought.index(one) for one in stems]] + 1e-3
+        # Half by rarity and half alike: one rare word alone does not make a fit.
+        self._word_shares = (rarities / rarities.sum() + 1 / len(rarities)) / 2
+        self._expected = self._typical = np.zeros_like(reading.vector)
+        if unasked and self.legible and self.rows:
+            sample = np.flatnonzero(visible)[:: self.rows // TYPICAL_ROWS + 1]
+            self._typical = TYPICAL * index.vectors(sample).mean(axis=0) / calibration.spread
+            self._expected = EXPECTED * calibration.experience.expectation(reading) / calibration.spread**0.5
 
     def shortlist(self, count: int) -> list[Candidate]:
         """The most promising memories, best first, each by its best passage."""
         pool = 3 * count
         rows = self._sharing_most(pool)
         if self.legible:
-            rows = np.union1d(rows, self._index.nearest(self.reading.vector, self._visible, pool))
+            rows = np.union1d(
+                rows, self._index.nearest(self.reading.vector + self._expected, self._visible, pool)
+            )
         meanings = self._meanings(rows)
         if self.legible:
             order = np.argsort(-meanings)
@@ -90,8 +113,10 @@ class Probe:
         shared = (holds * self._weights).sum(axis=1)
         coverages = shared / max(self._weights.sum(), 1e-6)
         meanings = self._meanings(rows) if self.legible else np.sqrt(coverages)
+        promises = meanings + WORDS * np.log1p(shared)
+        aptnesses = self._aptnesses(rows, np.argsort(-promises)[:count])
         best: dict[int, Candidate] = {}
-        for at in np.argsort(-meanings - WORDS * np.log1p(shared)):
+        for at in np.argsort(-promises - aptnesses):
             if len(best) == count:
                 break
             if (memory_id := int(self._index.memory_ids[rows[at]])) not in best:
@@ -101,6 +126,7 @@ class Probe:
                     int(self._index.passages[rows[at]]),
                     self._index.vectors(rows[at : at + 1])[0],
                     float(meanings[at]),
+                    float(aptnesses[at]),
                     [self._as_typed.get(self.terms[it], self.terms[it].removeprefix(WHOLE)) for it in held],
                     float(shared[at]),
                     float(coverages[at]),
@@ -117,7 +143,7 @@ class Probe:
         signs = imprint.word_signs(word_vectors, candidate.passage, dimensions)
         nearest = dots(self.reading.word_vectors, signs).max(axis=1) / (SIGN_FIDELITY * dimensions**0.5)
         fits = self._calibration.word_similarity(nearest)
-        return candidate.promise + JUDGE * float((fits * self._word_weights).sum() / self._word_weights.sum())
+        return candidate.promise + JUDGE * float((fits * self._word_shares).sum())
 
     def _is_exact(self, column: int) -> bool:
         return len(self._holding[column]) <= EXACT_HOLDERS and self.terms[column] in self._identifiers
@@ -125,6 +151,14 @@ class Probe:
     def _meanings(self, rows: Rows) -> Floats:
         cosines = dots(self._index.vectors(rows), self.reading.vector[None])[:, 0]
         return self._calibration.text_similarity(cosines)
+
+    def _aptnesses(self, rows: Rows, leaders: Rows) -> Floats:
+        """Being typical only tells the leaders apart: it neither raises nor lowers them as a whole."""
+        vectors = self._index.vectors(rows)
+        expected, typical = dots(np.array([self._expected, self._typical]), vectors)
+        usual = self._calibration.experience.centre @ self._expected
+        aptnesses: Floats = expected - usual - typical + typical[leaders].sum() / max(len(leaders), 1)
+        return aptnesses
 
     def _sharing_most(self, count: int) -> Rows:
         shared = np.zeros(len(self._visible), np.float32)

@@ -16,8 +16,8 @@ from hippo.recall.transformer import Floats
 from hippo.recall.words import identifiers, terms
 
 # The log-odds of a new subject, as a weight for each of `Thread.features`.
-SHIFT = (-6.2, -6.6, 2.3, -2.4, -2.2, -1.6, 1.0)
-SHIFT_BIAS = -1.9
+SHIFT = (-6.9, -6.2, 1.8, -2.4, -2.2, -1.6, 1.7)
+SHIFT_BIAS = -0.9
 # Claude answers what it was asked, so it is far less likely to open a subject.
 CLAUDE_FOLLOWS = 2.5
 # How much of the running subject each utterance leaves standing.
@@ -75,7 +75,7 @@ class Thread:
             float(bool(_CARRIES_ON.search(reading.text))),
             float(self.asked),
             float(self.length < 3),
-            calibration.weight(reading),
+            calibration.experience.weight(reading),
         )
 
     def odds_of_shift(self, reading: Reading, calibration: Calibration, *, by_user: bool) -> float:

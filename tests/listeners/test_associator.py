@@ -86,7 +86,7 @@ def test_identifiers_paths_and_errors_match_whole_and_by_their_parts(hippo):
 
 
 def test_a_long_memory_is_shown_by_its_passage_and_does_not_win_by_length(hippo):
-    filler = "\n\n".join(text for text in load(OWN_SETS / "work-games.json").texts[:30])
+    filler = "\n\n".join(text for text in load(OWN_SETS / "work-mobile.json").texts[:30])
     long = hippo.remember(
         f"{filler}\n\nThe office boiler must be bled every October or it floods.\n\n{filler}"
     )
