@@ -2,7 +2,7 @@
 
 Two questions are asked, and the less sure answer counts. Does it bear on the cue at all? And where many
 memories are about as near (same person, same tool), is it the very one and not a neighbour?
-The weights come from benchmarks/recall_fit.py.
+The weights come from benchmarks/recall_fit.py. The lead is set a little stricter, for margin.
 """
 
 import math
@@ -22,7 +22,7 @@ TENFOLD_STRENGTH = 0.1
 # The lead is the best strength less this share of its rivals'. The nearer the crowd, the more is needed.
 RIVALRY = 0.45
 CROWDS = (0.26, 0.35)
-NEEDED_LEADS = (0.25, 0.88)
+NEEDED_LEADS = (0.25, 0.9)
 # A weighty cue's crowd counts as this much further off: several notes may well bear on it.
 WEIGHTY_LEEWAY = 0.04
 # A large store holds a fair match for anything. Each tenfold growth counts this much more against a routine

@@ -26,8 +26,8 @@ def test_the_held_out_work_set_is_recalled_with_little_noise(hippo):
     hippo.only()
     answers = ask(hippo, load(OWN_SETS / "work-mobile.json"))
     measured = rates((it.case, it.said) for it in answers)
-    # This set is harder than most: the hit is held near the figure in docs/recall.md.
-    assert measured.hit >= 0.66 and measured.noise <= 0.03
+    # The hit is held near the figure in docs/recall.md.
+    assert measured.hit >= 0.68 and measured.noise <= 0.03
     assert max(len(it.said) for it in answers) <= 3
 
 
