@@ -16,6 +16,7 @@ from uuid import uuid4
 
 import numpy as np
 
+from benchmarks import corpus
 from benchmarks.recall_sets import Case, RecallSet, rates, split
 from benchmarks.rig import Daemon, marks_in, scratch_daemon
 from hippo import limits
@@ -24,13 +25,15 @@ from hippo.recall.embedder import Embedder
 from hippo.settings import Settings
 
 FAMILIES = ("work", "life", "shell")
+# How many other notes on programming are visible beside a work set.
+CROWDS = (1_000, 10_000)
 
 
 @dataclass(frozen=True)
 class Answer:
     case: Case
     said: list[int]
-    """Places in the set."""
+    """Places in the set, or -1 for a memory from outside it."""
     score: float
 
 
@@ -44,7 +47,9 @@ def ask(daemon: Daemon, one: RecallSet) -> list[Answer]:
     answers = []
     for case in one.cases:
         session = uuid4().hex
-        said = [places[mark] for mark in marks_in(daemon.prompt(case.prompt, session, project=project))]
+        said = [
+            places.get(mark, -1) for mark in marks_in(daemon.prompt(case.prompt, session, project=project))
+        ]
         trace = daemon.get(f"/api/sessions/{session}/trace")["items"]
         answers.append(Answer(case, said, max(item["score"] or 0 for item in trace)))
     return answers
@@ -123,6 +128,12 @@ def main(folder: Path, plot_file: Path | None) -> None:
         mixed = {one.name: ask(daemon, one.mixed_with(life)) for one in work}
         for label, answers in ({"work": [it for some in mixed.values() for it in some]} | mixed).items():
             report(f"{label} with {life.name}, every listener", answers)
+        daemon.only("associator")
+        for stored in range(0, CROWDS[-1], limits.BATCH_ITEMS):
+            crowd = corpus.sentences()[stored : stored + limits.BATCH_ITEMS]
+            daemon.call("POST", "/api/memories", [{"text": text} for text in crowd])
+            if (size := stored + len(crowd)) in CROWDS:
+                report(f"work among {size:,} docstrings", [it for one in work for it in ask(daemon, one)])
         embedder = Embedder(ensure_models(Settings(home=daemon.home)).embedding)
     curves = {
         "BM25": each_family(lambda one: list(bm25(one))),

@@ -39,7 +39,7 @@ def add(
     try:
         due = due_in(text, datetime.now(get_localzone()))
     except UnclearDateError as doubt:
-        raise typer.BadParameter(f"{doubt}. Write it as in 2027-01-02.") from None
+        raise typer.BadParameter(f"{doubt}. Write it as in 2027-01-02, or 14:00 UTC+2.") from None
     new = {"text": text, "due": due and due.isoformat(), "project": chosen_project(project, everywhere)}
     added = Client().call("POST", "/api/todos", new)
     show(added, as_json, [_line(added)])
