@@ -12,7 +12,7 @@ from hippo.recall.dates import days_in, months_in
 from hippo.recall.finder import Finder, Finding, distinct
 from hippo.recall.focus import Focus, focus
 from hippo.recall.ranking import JUDGE, Candidate, Probe, weigh
-from hippo.recall.words import identifiers, terms
+from hippo.recall.words import identifiers, is_question, terms
 
 SHORTLIST = 12
 MOST_MATCHES = 3
@@ -92,7 +92,16 @@ def evidence(probe: Probe, best: Candidate, strengths: list[float]) -> gate.Evid
     elif best.pointed_at and probe.weight > (0 if count > 1 else BARE_REFERENCE_WEIGHT):
         # "The cat knocked it over" is short, not vague.
         count = max(count, POINTING_TERMS)
-    return gate.Evidence(strengths, probe.crowd, probe.weight, count, best.exact is not None, probe.rows)
+    return gate.Evidence(
+        strengths,
+        probe.crowd,
+        probe.weight,
+        count,
+        best.exact is not None,
+        probe.rows,
+        best.meaning,
+        is_question(probe.reading.text),
+    )
 
 
 def _worth_reading(finder: Finder, cue: Cue, parts: Focus) -> list[str]:
@@ -136,6 +145,7 @@ async def _gated(finder: Finder, cue: Cue, probe: Probe, leaning: float, least: 
         it.promise + JUDGE * max(it.meaning + BEST_FIT_ABOVE_MEANING, it.coverage) for it in candidates
     )
     best = max(candidates, key=lambda it: (it.exact is not None, it.pointed_at))
+    best = replace(best, meaning=max(it.meaning for it in candidates))
     rivals = [it.promise + JUDGE * WORST_FIT_OF_MEANING * it.meaning for it in candidates[1:]]
     if (at_best := evidence(probe, best, [hope, *rivals])).odds + leaning <= 0:
         return Association([], at_best.doubt, best.memory_id, round(gate.chance(at_best.odds + leaning), 3))

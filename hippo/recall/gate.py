@@ -25,6 +25,8 @@ CROWDS = (0.26, 0.35)
 NEEDED_LEADS = (0.25, 0.9)
 # A weighty cue's crowd counts as this much further off: several notes may well bear on it.
 WEIGHTY_LEEWAY = 0.04
+# A statement this near a memory restates it, however alike its neighbours. A question wants the very answer.
+RESTATED = 0.62
 # A large store holds a fair match for anything. Each tenfold growth counts this much more against a routine
 # cue, unless its match is too strong to be chance.
 LARGE_STORE = 2_000
@@ -52,6 +54,9 @@ class Evidence:
     exact: bool
     rows: int
     """How many passages were searched."""
+    meaning: float
+    """How near the best candidate is in meaning alone."""
+    asks: bool
 
     @property
     def lead(self) -> float:
@@ -82,7 +87,8 @@ class Evidence:
     def standing_out(self) -> float:
         crowd = min(self.crowd, CROWDS[0]) if self.exact and self.terms <= MOST_TERMS else self.crowd
         crowd -= WEIGHTY_LEEWAY * min(max(self.weight, -1), 1)
-        return STEEPNESS * (self.lead - float(np.interp(crowd, CROWDS, NEEDED_LEADS)))
+        ahead = self.lead - float(np.interp(crowd, CROWDS, NEEDED_LEADS))
+        return STEEPNESS * (ahead if self.asks else max(ahead, self.meaning - RESTATED))
 
     @property
     def odds(self) -> float:

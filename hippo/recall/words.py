@@ -41,6 +41,7 @@ _CODE_LIKE = re.compile(
     r"|[a-z]{4}[A-Z][a-z]{4}|^E[A-Z]{5,}$"
 )
 _POINTING = re.compile(r"\b(?:the|my|our) (\w+)", re.IGNORECASE)
+_ASKING = re.compile(r"\?$|^(?:wh(?:at|en|ere|ich|o|y)|how|did|does|is|are|was|were|has)\b", re.IGNORECASE)
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
 
@@ -102,6 +103,10 @@ def _may_be_a_name(word: str) -> bool:
 def pointed_at(text: str) -> set[str]:
     """The terms for things that the speaker takes as known: "the cat", "my dentist"."""
     return {term for found in _POINTING.finditer(text) for term in terms(found[1])}
+
+
+def is_question(text: str) -> bool:
+    return _ASKING.search(text.rstrip()) is not None
 
 
 def is_stop_word(folded: str) -> bool:
