@@ -70,6 +70,7 @@ def test_a_clash_shows_the_other_text_and_either_side_can_win(new_tab, hippo):
     assert entry(hippo)["highlights"] == "From the first tab"
     second.press("Keep my changes")
     expect(second.field("Momentum")).to_have_value("Only the first tab has this")
+    second.saved()
     assert entry(hippo)["highlights"] == "From the second tab"
 
     first.field("Highlights").fill("Too late")
