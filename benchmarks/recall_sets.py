@@ -1,4 +1,4 @@
-"""The recall sets, which of their cues may be used for fitting, and how an answer is scored."""
+"""The recall sets, which of them may be used for fitting, and how an answer is scored."""
 
 import json
 from collections.abc import Iterable, Sequence

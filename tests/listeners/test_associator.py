@@ -76,11 +76,11 @@ def test_a_relative_day_is_a_cue_only_when_it_is_asked_about(hippo):
 
 
 def test_identifiers_paths_and_errors_match_whole_and_by_their_parts(hippo):
-    stock = hippo.remember("reserve_stock_rows must lock in ascending order.")
+    function = hippo.remember("merge_tile_cache is not safe to call from two threads.")
     path = hippo.remember("Nobody may edit src/billing/ledger_sync.py without telling finance.")
     error = hippo.remember("ECONNRESET from the courier means their proxy dropped us. Wait a minute.")
-    assert recalled(hippo, "look at reserve_stock_rows") == [stock]
-    assert recalled(hippo, "the code that reserves stock rows hangs") == [stock]
+    assert recalled(hippo, "look at merge_tile_cache") == [function]
+    assert recalled(hippo, "the code that merges the tile cache hangs") == [function]
     assert recalled(hippo, "open ledger_sync.py") == [path]
     assert recalled(hippo, f"{LOG}\n2025-12-16 11:00:00 ERROR read ECONNRESET") == [error]
 

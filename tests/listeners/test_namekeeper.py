@@ -73,11 +73,11 @@ def test_a_tool_in_a_routine_prompt_is_not_brought_up(hippo):
 
 
 def test_memories_that_fit_the_sentence_come_with_the_latest(hippo):
-    enter(hippo, "Tobin")
-    allergy = hippo.remember("Tobin is allergic to peanuts.", created_at="2020-01-01T12:00:00Z")
+    enter(hippo, "Renzo")
+    fear = hippo.remember("Renzo is afraid of heights.", created_at="2020-01-01T12:00:00Z")
     for year, hobby in enumerate(["chess", "swimming", "drawing", "the violin", "football"], start=2021):
-        latest = hippo.remember(f"Tobin took up {hobby}.", created_at=f"{year}-01-01T12:00:00Z")
-    assert {allergy, latest} <= set(marks_in(hippo.prompt("Can Tobin eat this peanut satay?")))
+        latest = hippo.remember(f"Renzo took up {hobby}.", created_at=f"{year}-01-01T12:00:00Z")
+    assert {fear, latest} <= set(marks_in(hippo.prompt("Would the height of the tower scare Renzo?")))
 
 
 def test_a_name_that_claude_says_comes_with_the_next_prompt(hippo):

@@ -26,7 +26,7 @@ def test_what_is_typed_is_among_the_stored_terms(stored, typed):
 
 
 def test_only_code_counts_as_an_identifier():
-    assert len(identifiers("reserve_stock in app/cart.py gave ECONNRESET, TS2345 and getUser")) == 6
+    assert len(identifiers("merge_tiles in app/cart.py gave ECONNRESET, TS2345 and getUser")) == 6
     assert identifiers("a follow-up on GitHub and/or JavaScript 1.2.3") == set()
 
 
