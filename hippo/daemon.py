@@ -95,6 +95,7 @@ async def _run(
         in_background(systemd.feed_watchdog())
         # What was loaded at start lives for ever: keep it out of the collector's pauses.
         gc.freeze()
+        gc.enable()
         systemd.notify("READY=1")
         log.info("Hippo is listening on %s with %d memories", settings.local_url, recall.size)
         await asyncio.Event().wait()

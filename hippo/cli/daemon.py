@@ -1,5 +1,6 @@
 """Run, start, stop and look in on the daemon."""
 
+import gc
 import logging
 import os
 import webbrowser
@@ -29,6 +30,7 @@ def serve(quiet: Annotated[bool, typer.Option(help="Write to the log only.")] = 
             settings = load_settings(home)
             if quiet:
                 os.chdir(home)  # Started by a hook, it would otherwise hold on to that project's folder.
+            gc.disable()  # Until the daemon is up: loading makes many objects and next to no garbage.
             from hippo import daemon
 
             daemon.serve(settings)

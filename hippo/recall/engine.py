@@ -51,11 +51,12 @@ class Recall:
     async def open(cls, store: Store, files: ModelFiles) -> "Recall":
         """Builds the index from stored vectors. A long backlog without any is embedded afterwards."""
         lanes = Lanes()
+        recogniser = lanes.alone(load_recogniser, files.names)  # The slowest to load, so the first to begin.
         embedder = await lanes.quick(Embedder, files.embedding)
         calibration = await lanes.quick(Calibration.load, files.embedding, embedder)
         finder = Finder(store, files.embedding_name, embedder, calibration, lanes)
         indexer = Indexer(store, finder.index, files.embedding_name, embedder, lanes)
-        recognise, _ = await asyncio.gather(lanes.alone(load_recogniser, files.names), indexer.load())
+        recognise, _ = await asyncio.gather(recogniser, indexer.load())
         recall = cls(store, lanes, finder, indexer, Names(finder, Lexicon(files.names), recognise, lanes))
         await recall.refresh_entries()
         release_memory()
