@@ -110,9 +110,12 @@ def test_two_daemons_agree_even_after_a_dropped_connection(hippo, new_daemon):
 
 def test_a_link_to_postgres_that_dies_without_a_word_is_replaced(hippo, new_daemon):
     with closing(FrailLink(hippo.database_url)) as link, new_daemon(database_url=link.url) as other:
+        # Once this has arrived, the other daemon is surely listening on the link that is about to die.
+        hippo.remember("The bicycle is blue")
+        eventually(lambda: other.get("/api/stats")["indexed"] == 1)
         link.go_silent()
         hippo.remember("The kettle is red")
-        eventually(lambda: other.http.get("/api/stats", timeout=30).json().get("indexed") == 1)
+        eventually(lambda: other.http.get("/api/stats", timeout=60).json().get("indexed") == 2, seconds=90)
 
 
 @pytest.mark.parametrize(

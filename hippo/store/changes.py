@@ -26,16 +26,18 @@ async def changes(db: Database) -> AsyncIterator[Change]:
     while True:
         try:
             connection = await asyncpg.connect(
-                db.url, timeout=CONNECT_SECONDS, server_settings={"application_name": "hippo changes"}
+                db.url,
+                timeout=CONNECT_SECONDS,
+                command_timeout=CONNECT_SECONDS,
+                server_settings={"application_name": "hippo changes"},
             )
             try:
                 async for change in _listen(connection):
                     yield change
-            except TimeoutError:
-                db.hang_up()  # The pool's links took the same way, and would hang for minutes.
-                raise
             finally:
                 connection.terminate()
+        except TimeoutError:
+            db.hang_up()  # The pool's links took the same way, and would hang for minutes.
         except (*AWAY, asyncpg.PostgresError):
             pass
         await asyncio.sleep(RECONNECT_SECONDS)
@@ -50,7 +52,7 @@ async def _listen(connection: "asyncpg.Connection[Any]") -> AsyncIterator[Change
         try:
             words = (await asyncio.wait_for(heard.get(), PROBE_SECONDS)).split()
         except TimeoutError:
-            await connection.execute("SELECT", timeout=CONNECT_SECONDS)
+            await connection.execute("SELECT")
         else:
             if words:
                 yield Change(words[0], tuple(int(word) for word in words[1:] if word.isdecimal()))
