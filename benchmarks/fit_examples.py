@@ -26,6 +26,7 @@ from hippo.recall.index import packed_vectors
 from hippo.recall.index.table import Index
 from hippo.recall.model.calibration import Calibration
 from hippo.recall.model.embedder import Embedder, Reading
+from hippo.recall.triggers import Happening
 from hippo.settings import Settings
 from hippo.store.records import EVERYWHERE, Memory, NewMemory
 from hippo.store.vectors import NOTE, Filing
@@ -98,7 +99,9 @@ class Pond:
             moments.append(_moment(number, True, await weigh_utterance(self._stages, cue)))
             cue = await self._after(cue)
             for call in calls_of(turn):
-                if weighed := await weigh_step(self._stages, cue, [call], lambda key: False):
+                if weighed := await weigh_step(
+                    self._stages, cue, Happening.of_calls([call]), lambda key: False
+                ):
                     moments.append(_moment(number, False, weighed))
             if number + 1 < len(turns):
                 cue = await self._after(replace(cue, text=turn["reply"]))

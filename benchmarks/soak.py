@@ -43,13 +43,15 @@ def converse(daemon: Daemon, number: int, until: float, pause: float, seconds: l
             time.sleep(chance.uniform(0, pause))
             began = time.monotonic()
             try:
-                marks = marks_in(hook(text, session))
+                marks = marks_in(said := hook(text, session))
             except httpx.HTTPError as error:
                 cause = error.response.text if isinstance(error, httpx.HTTPStatusError) else repr(error)
                 tally.update(["errors", f"error: {cause}"])
                 continue
             seconds.append(time.monotonic() - began)
             tally.update(hooks=1, surfaced=len(marks), repeats=len(heard.intersection(marks)))
+            if heard.intersection(marks):
+                print(f"{session} heard {heard.intersection(marks)} again:\n{said}")
             heard.update(marks)
     return tally
 

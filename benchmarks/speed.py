@@ -103,7 +103,9 @@ class Bench:
         heard = trace["items"][: trace["total"] - before]
         answer = json.loads(printed or "{}")
         kind = "surfacing" if marks_in(context_of(answer)) else "other" if answer else "silent"
-        is_whole = heard and all(it["outcome"] != "failed" for it in heard)
+        for failed in (failures := [it for it in heard if it["outcome"] == "failed"]):
+            print(f"The {failed['listener']} failed: {failed['reason']}", file=sys.stderr)
+        is_whole = heard and not failures
         self.times[f"{kind if is_whole else 'unanswered'} {name}"].append(took)
         return took
 

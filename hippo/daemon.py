@@ -36,6 +36,7 @@ from hippo.loop.reflex import Reflex
 from hippo.loop.registry import Registry
 from hippo.network import is_loopback
 from hippo.recall import ModelFiles, Recall
+from hippo.recall.model.thread_pools import tune_for_threads
 from hippo.settings import Settings
 from hippo.store import Store
 from hippo.store.changes import Change
@@ -48,6 +49,7 @@ log = logging.getLogger(__name__)
 
 def serve(settings: Settings) -> None:
     """Run until SIGTERM or SIGINT. The caller holds the home's lock."""
+    tune_for_threads()
     with _reserved_port(settings) as port:
         registry = Registry(settings)
         token = ensure_token(settings)

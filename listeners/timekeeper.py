@@ -29,14 +29,22 @@ async def timekeeper(event: Prompt | SessionStart, mind: Mind) -> AsyncIterator[
         if todo.key not in shown:
             shown.append(todo.key)
             yield Receipt(f"Todo {todo.id} is due, since {due}: {one_line(todo.text, 100)}", todo.key)
-    if shown or mind.state:
+    if shown or "shown" in mind.state:
         mind.state["shown"] = shown
-    today = event.at.date()
-    days = [*spellings_of(today), (today + timedelta(days=1)).isoformat()]
-    notes = [it for it in await mind.store.memories.speaking_of(mind.scope, days, 100) if not it.quiet]
+    notes = await _notes_for(event.at.date(), mind)
     for proposal in [it for note in notes for it in _on_its_day(note, event.at)][:NOTES_A_DAY]:
         if not mind.has_said(proposal.key):
             yield proposal
+
+
+async def _notes_for(today: date, mind: Mind) -> list[Memory]:
+    looked_in = [mind.scope.project, today.isoformat(), mind.recall.notes_changed_at]
+    if mind.state.get("none_in") == looked_in:
+        return []
+    days = [*spellings_of(today), (today + timedelta(days=1)).isoformat()]
+    notes = [it for it in await mind.store.memories.speaking_of(mind.scope, days, 100) if not it.quiet]
+    mind.state["none_in"] = None if notes else looked_in
+    return notes
 
 
 def _on_its_day(note: Memory, now: datetime) -> Iterator[Proposal]:

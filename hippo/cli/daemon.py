@@ -55,6 +55,7 @@ def serve(quiet: Annotated[bool, typer.Option(help="Write to the log only.")] = 
             settings = load_settings(home)
             if quiet:
                 os.chdir(home)  # Started by a hook, it would otherwise hold on to that project's folder.
+            os.environ["OPENBLAS_NUM_THREADS"] = "1"  # More would spin, and keep their buffers.
             gc.disable()  # Until the daemon is up: loading makes many objects and next to no garbage.
             from hippo import daemon
 

@@ -42,6 +42,7 @@ def build_app(services: Services) -> FastAPI:
     records = (memories, entries, todos)
     for routes in (hooks, claude_memory, admin, *records, reflexes, stories, journal, transfer, page):
         app.include_router(routes.router)
+    app.add_middleware(hooks.Shortcut)
     app.add_middleware(Guard, settings=services.settings, tokens=services.tokens)
     app.exception_handler(HippoError)(_explained)
     app.exception_handler(RequestValidationError)(_malformed)

@@ -6,8 +6,10 @@ from urllib.parse import unquote
 
 from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from hippo.errors import InvalidError
+from hippo.errors import HippoError, InvalidError
+from hippo.http.guard import refusal
 from hippo.http.parameters import services_of, zone_of
 from hippo.http.services import Services
 from hippo.loop.events import BeforeTool, Event, PreCompact, SessionStart
@@ -47,6 +49,22 @@ async def hear_hook(request: Request) -> JSONResponse:
     if "pauses" in told and (pauses := await hippo.reflex.pauses.unless_held(told["pauses"])):
         answer = {"pauses": pauses, **answer}  # First, where the shim can cut it off without `json`.
     return JSONResponse(answer)
+
+
+class Shortcut:
+    """Takes a hook straight to its route. FastAPI's routing would be a fifth of a tool step's time here."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if (scope["method"], scope["path"]) != ("POST", "/hooks"):
+            return await self._app(scope, receive, send)
+        try:
+            response = await hear_hook(Request(scope, receive))
+        except HippoError as error:
+            response = refusal(error.status, str(error))
+        return await response(scope, receive, send)
 
 
 async def _answer(

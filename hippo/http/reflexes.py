@@ -60,13 +60,13 @@ async def switch_listener(name: str, switch: Switch, hippo: Hippo) -> ListenerSt
 
 @router.get("/sessions")
 async def list_sessions(hippo: Hippo, window: Paging) -> Page[SessionSummary]:
-    await hippo.reflex.settled()
+    await hippo.reflex.written()
     return await hippo.store.sessions.page(**asdict(window))
 
 
 @router.get("/sessions/{id}/state")
 async def session_state(id: str, hippo: Hippo, window: Paging) -> Page[StateItem]:
-    await hippo.reflex.settled()
+    await hippo.reflex.written()
     items = [StateItem(*item) for item in sorted((await hippo.store.sessions.state(id)).items())]
     return Page(items[window.offset :][: window.limit], len(items))
 
@@ -82,14 +82,14 @@ async def reset_session(id: str, hippo: Hippo) -> dict[str, str]:
 @router.get("/sessions/{id}/trace")
 async def session_trace(id: str, hippo: Hippo, window: Paging) -> Page[TraceItem]:
     """One item a verdict, the newest hook first. Items of one hook share `hook`."""
-    await hippo.reflex.settled()
+    await hippo.reflex.written()
     return await hippo.store.sessions.trace(id, **asdict(window))
 
 
 @router.get("/why")
 async def last_prompt(hippo: Hippo, project: InProject) -> Page[TraceItem]:
     """The trace of the last prompt."""
-    await hippo.reflex.settled()
+    await hippo.reflex.written()
     return await hippo.store.sessions.last_prompt(project)
 
 

@@ -33,14 +33,14 @@ class Surfaced:
 @router.get("/stories")
 async def list_stories(hippo: Hippo, scope: Seeing, window: Paging) -> Page[Story]:
     """Sessions, each named by its first request."""
-    await hippo.reflex.settled()
+    await hippo.reflex.written()
     return await Stories(hippo.store.db).page(scope, **asdict(window))
 
 
 @router.get("/stories/{session:path}")
 async def read_story(session: str, hippo: Hippo, window: Paging) -> Told:
     """One item a hook, the oldest first."""
-    await hippo.reflex.settled()
+    await hippo.reflex.written()
     stories = Stories(hippo.store.db)
     steps = await stories.steps(session, **asdict(window))
     return Told(await stories.find(session), steps.items, steps.total)
@@ -51,7 +51,7 @@ async def list_surfacings(
     hippo: Hippo, scope: Seeing, window: Paging, order: Order = "latest", id: Ids = None
 ) -> Page[Surfaced]:
     """The memories that came to mind in the sessions that the trace still holds."""
-    await hippo.reflex.settled()
+    await hippo.reflex.written()
     page = await Stories(hippo.store.db).surfacings(scope, order, id or [], **asdict(window))
     memories = {it.id: it for it in await hippo.store.memories.get_many([it.memory_id for it in page.items])}
     found = [Surfaced(memories[it.memory_id], it) for it in page.items if it.memory_id in memories]

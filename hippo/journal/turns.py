@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from hippo.journal.lessons import reports_fault
 from hippo.journal.rendering import excerpt
@@ -158,11 +159,15 @@ def first_word_to_hippo(text: str) -> int | None:
 
 
 def _before_words_to_hippo(text: str) -> tuple[str, bool]:
-    head = text[:READ_CHARACTERS]
+    return _cut_at_words_to_hippo(text[:READ_CHARACTERS], text[-READ_CHARACTERS:])
+
+
+@lru_cache(maxsize=4)  # Three listeners ask this of each utterance.
+def _cut_at_words_to_hippo(head: str, tail: str) -> tuple[str, bool]:
     if (spoken := first_word_to_hippo(head)) is not None:
         head = head[: max(head.rfind("\n", 0, spoken), head.rfind(". ", 0, spoken)) + 1]
-    elif len(text) > READ_CHARACTERS:
-        spoken = first_word_to_hippo(text[-READ_CHARACTERS:])
+    elif tail != head:
+        spoken = first_word_to_hippo(tail)
     return head, spoken is None
 
 

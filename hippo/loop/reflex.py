@@ -108,12 +108,13 @@ class Reflex:
         serving = self._serve(self.tasks.given_to(event), background, hook_id or uuid4().hex, seconds, caller)
         self._serving.add(task := asyncio.create_task(serving))
         task.add_done_callback(self._serving.discard)
-        try:
+        with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                result = await caller.reply
-        except TimeoutError:
-            raise UnavailableError("The hook was not served within its deadline. Send it again.") from None
-        if isinstance(result, Exception):
+                await caller.reply
+        # An answer that came in the deadline's very moment counts as said, so it must go out.
+        if caller.reply.cancelled():
+            raise UnavailableError("The hook was not served within its deadline. Send it again.")
+        if isinstance(result := caller.reply.result(), Exception):
             raise result
         return result
 
@@ -130,10 +131,14 @@ class Reflex:
         hook = Hook("dry run", event, self._scope(event), deadline, session, dry_run=True)
         return await self._think(hook, None)
 
-    async def settled(self) -> None:
-        """Call it before reading or changing state and trace, which are written after the reply."""
+    async def written(self) -> None:
+        """Call it before reading state and trace, which are written after the reply."""
         if self._serving:
             await asyncio.wait(self._serving, timeout=2)
+
+    async def settled(self) -> None:
+        """Call it before changing them."""
+        await self.written()
         self._recent.clear()
 
     def notice(self, change: Change) -> None:
@@ -146,6 +151,8 @@ class Reflex:
         self, event: Event, background: Background, hook_id: str, seconds: float, caller: _Caller
     ) -> None:
         started, context = time.monotonic(), context_of(event)
+        if isinstance(event, Prompt | Stop) and not event.replayed:
+            self._core.recall.expect(event.with_pastes(event.text))
         try:
             async with asyncio.timeout(HOOK_SECONDS), self._locks.setdefault(context, asyncio.Lock()):
                 recent = self._recent.pop(context, None)
@@ -234,9 +241,8 @@ class Reflex:
                 hook.session.put(CONVERSATION, await self._core.recall.follow(hook.cue(text)))
 
     async def _think(self, hook: Hook, caller: _Caller | None) -> Reply:
-        taking = [
-            take_turn(it, hook, self._core, self._registry) for it in self._registry.hearing(hook.event)
-        ]
+        core = self._core.for_hook(hook.deadline, dry_run=hook.dry_run)
+        taking = [take_turn(it, hook, core, self._registry) for it in self._registry.hearing(hook.event)]
         turns = [await taking[0]] if len(taking) == 1 else await asyncio.gather(*taking)
         if setback := next((turn.setback for turn in turns if turn.setback), None):
             raise setback

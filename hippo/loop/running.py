@@ -43,13 +43,13 @@ class Turn:
 
 async def take_turn(listener: Listener, hook: Hook, core: Core, registry: Registry) -> Turn:
     name, turn = listener.name, Turn()
-    mind = Mind(name, hook, core.for_hook(hook.deadline, dry_run=hook.dry_run), registry.options(name))
+    mind = Mind(name, hook, core, registry.options(name))
     limit = asyncio.timeout(STORING_SECONDS if listener.stores else hook.deadline - time.monotonic())
     try:
         async with limit, aclosing(listener.listen(hook.event, mind)) as thoughts:  # type: ignore[type-var]
             async for thought in thoughts:
                 _file(thought, name, turn)
-        hook_state = json.loads(json.dumps(mind.state, allow_nan=False))
+        hook_state = json.loads(json.dumps(mind.state, allow_nan=False)) if mind.state != {} else {}
     except DryRunError as deed:
         turn.verdicts.append(Verdict(name, "dropped", str(deed)))
     except Exception as error:

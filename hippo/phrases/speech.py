@@ -79,7 +79,7 @@ class Phrase:
 
 def spoken(opener: grammar.Opener, text: str, lowered: str) -> Iterator[Phrase]:
     """Where it is really said. `lowered` is the text as `grammar.folded` gives it."""
-    hint, mentions = re.compile(opener.hint), count()
+    hint, mentions = opener.hinted, count()
     stretches = [it for it in grammar.stretches(opener, len(text)) if hint.search(lowered, *it)]
     lines = _prose_lines_with(hint, text, lowered, stretches) if stretches else ()
     for start, end in islice(lines, grammar.MAX_MENTIONS):

@@ -22,11 +22,14 @@ from hippo.recall.model.embedder import Embedder, Reading
 from hippo.recall.model.files import ModelFiles
 from hippo.recall.model.thread_pools import ThreadPools, release_memory
 from hippo.recall.names.heard import Name, Names
+from hippo.recall.triggers import Happening
 from hippo.store import Store
 from hippo.store.records import Entry, Memory
 
 CUES_AT_ONCE = 3
 ENTRIES_SEARCHED = 30
+# A store of this many memories is sure to need the recogniser.
+NAMES_SOMEONE = 200
 # Of a cue's time. One that got its place later would use it up and still be late.
 QUEUEING_SHARE = 0.7
 
@@ -34,7 +37,8 @@ QUEUEING_SHARE = 0.7
 class Recall:
     def __init__(self, store: Store, files: ModelFiles, pools: ThreadPools, embedder: Embedder) -> None:
         index, model = Index(embedder.dimensions), files.embedding_name
-        read, with_words = CachedReadings(embedder, pools).read, partial(store.vectors.with_words, model)
+        self._readings = CachedReadings(embedder, pools)
+        read, with_words = self._readings.read, partial(store.vectors.with_words, model)
         self._gate = Gate.load(files.gate or SHIPPED)
         self._store = store
         self._pools = pools
@@ -62,12 +66,18 @@ class Recall:
         return self._stages.index.size
 
     @property
+    def notes_changed_at(self) -> float:
+        """A listener that looked among the notes and found nothing need not look again until this moves."""
+        return self._stages.index.notes_changed_at
+
+    @property
     def calibration(self) -> Calibration:
         return self._stages.calibration
 
     async def refresh(self, ids: Iterable[int]) -> None:
         """Make the index agree with the store about these memories. Call it after their change commits."""
         await self._indexer.refresh(ids)
+        self._get_ready()
 
     async def refresh_entries(self) -> None:
         await self._names.catch_up()
@@ -77,6 +87,12 @@ class Recall:
         """The same for every memory and entry, after changes may have gone unheard."""
         await self._indexer.catch_up(entries=False)
         await self.refresh_entries()
+        self._get_ready()
+
+    def expect(self, utterance: str) -> None:
+        """Set the model to work on it before anyone asks, unless others are waiting."""
+        if not self._places.locked() and (text := gist(utterance)):
+            self._readings.begin(text)
 
     async def associate(self, cue: Cue, sensitivity: float = 0.5) -> Association:
         """The few memories and entries that bear on an utterance, or why there are none."""
@@ -91,10 +107,10 @@ class Recall:
         is_spent: Callable[[str], bool] = lambda key: False,
     ) -> Association:
         """The same for what Claude did. The cue's text plays no part."""
-        found = Association(doubt="it sets off no trigger")
+        found, happening = Association(doubt="it sets off no trigger"), Happening.of_calls(calls)
         # A kept turn is tried only where no note surfaces.
         for weigh in (association.weigh_step, association.weigh_error):
-            if not found.matches and (weighed := await weigh(self._stages, cue, calls, is_spent)):
+            if not found.matches and (weighed := await weigh(self._stages, cue, happening, is_spent)):
                 found = await association.gated(self._stages, self._gate, cue, weighed, leaning(sensitivity))
         return found
 
@@ -131,6 +147,10 @@ class Recall:
         """By words, meaning and date, best first. A subject with nothing stored finds nothing."""
         return await search.search(self._stages, cue, limit, entries=entries)
 
+    async def worded_like(self, cue: Cue, limit: int) -> list[int]:
+        """The ids of the memories that a short text may quote. It runs no model."""
+        return search.worded_like(self._stages, cue, limit)
+
     async def entries_about(self, cue: Cue) -> list[Entry]:
         """Those that it names, and then those whose body bears on it."""
         named = [
@@ -151,6 +171,12 @@ class Recall:
     async def clashing(self, note: Memory) -> list[Memory]:
         """Older notes that it seems to contradict."""
         return await search.clashing(self._stages, note)
+
+    def _get_ready(self) -> None:
+        """What the next hook would otherwise wait for."""
+        self._stages.renew_views()
+        if self.size >= NAMES_SOMEONE:
+            self._names.prepare()
 
     @asynccontextmanager
     async def _place(self, cue: Cue) -> AsyncIterator[None]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from hippo.phrases.triggers import MANIFESTS, PROGRAMS_WITH_SUBCOMMANDS, When, triggers_in
@@ -133,12 +133,15 @@ def trigger_terms(text: str, when: When) -> list[str]:
 
 
 def _prefixes(when: When) -> list[list[str]]:
-    lines = (*when.get("commands", ()), *when.get("before", ()))
-    whole = (command for line in lines for command in commands_in(line.replace("<", " *")))
+    return [it for line in (*when.get("commands", ()), *when.get("before", ())) for it in _prefixes_in(line)]
+
+
+@lru_cache(maxsize=1024)
+def _prefixes_in(line: str) -> list[list[str]]:
     # What follows a placeholder is not part of how the command begins.
     cut = (
         it[: next((at for at, word in enumerate(it) if word[:1] in "*…" or word == "..."), None)]
-        for it in whole
+        for it in commands_in(line.replace("<", " *"))
     )
     return list(filter(None, cut))
 
@@ -160,7 +163,7 @@ def _path_key(glob: str) -> str:
 
 
 def _segments(path: str) -> list[str]:
-    return [part for part in re.split(r"[/\\]", path) if part not in ("", ".", "~")] or [""]
+    return [part for part in path.replace("\\", "/").split("/") if part not in ("", ".", "~")] or [""]
 
 
 def _spelt_out(glob: str) -> list[str]:
@@ -170,6 +173,7 @@ def _spelt_out(glob: str) -> list[str]:
     return [f"{glob[: braces.start()]}{it.strip()}{glob[braces.end() :]}" for it in braces[1].split(",")]
 
 
+@lru_cache(maxsize=1024)
 def _is_within(path: str, glob: str) -> bool:
     """The repository's root is unknown here, so a glob may begin at any folder. A folder covers its files."""
     parts = _segments(path.lower())[-40:]

@@ -78,7 +78,7 @@ def words(text: str) -> Iterator[re.Match[str]]:
 
 def terms(text: str) -> list[str]:
     """Each term once, in order."""
-    return list(dict.fromkeys(term for word in words(text) for term in terms_of(word[0][:LONGEST_WORD])))
+    return list(dict.fromkeys([term for word in words(text) for term in terms_of(word[0][:LONGEST_WORD])]))
 
 
 @lru_cache(maxsize=8192)
@@ -150,7 +150,7 @@ def is_unspaced(text: str) -> bool:
 
 def is_foreign(text: str) -> bool:
     """Whether it is mostly in a language other than English."""
-    letters = [letter for letter in text if letter.isalpha()]
+    letters = [] if text.isascii() else [letter for letter in text if letter.isalpha()]
     if sum(letter > "\u024f" for letter in letters) > 0.25 * len(letters):
         return True
     spaced = fold(text).split()

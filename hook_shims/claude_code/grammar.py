@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 
 # Bounds the work on a huge paste that keeps mentioning a phrase.
@@ -43,6 +44,10 @@ class Opener:
 
     def __init__(self, deed: str, hint: str, pattern: str) -> None:
         self.deed, self.hint, self.pattern = deed, hint, f"(?im){pattern}"
+
+    @cached_property
+    def hinted(self) -> re.Pattern[str]:
+        return re.compile(self.hint)
 
 
 EXPLICIT = (
@@ -426,7 +431,7 @@ def folded(text: str) -> str:
 
 def stretches(opener: Opener, length: int) -> list[tuple[int, int]]:
     """Where it can stand in a text of this length."""
-    if opener in ORDINARY and length > 2 * TYPED_CHARACTERS:
+    if length > 2 * TYPED_CHARACTERS and opener in ORDINARY:
         return [(0, TYPED_CHARACTERS), (length - TYPED_CHARACTERS, length)]
     return [(0, length)]
 
@@ -436,7 +441,7 @@ def mentions(text: str, openers: Sequence[Opener] = OPENERS) -> Iterator[int]:
     lowered = folded(text)
     for opener in openers:
         for start, end in stretches(opener, len(text)):
-            found = re.compile(opener.hint).finditer(lowered, start, end)
+            found = opener.hinted.finditer(lowered, start, end)
             # The hint of an ordinary phrase is an everyday word, and too little to go by.
             if opener in ORDINARY and next(found, None):
                 found = re.compile(opener.pattern).finditer(text, start, end + TYPED_CHARACTERS)

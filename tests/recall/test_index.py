@@ -4,8 +4,9 @@ from hippo.recall.index import packed_vectors
 from hippo.recall.index.postings import Postings
 from hippo.recall.index.table import EXACT_ROWS, Index
 from hippo.recall.model.embedder import unit
+from hippo.recall.words import term_id
 from hippo.store.records import EVERYWHERE, Scope
-from hippo.store.vectors import Filing
+from hippo.store.vectors import NOTE, Filing
 
 
 def filled(vectors, project=lambda at: None):
@@ -24,6 +25,17 @@ def test_the_rough_cut_keeps_the_exact_nearest_of_a_large_index():
     for cue in vectors[:20]:
         exact = np.argsort(-vectors[20:] @ cue)[:10]
         assert set(exact) <= set(index.nearest(cue, index.visible(EVERYWHERE), 36))
+
+
+def test_rows_added_since_a_mask_was_made_are_out_of_its_sight():
+    vectors = unit(np.random.default_rng(0).normal(size=(2 * EXACT_ROWS, 384))).astype(np.float32)
+    index, blob = filled(vectors), packed_vectors.pack(vectors[:1], [["otter"]])
+    visible = index.visible(EVERYWHERE)
+    index.add([Filing(10**6, 1, None, 0, NOTE, blob)])
+    assert [len(it) for it in index.holding([term_id("otter")], visible)] == [0]
+    assert len(index.holding_any([term_id("otter")], visible)) == 0
+    assert list(index.nearest(vectors[0], visible, 1)) == [0]
+    assert list(index.holding_any([term_id("otter")], index.visible(EVERYWHERE))) == [len(vectors)]
 
 
 def test_other_projects_and_erased_rows_are_out_of_sight():

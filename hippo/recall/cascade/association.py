@@ -1,9 +1,9 @@
 """What comes to mind unasked, at an utterance or a tool step: the memories that bear on it, or nothing."""
 
-import asyncio
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from hippo.phrases.calendar import days_in
 from hippo.phrases.triggers import MANIFESTS
@@ -14,17 +14,21 @@ from hippo.recall.cascade.focus import ends_of, focus, gist
 from hippo.recall.cascade.gate import NEVER, Gate, chance
 from hippo.recall.cascade.shortlist import Probe
 from hippo.recall.cascade.stages import DELIBERATE, EVERYTHING, NOTES, RETELLINGS, Judged, Stages
-from hippo.recall.cue import Association, Cue, Match, ToolCall
+from hippo.recall.cascade.view import View
+from hippo.recall.cascade.wording import wording_of
+from hippo.recall.cue import Association, Cue, Match
 from hippo.recall.index.postings import Rows
 from hippo.recall.triggers import Happening
 from hippo.recall.words import terms
-from hippo.store.vectors import OVERHEARD
+from hippo.store.vectors import DIARY, OVERHEARD
 
 MOST_MATCHES = 3
 MOST_DAYS = 3
-_MAY_BE_ERROR = re.compile(r"\AExit code|rror|ERR|Exception|FAIL|fatal|panic")
+_MAY_BE_ERROR = re.compile(r"^Exit code|rror|ERR|Exception|FAIL|fatal|panic", re.MULTILINE)
 _FILE = re.compile(r"/|\.\w{1,4}$")
 SAME_WORDS = 0.9
+# A retelling that is less distinctively near the cue than this is not judged.
+NEAR_A_DIARY, NEAR_THE_OVERHEARD = 0.15, 0.35
 # In log-odds. Nobody chose to keep what was only overheard, an entry was written to be called by its name,
 # and Claude mentions many things in passing.
 ENTRY_DOUBT = 1.0
@@ -44,47 +48,60 @@ async def weigh_utterance(
 ) -> list[Weighed]:
     if not (text := gist(cue.text)) or not stages.view(cue.scope, tiers).rows:
         return []
-    whole = ends_of(cue.text)
-    reading, happening = await asyncio.gather(stages.read(text), _named_in(whole))
+    reading, whole = await stages.read(text), ends_of(cue.text)
     view = stages.view(cue.scope, tiers)
-    probe = Probe(view, reading, stages.thread(cue))
-    return await evidence.of_utterance(stages, probe, whole, Suspects.of(happening, view), also)
+    probe, suspects = Probe(view, reading, stages.thread(cue)), _suspects_in(whole, view)
+    if tiers == RETELLINGS and not _may_be_retold(probe, suspects):
+        return []
+    return await evidence.of_utterance(stages, probe, whole, suspects, also)
 
 
-async def _named_in(text: str) -> Happening:
-    """This runs while the model reads the cue on another thread, so it costs no time."""
-    happening = Happening.of_words(text)
-    return happening if happening.keys else Happening()
+def _may_be_retold(probe: Probe, suspects: Suspects) -> bool:
+    """Most prompts get this far and end in silence, so the judge is spared those that are plainly too far."""
+    wording, view = probe.wording, probe.view
+    if wording.exact or not wording.legible or len(suspects.stated):
+        return True
+    has_diaries = (view.visible & (view.index.tiers == DIARY)).any()
+    return probe.nearest() >= (NEAR_A_DIARY if has_diaries else NEAR_THE_OVERHEARD)
+
+
+@lru_cache(maxsize=8)
+def _suspects_in(text: str, view: View) -> Suspects:
+    return Suspects.of(_named_in(text), view)
+
+
+_named_in = lru_cache(maxsize=4)(Happening.of_words)
 
 
 async def weigh_step(
-    stages: Stages, cue: Cue, calls: Sequence[ToolCall], is_spent: Callable[[str], bool]
+    stages: Stages, cue: Cue, happening: Happening, is_spent: Callable[[str], bool]
 ) -> list[Weighed]:
-    """Most steps set off no trigger, and end here with no query to Postgres."""
+    """A step that can set off no trigger ends here, with no query to Postgres."""
     view = stages.view(cue.scope, NOTES)
-    if not len((suspects := Suspects.of(Happening.of_calls(calls), view)).rows):
-        return []
-    return await evidence.of_step(stages, Probe(view, None, stages.thread(cue)), suspects, is_spent)
+    return await evidence.of_step(stages, cue, view, Suspects.of(happening, view), is_spent)
 
 
 async def weigh_error(
-    stages: Stages, cue: Cue, calls: Sequence[ToolCall], is_spent: Callable[[str], bool]
+    stages: Stages, cue: Cue, happening: Happening, is_spent: Callable[[str], bool]
 ) -> list[Weighed]:
     """The kept turns that name an error which this step shows. Their commands and files set off nothing."""
-    if not any(_MAY_BE_ERROR.search(it.result) for it in calls):
+    if not _MAY_BE_ERROR.search(happening.output):
         return []
     if not (view := stages.view(cue.scope, (OVERHEARD,), entries=False)).rows:
         return []
-    seen = replace(Happening.of_calls(calls), commands=(), edited=(), read=())
-    if not len((suspects := Suspects.of(seen, view)).stated):
+    if not len((suspects := Suspects.of(replace(happening, commands=(), edited=(), read=()), view)).stated):
         return []
-    weighed = await evidence.of_step(stages, Probe(view, None, stages.thread(cue)), suspects, is_spent)
-    return list(filter(_is_its_error, weighed))
+    return list(filter(_is_its_error, await evidence.of_step(stages, cue, view, suspects, is_spent)))
 
 
 async def associate(stages: Stages, gate: Gate, cue: Cue, leaning: float) -> Association:
-    if not stages.view(cue.scope, EVERYTHING).rows:
+    views = [view for tiers in (NOTES, RETELLINGS) if (view := stages.view(cue.scope, tiers)).rows]
+    if not views:
         return Association(doubt="nothing is stored yet")
+    # The model is still reading the cue on another thread, so these are worked out now and kept.
+    for view in views:
+        wording_of(view, gist(cue.text))
+        _suspects_in(ends_of(cue.text), view)
     found = await gated(stages, gate, cue, await weigh_utterance(stages, cue), leaning)
     # Diaries and transcripts echo what was asked. They are tried apart, so as never to displace a note.
     if not found.matches and (retold := await weigh_utterance(stages, cue, RETELLINGS)):

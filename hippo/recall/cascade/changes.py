@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from hippo.recall.cascade.shortlist import Probe, weigh
+from hippo.recall.cascade.shortlist import Probe
 from hippo.recall.cascade.stages import AMONG_ROWS, NOTES, Judged, Stages
+from hippo.recall.cascade.wording import weigh
 from hippo.recall.cue import Match
-from hippo.recall.model.embedder import dots
 from hippo.recall.words import CHANGED, SUBJECT_TERMS, term_id, terms
 from hippo.store.records import Scope
 
@@ -32,12 +32,14 @@ async def with_changes(stages: Stages, scope: Scope, passed: Sequence[tuple[Judg
 async def _change_to(stages: Stages, scope: Scope, old: Judged) -> Judged | None:
     view, index = stages.view(scope, NOTES, entries=False), stages.index
     subject = terms(old.passage)[:SUBJECT_TERMS]
+    if not len(index.holding_any([term_id(CHANGED + term) for term in subject], view.visible)):
+        return None
     telling = [
         term for term, weight in zip(subject, weigh(subject, view)[1], strict=True) if weight >= LEAST_WEIGHT
     ]
     rows = index.holding_any([term_id(CHANGED + term) for term in telling], view.visible)
     rows = rows[index.times[rows] > old.memory.created_at.timestamp() + 1e-4][-AMONG_ROWS:]
-    nearness = dots(view.centred(index.vectors(rows)), view.centred(old.candidate.vector)[None])[:, 0]
+    nearness = view.centred(index.vectors(rows)) @ view.centred(old.candidate.vector)
     if not len(rows := rows[nearness >= SAME_MATTER]):
         return None
     probe = Probe(view, None)

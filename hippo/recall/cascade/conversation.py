@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -107,15 +108,20 @@ class Thread:
     @classmethod
     def from_json(cls, saved: Mapping[str, Any], dimensions: int) -> "Thread | None":
         """None if nothing was saved, or it was saved under a model of another size."""
-        codes = np.frombuffer(base64.b64decode(saved.get("vectors", "")), np.int8)
-        if len(codes) != 2 * dimensions:
+        subject, last = _unpacked(saved.get("vectors", ""))
+        if len(subject) != dimensions:
             return None
-        subject, last = unit(codes.reshape(2, -1).astype(np.float32))
         return cls(subject, last, saved["asked"], saved["length"], saved.get("weight", 1))
 
 
 def followed(thread: Thread | None, gist_read: Reading, whole: str) -> Thread:
     return thread.followed_by(gist_read, asks=asks(whole)) if thread else Thread.begun_by(gist_read)
+
+
+@lru_cache(maxsize=8)  # Every listener of a hook has the same conversation.
+def _unpacked(packed: str) -> tuple[Floats, ...]:
+    codes = np.frombuffer(base64.b64decode(packed), np.int8)
+    return tuple(unit(codes.reshape(2, len(codes) // 2).astype(np.float32)))
 
 
 def _weight(reading: Reading) -> float:

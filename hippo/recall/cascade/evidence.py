@@ -17,9 +17,9 @@ from hippo.recall.cascade.gate import Evidence
 from hippo.recall.cascade.shortlist import Probe
 from hippo.recall.cascade.stages import AMONG_ROWS, Judged, Stages, distinct
 from hippo.recall.cascade.view import View
-from hippo.recall.cue import key_of
+from hippo.recall.cue import Cue, key_of
 from hippo.recall.index.postings import Rows
-from hippo.recall.triggers import INFERRED, STATED, Firing, Happening, states_triggers, triggers_of
+from hippo.recall.triggers import INFERRED, STATED, Firing, Happening, states_triggers
 from hippo.recall.words import is_lookup, is_question, term_ids
 
 SHORTLIST = 10
@@ -47,6 +47,8 @@ NAMED_PLACE = 0.3
 SMALL_STORE = 20
 SOME_SUBJECT = 0.2
 FEW_NEARER = 2
+KEPT_TRIGGERS = 2_000
+_NO_ROWS = np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +72,8 @@ class Suspects:
 
     @classmethod
     def of(cls, happening: Happening, view: View) -> "Suspects":
+        if not happening.keys:
+            return cls(happening, _NO_ROWS, _NO_ROWS)
         sought = (term_ids(happening.keys, mark) for mark in (STATED, INFERRED))
         return cls(happening, *(view.index.holding_any(ids, view.visible)[-AMONG_ROWS:] for ids in sought))
 
@@ -90,7 +94,7 @@ async def of_utterance(
     if months := months_in(gist):
         judged = sorted((_timely(it, months) for it in judged), key=lambda it: -it.strength)
     # With no model to go by, a short cue is as telling as a long one.
-    words = min(substance(gist), MOST_TERMS) if probe.legible else MOST_TERMS // 2
+    words = min(substance(gist), MOST_TERMS) if probe.wording.legible else MOST_TERMS // 2
     crowd = rivals(sorted((it.candidate.meaning for it in judged), reverse=True))
     is_asked = crowd >= CROWD and is_lookup(text)
     applies = {
@@ -126,14 +130,28 @@ async def of_utterance(
 
 
 async def of_step(
-    stages: Stages, probe: Probe, suspects: Suspects, is_spent: Callable[[str], bool]
+    stages: Stages, cue: Cue, view: View, suspects: Suspects, is_spent: Callable[[str], bool]
 ) -> list[Weighed]:
-    candidates = []
+    groups = []
     for rows in (suspects.stated, suspects.inferred):
         ids = stages.index.memory_ids[rows].tolist()
-        if unsaid := [row for row, one in zip(rows.tolist(), ids, strict=True) if not is_spent(key_of(one))]:
-            candidates += probe.best_of(np.array(unsaid), 2 * SHORTLIST)
-    weighed = _with_triggers(probe, await stages.judge(probe, candidates), suspects)
+        unsaid = [
+            row
+            for row, one in zip(rows.tolist(), ids, strict=True)
+            if row not in stages.triggers or any(suspects.happening.firings(stages.triggers[row]))
+            if not is_spent(key_of(one))
+        ]
+        if unsaid:
+            groups.append(np.array(unsaid))
+    if not groups:
+        return []
+    probe = Probe(view, None, stages.thread(cue))
+    candidates = [it for rows in groups for it in probe.best_of(rows, 2 * SHORTLIST)]
+    judged = await stages.judge(probe, candidates)
+    if len(stages.triggers) > KEPT_TRIGGERS:
+        stages.triggers.clear()
+    stages.triggers |= {it.candidate.row: it.triggers for it in judged}
+    weighed = _with_triggers(probe, judged, suspects)
     fired = {it.judged.memory.id: it for it in weighed if it.firings}
     return [
         _acted(probe, suspects.happening, fired[it.memory.id])
@@ -175,7 +193,7 @@ def _acted(probe: Probe, happening: Happening, one: Weighed) -> Weighed:
     acted = {
         "acted": 1.0,
         "as stated": float(not first.is_broad and (first.way == "error" or is_unopposed)),
-        "near last": probe.near_last(one.judged.candidate),
+        "near last": one.judged.candidate.near_last,
         "failed": float(happening.has_failed),
         "glob": float("*" in first.trigger),
         "command words": min(len(first.trigger.split()), 4) * (first.way == "command"),
@@ -197,7 +215,7 @@ def _with_triggers(probe: Probe, judged: Sequence[Judged], suspects: Suspects) -
         judged, probe.nearer_the_conversation([it.candidate for it in judged]), strict=True
     ):
         memory = it.memory
-        fired = [*happening.firings(triggers_of(it.passage, memory.when))] if memory.id in suspected else []
+        fired = [*happening.firings(it.triggers)] if memory.id in suspected else []
         fired.sort(key=lambda firing: (firing.is_broad, firing.way != "error"))
         evidence = {
             "conversation": probe.thread.weight if probe.thread else 0.0,

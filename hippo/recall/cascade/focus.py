@@ -45,7 +45,12 @@ def ends_of(text: str) -> str:
 
 def gist(text: str) -> str:
     """What stands for an utterance: how the person's own words begin and end."""
-    parts = focus(text)
+    return _gist(ends_of(text))
+
+
+@lru_cache(maxsize=8)
+def _gist(text: str) -> str:
+    parts = _focus(text)
     pieces = parts.prose or parts.failures[-1:] or parts.pasted[:2]
     opening = " ".join(pieces[:-1])
     opening = (

@@ -9,11 +9,13 @@ from hippo.recall.cascade.evidence import rivals
 from hippo.recall.cascade.focus import WHOLE_CHARACTERS
 from hippo.recall.cascade.gate import chance
 from hippo.recall.cascade.shortlist import Probe
-from hippo.recall.cascade.stages import ASKED_FOR, EVERYTHING, NOTES, Judged, Stages
+from hippo.recall.cascade.stages import ASKED_FOR, DELIBERATE, EVERYTHING, NOTES, Judged, Stages
+from hippo.recall.cascade.wording import Wording
 from hippo.recall.cue import Cue, Match
 from hippo.recall.index.passages import passages
 from hippo.recall.words import terms
 from hippo.store.records import Memory, Scope
+from hippo.store.vectors import QUIET
 
 # A search finds what is strong enough, or holds most of its words. The stronger the rivals, the likelier a
 # match by chance, so the bar rises with them.
@@ -21,6 +23,7 @@ RIVALS = (0.25, 0.65)
 STRENGTHS = (0.55, 0.78)
 COVERAGE = 0.6
 CUED = 0.6
+LIKE_WORDS = 0.3
 RELATED_STRENGTH = 1.05
 CLASH_STRENGTH = 0.8
 MOST_RELATED = 3
@@ -49,6 +52,14 @@ async def search(stages: Stages, cue: Cue, limit: int, *, entries: bool) -> list
     for match in [*await with_changes(stages, cue.scope, passed[:1]), *(match for _, match in passed)]:
         found.setdefault(match.memory.id, match)
     return list(found.values())[:limit]
+
+
+def worded_like(stages: Stages, cue: Cue, limit: int) -> list[int]:
+    """The ids of the memories that hold most of its words. What was only overheard is left out."""
+    wording = Wording(stages.view(cue.scope, (*DELIBERATE, QUIET), entries=False), cue.text)
+    rows = wording.sharing_most(limit)
+    is_like = wording.held_by(rows) @ wording.weights >= LIKE_WORDS * wording.weights.sum()
+    return list(stages.index.memory_ids[rows[is_like]].tolist())
 
 
 async def related(stages: Stages, memory: Memory) -> list[Match]:

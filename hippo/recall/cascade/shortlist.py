@@ -3,23 +3,25 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hippo.recall.cascade.conversation import Thread
-from hippo.recall.cascade.view import UNSEEN_ROWS, View
+from hippo.recall.cascade.view import View
+from hippo.recall.cascade.wording import wording_of
+from hippo.recall.index.packed_vectors import Signs
 from hippo.recall.index.postings import Rows
-from hippo.recall.model.embedder import Reading, dots
+from hippo.recall.model.embedder import Reading
 from hippo.recall.model.transformer import Floats
-from hippo.recall.words import WHOLE, fold, identifiers, is_foreign, pointed_at, stem, term_id, terms
+from hippo.recall.words import WHOLE, fold, stem
 
 # Strength is meaning + WORDS * log(1 + shared weight) + JUDGE * fit.
 WORDS = 0.15
 JUDGE = 1.15
 # What the conversation counts for in drawing up the shortlist, beside the cue.
 CONVERSATION = 0.5
-EXACT_HOLDERS = 5
 # A vector's signs keep this share of its cosine with another vector.
 SIGN_FIDELITY = math.sqrt(2 / math.pi)
 
@@ -27,6 +29,7 @@ SIGN_FIDELITY = math.sqrt(2 / math.pi)
 @dataclass(frozen=True, slots=True)
 class Candidate:
     memory_id: int
+    row: int
     passage: int
     tier: int
     vector: Floats
@@ -35,10 +38,12 @@ class Candidate:
     """Its meaning, less what it has in common with the whole store."""
     in_context: float
     """The same, against the conversation so far."""
-    shared: list[str]
+    near_last: float
+    """The same, against the utterance before this cue."""
     shared_weight: float
     coverage: float
     """The share of the cue's words, by weight, that it holds."""
+    shared: list[str]
     exact: str | None
     """An identifier or path that it shares with the cue, and that few memories hold."""
     pointed_at: bool
@@ -50,84 +55,76 @@ class Probe:
 
     def __init__(self, view: View, reading: Reading | None, thread: Thread | None = None) -> None:
         self.view, self.reading, self.thread = view, reading, thread
-        text = reading.text if reading else ""
-        self.terms = terms(text)
-        self.legible = bool(view.calibration.multilingual) or not is_foreign(text)
-        """Whether the model knows its language. If not, only its words count."""
-        self._identifiers, self._pointed_at = identifiers(text), pointed_at(text)
-        words = reading.words if reading else []
-        stems = [stem(fold(word)) for word in words]
-        self._as_typed = dict(zip(stems, words, strict=True))
-        sought = list(dict.fromkeys([*self.terms, *stems]))
-        holding, weights = weigh(sought, view)
-        self._holding, self._weights = holding[: len(self.terms)], weights[: len(self.terms)]
-        rarities = weights[[sought.index(one) for one in stems]] + 1e-3
-        # Half by rarity and half alike: one rare word alone does not make a fit.
-        self._word_shares = (rarities / rarities.sum() + 1 / max(len(rarities), 1)) / 2
+        self.wording = wording_of(view, reading.text if reading else "")
         nothing = np.zeros_like(view.calibration.centre)
         self._vector = reading.vector if reading else nothing
-        self._distinctive = view.centred(reading.vector) if reading else nothing
-        self._context = view.centred(thread.subject) * thread.weight if thread else nothing
-
-        self._last = view.centred(thread.last) * thread.weight if thread else nothing
+        vectors = [self._vector, *((thread.subject, thread.last) if thread else (nothing, nothing))]
+        weights = [[bool(reading)], *[[thread.weight if thread else 0]] * 2]
+        self._centred = view.centred(np.array(vectors)) * np.array(weights, np.float32)
+        self._distinctive, self._context, _ = self._centred
 
     def shortlist(self, count: int, also: Rows | None = None) -> list[Candidate]:
         """The most promising memories, best first, each by its best passage. Those of `also` are added."""
-        rows = self._sharing_most(3 * count)
-        if self.legible:
+        rows = self.wording.sharing_most(3 * count)
+        if self.wording.legible:
             sought = self._distinctive + CONVERSATION * self._context
-            rows = np.union1d(rows, self.view.index.nearest(sought, self.view.visible, 3 * count))
+            nearest = self.view.index.nearest(sought, self.view.visible, 3 * count)
+            rows = np.array(sorted({*rows.tolist(), *nearest.tolist()}), np.int64)
         chosen = self.best_of(rows, count)
         added = self.best_of(also, count) if also is not None and len(also) else []
         return list({it.memory_id: it for it in (*added, *chosen)}.values())
 
+    def nearest(self) -> float:
+        """How distinctively near the cue the view's nearest memory is. Far cheaper than a shortlist."""
+        rows = self.view.index.nearest(self._distinctive, self.view.visible, 3)
+        return float((self.view.centred(self.view.index.vectors(rows)) @ self._distinctive).max(initial=0))
+
     def best_of(self, rows: Rows, count: int) -> list[Candidate]:
-        index = self.view.index
-        holds = np.zeros((len(rows), len(self.terms)), np.bool_)
-        for column, holding in enumerate(self._holding):
-            if len(holding):
-                holds[:, column] = holding.take(holding.searchsorted(rows), mode="clip") == rows
-        shared = (holds * self._weights).sum(axis=1)
-        coverages = shared / max(self._weights.sum(), 1e-6)
-        vectors = index.vectors(rows)
-        meanings = self.view.calibration.text_similarity(dots(vectors, self._vector[None])[:, 0])
-        distinctive, in_context = dots(
-            np.array([self._distinctive, self._context]), self.view.centred(vectors)
-        )
-        if not self.legible:
+        index, wording = self.view.index, self.wording
+        holds, vectors = wording.held_by(rows), index.vectors(rows)
+        shared = holds @ wording.weights
+        coverages = shared / max(wording.weights.sum(), 1e-6)
+        meanings = self.view.calibration.text_similarity(vectors @ self._vector)
+        distinctive, in_context, near_last = self._centred @ self.view.centred(vectors).T
+        if not wording.legible:
             meanings = distinctive = np.sqrt(coverages)
             in_context = np.zeros_like(meanings)
-        best: dict[int, Candidate] = {}
-        for at in np.argsort(-distinctive - WORDS * np.log1p(shared) - CONVERSATION * in_context).tolist():
-            if len(best) == count:
-                break
-            if (memory_id := int(index.memory_ids[rows[at]])) not in best:
-                held = sorted(np.flatnonzero(holds[at]).tolist(), key=lambda column: -self._weights[column])
-                best[memory_id] = Candidate(
-                    memory_id,
-                    int(index.passages[rows[at]]),
-                    int(index.tiers[rows[at]]),
-                    vectors[at],
-                    float(meanings[at]),
-                    float(distinctive[at]),
-                    float(in_context[at]),
-                    [self._as_typed.get(self.terms[it], self.terms[it].removeprefix(WHOLE)) for it in held],
-                    float(shared[at]),
-                    float(coverages[at]),
-                    next((self.terms[it].removeprefix(WHOLE) for it in held if self._is_exact(it)), None),
-                    any(self.terms[it] in self._pointed_at for it in held),
-                )
-        return list(best.values())
+        order = np.argsort(-distinctive - WORDS * np.log1p(shared) - CONVERSATION * in_context)
+        places: dict[int, int] = {}
+        for memory_id, at in zip(index.memory_ids[rows[order]].tolist(), order.tolist(), strict=True):
+            if len(places) < count:
+                places.setdefault(memory_id, at)
+        best = np.array(list(places.values()), np.int64)
+        figures = np.array([meanings, distinctive, in_context, near_last, shared, coverages])
+        return [
+            Candidate(memory_id, row, passage, tier, vector, *own, *self._in_common(held))  # type: ignore[call-arg]
+            for memory_id, row, passage, tier, vector, own, held in zip(
+                places,
+                rows[best].tolist(),
+                index.passages[rows[best]].tolist(),
+                index.tiers[rows[best]].tolist(),
+                vectors[best],
+                figures.T[best].tolist(),
+                holds[best].tolist(),
+                strict=True,
+            )
+        ]
 
-    def fit(self, candidate: Candidate, word_signs: NDArray[np.uint8]) -> float:
-        """The judge asks of each word of the cue how near the memory's nearest word comes to it."""
-        if not (self.reading and self.legible):
-            return candidate.coverage
-        nearest = _cosines(self.reading.word_vectors, word_signs).max(axis=1)
-        return float((self.view.calibration.word_similarity(nearest) * self._word_shares).sum())
+    def fits(self, candidates: Sequence[Candidate], word_signs: Sequence[Signs]) -> list[float]:
+        """The judge asks of each word of the cue how near each memory's nearest word comes to it."""
+        if not (self.reading and self.wording.legible and candidates):
+            return [it.coverage for it in candidates]
+        rarities = self.wording.weights_of(self._stems) + 1e-3
+        # Half by rarity and half alike: one rare word alone does not make a fit.
+        shares = (rarities / rarities.sum() + 1 / len(rarities)) / 2
+        nearest = _best_cosines(self.reading.word_vectors, word_signs)
+        return list((shares @ self.view.calibration.word_similarity(nearest)).tolist())
 
-    def nearest_cue(self, cue_signs: NDArray[np.uint8]) -> float:
-        return float(self.view.calibration.text_similarity(_cosines(self._vector[None], cue_signs)).max())
+    def nearest_cues(self, cue_signs: Sequence[Signs]) -> list[float]:
+        if not (self.reading and cue_signs):
+            return [0.0] * len(cue_signs)
+        nearest = _best_cosines(self._vector[None], cue_signs)[0]
+        return list(self.view.calibration.text_similarity(nearest).tolist())
 
     @property
     def carries_on(self) -> float:
@@ -137,38 +134,37 @@ class Probe:
         cosine = np.array([self._vector @ self.thread.subject])
         return float(self.view.calibration.text_similarity(cosine)[0]) * self.thread.weight
 
-    def near_last(self, candidate: Candidate) -> float:
-        """How near it is to the utterance before this cue."""
-        return float(self.view.centred(candidate.vector) @ self._last)
-
     def nearer_the_conversation(self, candidates: Sequence[Candidate]) -> list[int]:
         """For each, how many of the view's sample are nearer the conversation than it is."""
-        others = np.sort(dots(self.view.sample, self._context[None])[:, 0])
+        others = np.sort(self.view.sample @ self._context)
         places = others.searchsorted([it.in_context + 1e-3 for it in candidates])
         return list((len(others) - places).tolist())
 
-    def _is_exact(self, column: int) -> bool:
-        return len(self._holding[column]) <= EXACT_HOLDERS and self.terms[column] in self._identifiers
+    @cached_property
+    def _stems(self) -> list[str]:
+        return [stem(fold(word)) for word in self.reading.words] if self.reading else []
 
-    def _sharing_most(self, count: int) -> Rows:
-        shared = np.zeros(len(self.view.visible), np.float32)
-        for rows, weight in zip(self._holding, self._weights, strict=True):
-            shared[rows] += weight
-        rows = np.flatnonzero(shared > shared.max(initial=0) / 3)
-        return rows if len(rows) <= count else rows[np.argpartition(-shared[rows], count)[:count]]
+    @cached_property
+    def _as_typed(self) -> dict[str, str]:
+        return dict(zip(self._stems, self.reading.words, strict=True)) if self.reading else {}
+
+    def _in_common(self, holds: list[bool]) -> tuple[list[str], str | None, bool]:
+        """A candidate's `shared`, `exact` and `pointed_at`."""
+        wording = self.wording
+        held = [wording.terms[column] for column in wording.weightiest if holds[column]]
+        return (
+            [self._as_typed.get(it, it.removeprefix(WHOLE)) for it in held],
+            next((it.removeprefix(WHOLE) for it in held if it in wording.exact), None),
+            not wording.pointed_at.isdisjoint(held),
+        )
 
 
-def weigh(sought: Sequence[str], view: View) -> tuple[list[Rows], Floats]:
-    """Each term's rows, and its weight from 0 to 1: high if it is rare both here and in the language."""
-    holding = view.index.holding([term_id(term) for term in sought], view.visible)
-    total = view.rows + UNSEEN_ROWS + 1
-    counts = np.array([len(rows) for rows in holding], np.float32)
-    rarities_here = np.log(total / (counts + 0.5)) / math.log(2 * total)
-    return holding, (rarities_here * view.calibration.rarities(sought)).astype(np.float32)
-
-
-def _cosines(vectors: Floats, signs: NDArray[np.uint8]) -> Floats:
+def _best_cosines(vectors: Floats, groups: Sequence[Signs]) -> Floats:
+    """For each vector, its cosine with the nearest member of each group."""
     dimensions = vectors.shape[1]
-    unpacked = np.unpackbits(signs, axis=1, count=dimensions).astype(np.float32) * 2 - 1
-    cosines: Floats = dots(vectors, unpacked) / np.float32(SIGN_FIDELITY * dimensions**0.5)
+    bits = np.unpackbits(np.concatenate(groups), axis=1, count=dimensions).astype(np.float32)
+    starts = list(accumulate(map(len, groups[:-1]), initial=0))
+    # A sign is twice its bit, less one.
+    products = 2 * np.maximum.reduceat(vectors @ bits.T, starts, axis=1) - vectors.sum(axis=1, keepdims=True)
+    cosines: Floats = products / np.float32(SIGN_FIDELITY * dimensions**0.5)
     return cosines

@@ -18,9 +18,10 @@ from hippo.recall.index.passages import passages
 from hippo.recall.index.postings import Rows
 from hippo.recall.index.table import Index
 from hippo.recall.model.calibration import Calibration
-from hippo.recall.model.embedder import Reading, dots
+from hippo.recall.model.embedder import Reading
+from hippo.recall.triggers import triggers_of
 from hippo.recall.words import term_id
-from hippo.store.records import Memory, Scope
+from hippo.store.records import Memory, Scope, When
 from hippo.store.vectors import DIARY, NOTE, OVERHEARD, QUIET
 
 NOTES, RETELLINGS, DELIBERATE, EVERYTHING = (
@@ -55,6 +56,10 @@ class Judged:
         name = f"{self.memory.tags[0]}: " if self.memory.id < 0 else ""
         return f"{name}{'… ' * (at > 0)}{pieces[at]}{' …' * (at < len(pieces) - 1)}"
 
+    @cached_property
+    def triggers(self) -> When:
+        return triggers_of(self.passage, self.memory.when)
+
     @property
     def reason(self) -> str:
         it = self.candidate
@@ -85,13 +90,21 @@ class Stages:
         self._with_words = with_words
         self._views: dict[tuple[Scope, tuple[int, ...], bool], View] = {}
         self._viewed_version = index.version
+        self.triggers: dict[int, When] = {}
+        """Those of the rows that were judged lately. A changed memory gets new rows."""
+
+    def renew_views(self) -> None:
+        """After a change to the index, so that the next hook need not wait for them."""
+        for scope, tiers, entries in list(self._views):
+            self.view(scope, tiers, entries=entries)
 
     def view(self, scope: Scope, tiers: tuple[int, ...], *, entries: bool = True) -> View:
         index = self.index
         if self._viewed_version != index.version or len(self._views) > KEPT_VIEWS:
             self._views, self._viewed_version = {}, index.version
         if (key := (scope, tiers, entries)) not in self._views:
-            visible = index.visible(scope) & np.isin(index.tiers, tiers) & (entries | (index.memory_ids >= 0))
+            is_of_tier = np.any([index.tiers == it for it in tiers], axis=0)
+            visible = index.visible(scope) & is_of_tier & (entries | (index.memory_ids >= 0))
             self._views[key] = View(index, visible, self.calibration)
         return self._views[key]
 
@@ -119,14 +132,22 @@ class Stages:
     async def judge(self, probe: Probe, candidates: Sequence[Candidate]) -> list[Judged]:
         """The strongest first. Those forgotten since the index heard of them fall out here."""
         by_id = {candidate.memory_id: candidate for candidate in candidates}
+        live = await self._with_words(list(by_id)) if by_id else []
+        words, cues = [], {}
+        for memory, signs in live:
+            groups = sign_groups(signs, len(self.calibration.centre))
+            words.append(groups[min(by_id[memory.id].passage, len(groups) - 1)])
+            if "cues" in memory.when:
+                cues[memory.id] = groups[-1]
+        fits = probe.fits([by_id[memory.id] for memory, _ in live], words)
+        cued = dict(zip(cues, probe.nearest_cues(list(cues.values())), strict=True))
         judged = []
-        for memory, signs in await self._with_words(list(by_id)) if by_id else ():
+        for (memory, _), fit in zip(live, fits, strict=True):
             it = by_id[memory.id]
-            groups = sign_groups(signs, len(it.vector))
-            fit = probe.fit(it, groups[min(it.passage, len(groups) - 1)])
-            cued = probe.nearest_cue(groups[-1]) if "cues" in memory.when and probe.reading else 0.0
             strength = it.meaning + WORDS * math.log1p(it.shared_weight) + JUDGE * fit
-            judged.append(Judged(memory, it, fit, cued, strength if probe.reading else 0.0))
+            judged.append(
+                Judged(memory, it, fit, cued.get(memory.id, 0.0), strength if probe.reading else 0.0)
+            )
         return sorted(judged, key=lambda it: (-it.strength, -it.memory.id))
 
 
@@ -134,7 +155,7 @@ def distinct(judged: Sequence[Judged]) -> list[Judged]:
     """In the same order, with each set of near-duplicates in one place."""
     kept: list[Judged] = []
     vectors = np.array([it.candidate.vector for it in judged], ndmin=2)
-    are_alike = (dots(vectors, vectors) >= SAME_MEANING).tolist()
+    are_alike = (vectors @ vectors.T >= SAME_MEANING).tolist()
     firsts: list[int] = []
     for at, one in enumerate(judged):
         alike = [place for place, first in enumerate(firsts) if are_alike[at][first]]

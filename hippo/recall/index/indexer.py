@@ -13,7 +13,7 @@ from hippo.recall.index.table import Index
 from hippo.recall.model.embedder import Embedder
 from hippo.recall.model.thread_pools import ThreadPools, release_memory
 from hippo.store import Store
-from hippo.store.records import Memory
+from hippo.store.records import OVERHEARD, Memory
 from hippo.store.vectors import Filing
 
 log = logging.getLogger(__name__)
@@ -124,7 +124,8 @@ class Indexer:
         try:
             memories = sorted(await self._store.vectors.to_embed(ids), key=lambda memory: len(memory.text))
             small = sum(len(memory.text) for memory in memories) <= QUICK_CHARACTERS
-            pool = self._pools.quick if small else self._pools.bulk
+            is_awaited = small and any(not it.episode_id and it.source not in OVERHEARD for it in memories)
+            pool = self._pools.quick if is_awaited else self._pools.bulk
             made = await asyncio.gather(
                 *(pool(packed_vectors.make, job, self._embedder) for job in _jobs(memories))
             )

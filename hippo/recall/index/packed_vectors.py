@@ -30,6 +30,9 @@ CUES_WEIGHT = 0.8
 # their uint16 term counts and their uint32 term ids.
 _HEADER = struct.Struct("<HHH")
 
+Signs = NDArray[np.uint8]
+"""Vectors at one bit a dimension, a row each."""
+
 
 @dataclass(frozen=True, slots=True)
 class Unpacked:
@@ -106,7 +109,7 @@ def unpack(blobs: Sequence[bytes], dimensions: int) -> Unpacked:
     )
 
 
-def sign_groups(signs: bytes, dimensions: int) -> list[NDArray[np.uint8]]:
+def sign_groups(signs: bytes, dimensions: int) -> list[Signs]:
     """The packed signs of each passage's words, and last those of the cues, if the note has any."""
     width, start, groups = -(-dimensions // 8), 0, []
     while start < len(signs):

@@ -1,5 +1,6 @@
 """The search index: one row a passage. It holds no text, and belongs to the event loop's thread."""
 
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,12 +12,13 @@ from hippo.recall.index import packed_vectors
 from hippo.recall.index.postings import Postings, Rows
 from hippo.recall.model.transformer import Floats
 from hippo.store.records import Scope
-from hippo.store.vectors import Filing
+from hippo.store.vectors import NOTE, Filing
 
 Mask = NDArray[np.bool_]
 
-# Past this many rows, only those whose signs agree best with the cue's are compared in full.
-EXACT_ROWS = 5_000
+# Only the rows whose signs agree best with the cue's are compared in full: so many, or this share of all.
+EXACT_ROWS = 1_000
+EXACT_SHARE = 0.05
 
 _GLOBAL = 0
 _ERASED = -1
@@ -27,6 +29,7 @@ class Index:
         self.size = 0
         """How many memories. Entries, whose ids are negative here, are not counted."""
         self.version = 0
+        self.notes_changed_at = time.time()
         self._dimensions = dimensions
         self._rows = 0
         self._project_numbers: dict[str | None, int] = {None: _GLOBAL}
@@ -66,14 +69,14 @@ class Index:
         self._postings.add(unpacked.term_ids, np.repeat(rows, unpacked.term_counts))
         self._rows += len(rows)
         self.size += sum(one >= 0 for one in ids)
-        self.version += 1
+        self._changed(rows)
 
     def erase(self, ids: Sequence[int]) -> None:
         if not ids:
             return
         rows = self.rows_of(ids)
         self.size -= int(((self.passages[rows] == 0) & (self.memory_ids[rows] >= 0)).sum())
-        self.version += 1
+        self._changed(rows)
         self._projects[rows] = _ERASED
         self._vectors[rows] = self.memory_ids[rows] = self.times[rows] = 0
         for column in self._signs:
@@ -97,16 +100,15 @@ class Index:
 
     def holding(self, term_ids: Sequence[int], visible: Mask) -> list[Rows]:
         """For each term, the visible rows that hold it, in rising order."""
-        return [rows[visible[rows]] for rows in self._postings.rows(term_ids)]
+        return [_among(rows, visible) for rows in self._postings.rows(tuple(term_ids))]
 
     def holding_any(self, term_ids: Sequence[int], visible: Mask) -> Rows:
-        rows = self._postings.rows_of_any(term_ids)
-        return rows[visible[rows]]
+        return _among(self._postings.rows_of_any(tuple(term_ids)), visible)
 
     def nearest(self, vector: Floats, visible: Mask, count: int) -> Rows:
         """The closest visible rows, in no set order."""
         code = packed_vectors.quantize(vector)[None]
-        rows = self._alike_in_sign(code, visible, max(EXACT_ROWS, 4 * count))
+        rows = self._alike_in_sign(code, visible, max(EXACT_ROWS, int(EXACT_SHARE * self._rows), 4 * count))
         if len(rows) <= count:
             return rows
         dots = np.asarray(simsimd.cdist(code, self._vectors.take(rows, axis=0), "dot"))[0]
@@ -118,11 +120,16 @@ class Index:
             return np.flatnonzero(visible)
         distances = ~visible * np.uint16(self._dimensions + 1)
         for column, signs in zip(self._signs, _signs(code)[0], strict=True):
-            distances += np.bitwise_count(column ^ signs)
+            distances += np.bitwise_count(column[: len(visible)] ^ signs)
         return np.flatnonzero(distances <= np.partition(distances, count)[count])
 
     def vectors(self, rows: Rows) -> Floats:
         return self._vectors[rows] * self._scales[rows, None]
+
+    def _changed(self, rows: Rows) -> None:
+        self.version += 1
+        if (self.tiers[rows] == NOTE).any():
+            self.notes_changed_at = time.time()
 
     def _extended(self, column: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
         """A column is a view of a roomier array, whose untouched end takes no memory."""
@@ -133,6 +140,13 @@ class Index:
             room[: self._rows] = column
         room[self._rows : rows] = new
         return room[:rows]
+
+
+def _among(rows: Rows, visible: Mask) -> Rows:
+    """Rows that were added since the mask was made are out of its sight."""
+    if len(rows) and rows[-1] >= len(visible):
+        rows = rows[rows < len(visible)]
+    return rows[visible[rows]]
 
 
 def _signs(vectors: NDArray[np.int8]) -> NDArray[np.uint64]:

@@ -26,12 +26,17 @@ class CachedReadings:
         self._pools = pools
         self._runs: OrderedDict[str, _Run] = OrderedDict()
 
-    async def read(self, text: str) -> Reading:
-        """Listeners that ask about the same text share one run of the model."""
+    def begin(self, text: str) -> _Run:
         if (run := self._runs.get(text)) is None or run.has_failed:
             run = self._runs[text] = _Run(self._pools.quick(self._embedder.read, [text]))
             if len(self._runs) > KEPT_READINGS:
                 self._runs.popitem(last=False)
+        return run
+
+    async def read(self, text: str) -> Reading:
+        """Listeners that ask about the same text share one run of the model."""
+        if (run := self.begin(text)).readings.done():
+            return run.readings.result()[0]
         run.waiting += 1
         try:
             return (await asyncio.shield(run.readings))[0]

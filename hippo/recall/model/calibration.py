@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from hippo.recall.model.embedder import WORD_STARTS, Embedder, dots
+from hippo.recall.model.embedder import WORD_STARTS, Embedder
 from hippo.recall.model.transformer import Floats
 from hippo.recall.words import fold, is_unspaced, stem, term_id
 
@@ -79,11 +79,11 @@ def _stretch(cosines: Floats, own: Floats, reference: tuple[float, float]) -> Fl
 def _fit(embedder: Embedder) -> Calibration:
     readings = embedder.read(SAMPLES.read_text(encoding="utf-8").splitlines())
     vectors = np.array([reading.vector for reading in readings])
-    cosines = dots(vectors, vectors)[np.triu_indices(len(vectors), 1)]
+    cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
     pairs = (
         (one, other) for gap in range(1, 6) for one, other in zip(readings, readings[gap:], strict=False)
     )
-    best = np.concatenate([dots(one.word_vectors, other.word_vectors).max(axis=1) for one, other in pairs])
+    best = np.concatenate([(one.word_vectors @ other.word_vectors.T).max(axis=1) for one, other in pairs])
     vocabulary = embedder.model.vocabulary()
     rarities = _rarities(vocabulary)
     foreign_words = sum(len(token) > 4 and token[-1] > "\u024f" for token in vocabulary)

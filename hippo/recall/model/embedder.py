@@ -79,7 +79,7 @@ class Embedder:
         for row, at in enumerate(kept):
             members[row, starts[at] : ends[at]] = 1
         vector = unit(states[0] if self._first_token else states.sum(axis=0))
-        return Reading(text, vector, [words[at] for at in kept], unit(dots(members, states.T)))
+        return Reading(text, vector, [words[at] for at in kept], unit(members @ states))
 
 
 def prefixes_by_name(name: str) -> dict[str, str]:
@@ -91,9 +91,3 @@ def prefixes_by_name(name: str) -> dict[str, str]:
 def unit(vectors: Floats) -> Floats:
     scaled: Floats = vectors / np.maximum(np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None], 1e-9)
     return scaled
-
-
-def dots(left: Floats, right: Floats) -> Floats:
-    """Each row with each row. `@` would wake BLAS's threads, which then spin and keep their buffers."""
-    products: Floats = np.einsum("ik,jk->ij", left, right)
-    return products

@@ -16,6 +16,10 @@ Result = TypeVar("Result")
 QUICK_THREADS = 3
 MOST_BULK_THREADS = 4
 BULK_NICENESS = 5
+# How long a thread waits for the interpreter. A hook gives it up dozens of times, and at Python's own 5 ms
+# would be late whenever another thread is busy.
+SWITCH_SECONDS = 0.0005
+M_ARENA_MAX = -8
 
 
 class ThreadPools:
@@ -50,6 +54,13 @@ def _give_way() -> None:
     if sys.platform == "linux":  # Only there has each thread a priority of its own.
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), os.nice(0) + BULK_NICENESS)
+
+
+def tune_for_threads() -> None:
+    """For the whole process, before it starts a thread."""
+    sys.setswitchinterval(SWITCH_SECONDS)
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)  # glibc would keep some 10 MB for each thread.
 
 
 def release_memory() -> None:

@@ -79,7 +79,7 @@ class Names:
         self._lexicon = Lexicon(folder)
         self._directory = Directory(store, self._lexicon)
         self._recogniser = Recogniser(folder, pools)
-        self.catch_up = self._directory.catch_up
+        self.catch_up, self.prepare = self._directory.catch_up, self._recogniser.prepare
 
     async def heard_in(self, cue: Cue, is_spent: Callable[[str], bool]) -> list[Name]:
         """Names whose key `is_spent` are left out, which saves recognising them again."""

@@ -1,5 +1,6 @@
 """Which words are ordinary English: the lemma lists that come with spaCy's model."""
 
+from bisect import bisect_left
 from pathlib import Path
 
 import numpy as np
@@ -10,14 +11,14 @@ from hippo.recall.words import STOP_WORDS, term_id
 
 class Lexicon:
     def __init__(self, folder: Path) -> None:
-        self._ids = np.load(folder / DICTIONARY)
+        self._ids = memoryview(np.load(folder / DICTIONARY))
 
     def __contains__(self, folded: str) -> bool:
         return folded in STOP_WORDS or self._lists(folded) or self._lists(folded.removesuffix("s"))
 
     def _lists(self, word: str) -> bool:
-        wanted = np.uint32(term_id(word))
-        return bool(self._ids[self._ids.searchsorted(wanted) % len(self._ids)] == wanted)
+        wanted = term_id(word)
+        return self._ids[bisect_left(self._ids, wanted) % len(self._ids)] == wanted
 
 
 def write_dictionary(folder: Path) -> None:

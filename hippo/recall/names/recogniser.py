@@ -1,4 +1,4 @@
-"""spaCy's named-entity recogniser. It is large and slow to load, so it is loaded when first needed."""
+"""spaCy's named-entity recogniser. It is large and slow to load, so the start does not wait for it."""
 
 import asyncio
 import time
@@ -11,13 +11,19 @@ from hippo.recall.model.thread_pools import ThreadPools, release_memory
 
 # Of the time that is left.
 WAITING_SHARE = 0.5
-UNUSED = ("tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer")
+# "strings" only spells out the words that the model was trained on, in 16 MB.
+UNUSED = ("tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer", "strings")
 
 
 class Recogniser:
     def __init__(self, folder: Path, pools: ThreadPools) -> None:
         self._folder = folder
         self._pools = pools
+
+    def prepare(self) -> None:
+        """Load it in the background, so that the first name to be heard is not missed."""
+        if "_pipeline" not in vars(self):
+            self._pools.alone(self._recognise, "")
 
     async def entities(self, text: str, deadline: float) -> list[tuple[int, int, str]] | None:
         """The start, end and label of each. None if there was no time."""
