@@ -260,6 +260,17 @@ def test_claude_is_shown_two_notes_that_clash_and_can_retire_one(life):
     assert life.notes() == ["The staging database is on port 6543"]
 
 
+def test_a_clash_names_a_note_that_was_said_already_and_does_not_say_it_again(life):
+    life.hippo.only("scribe", "curator", "associator")
+    old = life.note("The staging database is on port 5433")
+    assert marks_in(life.on(5).say("which port is the staging database on?").model) == [old]
+    life.hippo.only("scribe", "curator")
+    new = life.note("The staging database is on port 6543")
+    given = life.say("ok").model
+    assert marks_in(given) == [new]
+    assert f"m{new} may contradict m{old}" in given
+
+
 def test_claude_is_nudged_once_to_write_an_entry_which_then_answers_to_its_alias(life):
     nudges = []
     for day, note in enumerate(("hates the vet", "sleeps on the router", "turned nine", "caught a moth"), 4):
