@@ -174,8 +174,12 @@ async def _write_automatic(event: Event, mind: Mind) -> Silence:
 
 async def _ground(event: Event, mind: Mind) -> None:
     heard = mind.state
-    fresh = " ".join(it["text"] for it in heard["lines"] if it["turn"] == heard.get("asked_at"))
-    notes = await in_play.notes_in_play(event, mind, heard["heard_since"], fresh * isinstance(event, Stop))
+    fresh = [it for it in heard["lines"] if isinstance(event, Stop) and it["turn"] == heard.get("asked_at")]
+    # A tool may have shown Claude a note that Hippo never said.
+    alike = [
+        one for it in fresh for one in await mind.recall.worded_like(mind.cue(it["text"]), in_play.NEAREST)
+    ]
+    notes = await in_play.notes_in_play(event, mind, heard["heard_since"], also=alike)
     since = heard.pop("turn_since", None)
     stored = await mind.core.overheard.stored_since(event.session_id, event.project, since) if since else []
     automatic_diary.ground(heard, notes, stored, event.at.timestamp())

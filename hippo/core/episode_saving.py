@@ -63,19 +63,23 @@ async def put_episode(
 
     Text that this replaces is kept as a revision, if there is a `reason` to give it.
     """
-    new = _storable(new)
     async with store.db.transaction():
         await store.episodes.lock()
-        old = await store.episodes.by_uid(new.uid) or await in_slot(store, new)
-        if old and old.kind != new.kind:
-            raise InvalidError(f"{new.uid} is a {NAMES[old.kind]}, so it cannot become a {NAMES[new.kind]}.")
-        if old and _is_same(old, new):
-            return Saved(old, [], changed=False)
-        if old and reason and _loses_text(old.body, new.body):
-            await store.episodes.keep_revision(old, reason)
-        episode = await store.episodes.write(replace(new, uid=old.uid) if old else new)
-        touched = await store.episodes.derive(episode, recallable_rows(episode)) if derive else []
-        return Saved(episode, touched, changed=True)
+        return await put_under_lock(store, new, reason, derive=derive)
+
+
+async def put_under_lock(store: Store, new: NewEpisode, reason: str | None, *, derive: bool = True) -> Saved:
+    new = _storable(new)
+    old = await store.episodes.by_uid(new.uid) or await in_slot(store, new)
+    if old and old.kind != new.kind:
+        raise InvalidError(f"{new.uid} is a {NAMES[old.kind]}, so it cannot become a {NAMES[new.kind]}.")
+    if old and _is_same(old, new):
+        return Saved(old, [], changed=False)
+    if old and reason and _loses_text(old.body, new.body):
+        await store.episodes.keep_revision(old, reason)
+    episode = await store.episodes.write(replace(new, uid=old.uid) if old else new)
+    touched = await store.episodes.derive(episode, recallable_rows(episode)) if derive else []
+    return Saved(episode, touched, changed=True)
 
 
 def rewritten(old: Episode, body: Fields) -> NewEpisode:

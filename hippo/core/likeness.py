@@ -1,6 +1,7 @@
 """Whether one text quotes or restates another, by their words alone."""
 
 import re
+from functools import lru_cache
 
 from hippo.recall.words import terms
 
@@ -16,7 +17,12 @@ _NEGATION = re.compile(r"\b(?:no|not|never|cannot|without|avoid|rejects?)\b|n['â
 
 
 def terms_in(text: str) -> frozenset[str]:
-    return frozenset(terms(text[:READ_CHARACTERS]))
+    return _terms_in(text[:READ_CHARACTERS])
+
+
+@lru_cache(maxsize=1024)  # The notes that a session has met are compared with each of its replies.
+def _terms_in(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
 
 
 def quotes(text: frozenset[str], note: frozenset[str], *, strictly: bool = False) -> bool:

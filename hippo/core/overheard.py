@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from uuid import UUID
 
-from hippo.core.episode_saving import put_episode
+from hippo.core.episode_saving import put_under_lock
 from hippo.core.writer import Owner
 from hippo.store.episodes import NewEpisode
 from hippo.store.overheard import TURN, Grounds
@@ -45,8 +45,10 @@ class Overheard(Owner):
         """Over its earlier wording, of which no revision is kept."""
         self._writable(new.project)
         async with self._change():
-            saved = await put_episode(self._store, new, reason=None)
-            rows = await self._store.episodes.derived([saved.episode.id])
+            # Every session does this at every reply, so they must not queue for one lock.
+            await self._store.episodes.lock_diary(new.uid)
+            saved = await put_under_lock(self._store, new, reason=None)
+            rows = await self._store.episodes.derived([saved.episode.id]) if made_from else []
             await self.ground([it.id for it in rows], made_from)
 
     async def drop_diary(self, uid: UUID) -> None:

@@ -16,11 +16,12 @@ NOTES_COMPARED = 500
 
 
 async def notes_in_play(
-    event: "Event", mind: "Mind", since: float, near: str = "", said_before: Sequence[int] = ()
+    event: "Event", mind: "Mind", since: float, near: str = "", also: Sequence[int] = ()
 ) -> list[Memory]:
     """Those that the session stored or was told, and those nearest to `near`, which a tool may have shown."""
     overheard = mind.core.overheard
-    said = await mind.store.memories.get_many([*said_before, *await overheard.said_in(event.session_id)])
+    ids = [*also, *await overheard.said_in(event.session_id)]
+    said = await mind.store.memories.get_many(ids) if ids else []
     stored = await overheard.stored_since(event.session_id, event.project, since)
     nearest = [it.memory for it in await mind.recall.search(mind.cue(near), NEAREST)] if near else []
     found = {it.id: it for it in (*nearest, *said, *stored)}

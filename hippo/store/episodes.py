@@ -82,6 +82,14 @@ class Episodes:
         """Until this transaction ends, other writers of episodes wait. They are few and quick."""
         await self._db.rows("SELECT pg_advisory_xact_lock(hashtext('hippo.episodes'))")
 
+    async def lock_diary(self, uid: UUID) -> None:
+        """As `lock`, for a transaction that writes this diary alone. Those of other diaries go on."""
+        await self._db.rows(
+            """SELECT pg_advisory_xact_lock_shared(hashtext('hippo.episodes')),
+                      pg_advisory_xact_lock(hashtext('hippo.diary'), hashtext($1))""",
+            str(uid),
+        )
+
     async def by_uid(self, uid: UUID) -> Episode | None:
         return await self._db.one(Episode, f"SELECT {EPISODE} FROM hippo.episodes WHERE uid = $1", uid)
 
