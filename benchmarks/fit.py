@@ -35,7 +35,7 @@ TRIGGERS = ("command", "edit", "read", "error", "broad", "stated", "in context",
 LIKENESS = ("distinctive", "meaning", "fit", "shared", "coverage", "exact", "behind")
 INPUTS = {
     "acted": (*TRIGGERS, "near last", "failed", "glob", "command words", "fix"),
-    "in conversation": (*TRIGGERS, *LIKENESS, "cued", "has cues", "conversation", "words"),
+    "in conversation": (*TRIGGERS, *LIKENESS, "cued", "has cues", "conversation", "words", "rule"),
     "stands alone": (
         *("best distinctive", "best fit", "best shared", "best exact", "best pointed at"),
         *("words", "long", "asks", "store", "rivals", "cohesion"),
@@ -49,11 +49,11 @@ FREEDOM = {"acted": 0.03, "in conversation": 0.03, "stands alone": 0.3}
 # Added to what is fitted. Under a reason's own name, it moves the bias to where misses and strays balance.
 # No set has a stray remark in the middle of work, so one "under way" is simply held to a higher bar.
 ADJUSTMENTS = {
-    "acted": {"acted": -0.9, "stated": 0.4},
+    "acted": {"acted": -1.1, "stated": 0.4},
     "in conversation": {"in conversation": -0.6},
     "stands alone": {"stands alone": 0.1, "behind": -0.1, "under way": -2.5},
     "restates": {"restates": 0.6, "behind": -0.1, "under way": -2.5},
-    "answers": {"answers": 0.45, "behind": -0.1},
+    "answers": {"answers": 0.37, "behind": -0.1},
     "new subject": {"new subject": -0.7},
 }
 # A note or trigger that is plainly meant just passes, so that the least wariness can stop it.

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from hashlib import sha256
 
+from hippo.phrases.faults import reports_fault
 from hippo.phrases.fences import unfenced
 from hippo.recall import ToolCall
 from hippo.shim import commands_in
@@ -53,11 +54,6 @@ _PREFERENCE = re.compile(
       |\b(?:can|could)[ ](?:we|you)[ ](?:please[ ])?(?:not|stop)[ ](?!get|just)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_FAULT = re.compile(
-    r"""\b(?:fail(?:s|ed|ing|ures?)?|errors?|broken?|crash\w*|bug|hangs?|flaky|traceback|panic|wrong|stuck
-        |(?:not|n't|never)[ ](?:work|show|load|start|run|pass|build|compile)\w*)\b|\w(?:Error|Exception)\b""",
-    re.IGNORECASE | re.VERBOSE,
-)
 _SHOWS_A_FAULT = re.compile(
     r"\b(?:(?:get|getting|got|seeing|seen?) (?:this|an?|the following) (?:error|issue|exception)"
     r"|(?:this|here) (?:is|was) the error|same (?:error|reason|failure)|(?:am|I'm) getting)\b",
@@ -85,10 +81,6 @@ def lesson_in(prompt: str) -> str | None:
     if _PREFERENCE.search(prose):
         return "a preference"
     return "a fault to explain" if _SHOWS_A_FAULT.search(prose) and reports_fault(prose) else None
-
-
-def reports_fault(prompt: str) -> bool:
-    return bool(_FAULT.search(prompt[:READ_CHARACTERS].replace("’", "'")))
 
 
 def attempts_in(call: ToolCall) -> Iterator[tuple[str, bool]]:

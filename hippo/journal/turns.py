@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from hippo.journal.lessons import reports_fault
 from hippo.journal.rendering import excerpt
 from hippo.phrases.bare_prompts import is_bare
 from hippo.phrases.deeds import Undo, deeds_in
+from hippo.phrases.faults import reports_fault
 from hippo.phrases.fences import unfenced
 from hippo.phrases.sentences import sentence_ends
 from hippo.phrases.triggers import triggers_in

@@ -37,6 +37,11 @@ _COMMAND_IN_PROSE = re.compile(
     rf"(?<![\w./-])(?:(?:{'|'.join(sorted(PROGRAMS_WITH_SUBCOMMANDS))}) (?:(?:run|pr|compose) )?[a-z][\w:-]+"
     r"|pytest|mypy|ruff|tsc|eslint|prettier|jest|vitest|playwright|psql|pg_dump|rsync|xcodebuild)(?![\w/-])"
 )
+# "Just do it", "make sure" and "go ahead" run nothing.
+_PLAIN_ENGLISH = re.compile(
+    r"(?<!run )(?<!ran )(?<!running )\b(?:just|go(?! (?:test|build|run|mod|vet|generate|install|fmt)\b)"
+    r"|make(?! (?:test|build|lint|deploy|install|check|clean|typecheck|\w+[_:-]\w+)\b)) (?=[a-z])"
+)
 _GIT_IN_RULE = re.compile(
     r"\b(?:never|always|not|don['’]t|before(?: you)?) (?:force[ -])?(push|commit|merge|rebase)(?:t?ing)?\b",
     re.IGNORECASE,
@@ -55,6 +60,7 @@ _ERROR_WORDING = re.compile(
     r"|missing|unexpected|timed out|deadlock|crash|panic|warn|\bsays\b|\bmeans\b",
     re.IGNORECASE,
 )
+_PLAIN_WORD = re.compile(r"[A-Z]?[a-z]+")
 _QUOTED = re.compile(r"(?<!\w)(?:(\")|“|'|‘)((?(1)[^\"\n]|[^”'’\n]){8,150})[\"”'’](?!\w)")
 
 _RULE = re.compile(
@@ -98,6 +104,7 @@ def triggers_in(text: str) -> When:
     text = text[:READ_CHARACTERS]
     spans = _CODE_SPAN.findall(text)
     prose = _CODE_SPAN.sub(" | ", text)
+    quoted = (it[2].strip(".,") for it in _QUOTED.finditer(prose))
     found: When = {
         "commands": [
             *(
@@ -105,14 +112,14 @@ def triggers_in(text: str) -> When:
                 for span in spans
                 if (command := _COMMAND.match(span)) and not _PATH.fullmatch(span)
             ),
-            *_COMMAND_IN_PROSE.findall(prose),
+            *_COMMAND_IN_PROSE.findall(_PLAIN_ENGLISH.sub("| ", prose)),
             *(f"git {verb.lower()}" for verb in _GIT_IN_RULE.findall(prose)),
         ],
         "paths": [path for it in _PATH.finditer(text) if _is_path(path := it[0].rstrip("."))],
         "errors": [
             *_ERROR_NAME.findall(text),
             *(span for span in spans if " " in span and _ERROR_WORDING.search(span)),
-            *(it[2].strip(".,") for it in _QUOTED.finditer(prose) if _ERROR_WORDING.search(text)),
+            *(it for it in quoted if not _PLAIN_WORD.fullmatch(it) and _ERROR_WORDING.search(text)),
         ],
     }
     return {name: list(dict.fromkeys(items))[: limits.TRIGGERS] for name, items in found.items() if items}

@@ -31,6 +31,7 @@ _LOG = re.compile(r"\.log\b|/logs?/")
 _VAGUE_ERROR = re.compile(
     r"(?:(?:value|type|key|index|runtime|attribute|assertion|syntax|import|os)?(?:error|exception)s?"
     r"|fail(?:ed|ure)?|fatal|warning|traceback|time(?:d )?out|not found|exit code \d+)\W*"
+    r"|[@\w.-]*/[@\w./-]+"  # A package or a file is named by every build of it, whatever went wrong.
 )
 _ERROR_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|\d{3,}|[^\W\x00-\x7f]")
 _PLAIN_QUOTES = str.maketrans(dict.fromkeys('"`‘’“”', "'"))

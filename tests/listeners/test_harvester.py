@@ -37,6 +37,12 @@ def test_the_same_exception_ten_days_later_finds_its_cause_and_its_fix(hippo):
     assert "advisory lock" in hippo.prompt("Hey Memno, what do we know about LedgerLockError?")
 
 
+def test_a_request_that_reports_no_fault_does_not_bring_back_the_turn_that_it_resembles(hippo):
+    turn(hippo, "go through the reviewer's comments on the export branch and address the valid ones")
+    eventually(lambda: "advisory lock" in hippo.prompt("Hey Memno, what do we know about the advisory lock?"))
+    assert hippo.prompt("address the valid reviewer comments on the export branch, and then push it") == ""
+
+
 def test_a_kept_turn_never_displaces_a_note(hippo):
     turn(hippo)
     eventually(lambda: failing(hippo))

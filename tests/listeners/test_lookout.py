@@ -75,6 +75,17 @@ def test_each_turn_has_a_small_budget(hippo):
     assert len(step(hippo, "one", command="make violins")) == 1
 
 
+def test_a_trigger_that_was_tried_in_vain_still_fires_and_follows_an_edit(hippo):
+    def brings(command):
+        call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": ""}
+        return marks_in(context_of(hippo.hook("PostToolBatch", tool_calls=[call])))
+
+    note = hippo.remember("Pushing tags starts a release.", when={"commands": ["git push --tags"]})
+    assert (brings("git push"), brings("git push --tags")) == ([], [note])
+    edited = hippo.call("PATCH", f"/api/memories/{note}", {"when": {"commands": ["git push"]}})
+    assert brings("git push") == [edited["id"]]
+
+
 def test_new_triggers_take_the_place_of_the_old(hippo, fix):
     hippo.call("PATCH", f"/api/memories/{fix}", {"when": {"commands": ["make types"]}})
     assert (step(hippo, command="make typecheck"), step(hippo, command="make types")) == ([], [fix])

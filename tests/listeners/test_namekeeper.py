@@ -72,6 +72,17 @@ def test_a_tool_in_a_routine_prompt_is_not_brought_up(hippo):
     assert hippo.prompt("What's the difference between a list and a tuple in Python?") == ""
 
 
+def test_an_acronym_or_a_part_of_a_path_is_nobody(hippo):
+    hippo.remember("Invoices are exported as JSON for the auditors.")
+    hippo.remember("Priya only drinks green tea.")
+    for text in (
+        "I think json is too slow here",
+        "theme.json overwrites it",
+        "homes/priya/tmp has filled up",
+    ):
+        assert hippo.prompt(text) == "", text
+
+
 def test_memories_that_fit_the_sentence_come_with_the_latest(hippo):
     enter(hippo, "Renzo")
     fear = hippo.remember("Renzo is afraid of heights.", created_at="2020-01-01T12:00:00Z")

@@ -79,6 +79,21 @@ def test_a_note_shows_its_triggers_and_prose_shows_none():
     )
 
 
+def test_plain_english_is_no_command_and_a_quoted_word_is_no_error():
+    assert triggers_in('Just go ahead and make sure it fails on the "Settings" page, so just do it.') == {}
+    assert triggers_in("Run go test and make lint, and then run just release.") == {
+        "commands": ["go test", "make lint", "just release"]
+    }
+
+
+@pytest.mark.parametrize(
+    ("fragment", "is_broad"), [("@shop/cli", True), ("src/app.py", True), ("no such file: a/b", False)]
+)
+def test_a_bare_package_or_file_is_a_broad_error(fragment, is_broad):
+    [firing] = Happening(output=f"Exit code 1\n{fragment}").firings({"errors": [fragment]})
+    assert firing.is_broad == is_broad
+
+
 def test_rule_wording_is_an_instruction_and_not_a_story():
     rules = [
         "Never push to main.",

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from hippo.phrases.calendar import days_in
+from hippo.phrases.faults import reports_fault
 from hippo.phrases.triggers import MANIFESTS
 from hippo.recall.cascade import evidence
 from hippo.recall.cascade.changes import with_changes
@@ -50,7 +51,7 @@ async def weigh_utterance(
         return []
     reading, whole = await stages.read(text), ends_of(cue.text)
     view = stages.view(cue.scope, tiers)
-    probe, suspects = Probe(view, reading, stages.thread(cue)), _suspects_in(whole, view)
+    probe, suspects = Probe(view, reading, stages.thread(cue)), _suspects_in(whole, view, tiers)
     if tiers == RETELLINGS and not _may_be_retold(probe, suspects):
         return []
     return await evidence.of_utterance(stages, probe, whole, suspects, also)
@@ -66,11 +67,9 @@ def _may_be_retold(probe: Probe, suspects: Suspects) -> bool:
 
 
 @lru_cache(maxsize=8)
-def _suspects_in(text: str, view: View) -> Suspects:
-    return Suspects.of(_named_in(text), view)
-
-
-_named_in = lru_cache(maxsize=4)(Happening.of_words)
+def _suspects_in(text: str, view: View, tiers: tuple[int, ...]) -> Suspects:
+    """A retelling names the commands and files of every day, so only its errors count."""
+    return Suspects.of(Happening(output=text) if tiers == RETELLINGS else Happening.of_words(text), view)
 
 
 async def weigh_step(
@@ -95,13 +94,13 @@ async def weigh_error(
 
 
 async def associate(stages: Stages, gate: Gate, cue: Cue, leaning: float) -> Association:
-    views = [view for tiers in (NOTES, RETELLINGS) if (view := stages.view(cue.scope, tiers)).rows]
+    views = {tiers: view for tiers in (NOTES, RETELLINGS) if (view := stages.view(cue.scope, tiers)).rows}
     if not views:
         return Association(doubt="nothing is stored yet")
     # The model is still reading the cue on another thread, so these are worked out now and kept.
-    for view in views:
+    for tiers, view in views.items():
         wording_of(view, gist(cue.text))
-        _suspects_in(ends_of(cue.text), view)
+        _suspects_in(ends_of(cue.text), view, tiers)
     found = await gated(stages, gate, cue, await weigh_utterance(stages, cue), leaning)
     # Diaries and transcripts echo what was asked. They are tried apart, so as never to displace a note.
     if not found.matches and (retold := await weigh_utterance(stages, cue, RETELLINGS)):
@@ -119,7 +118,9 @@ async def gated(
     if not weighed:
         return Association(doubt="no memory here is near it")
     leaning -= PASSING_DOUBT * (cue.speaker == "claude")
-    odds = [gate.odds(it.evidence) + leaning - _doubt(it.judged) * (not _is_its_error(it)) for it in weighed]
+    odds = [
+        gate.odds(it.evidence) + leaning - _doubt(it.judged, cue) * (not _is_its_error(it)) for it in weighed
+    ]
     ranked = sorted(zip(odds, weighed, strict=True), key=lambda pair: -pair[0])
     # A matter that came up again and again was overheard each time, and one telling is enough.
     most = 1 if ranked[0][1].judged.candidate.tier == OVERHEARD else MOST_MATCHES
@@ -136,9 +137,9 @@ def _is_its_error(it: Weighed) -> bool:
     return is_stated and any(firing.way == "error" and not firing.is_broad for firing in it.firings)
 
 
-def _doubt(judged: Judged) -> float:
+def _doubt(judged: Judged, cue: Cue) -> float:
     if judged.candidate.tier == OVERHEARD:
-        return OVERHEARD_DOUBT if judged.memory.source == "transcript" or _cures_it(judged) else -NEVER
+        return OVERHEARD_DOUBT if judged.memory.source == "transcript" or _cures_it(judged, cue) else -NEVER
     if judged.memory.id > 0:
         return 0
     # Every vault links to its README or index.
@@ -146,11 +147,12 @@ def _doubt(judged: Judged) -> float:
     return -NEVER if shared and shared <= MANIFESTS else ENTRY_DOUBT
 
 
-def _cures_it(judged: Judged) -> bool:
+def _cures_it(judged: Judged, cue: Cue) -> bool:
     """People repeat a request, or come back to a file, every day. That is not the same fault again."""
     it = judged.candidate
     is_about_a_file = bool(it.exact and _FILE.search(it.exact))
-    return judged.memory.kind == "fix" and not is_about_a_file and bool(it.exact or it.meaning < SAME_WORDS)
+    is_at_hand = bool(it.exact) or (it.meaning < SAME_WORDS and reports_fault(cue.text))
+    return judged.memory.kind == "fix" and not is_about_a_file and is_at_hand
 
 
 def _match(weighed: Weighed, odds: float) -> Match:

@@ -221,6 +221,7 @@ def _with_triggers(probe: Probe, judged: Sequence[Judged], suspects: Suspects) -
             "conversation": probe.thread.weight if probe.thread else 0.0,
             "in context": it.candidate.in_context,
             "outranked": math.log1p(outranked),
+            "rule": float(memory.kind == "rule"),
             "has cues": float("cues" in memory.when),
             "stated": float(bool(fired) and states_triggers(memory.when)),
             **{"broad" if firing.is_broad else firing.way: 1.0 for firing in fired},

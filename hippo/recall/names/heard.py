@@ -24,7 +24,14 @@ from hippo.recall.index.postings import Rows
 from hippo.recall.model.thread_pools import ThreadPools
 from hippo.recall.names.directory import Directory, Listed, Spelling
 from hippo.recall.names.lexicon import Lexicon
-from hippo.recall.names.name_or_word import Token, is_addressed, is_personal, is_used_as_name, tokens
+from hippo.recall.names.name_or_word import (
+    Token,
+    is_addressed,
+    is_part_of_code,
+    is_personal,
+    is_used_as_name,
+    tokens,
+)
 from hippo.recall.names.recogniser import Recogniser
 from hippo.recall.words import NAME, fold, is_stop_word, is_unspaced, stem, term_id, terms
 from hippo.store import Store
@@ -170,6 +177,9 @@ class Names:
             return [replace(it, reason=f"heard {name.heard}; {it.reason}") for it in matches]
         judged = await stages.among(Probe(view, reading), rows, CONSIDERED)
         judged = [it for it in judged if self._names(it.passage, name.spellings)]
+        # The recogniser was shown "Json", but nobody is written "JSON".
+        acronym = None if name.entry_id or is_unspaced(name.name) else name.name.upper()
+        judged = [it for it in judged if acronym not in (token.typed for token in tokens(it.passage))]
         latest = latest_first(judged[1:])[:1]
         ordered = [*judged[:1], *latest, *(it for it in judged[1:] if it is not latest[0])]
         ranked = [(it, it.match(0.45 - rank / 20, f"heard {name.heard}")) for rank, it in enumerate(ordered)]
@@ -217,6 +227,7 @@ class Names:
             and it.typed.isalpha()
             and not it.typed.isupper()
             and it.folded not in CALENDAR
+            and not is_part_of_code(said, at)
             if it.typed[0].isupper() or it.folded not in self._lexicon
         ]
         index, visible = self._stages.index, self._stages.view(scope, DELIBERATE, entries=False).visible

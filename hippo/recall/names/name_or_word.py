@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from hippo.phrases.calendar import MONTHS, WEEKDAYS
 from hippo.recall.words import CJK, STOP_WORDS, fold
@@ -90,6 +91,15 @@ def is_personal(said: list[Token], at: int) -> bool:
     is_alone = not any(it.folded.isalnum() for it in (*said[:at], *said[end:]))
     acts = after in VERBS_AFTER_A_SUBJECT or (len(after) > 4 and after.endswith(("ed", "s")))
     return is_alone or after == "'s" or (acts and before.folded not in DETERMINERS)
+
+
+def is_part_of_code(said: list[Token], at: int) -> bool:
+    """As "json" is in "settings.json", and "ruby" in "ruby/bin"."""
+    for run in (said[max(at - 2, 0) : at + 1], said[at : at + 3]):
+        is_unspaced = all(one.start + len(one.typed) == other.start for one, other in pairwise(run))
+        if len(run) == 3 and is_unspaced and run[1].typed in "./\\" and run[2].typed.islower():
+            return True
+    return False
 
 
 def is_addressed(said: list[Token], span: range) -> bool:
