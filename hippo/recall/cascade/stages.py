@@ -33,6 +33,8 @@ NOTES, RETELLINGS, DELIBERATE, EVERYTHING = (
 ASKED_FOR = (*EVERYTHING, QUIET)
 AMONG_ROWS = 2_000
 KEPT_VIEWS = 16
+# The last ones used, which are those of one project's hooks.
+RENEWED_VIEWS = 5
 SHOWN_WHOLE = 600
 # A newer retelling takes the place of the best one, unless it fits the cue this much worse.
 RETELLING_GAP = 0.1
@@ -95,7 +97,7 @@ class Stages:
 
     def renew_views(self) -> None:
         """After a change to the index, so that the next hook need not wait for them."""
-        for scope, tiers, entries in list(self._views):
+        for scope, tiers, entries in list(self._views)[-RENEWED_VIEWS:]:
             self.view(scope, tiers, entries=entries)
 
     def view(self, scope: Scope, tiers: tuple[int, ...], *, entries: bool = True) -> View:
@@ -106,7 +108,8 @@ class Stages:
             is_of_tier = np.any([index.tiers == it for it in tiers], axis=0)
             visible = index.visible(scope) & is_of_tier & (entries | (index.memory_ids >= 0))
             self._views[key] = View(index, visible, self.calibration)
-        return self._views[key]
+        self._views[key] = view = self._views.pop(key)
+        return view
 
     def thread(self, cue: Cue) -> Thread | None:
         return Thread.from_json(cue.conversation, len(self.calibration.centre))
