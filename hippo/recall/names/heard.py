@@ -179,7 +179,7 @@ class Names:
         judged = [it for it in judged if self._names(it.passage, name.spellings)]
         # The recogniser was shown "Json", but nobody is written "JSON".
         acronym = None if name.entry_id or is_unspaced(name.name) else name.name.upper()
-        judged = [it for it in judged if acronym not in (token.typed for token in tokens(it.passage))]
+        judged = [it for it in judged if all(token.typed != acronym for token in tokens(it.passage))]
         latest = latest_first(judged[1:])[:1]
         ordered = [*judged[:1], *latest, *(it for it in judged[1:] if it is not latest[0])]
         ranked = [(it, it.match(0.45 - rank / 20, f"heard {name.heard}")) for rank, it in enumerate(ordered)]
