@@ -86,7 +86,7 @@ async def _save_capture(event: Stop, mind: Mind) -> Receipt | None:
     receipt = f"Saved the {' and the '.join(journal.NAMES[it.kind] for it in saved)}."
     if capture.unplaced:
         receipt += f" Kept with it, as it fits no field: {one_line(' '.join(capture.unplaced), 100)}"
-    return Receipt(receipt, next((f"episode:{it.uid}" for it in saved), None))
+    return Receipt(receipt, next((it.key for it in saved), None))
 
 
 async def _read_summary(event: PostCompact, mind: Mind) -> Thought:
@@ -126,7 +126,7 @@ async def _keep(diary: journal.Fields, event: Event, mind: Mind) -> Thought:
     if await mind.store.episodes.by_uid(uid := _uid_of(diary, event)) is None:
         await mind.keep_diary(diary, uid)
     await _begin_again(uid, event, mind)
-    return Receipt(f"Diary saved: {one_line(diary['diary'], 80)}", f"episode:{uid}")
+    return Receipt(journal.diary_receipt(diary), f"episode:{uid}")
 
 
 async def _begin_again(uid: UUID, event: Event, mind: Mind) -> None:

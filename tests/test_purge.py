@@ -102,8 +102,21 @@ def test_a_todo_an_entry_and_a_diary_are_erased_as_wholly(hippo, said, path):
     hippo.hook("SessionStart", "one", source="startup")
     hippo.prompt("Hey Memno, what do we know about Sparkle?", "one")
     [record] = (it for sort in ("todos", "entries", "diaries") for it in hippo.get(f"/api/{sort}")["items"])
-    hippo.call("DELETE", path.format(**record), purge=True, project=PROJECT)
-    assert [row for row in rows(hippo) if WORD in row] == []
+    report = hippo.call("DELETE", path.format(**record), purge=True, project=PROJECT)["erasure"]
+    assert [row for row in rows(hippo) if WORD in row] == report["still_held_by"] == []
+    assert report["removed"]["trace rows"]
+
+
+def test_a_purged_diary_takes_its_waiting_receipt_and_names_the_note_that_quotes_it(hippo):
+    said = payload("Stop", "made", last_assistant_message=f"--- HIPPO DIARY ---\n{NOTE}\n--- END DIARY ---")
+    hippo.shim(said, HIPPO_URL="http://127.0.0.1:1")
+    hippo.shim(payload("SessionEnd", "elsewhere", reason="other"))
+    [diary], note = hippo.get("/api/diaries")["items"], hippo.remember(f"We agreed: {NOTE}")
+    assert files_holding_the_word(hippo)
+
+    report = hippo.call("DELETE", f"/api/episodes/{diary['uid']}", purge=True)["erasure"]
+    assert report["still_held_by"] == [f"memory m{note}"]
+    assert files_holding_the_word(hippo) == []
 
 
 def test_what_a_person_wrote_is_left_and_named(hippo):

@@ -221,15 +221,12 @@ async def correct_piece(store: Store, row: Memory, text: str) -> tuple[Memory, l
     return max(rows, key=lambda it: (it.id in saved.memory_ids, it.id == row.id)), saved.memory_ids
 
 
-async def remove_episode(store: Store, episode: Episode, *, purge: bool = False) -> list[int]:
+async def remove_episode(store: Store, episode: Episode) -> list[int]:
     async with store.db.transaction():
         await store.episodes.lock()
         ids = [memory.id for memory in await store.episodes.derived([episode.id])]
-        if purge:
-            await store.episodes.purge(episode)
-        else:
-            await store.episodes.keep_revision(episode, "deleted")
-            await store.episodes.delete(episode)
+        await store.episodes.keep_revision(episode, "deleted")
+        await store.episodes.delete(episode)
         return ids
 
 

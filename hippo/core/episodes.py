@@ -8,11 +8,13 @@ from uuid import UUID
 
 from hippo.core import episode_saving as saving
 from hippo.core.episode_saving import Capture, Saved, Slot
+from hippo.core.erasing import erase
 from hippo.core.shapes import ENVELOPE, FIELDS, NAMES, OVERTAKEN, body_of, is_blank, unknown_keys
 from hippo.core.writer import Owner
 from hippo.errors import ConflictError, InvalidError, NotFoundError
 from hippo.store import Store
 from hippo.store.episodes import Episode, Fields, Kind, NewEpisode
+from hippo.store.erasing import Erasure
 
 Seen = datetime | EllipsisType | None
 """The `updated_at` that an editor last saw: None if it saw no episode, and `...` if it does not say."""
@@ -64,13 +66,22 @@ class Episodes(Owner):
                 new = saving.rewritten(old, old.body | {OVERTAKEN: list(items)})
                 touched += (await saving.put_episode(self._store, new, reason=None)).memory_ids
 
-    async def remove(self, uid: UUID, *, purge: bool = False) -> Episode:
-        """Its text is kept as a revision, unless `purge` erases that too."""
+    async def remove(self, uid: UUID) -> Episode:
+        """Its text is kept as a revision."""
         async with self._change() as touched:
             await self._store.episodes.lock()
             episode = await self.get(uid)
-            touched += await saving.remove_episode(self._store, episode, purge=purge)
+            touched += await saving.remove_episode(self._store, episode)
         return episode
+
+    async def purge(self, uid: UUID) -> tuple[Episode, Erasure]:
+        episodes = self._store.episodes
+        async with self._change() as touched:
+            await episodes.lock()
+            episode = await self.get(uid)
+            rows = await episodes.derived([episode.id])
+            touched += [row.id for row in rows]
+            return episode, await erase(self._store, [episode, *rows], episodes.purge(episode))
 
     async def get(self, uid: UUID) -> Episode:
         if (episode := await self._store.episodes.by_uid(uid)) is None:

@@ -6,11 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from hippo.store import Store
+from hippo.store.episodes import Episode, texts_in
 from hippo.store.erasing import Erasure, dependants, holders
 from hippo.store.records import Entry, Memory, Todo
 
+Record = Memory | Entry | Todo | Episode
 
-async def erase(store: Store, records: Sequence[Memory | Entry | Todo], purge: Awaitable[object]) -> Erasure:
+
+async def erase(store: Store, records: Sequence[Record], purge: Awaitable[object]) -> Erasure:
     """Call it inside a change. `purge` deletes the records themselves."""
     made, revisions = await dependants(store.db, [it.uid for it in records])
     keys = [it.key.partition("@")[0] for it in records]
@@ -22,8 +25,15 @@ async def erase(store: Store, records: Sequence[Memory | Entry | Todo], purge: A
         "trace rows": trace,
         "pieces of session state": state,
     }
-    texts = [it.body if isinstance(it, Entry) else it.text for it in records]
+    texts = [_text_of(it) for it in records]
     return Erasure({sort: count for sort, count in removed.items() if count}, await holders(store.db, texts))
+
+
+def _text_of(record: Record) -> str:
+    if isinstance(record, Episode):
+        # A tag or a one-word field is found everywhere.
+        return "\n".join(it for it in texts_in(record.body | {"tags": []}) if " " in it)
+    return record.body if isinstance(record, Entry) else record.text
 
 
 def erase_receipts(home: Path, names: Sequence[str]) -> None:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 from hippo import limits
 from hippo.core.episode_saving import SAVED_AGAIN, Slot, bodies_of
 from hippo.core.episodes import Seen, known_fields
+from hippo.core.erasing import erase_receipts
 from hippo.core.shapes import body_of, is_blank, number, record_of
 from hippo.errors import InvalidError
 from hippo.http import journal_overviews
@@ -34,6 +35,7 @@ from hippo.journal import prompts
 from hippo.journal.briefing import Briefing, Mode, briefing
 from hippo.journal.briefing_material import BriefingOptions, standing_of
 from hippo.journal.capture import Capture, parse_capture
+from hippo.journal.diaries import diary_receipt
 from hippo.journal.sources import CLAUDE_CODE, labels, source_named, sources_named
 from hippo.store.episodes import Fields, Filter, Kind, NewEpisode
 from hippo.store.records import Page, Scope
@@ -253,7 +255,12 @@ async def edit_diary(uid: UUID, draft: Draft, hippo: Hippo) -> Fields:
 async def delete_episode(uid: UUID, hippo: Hippo, purge: bool = False) -> Fields:
     """Its text is kept as a revision, unless `purge` erases that too."""
     await hippo.reflex.settled()
-    return record_of(await hippo.core.episodes.remove(uid, purge=purge))
+    if not purge:
+        return record_of(await hippo.core.episodes.remove(uid))
+    episode, erasure = await hippo.core.episodes.purge(uid)
+    if episode.kind == "diary":
+        erase_receipts(hippo.settings.home, [diary_receipt(record_of(episode))])
+    return record_of(episode) | {"erasure": asdict(erasure)}
 
 
 @router.get("/journal-settings")

@@ -44,6 +44,10 @@ class Episode:
     created_at: datetime
     updated_at: datetime
 
+    @property
+    def key(self) -> str:
+        return f"episode:{self.uid}"
+
 
 @dataclass(frozen=True, slots=True)
 class Filter:
@@ -186,7 +190,7 @@ class Episodes:
         detach = "UPDATE hippo.memories SET episode_id = NULL WHERE episode_id = $1 RETURNING id"
         for row in await self._db.rows(detach, episode.id):
             await Memories(self._db).purge(row["id"])
-        await Sessions(self._db).erase([f"episode:{episode.uid}"])
+        await Sessions(self._db).erase([episode.key])
         await erase_earlier_texts(self._db, episode.uid)
         await self.delete(episode)
 

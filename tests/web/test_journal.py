@@ -142,6 +142,7 @@ def test_a_purged_diary_leaves_no_revision(tab, hippo):
     tab.press("Delete")
     tab.press("Purge")
     tab.shows("None on this day")
+    tab.shows("Purged the diary.")
     assert sql(hippo.database_url, "SELECT id FROM hippo.revisions WHERE kind = 'diary'") == []
 
 

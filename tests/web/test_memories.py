@@ -41,6 +41,16 @@ def test_a_memory_is_added_corrected_forgotten_restored_and_purged(tab, hippo):
     assert texts(hippo, "all") == []
 
 
+def test_a_purge_names_what_still_holds_the_words(tab, hippo):
+    note = hippo.remember("Deploys are on Monday")
+    hippo.call("PUT", "/api/entries/Releases", {"body": "Mind that deploys are on Monday."})
+    tab.visit("memories")
+    tab.press("Details")
+    tab.press("Purge")
+    tab.press("Purge for good")
+    tab.shows(f"Purged m{note}. Its words are still in: entry Releases.")
+
+
 def test_memories_are_found_by_meaning_and_by_mark(tab, hippo):
     ids = [hippo.remember(text) for text in MEMORIES]
     tab.visit("memories")

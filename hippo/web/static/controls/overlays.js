@@ -28,14 +28,23 @@ export async function removalOf(name) {
   return verb ? { purge: verb === "Purge" } : null;
 }
 
+/** Says what a purge took along and what it had to leave. After a plain deletion there is no `erasure`. */
+export function reportPurge(name, erasure) {
+  if (!erasure) return;
+  const went = Object.entries(erasure.removed).map(([sort, count]) => `${sort}: ${count}`).join(", ");
+  const holders = erasure.still_held_by.join(", ");
+  const lines = [`Purged ${name}.`, went && `With it went ${went}.`, holders && `Its words are still in: ${holders}.`];
+  notify(lines.filter(Boolean).join(" "), { stays: Boolean(holders) });
+}
+
 export function noticeBoard() {
   return h("div.notices", { id: "notices", role: "status" });
 }
 
 /** A failure, or a notice with an action, stays until it is dismissed or replaced. */
-export function notify(text, { failure = false, action } = {}) {
+export function notify(text, { failure = false, action, stays = failure || Boolean(action) } = {}) {
   const dismiss = button("×", () => notice.remove(), "quiet", { "aria-label": "Dismiss" });
   const notice = h("div.notice", { class: failure && "failure" }, h("p", text), action, dismiss);
   fill(document.getElementById("notices"), notice);
-  if (!failure && !action) setTimeout(() => notice.remove(), NOTICE_MS);
+  if (!stays) setTimeout(() => notice.remove(), NOTICE_MS);
 }

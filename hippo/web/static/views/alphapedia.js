@@ -5,7 +5,7 @@ import { button, form, linkButton, submitButton } from "../controls/buttons.js";
 import { draftCheck, draftText, draftWords, labelled, searchBox } from "../controls/fields.js";
 import { emptyState, meta } from "../controls/layout.js";
 import { pagedList } from "../controls/list.js";
-import { confirmed, openDialog } from "../controls/overlays.js";
+import { confirmed, openDialog, reportPurge } from "../controls/overlays.js";
 import { spell } from "../dates.js";
 import { h } from "../dom.js";
 import { NEVER } from "../saving/records.js";
@@ -65,9 +65,10 @@ function entryRow(page, entry) {
     const consequence = "Memories that mention the name stay. Delete keeps its text under Replaced. Purge erases it for good.";
     const verb = await confirmed(`Delete ${name}?`, consequence, "Delete entry", "Purge");
     if (!verb) return;
-    await api.delete(path`/api/entries/${name}`, { project, purge: verb === "Purge" });
+    const { erasure } = await api.delete(path`/api/entries/${name}`, { project, purge: verb === "Purge" });
     draft.discard();
     await page.refresh();
+    reportPurge(name, erasure);
   }
 
   const flag = (field, label) => h("label.toggle", draftCheck(draft, field, { role: "switch" }), label);

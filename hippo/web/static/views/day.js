@@ -5,7 +5,7 @@ import { button, linkButton } from "../controls/buttons.js";
 import { draftText, draftWords } from "../controls/fields.js";
 import { icon } from "../controls/icons.js";
 import { card, heading } from "../controls/layout.js";
-import { removalOf } from "../controls/overlays.js";
+import { removalOf, reportPurge } from "../controls/overlays.js";
 import { addDays, dateOf, isDay, spell, today, weekOf } from "../dates.js";
 import { fill, h } from "../dom.js";
 import { KINDS, filledFields } from "../episodes.js";
@@ -164,12 +164,14 @@ function elsewhere(page, slots) {
 }
 
 async function remove(page, draft) {
-  const removal = await removalOf(KINDS[draft.kind].name.toLowerCase());
+  const name = KINDS[draft.kind].name.toLowerCase();
+  const removal = await removalOf(name);
   if (!removal) return;
   await draft.save();
   const { day, source, project } = draft.at;
   const record = (await api.get(path`/api/journal/${day}/${source}`, { project }))[draft.kind];
-  if (record) await api.delete(`/api/episodes/${record.uid}`, removal);
+  const removed = record && (await api.delete(`/api/episodes/${record.uid}`, removal));
   draft.discard();
   await page.refresh();
+  reportPurge(`the ${name}`, removed?.erasure);
 }

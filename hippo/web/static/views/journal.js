@@ -4,7 +4,7 @@ import { api } from "../api.js";
 import { button } from "../controls/buttons.js";
 import { draftText } from "../controls/fields.js";
 import { facts, meta } from "../controls/layout.js";
-import { removalOf } from "../controls/overlays.js";
+import { removalOf, reportPurge } from "../controls/overlays.js";
 import { spell } from "../dates.js";
 import { h } from "../dom.js";
 import { CATEGORIES, filledFields, sourceLabel } from "../episodes.js";
@@ -40,8 +40,9 @@ function diaryCard(page, diary, sources) {
   async function remove() {
     const removal = await removalOf("diary");
     if (!removal) return;
-    await api.delete(`/api/episodes/${diary.uid}`, removal);
+    const { erasure } = await api.delete(`/api/episodes/${diary.uid}`, removal);
     await page.refresh();
+    reportPurge("the diary", erasure);
   }
   return h("article.card.diary",
     h("div.spread",

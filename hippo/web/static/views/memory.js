@@ -4,7 +4,7 @@ import { api } from "../api.js";
 import { button } from "../controls/buttons.js";
 import { draftLines, draftSelect, draftText, draftWords, labelled } from "../controls/fields.js";
 import { meta, prose } from "../controls/layout.js";
-import { confirmed, notify, openDialog } from "../controls/overlays.js";
+import { confirmed, openDialog, reportPurge } from "../controls/overlays.js";
 import { nearDay, spell } from "../dates.js";
 import { fill, h, whenShown } from "../dom.js";
 import { NOTE_KINDS, kindBadge, originOf } from "../notes.js";
@@ -106,10 +106,10 @@ export function memoryCard(page, listed, remark) {
     await draft.save();
     const consequence = "It is erased with its earlier versions and its place in the trace. This cannot be undone.";
     if (!(await confirmed(`Purge m${memory.id}?`, consequence, "Purge for good"))) return;
-    await api.delete(`/api/memories/${memory.id}`, { purge: true });
+    const erasure = await api.delete(`/api/memories/${memory.id}`, { purge: true });
     draft.discard();
     await page.refresh();
-    notify(`Purged m${memory.id}.`);
+    reportPurge(`m${memory.id}`, erasure);
   }
 
   draw();
