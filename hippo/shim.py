@@ -4,13 +4,31 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from hook_shims.claude_code import PAUSES, grammar, speakers
-    from hook_shims.claude_code.commands import begins, commands_in, is_paused_by, plain_words, run_by
+    from hook_shims.claude_code.commands import (
+        begins,
+        commands_in,
+        is_paused_by,
+        plain_words,
+        prefixes_in,
+        program_of,
+        run_by,
+        without_leads,
+    )
     from hook_shims.claude_code.project import gone_to, names_of, normalise_remote, project_of
     from hook_shims.claude_code.redaction import redact, redact_field, was_redacted
     from hook_shims.claude_code.tool_steps import INPUTS, MOST_CALLS, result_of
 else:
     from hippo.hook_shims.claude_code import PAUSES, grammar, speakers
-    from hippo.hook_shims.claude_code.commands import begins, commands_in, is_paused_by, plain_words, run_by
+    from hippo.hook_shims.claude_code.commands import (
+        begins,
+        commands_in,
+        is_paused_by,
+        plain_words,
+        prefixes_in,
+        program_of,
+        run_by,
+        without_leads,
+    )
     from hippo.hook_shims.claude_code.project import gone_to, names_of, normalise_remote, project_of
     from hippo.hook_shims.claude_code.redaction import redact, redact_field, was_redacted
     from hippo.hook_shims.claude_code.tool_steps import INPUTS, MOST_CALLS, result_of
@@ -27,6 +45,8 @@ __all__ = [
     "names_of",
     "normalise_remote",
     "plain_words",
+    "prefixes_in",
+    "program_of",
     "project_of",
     "redact",
     "redact_field",
@@ -34,4 +54,5 @@ __all__ = [
     "run_by",
     "speakers",
     "was_redacted",
+    "without_leads",
 ]

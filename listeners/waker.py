@@ -28,3 +28,7 @@ async def waker(event: SessionStart | Prompt, mind: Mind) -> AsyncIterator[Thoug
     briefing = waking(standing, options)
     reason = "the session began" if is_start else "the session began while Hippo was away"
     yield Proposal(BRIEFING, briefing.text, reason, score=10, covers=briefing.covers, form="verbatim")
+    # A rule that is shown counts as said, and so could not bring the note that changes it later.
+    for rule in (it for it in standing.rules.items if it.key in briefing.covers):
+        if (change := await mind.recall.change_to(rule, mind.scope)) and change.key not in briefing.covers:
+            yield Proposal.of(change)

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from datetime import tzinfo
 
 from hippo import frame
-from hippo.phrases.triggers import triggers_in
-from hippo.recall.triggers import states_triggers
+from hippo.recall.triggers import has_telling_trigger, states_triggers, triggers_of
 from hippo.store.records import Memory, Page
 from hippo.text import shorten
 
@@ -45,6 +44,8 @@ def rules_within(rules: Page[Memory], room: int, zone: tzinfo | None) -> Rules:
 
 def _ways_back(rule: Memory) -> int:
     """A file is read before it is changed, so its rule comes in time. A command's comes once it has run."""
+    if not has_telling_trigger(triggers_of(rule.text, rule.when)):
+        return 0
     if not states_triggers(rule.when):
-        return bool(triggers_in(rule.text))
+        return 1
     return 2 if "commands" in rule.when and "before" not in rule.when else 3

@@ -53,7 +53,8 @@ def parse_event(payload: dict[str, Any], project: str | None, at: datetime, repl
             calls = payload.get("tool_calls") or []
             if not isinstance(calls, list) or not all(isinstance(call, dict) for call in calls):
                 raise InvalidError("`tool_calls` must be a list of objects.")
-            return ToolStep(calls=tuple(map(_tool_call, calls[:MOST_CALLS])), **shared)
+            root = text_field(payload, "root") or project or ""
+            return ToolStep(calls=tuple(_tool_call(it, root) for it in calls[:MOST_CALLS]), **shared)
         case BeforeTool.name:
             return BeforeTool(call=_tool_call(payload), **shared)
         case SessionStart.name:
@@ -116,12 +117,12 @@ def _claudes_words(payload: dict[str, Any], name: str) -> str:
     return without_injections(speakers.without_private(text_field(payload, name)))
 
 
-def _tool_call(call: dict[str, Any]) -> ToolCall:
+def _tool_call(call: dict[str, Any], root: str = "") -> ToolCall:
     """Any tool may use these names for something other than text."""
     given = call["tool_input"] if isinstance(call.get("tool_input"), dict) else {}
     command, *paths = (it if isinstance(it := given.get(name), str) else "" for name in INPUTS)
     result = without_injections(speakers.without_private(result_of(call.get("tool_response")), closed=True))
-    return ToolCall(text_field(call, "tool_name"), command, next(filter(None, paths), ""), result)
+    return ToolCall(text_field(call, "tool_name"), command, next(filter(None, paths), ""), result, root)
 
 
 def text_field(payload: dict[str, Any], name: str) -> str:

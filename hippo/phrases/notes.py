@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from hippo.phrases.fences import FENCE_LINE
 from hippo.phrases.speech import PLACEHOLDER, Phrase, is_list_item, list_opening
@@ -11,7 +11,7 @@ from hippo.phrases.trigger_lines import split_triggers, within_limits
 from hippo.phrases.triggers import Kind, When
 
 _KINDS: dict[Kind, re.Pattern[str]] = {
-    "rule": re.compile(r"(?<![a-z])(?:rule|preference|convention)"),
+    "rule": re.compile(r"(?<![a-z])(?<!not )(?<!not a )(?:rule|preference|convention)"),
     "fix": re.compile(r"(?<![a-z])(?:(?:bug)?fix|workaround)"),
     "fact": re.compile(r"(?<![a-z])fact"),
 }
@@ -19,6 +19,7 @@ _EVERYWHERE = re.compile(
     r"(?<!not )(?:everywhere|global|about (?:me|the user)|personal|(?:all|every) (?:project|repo))"
 )
 _REPLACES = re.compile(r"(?:replac|correct|supersed|updat|instead of)\w*(?: to| of)?:? \[?m(\d{1,18})\b")
+_REASON = re.compile(r"[*_]{0,2}(?:why|cause|reason|fix|how(?: to apply)?)[*_]{0,2}:", re.IGNORECASE)
 _CONTINUATION = re.compile(r" {2,3}[a-z]")
 
 
@@ -48,7 +49,8 @@ def notes_in(phrase: Phrase) -> Iterator[Note]:
     text, last = _text(phrase, first, below)
     # Triggers close a note, so the paragraph that leads up to them is all of the note.
     closed = min(triggers, default=0)
-    if closed > last and all(map(str.strip, below[last:closed])):
+    openings = (line for above, line in pairwise(["text", *below[last:closed]]) if not above.strip())
+    if closed > last and all(map(_REASON.match, openings)):
         text, last = "\n".join([text, *below[last:closed]]).strip(), closed
     found = [it for place, items in triggers.items() if place <= last for it in items]
     if not text.strip("*_") and found:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from hippo.phrases.triggers import Trigger
+from hippo.phrases.triggers import ERROR_NAME, Trigger
+from hippo.phrases.triggers import triggers_in as named_in
 
 SPAN = re.compile(
     r"""``.{1,600}?``|`[^`]{1,600}`|["“„«][^"“”»]{1,600}["“”»]|(?<!\w)['‘]\S.{0,150}?['’](?!\w)"""
@@ -49,12 +50,24 @@ _PROSE = re.compile(
 )
 
 
+_EXCEPTION = re.compile(
+    r"(?:,? \(?|\()(?:except|excluding|other than|(?:but )?not)(?: for| in| when| \w+ing){0,2} "
+    r"[`\"]x+[`\"](?:(?:,| or| and) `x+`)*\)?"
+)
+_PLACE = re.compile(r" (?:to|on|in|into|from|against|with|for) (?:the )?$")
+
+
 def masked(line: str) -> str:
     """As long as the line, with the inside of each span blanked out."""
     return SPAN.sub(lambda it: it[0][0] + "x" * (len(it[0]) - 2) + it[0][-1], line)
 
 
+def names_a_program(words: str) -> bool:
+    return _PROGRAM.match(words) is not None
+
+
 def triggers_in(line: str) -> Iterator[tuple[Trigger, str]]:
+    line = "".join(line[start:end] for start, end in _pieces(_EXCEPTION, line))
     for start, end in _pieces(_ITEM_END, line):
         yield from _item(line[start:end])
 
@@ -76,6 +89,8 @@ def _item(item: str) -> Iterator[tuple[Trigger, str]]:
         verb = _last_verb(opening[0]) if opening else verb if SPAN.match(words) else None
         found = list(_spans(clause, verb) if SPAN.search(clause) else _bare(words, opening, verb))
         yield from found
+        if not any(trigger == "errors" for trigger, _ in found):
+            yield from (("errors", it) for it in ERROR_NAME.findall(masked(clause)))
         if not found:
             cues.append((cues.pop()[0] if follows_prose else start, end))
         follows_prose = not found
@@ -83,6 +98,7 @@ def _item(item: str) -> Iterator[tuple[Trigger, str]]:
         cue = re.sub(r"(?i)^(?:(?:or|and|when|whenever) |cues?: )+", "", _trimmed(item[start:end]))
         if any(map(str.isalnum, cue)) and cue.lower() not in ("none", "n/a", "always", "etc"):
             yield "cues", cue
+            yield from (("paths", it) for it in named_in(masked(cue)).get("paths", ()))
 
 
 def _spans(clause: str, verb: Trigger | None) -> Iterator[tuple[Trigger, str]]:
@@ -93,7 +109,9 @@ def _spans(clause: str, verb: Trigger | None) -> Iterator[tuple[Trigger, str]]:
         words = span[0][1:-1].removeprefix("$ ").strip(" …").removesuffix("...")
         words = (words[1:-1] if span[0].startswith("``") else words).strip()
         words = inner[0][1:-1] if (inner := SPAN.fullmatch(words)) else words
-        trigger = _sorted(words, verb, is_code=span[0][0] == "`")
+        # In "`git push` to `main`" the second only says where.
+        is_place = span.start() > len(before) and _PLACE.search(before)
+        trigger = _sorted(words, verb, is_code=span[0][0] == "`" and not is_place)
         if trigger != "cues" or len(span[0]) == len(clause):
             yield trigger, words
 
@@ -125,7 +143,9 @@ def _bare(words: str, opening: re.Match[str] | None, verb: Trigger | None) -> It
     if is_known or (is_run and command and not _NO_COMMAND.search(command)):
         yield "commands", command
     elif verb == "errors" and (is_named or _is_error_text(rest)):
-        yield "errors", rest
+        # "ECONNREFUSED on port 5432" is not how the message goes on.
+        name = None if is_named else ERROR_NAME.match(rest)
+        yield "errors", name[0] if name and rest[name.end() :].startswith(" ") else rest
     elif _is_path(rest):
         yield "paths", rest
     elif verb == "paths":

@@ -9,7 +9,7 @@ from hippo import limits
 from hippo.phrases.calendar import MONTH, WEEKDAY
 from hippo.phrases.fences import fenced_lines
 from hippo.phrases.speech import is_list_item, without_list_mark
-from hippo.phrases.trigger_items import masked, triggers_in
+from hippo.phrases.trigger_items import masked, names_a_program, triggers_in
 from hippo.phrases.triggers import Trigger, When
 
 Found: TypeAlias = list[tuple[Trigger, str]]
@@ -21,8 +21,11 @@ _NAME = (
 )
 _COLON, _DASH = r"[*_\]]{0,3} ?[:：]", r"[*_\]]{0,3}(?: [-–—]{1,2}(?!\S)| ?(?:—|→|[-=]>))"
 _CLOSE = r"(?:[*_`]{1,3}(?!\S))?"
+# "When running `make`" needs no colon, unless a sentence goes on from it.
+_NO_SENTENCE = r"""(?=(?: running| editing| seeing)? [`"][^`"]{1,200}[`"](?:;|\.?\s*$))"""
 _ON_ITS_LINE = re.compile(
-    rf"(?:[\W_]|\d\d?[.)] ){{0,20}}?(?:{_NAME})(?:{_COLON}|{_DASH}|\*\*(?!\S)|\s*$){_CLOSE}", re.IGNORECASE
+    rf"(?:[\W_]|\d\d?[.)] ){{0,20}}?(?:{_NAME})(?:{_COLON}|{_DASH}|\*\*(?!\S)|\s*$|{_NO_SENTENCE}){_CLOSE}",
+    re.IGNORECASE,
 )
 # Within a sentence only the capital sets it off: "it breaks when: the cache is cold" is text.
 _WITHIN_A_LINE = re.compile(
@@ -113,7 +116,10 @@ def _read(line: str, labels: list[re.Match[str]], more: list[str]) -> Iterator[t
             for opener, closer in ("()", "[]", "**", "__"):
                 if opener in opened and closer not in opened.lstrip(opener):
                     words = words.rstrip(".").removesuffix(closer * min(opened.count(opener), 3))
-            verb = "running " if label["before"] and label["before"].lower().endswith("running") else ""
+            is_run = label["before"] and (
+                label["before"].lower().endswith("running") or names_a_program(words)
+            )
+            verb = "running " if is_run else ""
             for item in (verb + words, *(() if following else map(without_list_mark, more))):
                 for trigger, it in triggers_in(item):
                     yield ("before" if label["before"] and trigger == "commands" else trigger), it

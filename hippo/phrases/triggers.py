@@ -29,12 +29,15 @@ MANIFESTS = frozenset(
 )
 """Files that nearly every project has."""
 FILE_ENDINGS = """py pyi js jsx mjs cjs ts tsx go rs rb java kt swift cs cpp php vue svelte sh sql css scss
-    html md mdx json jsonl toml yaml yml xml ini cfg conf env lock tf proto csv txt""".split()  # noqa: SIM905
+    html md mdx json jsonl toml yaml yml xml ini cfg conf env lock tf proto csv txt c h cc hpp dart ex
+    exs scala lua astro prisma graphql gradle ipynb""".split()  # noqa: SIM905
 
 _CODE_SPAN = re.compile(r"`([^`\n]{2,200})`")
 _COMMAND = re.compile(r"(?:\./)?[a-z][\w./-]+(?: (?:\./)?[a-z][\w./:-]*){0,2}(?: --?[a-z][\w-]*)?(?= |$)")
 _COMMAND_IN_PROSE = re.compile(
-    rf"(?<![\w./-])(?:(?:{'|'.join(sorted(PROGRAMS_WITH_SUBCOMMANDS))}) (?:(?:run|pr|compose) )?[a-z][\w:-]+"
+    rf"(?<![\w./-])(?:(?:{'|'.join(sorted(PROGRAMS_WITH_SUBCOMMANDS))}) (?:(?:run|pr|compose) )?"
+    r"(?!(?:not|in|on|at|to|of|for|from|with|and|or|but|so|is|was|has|here|now|only|instead|rather|over"
+    r"|because|when|if|as|the|this|that|it|will|can|does|should|must)(?![\w:-]))[a-z][\w:-]+"
     r"|pytest|mypy|ruff|tsc|eslint|prettier|jest|vitest|playwright|psql|pg_dump|rsync|xcodebuild)(?![\w/-])"
 )
 # "Just do it", "make sure" and "go ahead" run nothing.
@@ -47,17 +50,19 @@ _GIT_IN_RULE = re.compile(
     re.IGNORECASE,
 )
 _PATH = re.compile(
-    r"(?<![\w.:/*-])(?:(?:~?/)?(?:[\w.*-]{1,80}/){1,12}[\w.*-]{0,80}"
+    r"(?<![\w.:/*-])(?:(?:~?/)?[\w.*-]{1,80}/(?:(?:[\w.*-]{1,80}|[\[(][\w.-]{1,40}[\])])/){0,11}[\w.*-]{0,80}"
     rf"|[\w.*-]{{0,80}}\.(?:{'|'.join(FILE_ENDINGS)})\b|Dockerfile|Makefile)"
 )
-_ERROR_NAME = re.compile(
+ERROR_NAME = re.compile(
     r"\b(?:[A-Z]\w{2,60}(?:Error|Exception|Violation|Denied|NotFound|Exceeded)"
-    r"|ERR_[A-Z_]{4,60}|[A-Z]{1,3}\d{4,5}|OOMKilled|SIG[A-Z]{3,4}"
+    r"|ERR_[A-Z_]{4,60}|(?:TS|CS|CA|AL|NU|SC|MSB|LNK|PL[CERW]|[CEPW])\d{4,5}|OOMKilled"
+    r"|SIG(?:SEGV|KILL|TERM|ABRT|BUS|ILL|FPE|PIPE|TRAP|HUP|INT)"
     r"|E(?:CONN|ADDR|NOT|NO[EMS]|ACCES|PERM|PIPE|TIMED|MFILE|RESOLVE|BUSY|EXIST|AI_)[A-Z]*)\b"
 )
 _ERROR_WORDING = re.compile(
     r"error|exception|fail|fatal|cannot|can't|could not|unable|not found|no such|denied|refused|invalid"
-    r"|missing|unexpected|timed out|deadlock|crash|panic|warn|\bsays\b|\bmeans\b",
+    r"|missing|unexpected|timed out|deadlock|crash|panic|warn|\bmeans\b"
+    r"|(?:\b(?:if|when)\b[^.]{1,40}|`|\b(?:it|logs?|output)) says\b",
     re.IGNORECASE,
 )
 _PLAIN_WORD = re.compile(r"[A-Z]?[a-z]+")
@@ -66,13 +71,15 @@ _QUOTED = re.compile(r"(?<!\w)(?:(\")|“|'|‘)((?(1)[^\"\n]|[^”'’\n]){8,15
 _RULE = re.compile(
     r"""(?:^|[.!;:]\s+|,\s+so\s+|\n)[\W_]{0,4}(?:please\ |(?:we|you)\ (?:should\ |must\ )?)?
         (?:never|always)[ ]
-        (?!(?:mind|been|had|got|went|saw|did|knew|\w+[^e]ed|\w{3,}ing|\w+[^su]s)\b)\w
+        (?!(?:mind|been|had|got|went|saw|did|knew|(?!embed|shed|shred)\w+[^e]ed|\w{3,}ing|\w+[^su]s)\b)\w
       |(?:^|\n)[\W_]{0,4}(?:please\ )?
-        (?:(?:do\ not|don['’]?t)(?!\ (?:forget|know|think|remember|like|have))|avoid|prefer|from\ now\ on
-          |rule:|use\ [^.]{1,80}\b(?:instead\ of|rather\ than|not|never))\W
+        (?:(?:do\ not|don['’]?t)(?!\ (?:forget|know|think|remember|like|have|worry|mind))
+          |avoid|prefer|from\ now\ on|rule:|use\ [^.]{1,80}\b(?:instead\ of|rather\ than|not|never))\W
       |\b(?:i\ prefer|user\ (?:prefers|expects|insists|likes|wants|does\ not\ want
         |(?:always|usually|never)\ \w+s))\b
-      |^[^.]{1,80}\b(?:must(?!\ have\ (?:been|\w+ed)\b)|should\ (?:always|never|not))\b""",
+      |^(?!(?:the\ (?:bug|cause|problem|issue|leak|fault)|it|that)\ must\ be\b)
+        [^.]{1,80}\b(?:must(?!\ (?:have\ (?:been|\w+ed)|be\ (?:about|around|why|because))\b)
+          |should\ (?:always|never|not))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 
@@ -117,7 +124,7 @@ def triggers_in(text: str) -> When:
         ],
         "paths": [path for it in _PATH.finditer(text) if _is_path(path := it[0].rstrip("."))],
         "errors": [
-            *_ERROR_NAME.findall(text),
+            *ERROR_NAME.findall(text),
             *(span for span in spans if " " in span and _ERROR_WORDING.search(span)),
             *(it for it in quoted if not _PLAIN_WORD.fullmatch(it) and _ERROR_WORDING.search(text)),
         ],
@@ -126,9 +133,9 @@ def triggers_in(text: str) -> When:
 
 
 def _is_path(path: str) -> bool:
-    """Not "and/or", "Node.js" or an address."""
+    """Not "and/or", "Node.js", a mere ending or an address."""
     if "/" not in path:
-        return not re.fullmatch(r"(?:node|next|nuxt|vue|react|three|chart|d3)\.js", path, re.IGNORECASE)
+        return not re.fullmatch(r"(?i)(?:node|next|nuxt|vue|react|three|chart|d3)\.js|\.(?!env)\w+", path)
     return (
         path.endswith("/")
         or path.count("/") > 1

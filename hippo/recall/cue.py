@@ -30,6 +30,8 @@ class ToolCall:
     path: str = ""
     result: str = ""
     """Of a large one, only the two ends."""
+    root: str = ""
+    """The top of the checkout, if it is known."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from hippo.recall.cascade import association, search
+from hippo.recall.cascade import association, changes, search
 from hippo.recall.cascade.conversation import followed, is_shop_talk, substance
 from hippo.recall.cascade.focus import gist
 from hippo.recall.cascade.gate import SHIPPED, Gate, chance, leaning
@@ -24,7 +24,7 @@ from hippo.recall.model.thread_pools import ThreadPools, release_memory
 from hippo.recall.names.heard import Name, Names
 from hippo.recall.triggers import Happening
 from hippo.store import Store
-from hippo.store.records import Entry, Memory
+from hippo.store.records import Entry, Memory, Scope
 
 CUES_AT_ONCE = 3
 ENTRIES_SEARCHED = 30
@@ -167,6 +167,10 @@ class Recall:
     async def related(self, memory: Memory) -> list[Match]:
         """Other memories on the same matter, so that whoever stores this one can see a clash."""
         return await search.related(self._stages, memory)
+
+    async def change_to(self, note: Memory, scope: Scope) -> Match | None:
+        """A newer note which says that this one's subject is no longer so."""
+        return await changes.change_to(self._stages, scope, Match(note, 1, note.text, ""))
 
     async def clashing(self, note: Memory) -> list[Memory]:
         """Older notes that it seems to contradict."""

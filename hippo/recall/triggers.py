@@ -5,32 +5,39 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
+from itertools import islice, product
 from typing import Literal
 
-from hippo.phrases.triggers import MANIFESTS, PROGRAMS_WITH_SUBCOMMANDS, When, triggers_in
+from hippo.phrases.triggers import FILE_ENDINGS, MANIFESTS, PROGRAMS_WITH_SUBCOMMANDS, When, triggers_in
 from hippo.recall.cue import ToolCall
-from hippo.shim import begins, commands_in, run_by
+from hippo.shim import begins, commands_in, prefixes_in, program_of, run_by, without_leads
 
 MOST_COMMANDS = 30
+MOST_GLOBS = 30
 LOOKED_UP_WORDS = 6
 # Stated triggers have terms of their own, so that no number of inferred ones can crowd them out.
 STATED, INFERRED = "!", "?"
 WRITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 
 # These only show things. They are run all day, and what they print is not an error that happened.
-_LOOKING = re.compile(
-    r"(?:cd|ls|cat|head|tail|grep|rg|find|sed|awk|echo|printf|wc|pwd|sort|uniq|cut|tr|jq|which|true|mkdir|tree"
-    r"|git (?:status|diff|log|show|branch|blame|grep|fetch|add))(?: |$)"
+_LOOKING_PROGRAMS = frozenset(
+    """cd ls cat head tail grep rg find fd sed awk echo printf wc pwd sort uniq cut tr jq which true mkdir
+    tree nl diff less bat test [ [[ for done fi source . export set""".split()  # noqa: SIM905
 )
+_LOOKING = [
+    *(["git", it] for it in ("status", "diff", "log", "show", "branch", "blame", "grep", "fetch", "add")),
+    ["gh", "pr", "diff"],
+]
 _SHOWS_FAILURE = re.compile(r"\s*(?:Exit code [1-9]|<tool_use_error>|(?:MCP )?[Ee]rror\b)")
 _GIT_ASKED = re.compile(
     r"(?:^|[,.;] |\b(?:and|then|please|now|just|you|let's) )(?=(?:force[ -])?(push|commit|merge|rebase)\b)",
     re.IGNORECASE,
 )
-_LOG = re.compile(r"\.log\b|/logs?/")
+_LOG = re.compile(r"(?<!console)\.log\b(?!\()|/logs?/(?!\S{0,200}\.(?:[jt]sx?|py|go|rs|rb|java|cs)\b)")
+_GAP = re.compile(r"<[\w -]{1,30}>|\.{3}|…|(?<!\w)\*(?!\w)")
 _VAGUE_ERROR = re.compile(
     r"(?:(?:value|type|key|index|runtime|attribute|assertion|syntax|import|os)?(?:error|exception)s?"
-    r"|fail(?:ed|ure)?|fatal|warning|traceback|time(?:d )?out|not found|exit code \d+)\W*"
+    r"|fail(?:ed|ure)?|fatal|warning|traceback|time(?:d )?out|not found|(?:exit code )?\d+|)\W*"
     r"|[@\w.-]*/[@\w./-]+"  # A package or a file is named by every build of it, whatever went wrong.
 )
 _ERROR_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|\d{3,}|[^\W\x00-\x7f]")
@@ -63,6 +70,7 @@ class Happening:
     read: Sequence[str] = ()
     output: str = ""
     has_failed: bool = False
+    root: str = ""
 
     @classmethod
     def of_calls(cls, calls: Sequence[ToolCall]) -> "Happening":
@@ -73,6 +81,7 @@ class Happening:
             [it.path for it in calls if it.path and it.tool not in WRITING_TOOLS],
             "\n".join(it.result for it, ran in zip(calls, commands, strict=True) if _may_hold_error(it, ran)),
             any(_SHOWS_FAILURE.match(it.result) for it in calls),
+            calls[0].root if calls else "",
         )
 
     @classmethod
@@ -86,9 +95,9 @@ class Happening:
         """A trigger can fire only if its key is among these."""
         keys = {f"~{word.lower()}" for word in _ERROR_WORD.findall(self.output)}
         keys |= {f"~{word}" for word in self._folded_output.split() if word.isalpha()}
-        for program, *words in self.commands:
-            heads = ["", *map(_head, words[:LOOKED_UP_WORDS])]
-            keys |= {f"${program.rpartition('/')[2]} {head}" for head in heads}
+        for command in self.commands:
+            heads = ["", *map(_head, command[1 : 1 + LOOKED_UP_WORDS])]
+            keys |= {f"${program_of(command)} {head}" for head in heads}
         for path in (*self.edited, *self.read):
             parts = _segments(path.lower())
             keys |= {f"/{part}" for part in ("", *parts, f".{parts[-1].rpartition('.')[2]}")}
@@ -97,17 +106,23 @@ class Happening:
     def firings(self, when: When) -> Iterator[Firing]:
         for prefix in _prefixes(when):
             if any(begins(command, prefix) for command in self.commands):
-                is_bare = len(prefix) == 1 and prefix[0] in PROGRAMS_WITH_SUBCOMMANDS
-                looking = _LOOKING.match(spelt := " ".join(prefix))
-                yield Firing("command", spelt, is_bare or bool(looking and looking.end() == len(spelt)))
+                yield Firing("command", " ".join(prefix), _is_broad_command(prefix))
         for glob in when.get("paths", ()):
-            if any(_is_within(path, glob) for path in self.edited):
+            if any(_is_within(path, glob, self.root) for path in self.edited):
                 yield Firing("edit", glob, _is_broad_glob(glob))
-            elif any(_is_within(path, glob) for path in self.read):
+            elif any(_is_within(path, glob, self.root) for path in self.read):
                 yield Firing("read", glob, _is_broad_glob(glob))
         for fragment in when.get("errors", ()):
-            if _folded(fragment) in self._folded_output:
-                yield Firing("error", fragment, bool(_VAGUE_ERROR.fullmatch(fragment.lower())))
+            if self._shows(fragment):
+                yield Firing("error", fragment, _is_broad_error(fragment))
+
+    def _shows(self, fragment: str) -> bool:
+        """A placeholder in it, such as <name> or "...", stands for anything."""
+        at = 0
+        for piece in map(_folded, _GAP.split(fragment)):
+            if (at := self._folded_output.find(piece, at)) < 0:
+                return False
+        return True
 
     @cached_property
     def _folded_output(self) -> str:
@@ -123,12 +138,21 @@ def triggers_of(text: str, when: When) -> When:
     return when if states_triggers(when) else triggers_in(text)
 
 
+def has_telling_trigger(when: When) -> bool:
+    """One that does not fire everywhere, and so can be relied on to bring its note."""
+    return "before" in when or not (
+        all(map(_is_broad_command, _prefixes(when)))
+        and all(map(_is_broad_glob, when.get("paths", ())))
+        and all(map(_is_broad_error, when.get("errors", ())))
+    )
+
+
 def trigger_terms(text: str, when: When) -> list[str]:
     triggers = triggers_of(text, when)
     keys = [_command_key(prefix) for prefix in _prefixes(triggers)]
     keys += [_path_key(one) for glob in triggers.get("paths", ()) for one in _spelt_out(glob)]
     for fragment in triggers.get("errors", ()):
-        if words := _ERROR_WORD.findall(fragment):
+        if words := _ERROR_WORD.findall(_GAP.sub(" ", fragment)):
             keys.append(f"~{max(words[1:-1] or words, key=len).lower()}")  # Its ends may be cut words.
     return [(STATED if states_triggers(when) else INFERRED) + key for key in keys]
 
@@ -139,17 +163,27 @@ def _prefixes(when: When) -> list[list[str]]:
 
 @lru_cache(maxsize=1024)
 def _prefixes_in(line: str) -> list[list[str]]:
-    # What follows a placeholder is not part of how the command begins.
-    cut = (
-        it[: next((at for at, word in enumerate(it) if word[:1] in "*…" or word == "..."), None)]
-        for it in commands_in(line.replace("<", " *"))
-    )
-    return list(filter(None, cut))
+    """In `cd web && npm test` only the second tells."""
+    parts = [bare for it in prefixes_in(line) if (bare := without_leads(it))]
+    return [it for it in parts if not _only_looks(it)] or parts
+
+
+def _only_looks(command: list[str]) -> bool:
+    return program_of(command) in _LOOKING_PROGRAMS or any(begins(command, it) for it in _LOOKING)
+
+
+def _is_broad_command(prefix: list[str]) -> bool:
+    is_bare = len(prefix) == 1 and (prefix[0] in PROGRAMS_WITH_SUBCOMMANDS or prefix[0] in _LOOKING_PROGRAMS)
+    return is_bare or prefix in _LOOKING
+
+
+def _is_broad_error(fragment: str) -> bool:
+    return bool(_VAGUE_ERROR.fullmatch(_GAP.sub("", fragment).strip().lower()))
 
 
 def _command_key(prefix: list[str]) -> str:
     plain = [word for word in prefix[1:LOOKED_UP_WORDS] if not word.startswith("-")]
-    return f"${prefix[0].rpartition('/')[2]} {_head(plain[-1]) if plain else ''}"
+    return f"${program_of(prefix)} {_head(plain[-1]) if plain else ''}"
 
 
 def _head(word: str) -> str:
@@ -168,16 +202,18 @@ def _segments(path: str) -> list[str]:
 
 
 def _spelt_out(glob: str) -> list[str]:
-    """`*.{ts,tsx}` is two globs."""
-    if not (braces := _BRACES.search(glob)):
-        return [glob]
-    return [f"{glob[: braces.start()]}{it.strip()}{glob[braces.end() :]}" for it in braces[1].split(",")]
+    """`*.{ts,tsx}` is two globs, and <name> is any name."""
+    pieces = _BRACES.split(re.sub(r"<[\w -]+>", "*", glob))
+    choices = (map(str.strip, it.split(",")) if at % 2 else [it] for at, it in enumerate(pieces))
+    return ["".join(it) for it in islice(product(*choices), MOST_GLOBS)]
 
 
 @lru_cache(maxsize=1024)
-def _is_within(path: str, glob: str) -> bool:
-    """The repository's root is unknown here, so a glob may begin at any folder. A folder covers its files."""
+def _is_within(path: str, glob: str, root: str) -> bool:
+    """A glob may begin at any folder, but must end below the root. A folder covers its files."""
     parts = _segments(path.lower())[-40:]
+    is_rooted = bool(root) and path.startswith(f"{root}/") and not glob.startswith((root, "~"))
+    above = len(parts) - len(_segments(path.removeprefix(root))) if is_rooted else 0
     for wanted in map(_segments, _spelt_out(glob.lower())):
         reached = set(range(len(parts)))
         for part in wanted:
@@ -185,24 +221,26 @@ def _is_within(path: str, glob: str) -> bool:
                 reached = set(range(min(reached, default=len(parts) + 1), len(parts) + 1))
             else:
                 reached = {at + 1 for at in reached if at < len(parts) and _fits(parts[at], part)}
-        if reached:
+        if any(at > above for at in reached):
             return True
     return False
 
 
 def _fits(name: str, pattern: str) -> bool:
+    if pattern[:1] == "." and pattern[1:] in FILE_ENDINGS:
+        return name.endswith(pattern)
     return name == pattern or fnmatchcase(name, pattern)  # `[id].tsx` is also a file's plain name.
 
 
 def _is_broad_glob(glob: str) -> bool:
     parts = [part for part in _segments(glob.lower()) if part.strip("*")]
-    is_anywhere = re.fullmatch(r"src|lib|app|\*\.(?:py|[jt]sx?|go|rs|rb|java|cs|md)", "/".join(parts))
+    is_anywhere = re.fullmatch(r"src|lib|app|\*?\.(?:py|[jt]sx?|go|rs|rb|java|cs|md)", "/".join(parts))
     return not parts or bool(is_anywhere) or (len(parts) == 1 and parts[0] in MANIFESTS)
 
 
 def _may_hold_error(call: ToolCall, commands: list[list[str]]) -> bool:
     """Source code and search results are full of the names of errors."""
-    did_something = not all(_LOOKING.match(" ".join(command[:2])) for command in commands)
+    did_something = not all(map(_only_looks, commands))
     is_unknown_tool = not (commands or call.path or call.tool in ("Grep", "Glob", "WebFetch", "WebSearch"))
     is_log = _LOG.search(call.path or call.command)
     return did_something or is_unknown_tool or bool(is_log or _SHOWS_FAILURE.match(call.result))

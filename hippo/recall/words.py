@@ -54,10 +54,14 @@ _CHANGE = re.compile(
     r"\b(?:(?:moved|switched|migrated|changed|renamed|upgraded|downgraded)\b[^.]{0,60}\b(?:to|from|off)"
     r"|no longer|any ?more|(?:is|are|we|i) now|now (?:uses?|lives?|runs?|works?|go(?:es)?|on|in|at)"
     r"|(?:stopped|quit) \w+ing|replaced\b.{0,40}\b(?:by|with|as)"
-    r"|(?:we|i) dropped|retired|deprecated)\b",
+    r"|(?:we|i) dropped|retired|deprecated|uses \S+ instead of|(?:is|are|uses?|runs?|lives?) .{1,30} now$)\b",
     re.IGNORECASE,
 )
 _CHANGE_STEMS = ("move", "switch", "migrat", "chang", "renam", "replac", "use", "longer", "work", "run")
+_CHANGER = re.compile(
+    r".*\b(?:moved|switched|migrated|changed|renamed|(?:up|down)graded) (?!to |from |off )", re.I
+)
+_NEW_STATE = re.compile(r" (?:to|with|by|uses|is|are|now|no longer|runs|lives) .*", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[.;!?](?: |$)|, (?:so|because|but|which) | because ")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
@@ -120,9 +124,24 @@ def _may_be_a_name(word: str) -> bool:
 
 def change_terms(text: str) -> list[str]:
     """If the text opens by saying that something is not as it was, a term for each word of that something."""
-    opening = _CLAUSE_END.split(text[:CHANGE_CHARACTERS], maxsplit=1)[0]
-    changed = terms(opening) if _CHANGE.search(opening) else []
-    return [CHANGED + term for term in changed if not term.startswith(_CHANGE_STEMS)][:SUBJECT_TERMS]
+    return [CHANGED + term for term in _without_verbs(_change_in(text))[:SUBJECT_TERMS]]
+
+
+def changed_thing(text: str) -> set[str]:
+    """Its terms alone: of "We moved the staging logs to Loki", those of "staging logs"."""
+    return set(_without_verbs(_NEW_STATE.sub("", _change_in(text))))
+
+
+def _change_in(text: str) -> str:
+    """Without whoever made it."""
+    opening = _CLAUSE_END.split(text[:CHANGE_CHARACTERS], maxsplit=2)[:2]
+    # Only a few words may come first, as in "Heroku is gone."
+    clauses = opening if len(opening[0].split()) <= SUBJECT_TERMS else opening[:1]
+    return _CHANGER.sub("", next(filter(_CHANGE.search, clauses), ""))
+
+
+def _without_verbs(clause: str) -> list[str]:
+    return [term for term in terms(clause) if not term.startswith(_CHANGE_STEMS)]
 
 
 def pointed_at(text: str) -> set[str]:

@@ -9,26 +9,65 @@ _ENDS_OF_A_WORD = str.maketrans(dict.fromkeys(";|&<>()", " "))
 _LEADS = frozenset(
     ("if", "then", "else", "elif", "while", "until", "do", "!", "{", "time", "sudo", "env", "command", "exec")
 ).union(("nohup", "nice", "timeout", "xargs", "npx", "bunx", "uvx"))
+_SCRIPTED = ("npm", "pnpm", "yarn", "bun")
+# After `pnpm` these are programs, where any other word is a script.
+_NODE_PROGRAMS = frozenset(
+    ("vitest", "jest", "playwright", "cypress", "tsc", "tsx", "eslint", "prettier", "biome", "vite", "next")
+).union(("turbo", "nx", "prisma", "drizzle-kit", "changeset", "wrangler"))
 _RUNNERS = frozenset(
-    ("uv run", "poetry run", "bundle exec", "pnpm exec", "python -m", "python3 -m", "bash", "sh")
-)
+    ("uv run", "poetry run", "pipenv run", "pdm run", "bundle exec", "python -m", "bash", "sh")
+).union(("npm exec", "pnpm exec", "pnpm dlx", "yarn dlx"))
+_MOST_RUNNERS = 3
 # Options before a subcommand whose value is the next word, as in `git -C app push`.
 _WITH_VALUE = frozenset(
-    ("-C", "-c", "-R", "-n", "-f", "-u", "--repo", "--git-dir", "--work-tree", "--context", "--namespace")
-).union(("--cwd", "--dir", "--filter", "--prefix", "--profile", "--project"))
+    ("-C", "-c", "-F", "--repo", "--git-dir", "--work-tree", "--context", "--namespace", "--cwd", "--dir")
+).union(
+    ("--filter", "--prefix", "--profile", "--project", "--workspace", "--env-file", "--file", "--directory"),
+    ("--with", "--from", "--python", "--package", "--extra", "--group"),
+)
+# These take one for some programs, but none in `rm -f notes` or `pnpm -w build`.
+_MAYBE_WITH_VALUE = frozenset(("-f", "-n", "-u", "-R", "-w", "-p", "-j"))
 
 
 def commands_in(line: str) -> "list[list[str]]":
     """Each as its words, without variable assignments and wrappers such as `sudo`."""
-    return [bare for words in _Scanner(line[:LONGEST_LINE]).commands if (bare := _without_leads(words))]
+    return [bare for words in _Scanner(line[:LONGEST_LINE]).commands if (bare := without_leads(words))]
 
 
 def run_by(commands: "list[list[str]]") -> "list[list[str]]":
     """These, and what a runner among them runs: `uv run pytest` is also `pytest`."""
-    inner = [
-        it[size:] for it in commands for size in (1, 2) if " ".join(it[:size]).rpartition("/")[2] in _RUNNERS
-    ]
-    return commands + [bare for words in inner if (bare := _without_leads(["env", *words]))]
+    found = list(commands)
+    for _ in range(_MOST_RUNNERS):
+        commands = list(filter(None, map(_inner, commands)))
+        found += commands
+    return found
+
+
+def program_of(command: "list[str]") -> str:
+    """Without its folder or version: `/usr/bin/python3.12` is `python`."""
+    name = command[0].rpartition("/")[2]
+    return bare if (bare := name.rstrip("0123456789.")) in ("python", "pip") else name
+
+
+def _inner(command: "list[str]") -> "list[str]":
+    program = program_of(command)
+    if " ".join([program, *command[1:2]]) in _RUNNERS and command[1:]:
+        return without_leads(["env", *command[2:]])
+    inner = without_leads(["env", *command[1:]])
+    is_run = program in _RUNNERS or (program in _SCRIPTED and inner and inner[0] in _NODE_PROGRAMS)
+    return inner if is_run else []
+
+
+def _is_run_optional(program: str, script: str) -> bool:
+    """`npm test` is `npm run test`, but Bun has a test runner and a bundler of its own."""
+    return program in _SCRIPTED and not (program == "bun" and script in ("test", "build"))
+
+
+def _plain(prefix: "list[str]") -> "list[str]":
+    """The words after its program that a command must have, options aside."""
+    words = [word for word in prefix[1:] if not word.startswith("-")]
+    has_run = len(words) > 1 and words[0] == "run" and _is_run_optional(program_of(prefix), words[1])
+    return words[1:] if has_run else words
 
 
 def is_paused_by(line: str, befores: "list[str]") -> "list[str]":
@@ -36,10 +75,10 @@ def is_paused_by(line: str, befores: "list[str]") -> "list[str]":
     if not befores:
         return []
     written = [it for it in _Scanner(line[:LONGEST_PAUSED_LINE]).commands if "--help" not in it]
-    ways = [(words, it) for words in written if (bare := _without_leads(words)) for it in run_by([bare])]
+    ways = [(words, it) for words in written if (bare := without_leads(words)) for it in run_by([bare])]
 
     def is_run(prefix: "list[str]") -> bool:
-        bare = _without_leads(prefix)
+        bare = without_leads(prefix)
         # `sudo rm` and `STAGE=live make` say more than `rm` and `make`.
         leads = [it for it in prefix[: len(prefix) - len(bare)] if not bare or it == "sudo" or "=" in it]
         return any(
@@ -60,7 +99,8 @@ def prefixes_in(before: str) -> "list[list[str]]":
 
 def plain_words(before: str) -> "list[str]":
     """Words that any line which it pauses holds letter for letter, in JSON too."""
-    words = (word.rpartition("/")[2] for prefix in prefixes_in(before) for word in _without_leads(prefix))
+    prefixes = filter(None, map(without_leads, prefixes_in(before)))
+    words = (word.rpartition("/")[2] for it in prefixes for word in (program_of(it), *_plain(it)))
     return [
         it
         for it in words
@@ -70,23 +110,27 @@ def plain_words(before: str) -> "list[str]":
 
 def begins(command: "list[str]", prefix: "list[str]") -> bool:
     """Options may stand between the prefix's words. Its last word may be the start of a path or script."""
-    if not prefix or prefix[0].rpartition("/")[2] != command[0].rpartition("/")[2]:
+    if not prefix or (program := program_of(prefix)) != program_of(command):
         return False
     if not all(_has_option(command, it) for it in prefix[1:] if it.startswith("-")):
         return False
-    wanted = [word for word in prefix[1:] if not word.startswith("-")]
+    wanted = _plain(prefix)
     for before, word in zip(command, command[1:]):  # noqa: B905, RUF007
-        # In `git -C push status` it is a folder, but in `rm -f notes` the option takes no value.
-        is_value = before in _WITH_VALUE and before not in prefix
-        if wanted and _opens(word, wanted[0]) and not (is_value and before not in ("-f", "-n", "-u", "-R")):
+        is_value = before in _WITH_VALUE or before in _MAYBE_WITH_VALUE
+        is_aside = is_value or word[:1] == "-" or "=" in word
+        is_aside = is_aside or (word == "run" and _is_run_optional(program, "".join(wanted[:1])))
+        # In `git -C push status` it is a folder.
+        if wanted and _opens(word, wanted[0]) and (before not in _WITH_VALUE or before in prefix):
             del wanted[0]
-        elif wanted and not word.startswith("-") and before not in _WITH_VALUE:
+        elif wanted and not is_aside:
             return False
     return not wanted
 
 
 def _has_option(command: "list[str]", option: str) -> bool:
     """`-rf` is also in `-fr`, `-rfv` and `-r -f`."""
+    if program_of(command) in ("git", "rm"):
+        option, *command = ("-f" if it == "--force" else it for it in (option, *command))
     letters = "".join(it[1:] for it in command if it[:1] == "-" and it[1:].isalpha() and len(it) <= 5)
     is_cluster = option[1:].isalpha() and len(option) <= 4
     return any(_opens(it, option) for it in command) or (
@@ -99,12 +143,13 @@ def _opens(word: str, start: str) -> bool:
     return word.startswith(start) and word[len(start) : len(start) + 1] in "/:=?"
 
 
-def _without_leads(words: "list[str]") -> "list[str]":
+def without_leads(words: "list[str]") -> "list[str]":
     for at, word in enumerate(words):
         name, assigns, _ = word.partition("=")
         if at and words[at - 1] == "command" and word in ("-v", "-V"):
             break  # It only asks whether there is such a program.
-        is_leads_own = at > 0 and (word[:1] == "-" or word[:1].isdigit() or words[at - 1] == "-u")
+        is_value = words[at - 1] == "-u" or (words[at - 1] in _WITH_VALUE and words[at - 1] != "-c")
+        is_leads_own = at > 0 and (word[:1] == "-" or word[:1].isdigit() or is_value)
         if not (word in _LEADS or is_leads_own or (assigns and name.isidentifier())):
             return words[at:]
     return []

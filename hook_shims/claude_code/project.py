@@ -71,22 +71,34 @@ def _note_for(home: str, launched_in: str) -> str:
     return f"{home}/gone-to-{digest:x}"
 
 
-def _repository_of(folder: str) -> "tuple[str, str]":
-    """The git remote, else the main worktree's root, and its former name. Empty outside git."""
+def root_of(folder: str) -> str:
+    """The top of the checkout in which the session began."""
+    folder = setting("CLAUDE_PROJECT_DIR").rstrip("/") or folder
+    return _checkout_of(folder)[0] or folder
+
+
+def _checkout_of(folder: str) -> "tuple[str, bool]":
+    """Its top, and whether the `.git` there is a folder."""
     root = folder.rstrip("/")
     while root:
         try:
-            is_folder = posix.stat(f"{root}/.git").st_mode & 0o40000
+            return root, bool(posix.stat(f"{root}/.git").st_mode & 0o40000)
         except (OSError, ValueError):
             root = root.rpartition("/")[0]
-            continue
-        git = f"{root}/.git" if is_folder else _shared_git_folder(root)
-        place = git[:-5] if git.endswith("/.git") else git or root
-        name, former = _remote(read(f"{git}/config"))
-        # A repository of dotfiles does not make one project of all the work in the home folder.
-        is_beside_dotfiles = folder[len(root) + 1 : len(root) + 2] not in ("", ".") and _is_home(root)
-        return "" if is_beside_dotfiles else name or place, former or place
-    return "", ""
+    return "", False
+
+
+def _repository_of(folder: str) -> "tuple[str, str]":
+    """The git remote, else the main worktree's root, and its former name. Empty outside git."""
+    root, is_folder = _checkout_of(folder)
+    if not root:
+        return "", ""
+    git = f"{root}/.git" if is_folder else _shared_git_folder(root)
+    place = git[:-5] if git.endswith("/.git") else git or root
+    name, former = _remote(read(f"{git}/config"))
+    # A repository of dotfiles does not make one project of all the work in the home folder.
+    is_beside_dotfiles = folder[len(root) + 1 : len(root) + 2] not in ("", ".") and _is_home(root)
+    return "" if is_beside_dotfiles else name or place, former or place
 
 
 def _is_home(folder: str) -> bool:

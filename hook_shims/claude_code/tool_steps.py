@@ -6,6 +6,7 @@ import time
 
 from . import remove, write
 from .link import Hook, Link, NoAnswerError
+from .project import root_of
 
 END_CHARACTERS = 2_000
 MOST_CALLS = 20
@@ -50,7 +51,8 @@ def cues_of(payload: "dict[str, object]") -> bytes:
         f'"tool_name":{_quoted(str(call.get("tool_name", ""))[:200])}}}'
         for call in calls[:MOST_CALLS]
     )
-    return f'{{{_members(payload, _KEPT)},"tool_calls":[{each}]}}'.encode()
+    root = _quoted(root_of(str(payload.get("cwd") or "")))
+    return f'{{{_members(payload, _KEPT)},"root":{root},"tool_calls":[{each}]}}'.encode()
 
 
 def result_of(response: object) -> str:

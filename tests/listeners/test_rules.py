@@ -29,6 +29,13 @@ def test_rules_that_a_trigger_can_bring_back_give_way_first(hippo):
     assert marks_in(context_of(hippo.hook("PostToolBatch", "one", tool_calls=[call]))) == [oldest]
 
 
+def test_a_rule_whose_trigger_fires_everywhere_keeps_its_place(hippo):
+    rule = hippo.remember("Look before you stage.", kind="rule", when={"commands": ["git status"]})
+    for n in range(25):
+        hippo.remember(f"Area {n}. {'Keep it plain. ' * 12}", kind="rule", when={"commands": [f"make a{n}"]})
+    assert rule in marks_in(briefing(hippo))
+
+
 def test_a_rule_made_since_the_briefing_comes_when_its_command_is_asked_for(hippo):
     briefing(hippo, "one")
     rule = hippo.remember("Never push to main. That ships to customers, so use a branch.")

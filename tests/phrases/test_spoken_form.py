@@ -220,3 +220,31 @@ def test_no_triggers_get_a_note_refused(triggers):
     found = note(f"Note to self: {TEXT}\nWhen: {triggers}")
     assert found.text.startswith(TEXT)
     assert tidied(found.when) == found.when
+
+
+@pytest.mark.parametrize(
+    ("line", "when"),
+    [
+        ("Before: git push origin main", {"before": ["git push origin main"]}),
+        ("Before: git push to main", {"before": ["git push"]}),
+        ("Before: any `git push` to `main`", {"before": ["git push"]}),
+        ("When: you see ECONNREFUSED on port 5432", {"errors": ["ECONNREFUSED"]}),
+        ("When: seeing a ModuleNotFoundError", {"errors": ["ModuleNotFoundError"]}),
+        ("When: `npm ci` fails with ERESOLVE", {"commands": ["npm ci"], "errors": ["ERESOLVE"]}),
+        ("When: adding a migration under db/migrate/", {"paths": ["db/migrate/"]}),
+        ("When: running `npm run build` (not `npm run dev`)", {"commands": ["npm run build"]}),
+        ("When: editing any file in src/api except `src/api/gen.ts`", {"paths": ["src/api"]}),
+        ("When running `make kiln`", {"commands": ["make kiln"]}),
+        ("When running `make kiln`, I saw it too.", {}),
+    ],
+)
+def test_a_trigger_is_found_within_a_models_own_wording(line, when):
+    found = note(f"Note to self: {TEXT}\n{line}")
+    assert (found.text, {name: it for name, it in found.when.items() if name != "cues"}) == (TEXT, when)
+
+
+def test_a_paragraph_of_reasons_is_part_of_the_note():
+    found = note(
+        f"Note to self (fact, not a rule): {TEXT}\n\n**Why:** it drifts.\n\nWhen: running `make kiln`"
+    )
+    assert found == Note(f"{TEXT}\n\n**Why:** it drifts.", False, "fact", {"commands": ["make kiln"]})

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.rig import marks_in
+from benchmarks.rig import context_of, marks_in
 
 PRINTER = "the label printer in the lab drops jobs unless its firmware stays at 4.2."
 
@@ -47,6 +47,44 @@ def test_a_newer_note_that_changes_an_older_one_comes_first(hippo):
     hippo.remember("We moved standup to ten.", created_at="2025-12-02T12:00:00Z")
     for text in ("where is the staging database hosted?", "Hey Memno, where is the database hosted?"):
         assert marks_in(hippo.prompt(text)) == [new, old]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "We moved staging to Neon.",
+        "Staging is on Neon now.",
+        "Staging uses Neon instead of Heroku.",
+        "Heroku is gone. We moved staging to Neon.",
+        "On 2025-09-01 Dana finally moved staging to Neon.",
+    ],
+)
+def test_a_change_is_found_among_other_notes_on_its_subject(hippo, change):
+    old = hippo.remember("The staging database is hosted on Heroku.", created_at="2025-06-01T12:00:00Z")
+    new = hippo.remember(change, created_at="2025-09-01T12:00:00Z")
+    hippo.remember("Staging needs the VPN.")
+    hippo.remember("We moved the staging logs to Loki.")
+    assert marks_in(hippo.prompt("where is the staging database hosted?"))[:2] == [new, old]
+
+
+def test_a_rule_at_the_start_comes_with_the_note_that_changes_it(hippo):
+    rule = hippo.remember("Always use npm for installs.", created_at="2025-06-01T12:00:00Z")
+    change = hippo.remember("We switched from npm to pnpm.")
+    hippo.remember("We moved standup to ten.")
+    assert marks_in(context_of(hippo.hook("SessionStart", source="startup"))) == [rule, change]
+
+
+def test_a_name_or_date_that_is_part_of_the_work_brings_nothing(hippo):
+    for name in ("Mark", "Max", "April", "Ruby", "Order"):
+        hippo.call("PUT", f"/api/entries/{name}", {"body": "A neighbour who keeps bees."})
+    hippo.remember("The kiln cracked.", created_at="2025-12-16T12:00:00Z")
+    prompts = [
+        *("Mark as done", "Max retries should be 3", "ship it in April", "Ruby 3.2 is out"),
+        "SELECT * FROM a ORDER BY b",
+        *("can you set the default to 2025-12-16?", "why does 2025-12-16 not parse?", "rename to 2025-12-16"),
+    ]
+    assert [text for text in prompts if hippo.prompt(text)] == []
+    assert all(hippo.prompt(text) for text in ("Max is back", "ask April", "what broke on 2025-12-16?"))
 
 
 def test_a_diary_that_echoes_the_prompt_does_not_displace_the_note(hippo):

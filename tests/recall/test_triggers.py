@@ -35,6 +35,21 @@ def fires(when, **call):
         ("./scripts/release.sh", "bash scripts/release.sh --dry", True),
         ("gh api repos/a/b/pulls", "gh api repos/a/b/pulls/7/comments", True),
         ("uv run", "uv run pytest", True),
+        ("pytest", "uv run --with hypothesis python3.12 -m pytest", True),
+        ("vitest", "pnpm vitest run", True),
+        ("npm test", "npm -w web run test", True),
+        ("pnpm run build", "pnpm -F web build", True),
+        ("pnpm build", "pnpm -w build", True),
+        ("python manage.py migrate", "python3 manage.py migrate", True),
+        ("docker compose up", "docker compose --env-file .env up", True),
+        ("make test", "make -j 4 V=1 test", True),
+        ("git push --force", "git push -f", True),
+        ("bun run verify", "bun verify", True),
+        ("bun test", "bun run test", False),
+        ("bun run test", "bun test", False),
+        ("rm -r", "pnpm rm -r lodash", False),
+        ("source .venv/bin/activate && alembic upgrade", "source .venv/bin/activate && pytest", False),
+        ("cd web && npm test", "npm test", True),
     ],
 )
 def test_a_command_is_known_by_how_it_begins(prefix, line, expected):
@@ -51,11 +66,17 @@ def test_a_command_is_known_by_how_it_begins(prefix, line, expected):
         ("*.{sql,proto}", "/r/api/user.proto", True),
         ("app/[id]/page.tsx", "/r/app/[id]/page.tsx", True),
         ("db.py", "/r/mongodb.py", False),
+        (".tsx", "/r/src/cart.tsx", True),
+        ("src/{a,b}/*.{ts,tsx}", "/r/src/b/cart.tsx", True),
+        ("packages/<name>/build.json", "/r/packages/cart/build.json", True),
+        ("r/", "/r/README.md", False),
+        ("r/", "/r/r/README.md", True),
+        ("r/src/", "/r/src/a.py", True),
         ("src/Cart.cs", "C:\\r\\src\\cart.cs", True),
     ],
 )
 def test_a_glob_is_relative_to_the_repository(glob, path, expected):
-    assert fires({"paths": [glob]}, path=path) == expected
+    assert fires({"paths": [glob]}, path=path, root="/r") == expected
 
 
 def test_error_text_matches_whatever_its_case_colour_spacing_and_quotes():
@@ -63,6 +84,48 @@ def test_error_text_matches_whatever_its_case_colour_spacing_and_quotes():
     assert fires(when, command="psql", result="\x1b[31mERROR\x1b[0m: Relation ‘users’\n does not exist")
     assert fires({"errors": ["timeout"]}, command="curl x", result="ReadTimeoutError")
     assert not fires(when, command="psql", result='relation "orders" does not exist')
+
+
+def test_a_placeholder_in_error_text_stands_for_anything():
+    for fragment in ("relation <name> does not exist", "relation '...' does not exist"):
+        assert fires({"errors": [fragment]}, command="psql", result='relation "users" does not exist')
+        assert not fires({"errors": [fragment]}, command="psql", result='relation "users" is locked')
+
+
+@pytest.mark.parametrize(
+    ("line", "counts"),
+    [
+        ("git --no-pager diff", False),
+        ("git -C web log", False),
+        ("gh pr diff 3", False),
+        ("grep -rn console.log src", False),
+        ("cat src/logs/view.ts", False),
+        ("for f in a b; do cat $f; done", False),
+        ("tail build.log", True),
+        ("git -C web push", True),
+    ],
+)
+def test_code_that_is_only_shown_holds_no_error(line, counts):
+    assert fires({"errors": ["Cannot find module"]}, command=line, result="Cannot find module") == counts
+
+
+@pytest.mark.parametrize(
+    ("note", "shown"),
+    [
+        ('Our button says "Save changes" and is blue.', {}),
+        ('If the build says "stale lock held", wait.', {"errors": ["stale lock held"]}),
+        ("The SIGNUP flow uses RFC3339 since PAY1234.", {}),
+        ("TS2307 follows a SIGKILL.", {"errors": ["TS2307", "SIGKILL"]}),
+        ("Use pnpm not npm in this repo.", {}),
+        ("Pages are written as .md or .mdx.", {}),
+        (
+            "See schema.prisma and app/(shop)/[id]/page.tsx",
+            {"paths": ["schema.prisma", "app/(shop)/[id]/page.tsx"]},
+        ),
+    ],
+)
+def test_only_what_can_be_run_touched_or_seen_is_a_trigger(note, shown):
+    assert triggers_in(note) == shown
 
 
 def test_a_note_shows_its_triggers_and_prose_shows_none():
@@ -87,7 +150,8 @@ def test_plain_english_is_no_command_and_a_quoted_word_is_no_error():
 
 
 @pytest.mark.parametrize(
-    ("fragment", "is_broad"), [("@shop/cli", True), ("src/app.py", True), ("no such file: a/b", False)]
+    ("fragment", "is_broad"),
+    [("@shop/cli", True), ("401", True), ("src/app.py", True), ("no such file: a/b", False)],
 )
 def test_a_bare_package_or_file_is_a_broad_error(fragment, is_broad):
     [firing] = Happening(output=f"Exit code 1\n{fragment}").firings({"errors": [fragment]})
@@ -100,14 +164,19 @@ def test_rule_wording_is_an_instruction_and_not_a_story():
         "Prod is fragile, so always ask first",
         "don't use mocks",
         "Use uv, not pip.",
+        "Never embed secrets in code.",
+        "Commits must be in English.",
     ]
     facts = [
         "Never been to Rome.",
         "Ana never eats meat.",
         "Always raining here.",
         "Don't know why it failed.",
+        "Don't worry, the backup ran.",
+        "The bug must be in the parser.",
+        "Dana must be about 40 now.",
     ]
-    assert [kind_of(it) for it in rules + facts] == ["rule"] * 4 + ["fact"] * 4
+    assert [kind_of(it) for it in rules + facts] == ["rule"] * len(rules) + ["fact"] * len(facts)
 
 
 @given(st.text("ab /*.'\"`\\\n<(){}$#&|;-=[],", max_size=60))

@@ -160,6 +160,13 @@ def _match(weighed: Weighed, odds: float) -> Match:
     return replace(match, reason=weighed.occasion) if "acted" in weighed.evidence else match
 
 
+def _is_a_value(date: str, text: str) -> bool:
+    """As in "set it to May 3" or "why does 2025-05-03 not parse?"."""
+    before = (text.partition(date)[0].lower().split() or ["on"])[-1]
+    is_spelt = any(map(str.isalpha, date))
+    return before in ("to", "as", "=") if is_spelt else before not in ("on", "from", "since", "was")
+
+
 async def _of_days(stages: Stages, cue: Cue) -> list[Match]:
     parts = focus(cue.text)
     written = [*parts.prose, *(text for text in parts.pasted if len(text) <= len("On 2025-12-16?"))]
@@ -173,7 +180,8 @@ async def _of_days(stages: Stages, cue: Cue) -> list[Match]:
         reading = await stages.read(text)
         probe = Probe(stages.view(cue.scope, DELIBERATE if rest else EVERYTHING, entries=False), reading)
         # "Format December 16 as ISO" is not about what happened then.
-        is_about_then = len(rest) < 2 or rest != others or text.endswith("?")
+        is_asked = (len(rest) < 2 or text.endswith("?")) and not _is_a_value(day.written, text)
+        is_about_then = not rest or rest != others or is_asked
         judged = await stages.of_day(probe, day, cue, SHORTLIST, only_mentions=not is_about_then)
         if rest:
             judged.sort(key=lambda it: -it.strength)

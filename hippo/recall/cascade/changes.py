@@ -6,42 +6,56 @@ from dataclasses import replace
 import numpy as np
 
 from hippo.recall.cascade.shortlist import Probe
-from hippo.recall.cascade.stages import AMONG_ROWS, NOTES, Judged, Stages
+from hippo.recall.cascade.stages import AMONG_ROWS, NOTES, Judged, Stages, latest_first
 from hippo.recall.cascade.wording import weigh
 from hippo.recall.cue import Match
-from hippo.recall.words import CHANGED, SUBJECT_TERMS, term_id, terms
+from hippo.recall.index.postings import Rows
+from hippo.recall.words import CHANGED, SUBJECT_TERMS, changed_thing, term_id, terms
 from hippo.store.records import Scope
 
 # A note that says something has changed must be this near the older one, and share a telling word.
 SAME_MATTER = 0.1
 LEAST_WEIGHT = 0.2
+# Unless the older one opens with every word of what has changed, and one is this rare in the language.
+LEAST_RARITY = 0.3
+LATEST_CHANGES = 5
 
 
 async def with_changes(stages: Stages, scope: Scope, passed: Sequence[tuple[Judged, Match]]) -> list[Match]:
     """The best first."""
     matches = {match.memory.id: match for _, match in passed}
     for old, match in passed:
-        if newer := await _change_to(stages, scope, old):
-            reason = f"newer than {match.key}, which it changes"
-            change = replace(newer.match(match.score + 0.001), reason=reason)
-            if (known := matches.get(change.memory.id)) is None or known.score < change.score:
-                matches[change.memory.id] = replace(known, score=change.score) if known else change
+        change = await change_to(stages, scope, match, old.candidate.row)
+        if change and ((known := matches.get(change.memory.id)) is None or known.score < change.score):
+            matches[change.memory.id] = replace(known, score=change.score) if known else change
     return sorted(matches.values(), key=lambda it: -it.score)
 
 
-async def _change_to(stages: Stages, scope: Scope, old: Judged) -> Judged | None:
+async def change_to(stages: Stages, scope: Scope, old: Match, row: int | None = None) -> Match | None:
+    """`row` is that of the older note's passage, if it is at hand."""
     view, index = stages.view(scope, NOTES, entries=False), stages.index
     subject = terms(old.passage)[:SUBJECT_TERMS]
-    if not len(index.holding_any([term_id(CHANGED + term) for term in subject], view.visible)):
+
+    def changing(sought: Sequence[str]) -> Rows:
+        rows = index.holding_any([term_id(CHANGED + term) for term in sought], view.visible)
+        rows = rows[index.times[rows] > old.memory.created_at.timestamp() + 1e-4]
+        return rows[np.argsort(index.times[rows])]
+
+    if not len(any_change := changing(subject)):
         return None
-    telling = [
-        term for term, weight in zip(subject, weigh(subject, view)[1], strict=True) if weight >= LEAST_WEIGHT
-    ]
-    rows = index.holding_any([term_id(CHANGED + term) for term in telling], view.visible)
-    rows = rows[index.times[rows] > old.memory.created_at.timestamp() + 1e-4][-AMONG_ROWS:]
-    nearness = view.centred(index.vectors(rows)) @ view.centred(old.candidate.vector)
-    if not len(rows := rows[nearness >= SAME_MATTER]):
-        return None
-    probe = Probe(view, None)
-    latest = await stages.judge(probe, probe.best_of(rows[np.argsort(index.times[rows])[-1:]], 1))
-    return next((it for it in latest if it.passage != old.passage), None)
+    own = index.rows_of([old.memory.id])[:1] if row is None else np.array([row])
+    weights = zip(subject, weigh(subject, view)[1], strict=True)
+    near = changing([term for term, weight in weights if weight >= LEAST_WEIGHT])[-AMONG_ROWS:]
+    nearness = view.centred(index.vectors(near)) @ view.centred(index.vectors(own)).T
+    near = near[nearness.max(axis=1, initial=0) >= SAME_MATTER]
+    probe, rows = Probe(view, None), np.union1d(any_change[-LATEST_CHANGES:], near[-1:])
+    judged = latest_first(await stages.judge(probe, probe.best_of(rows, len(rows))))
+    judged = [it for it in judged if it.passage != old.passage]
+
+    def is_of_that_thing(it: Judged) -> bool:
+        thing = changed_thing(it.passage)
+        return thing <= set(subject) and view.calibration.rarities([*thing]).max(initial=0) >= LEAST_RARITY
+
+    found = [*filter(is_of_that_thing, judged), *(it for it in judged if it.candidate.row in near)]
+    reason = f"newer than {old.key}, which it changes"
+    return replace(found[0].match(old.score + 0.001), reason=reason) if found else None

@@ -21,8 +21,8 @@ from hippo.store.records import Memory
 
 # Raise it when passages or terms change. What is in another format is made again, and serves until then if
 # it is laid out alike.
-FORMAT = 4
-LAID_OUT_ALIKE = (3, 4)
+FORMAT = 5
+LAID_OUT_ALIKE = (3, 4, 5)
 WORDS_A_PASSAGE = 32
 # What a note's cues together count for in its vector, beside its text.
 CUES_WEIGHT = 0.8

@@ -42,8 +42,6 @@ def tokens(text: str) -> list[Token]:
 
 def is_used_as_name(said: list[Token], at: int, *, ordinary: bool, common: bool) -> bool:
     """`ordinary` says that the word is also in the dictionary, and `common` that it is often met there."""
-    if not ordinary:
-        return True
     word = said[at]
     before = said[at - 1].folded if at else ""
     after = said[at + 1].folded if at + 1 < len(said) else ""
@@ -51,7 +49,13 @@ def is_used_as_name(said: list[Token], at: int, *, ordinary: bool, common: bool)
         before in WORDS_BEFORE_A_MONTH or before[:1].isdecimal() or after[:1].isdecimal()
     ):
         return False
-    capitalised = word.typed.istitle()
+    if not ordinary:
+        return True
+    is_keyword = word.typed.isupper() and after.isalpha() and said[at + 1].typed.isupper()
+    is_versioned = re.fullmatch(r"\d+\.\d+", "".join(it.typed for it in said[at + 1 : at + 4]))
+    if is_keyword or is_versioned or (after == "as" and before in _SENTENCE_BREAKS):
+        return False  # "ORDER BY", "Ruby 3.2", "Mark as done".
+    capitalised, common = word.typed.istitle(), common or word.folded == "max"
     if capitalised and before not in _SENTENCE_BREAKS:
         return True
     if before in DETERMINERS or before in ("i", "you", "he", "she", "we", "they"):
@@ -69,8 +73,8 @@ def is_used_as_name(said: list[Token], at: int, *, ordinary: bool, common: bool)
         return ends_phrase
     opens_clause = before in _SENTENCE_BREAKS or before in (",", "and", "but", "think", "if", "when", "so")
     has_verb = after in VERBS_AFTER_A_SUBJECT or (len(after) > 4 and after.endswith(("ed", "s")))
-    # As a verb, "will" and "may" take these too: "will just restart", "will tests pass?".
-    if word.folded in ("will", "may", "can") and not after.endswith("ed"):
+    # As a verb, "will" and "may" take these too: "will just restart", "will tests pass?". So does "max".
+    if word.folded in ("will", "may", "can", "max") and not after.endswith("ed"):
         has_verb = after in _set("is was has had does said says told wants thinks likes needs and went got")
     return opens_clause and (has_verb or (capitalised and not after.isalnum()))
 
