@@ -138,7 +138,7 @@ class Tools:
         body = {**parts, "text": text or None, "source": source or self._source}
         saved = self._client.call("POST", "/api/captures", body, project=project or self._project)
         strays = [f"Kept, though it fits no field: {it}" for it in saved["unplaced"]]
-        return "\n".join([f"Saved under {saved['date']}, {saved['source']}.", *strays])
+        return "\n".join([f"Saved under {saved['date']}, {saved['source']}.{_redaction(saved)}", *strays])
 
     def elle_get_wake_payload(
         self,
@@ -177,7 +177,7 @@ class Tools:
         """Add a loose end to today's open threads."""
         body = {"text": text, "source": self._source}
         entry = self._client.call("POST", "/api/threads", body, project=project or self._project)
-        return f"Added to the open threads of {entry['date']}."
+        return f"Added to the open threads of {entry['date']}.{_redaction(entry)}"
 
     def elle_stats(self) -> dict[str, Any]:
         """How much Hippo holds, its projects and sources, and the state of its backups."""
@@ -267,10 +267,10 @@ class Tools:
         """Write a diary of this session. The next sessions here begin with it."""
         lists = {"tasks_completed": tasks_completed, "decisions": decisions, "open_items": open_items}
         body = {"diary": diary, **lists, "notes_to_future_claude": notes_to_future_claude}
-        self._client.call(
+        saved = self._client.call(
             "POST", "/api/diaries", body | {"source": self._source}, project=project or self._project
         )
-        return "Diary saved."
+        return f"Diary saved.{_redaction(saved)}"
 
     def finish_todo(
         self,

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
         without_leads,
     )
     from hook_shims.claude_code.project import gone_to, names_of, normalise_remote, project_of
-    from hook_shims.claude_code.redaction import redact, redact_field, was_redacted
+    from hook_shims.claude_code.redaction import REDACTED, redact, redact_field, was_redacted
     from hook_shims.claude_code.tool_steps import INPUTS, MOST_CALLS, result_of
 else:
     from hippo.hook_shims.claude_code import PAUSES, grammar, speakers
@@ -30,13 +30,14 @@ else:
         without_leads,
     )
     from hippo.hook_shims.claude_code.project import gone_to, names_of, normalise_remote, project_of
-    from hippo.hook_shims.claude_code.redaction import redact, redact_field, was_redacted
+    from hippo.hook_shims.claude_code.redaction import REDACTED, redact, redact_field, was_redacted
     from hippo.hook_shims.claude_code.tool_steps import INPUTS, MOST_CALLS, result_of
 
 __all__ = [
     "INPUTS",
     "MOST_CALLS",
     "PAUSES",
+    "REDACTED",
     "begins",
     "commands_in",
     "gone_to",

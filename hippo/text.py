@@ -1,10 +1,11 @@
 """Make text safe to store, and cut it to size."""
 
+import json
 import re
 import secrets
 from typing import Any
 
-from hippo.shim import redact, redact_field
+from hippo.shim import REDACTED, redact, redact_field
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _SENTENCE_END = re.compile(r"[.!?][\"'”’)]?(?=\s)|[。！？]|(?=\n)")
@@ -19,6 +20,18 @@ def clean(text: str) -> str:
 
 def storable(text: str) -> str:
     return redact(clean(text))
+
+
+def storable_under(name: str, text: str) -> str:
+    """The name of an entry, such as "Wifi password", may be all that marks its text as a secret."""
+    label = f"{storable(name)}: "
+    labelled = storable(label + text)
+    return labelled.removeprefix(label) if labelled.startswith(label) else storable(text)
+
+
+def loses_a_secret(value: Any) -> bool:
+    before, after = (json.dumps(it, default=str).count(REDACTED) for it in (value, storable_json(value)))
+    return after > before
 
 
 def storable_json(value: Any) -> Any:

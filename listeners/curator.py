@@ -1,6 +1,7 @@
 """Looks over the notes that a session has just made."""
 
 from collections.abc import AsyncIterator
+from hashlib import sha256
 
 from hippo import frame
 from hippo.loop import Mind, Prompt, Proposal, Thought, listener
@@ -31,12 +32,14 @@ async def curator(event: Prompt, mind: Mind) -> AsyncIterator[Thought]:
         yield _side_by_side(clashes[:CLASHES_AT_ONCE], event, mind)
     for note in notes:
         for name in await mind.recall.names_lacking_entries(mind.cue(note.text)):
-            if not await mind.store.entries.was_suggested(key := f"no-entry:{name.casefold()}"):
+            # The key outlives a purge of the notes, so it must not spell the name.
+            key = f"no-entry:{sha256(name.casefold().encode()).hexdigest()[:12]}"
+            if not await mind.store.entries.was_suggested(key):
                 line = f"Alphapedia: {name} (other names): who or what this is"
                 text = (
                     f'{name} keeps coming up in notes, and has no entry. To write one, add a line "{line}".'
                 )
-                yield Proposal(key, text, f"{name} is in several notes", 0.6, form="directive")
+                yield Proposal(key, text, "a name is in several notes", 0.6, form="directive")
                 return
 
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncIterator
 from uuid import NAMESPACE_OID, UUID, uuid5
 
+from hippo.deeds import redaction_notice
 from hippo.errors import InvalidError
 from hippo.journal import for_listeners as journal
 from hippo.journal.for_listeners import automatic_diary, in_play, prompts
@@ -23,9 +24,10 @@ from hippo.loop import (
     Thought,
     listener,
 )
-from hippo.text import one_line
+from hippo.text import one_line, storable, storable_json
 
 SHORTEST_SUMMARY = 40
+_DIARY_MARKER = re.compile(r"-{2} ?HIPPO DIARY")
 _COMMAND = re.compile(r"\s{0,9}/(diary|hibernate|wake|compact|clear|exit)(?!\S)")
 
 
@@ -62,31 +64,41 @@ async def _hear_reply(event: Stop, mind: Mind) -> AsyncIterator[Thought]:
     diaries = journal.diaries_in(text) if "diary" in text.lower() else []
     for diary in diaries:
         yield await _keep(diary, event, mind)
-    if receipt := await _save_capture(event, mind):
-        yield receipt
+    if _DIARY_MARKER.search(event.text, 0, len(event.text) - len(text)):
+        yield Receipt(f"The diary was not saved: Hippo reads a reply's last {len(text):,} characters.")
+    if thoughts := await _save_capture(event, mind):
+        for thought in thoughts:
+            yield thought
     elif not diaries:
         automatic_diary.hear_reply(mind.state, event.text, event.at.timestamp())
         await _close_what_is_done(event, mind)
         yield await _write_automatic(event, mind)
 
 
-async def _save_capture(event: Stop, mind: Mind) -> Receipt | None:
+async def _save_capture(event: Stop, mind: Mind) -> list[Thought]:
     lowered = event.text.lower()
     if not any(words in lowered for words in ("session capture", "journal entry", "kinetic save")):
-        return None
+        return []
     try:
         capture = journal.parse_capture(event.text, is_overheard=True, today=event.at.date())
     except journal.TooLongError as error:
-        return Receipt(f"The capture was not saved. {error}") if journal.opens_a_capture(event.text) else None
+        return [Receipt(f"The capture was not saved. {error}")] if journal.opens_a_capture(event.text) else []
     except InvalidError:
-        return None
+        return []
     if not capture.is_unmistakable:
-        return None
+        return []
     saved = await mind.keep_capture(capture)
     receipt = f"Saved the {' and the '.join(journal.NAMES[it.kind] for it in saved)}."
     if capture.unplaced:
-        receipt += f" Kept with it, as it fits no field: {one_line(' '.join(capture.unplaced), 100)}"
-    return Receipt(receipt, next((it.key for it in saved), None))
+        receipt += (
+            f" Kept with it, as it fits no field: {one_line(storable(' '.join(capture.unplaced)), 100)}"
+        )
+    # The trace row names each episode, so that it goes when either is purged.
+    others = [Silence("it was saved too", it.key) for it in saved[1:]]
+    return [
+        Receipt(receipt + redaction_notice(storable(event.text)), saved[0].key if saved else None),
+        *others,
+    ]
 
 
 async def _read_summary(event: PostCompact, mind: Mind) -> Thought:
@@ -126,7 +138,10 @@ async def _keep(diary: journal.Fields, event: Event, mind: Mind) -> Thought:
     if await mind.store.episodes.by_uid(uid := _uid_of(diary, event)) is None:
         await mind.keep_diary(diary, uid)
     await _begin_again(uid, event, mind)
-    return Receipt(journal.diary_receipt(diary), f"episode:{uid}")
+    stored = storable_json(diary)
+    return Receipt(
+        f"Diary saved: {one_line(stored['diary'], 80)}{redaction_notice(stored)}", f"episode:{uid}"
+    )
 
 
 async def _begin_again(uid: UUID, event: Event, mind: Mind) -> None:

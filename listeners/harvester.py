@@ -7,6 +7,7 @@ from contextlib import suppress
 from pydantic import BaseModel
 
 from hippo import limits
+from hippo.deeds import redaction_notice
 from hippo.errors import NotFoundError
 from hippo.journal import for_listeners as journal
 from hippo.journal.for_listeners import in_play, turns
@@ -43,7 +44,8 @@ async def _store_notes(event: PostCompact, mind: Mind) -> AsyncIterator[Receipt]
     for note in await in_play.new_among(notes[-MAX_DEEDS:], event, mind):
         text = shorten(note.text, limits.MEMORY_CHARACTERS)
         memory = await mind.remember(text, everywhere=note.everywhere, kind=note.kind, when=note.when)
-        yield Receipt(f"Noted [m{memory.id}]: {one_line(memory.text, 100)}", memory.key)
+        notice = redaction_notice(memory.text, memory.when)
+        yield Receipt(f"Noted [m{memory.id}]: {one_line(memory.text, 100)}{notice}", memory.key)
 
 
 async def _hear_request(event: Prompt, mind: Mind) -> None:

@@ -50,6 +50,8 @@ async def scribe(event: Utterance, mind: Mind) -> AsyncIterator[Thought]:
             for thought in await forget_listed(listed, mind):
                 yield thought
             return
+        if listed and event.replayed and not event.text:
+            yield Receipt("Nothing was forgotten, as Hippo was away for your answer. Ask again to go ahead.")
     is_reply = isinstance(event, Stop) and mind.state.get("turn") == mind.turn
     said_before = list(stored_so_far(mind)) if is_reply else []
     parser = partial(deeds_in, by_user=event.speaker == "user")

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from benchmarks.rig import PROJECT, payload
+from hippo.core.erasing import IN_THE_SPOOL
 from tests.rig.databases import sql
 from tests.transfer.rig import uploaded
 
@@ -117,6 +118,82 @@ def test_a_purged_diary_takes_its_waiting_receipt_and_names_the_note_that_quotes
     report = hippo.call("DELETE", f"/api/episodes/{diary['uid']}", purge=True)["erasure"]
     assert report["still_held_by"] == [f"memory m{note}"]
     assert files_holding_the_word(hippo) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "path"),
+    [
+        (f"Alphapedia: Marta: she is away for {WORD} training at the clinic", "/api/entries/Marta"),
+        (f"Remind me today at 0:00 that Marta is away for {WORD} training at the clinic", "/api/todos/{id}"),
+    ],
+)
+def test_what_retold_an_entry_or_a_todo_goes_with_it(hippo, said, path):
+    hippo.prompt(said, "made")
+    assert WORD in hippo.prompt("why does the rota export crash for Marta?", "one")
+    cause = f"The root cause is that Marta is away for {WORD} training at the clinic."
+    hippo.reply(f"Found it. {cause} I fixed it, and the tests pass.", "one")
+    [record] = (it for sort in ("todos", "entries") for it in hippo.get(f"/api/{sort}")["items"])
+    rows(hippo)
+    report = hippo.call("DELETE", path.format(**record), purge=True, project=PROJECT)["erasure"]
+    assert report["removed"]["memories made from it"] == 2
+    assert [row for row in rows(hippo) if WORD in row] == []
+
+
+@pytest.mark.parametrize(
+    ("said", "path"),
+    [
+        (f"Remind me to ask the {WORD} team tomorrow", "/api/todos/{id}"),
+        (f"--- HIPPO DIARY ---\nWe sanded the {WORD} table.\n--- END DIARY ---", "/api/episodes/{uid}"),
+    ],
+)
+def test_what_was_deleted_can_still_be_purged(hippo, said, path):
+    hippo.reply(said, "made")
+    [record] = (it for sort in ("todos", "diaries") for it in hippo.get(f"/api/{sort}")["items"])
+    hippo.call("DELETE", path.format(**record))
+    assert hippo.call("DELETE", path.format(**record), purge=True)["erasure"]["removed"]["trace rows"]
+    assert [row for row in rows(hippo) if WORD in row] == []
+
+
+def test_an_entry_is_followed_through_a_restoring_and_a_renaming(hippo):
+    hippo.reply(f"Alphapedia: Sparkle: sleeps on the {WORD} table", "made")
+    hippo.call("DELETE", "/api/entries/Sparkle", project=PROJECT)
+    hippo.call("POST", "/api/entries/Sparkle/restore", project=PROJECT)
+    hippo.call("PATCH", "/api/entries/Sparkle", {"name": "Sparks"}, project=PROJECT)
+    hippo.call("DELETE", "/api/entries/Sparks", purge=True, project=PROJECT)
+    assert [row for row in rows(hippo) if WORD in row] == []
+
+
+def test_the_users_wording_goes_with_claudes_which_took_its_place(hippo):
+    hippo.prompt(f"Note to self: {NOTE}", "made")
+    hippo.reply(f"Note to self (rule): {NOTE}\nBefore: `make deploy`", "made")
+    [note] = hippo.get("/api/memories")["items"]
+    hippo.call("DELETE", f"/api/memories/{note['id']}", purge=True)
+    assert [row for row in rows(hippo) if WORD in row] == []
+
+
+def test_other_receipts_stay_and_a_hook_that_waits_is_named(hippo):
+    away = {"HIPPO_URL": "http://127.0.0.1:1"}
+    said = f"Alphapedia: Dana: {NOTE}\nNote to self: Dana signs the invoices"
+    hippo.shim(payload("UserPromptSubmit", "made", prompt=said), **away)
+    hippo.shim(payload("SessionEnd", "elsewhere", reason="other"))
+    (waiting := hippo.home / "spool-refused" / "1.hook").parent.mkdir()
+    waiting.write_bytes(payload("UserPromptSubmit", prompt=said))
+    report = hippo.call("DELETE", "/api/entries/Dana", purge=True, project=PROJECT)["erasure"]
+    waiting.unlink()
+    [receipt] = (it.read_text() for it in hippo.home.glob("spool/*.receipt"))
+    assert "signs the invoices" in receipt and WORD not in receipt
+    assert report["still_held_by"] == [IN_THE_SPOOL]
+
+
+def test_an_erased_revision_names_a_diary_that_quotes_it(hippo):
+    for body in (f'The "{WORD}" account is never billed', "Closed."):
+        hippo.call("PUT", "/api/entries/Accounts", {"body": body})
+    diary = hippo.call("POST", "/api/diaries", {"diary": f'I learnt: the "{WORD}" account is never billed.'})
+    [revision] = hippo.get("/api/revisions")["items"]
+    assert (
+        f"still in: diary of {diary['date']}."
+        in hippo.cli("revisions", "--erase", str(revision["id"])).stdout
+    )
 
 
 def test_what_a_person_wrote_is_left_and_named(hippo):

@@ -92,10 +92,12 @@ def _claude_code(settings: Settings) -> Iterator[Check]:
     if claude_settings.has_remembrance():
         detail = "remembrance is installed too: two briefings, and its /diary."
         yield Check("others", "warn", detail, "`hippo install`, in a terminal, offers the move.")
-    if claude_settings.has_mcp_server():
-        yield Check("mcp", "ok", str(claude_settings.mcp_file()))
-    else:
+    if (program := claude_settings.mcp_program()) is None:
         yield Check("mcp", "warn", "The MCP server is not registered.", REINSTALL)
+    elif not shutil.which(program):
+        yield Check("mcp", "fail", f"{program} is gone, so the MCP server cannot start.", REINSTALL)
+    else:
+        yield Check("mcp", "ok", str(claude_settings.mcp_file()))
 
 
 def _send_a_hook(settings: Settings, command: str) -> str | None:
@@ -115,7 +117,7 @@ def _send_a_hook(settings: Settings, command: str) -> str | None:
     try:
         done = subprocess.run(
             ["/bin/sh", "-c", command],
-            input=json.dumps(hook),
+            input=json.dumps({**hook, "is_trial": True}),
             env=env,
             capture_output=True,
             text=True,

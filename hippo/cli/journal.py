@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from hippo.cli.memories import redaction
 from hippo.cli.output import AsJson, Everywhere, ProjectOption, chosen_project, say, show
 from hippo.client import Client
 from hippo.errors import InvalidError
@@ -53,7 +54,8 @@ def capture(
     answer = Client().call("POST", "/api/captures", body, project=where, preview=dry_run)
     parts = [name for key, name in (("entry", "journal entry"), ("save_state", "save-state")) if answer[key]]
     done = f"{'Found' if dry_run else 'Saved'} the {' and the '.join(parts)} of {answer['date']}."
-    show(answer, as_json, [done, *(f"Kept, though it fits no field: {it}" for it in answer["unplaced"])])
+    strays = (f"Kept, though it fits no field: {it}" for it in answer["unplaced"])
+    show(answer, as_json, [done, *redaction(answer), *strays])
 
 
 @app.command()

@@ -122,7 +122,8 @@ def revisions(
 ) -> None:
     """Show text that an edit, a deletion or an import replaced, the newest first."""
     if erase is not None:
-        show(Client().call("DELETE", f"/api/revisions/{erase}"), as_json, [f"Erased revision {erase}."])
+        erased = Client().call("DELETE", f"/api/revisions/{erase}")
+        show(erased, as_json, [f"Erased revision {erase}.", *_erasure(erased["erasure"])])
         return
     found = Client().get("/api/revisions", limit=limit)
     lines = (

@@ -4,11 +4,12 @@ from datetime import datetime
 from typing import Any
 
 from hippo import limits
-from hippo.core.erasing import erase
+from hippo.core.erasing import erase, sentences_of
 from hippo.core.writer import Owner
 from hippo.errors import ConflictError, InvalidError, NotFoundError
-from hippo.store.erasing import Erasure
+from hippo.store.erasing import Erasure, holders
 from hippo.store.records import Entry, Revision
+from hippo.text import storable_under
 
 # Based on a time in this year or before, an entry must not exist yet.
 NEVER = 1970
@@ -26,7 +27,7 @@ class Entries(Owner):
         **fields: Any,
     ) -> Entry:
         """Create, replace, or `append` a line that it lacks. `fields`: aliases, tags, pinned, quiet."""
-        project, entries = self._writable(project), self._store.entries
+        project, entries, body = self._writable(project), self._store.entries, storable_under(name, body)
         async with self._change(entries=True):
             await entries.lock(name)
             old = await entries.find(name, project)
@@ -63,16 +64,23 @@ class Entries(Owner):
         if await self._store.entries.find(name, project):
             raise ConflictError(f"There is an entry named {name!r} again. `hippo revisions` has the old one.")
         kept = {field: getattr(gone[0], field) for field in ("aliases", "tags", "pinned", "quiet")}
-        return await self.put(gone[0].name, project, gone[0].body, **kept)
+        async with self._change(entries=True):
+            entry = await self._store.entries.put(gone[0].name, self._writable(project), gone[0].body, **kept)
+            await self._store.entries.succeed(gone[0], entry)
+            return await self._store.entries.get(name, project)
 
     async def purge(self, name: str, project: str | None) -> tuple[Entry, Erasure]:
         """Erase it with its revisions, and any deleted entry of this name."""
         entries = self._store.entries
         async with self._change(entries=True):
             await entries.lock(name)
-            standing = filter(None, [await entries.find(name, project)])
-            found = [*standing, *await entries.deleted(name, project)] or [await entries.get(name, project)]
+            standing = await entries.find(name, project)
+            gone = await entries.deleted(name, project, standing.uid if standing else None)
+            found = [*filter(None, [standing]), *gone] or [await entries.get(name, project)]
             return found[0], await erase(self._store, found, entries.purge(*found))
 
-    async def erase_revision(self, revision_id: int) -> Revision:
-        return await self._store.revisions.erase(revision_id)
+    async def erase_revision(self, revision_id: int) -> tuple[Revision, Erasure]:
+        """What was made from its record stays, as the record does."""
+        revision = await self._store.revisions.erase(revision_id)
+        text = sentences_of({"body": revision.body.get("body")})
+        return revision, Erasure({}, await holders(self._store.db, [text]))

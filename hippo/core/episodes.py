@@ -75,10 +75,11 @@ class Episodes(Owner):
         return episode
 
     async def purge(self, uid: UUID) -> tuple[Episode, Erasure]:
+        """It works on one that is already deleted."""
         episodes = self._store.episodes
         async with self._change() as touched:
             await episodes.lock()
-            episode = await self.get(uid)
+            episode = await episodes.deleted(uid) or await self.get(uid)
             rows = await episodes.derived([episode.id])
             touched += [row.id for row in rows]
             return episode, await erase(self._store, [episode, *rows], episodes.purge(episode))
@@ -97,7 +98,7 @@ class Episodes(Owner):
 
 def known_fields(kind: Kind, given: Fields, old: Episode | None = None) -> Fields:
     """A misspelt field is an error. One that an import brought may be sent back."""
-    fields = {name: value for name, value in given.items() if name not in ENVELOPE}
+    fields = {name: value for name, value in given.items() if name not in (*ENVELOPE, "redacted")}
     imported = unknown_keys(kind, body_of(kind, old.body)) if old else []
     if strange := [name for name in unknown_keys(kind, body_of(kind, fields)) if name not in imported]:
         raise InvalidError(f"A {NAMES[kind]} has no field {strange[0]!r}. It has {', '.join(FIELDS[kind])}.")

@@ -1,45 +1,79 @@
 """Erase a record with all that was made from it, and say what went and what still holds its words."""
 
+import json
 import re
 from collections.abc import Awaitable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+from hippo.files import write_atomically
 from hippo.store import Store
 from hippo.store.episodes import Episode, texts_in
-from hippo.store.erasing import Erasure, dependants, holders
+from hippo.store.erasing import Erasure, dependants, erase_made_from, holders, openings_of
 from hippo.store.records import Entry, Memory, Todo
 
 Record = Memory | Entry | Todo | Episode
+IN_THE_SPOOL = "a hook that waits in the spool, and may store it again"
 
 
 async def erase(store: Store, records: Sequence[Record], purge: Awaitable[object]) -> Erasure:
     """Call it inside a change. `purge` deletes the records themselves."""
-    made, revisions = await dependants(store.db, [it.uid for it in records])
+    uids = [it.uid for it in records]
+    made, revisions = await dependants(store.db, uids)
     keys = [it.key.partition("@")[0] for it in records]
-    trace, state = await store.sessions.erase([*keys, *(f"memory:{it}" for it in made)])
+    traces = await erase_traces(store, [*keys, *(f"memory:{it}" for it in made)])
     await purge
-    removed = {
-        "revisions": revisions,
-        "kept turns and automatic diaries": len(made),
-        "trace rows": trace,
-        "pieces of session state": state,
-    }
-    texts = [_text_of(it) for it in records]
-    return Erasure({sort: count for sort, count in removed.items() if count}, await holders(store.db, texts))
+    await erase_made_from(store.db, uids)
+    removed = _counted({"revisions": revisions, "memories made from it": len(made)}) | traces
+    return Erasure(removed, await holders(store.db, [_text_of(it) for it in records]))
+
+
+async def erase_traces(store: Store, keys: Sequence[str]) -> dict[str, int]:
+    trace, state = await store.sessions.erase(keys)
+    return _counted({"trace rows": trace, "pieces of session state": state})
+
+
+def sentences_of(body: dict[str, object]) -> str:
+    """A tag or a one-word field is found everywhere."""
+    return "\n".join(it for it in texts_in(body | {"tags": []}) if " " in it)
+
+
+def with_spool_cleared(home: Path, records: Sequence[Record], erasure: Erasure) -> Erasure:
+    """Their receipts go. A hook may hold other notes too, so it is only named."""
+    spool = home / "spool"
+    for file in (*spool.glob("*.receipt"), *spool.glob("*.warning")):
+        with suppress(OSError):
+            lines = file.read_text(errors="replace").split("\n")
+            if not (others := [line for line in lines if not any(_tells_of(it, line) for it in records)]):
+                file.unlink()
+            elif others != lines:
+                write_atomically(file, "\n".join(others))
+    sought = [json.dumps(it)[1:-1].lower() for it in openings_of([_text_of(it) for it in records])]
+    for file in (*spool.glob("*.hook"), *home.glob("spool-refused/*.hook")):
+        with suppress(OSError):
+            if any(map(file.read_text(errors="replace").lower().__contains__, sought)):
+                return replace(erasure, still_held_by=[*erasure.still_held_by, IN_THE_SPOOL])
+    return erasure
+
+
+def _counted(removed: dict[str, int]) -> dict[str, int]:
+    return {sort: count for sort, count in removed.items() if count}
+
+
+def _tells_of(record: Record, receipt: str) -> bool:
+    match record:
+        case Memory():
+            return f"[m{record.id}]" in receipt
+        case Todo():
+            return re.search(rf"[Tt]odo {record.id}\b", receipt) is not None
+        case Entry():
+            quoted = receipt.partition(": ")[2][:40].rstrip(" …")
+            return f" {record.name}" in receipt and quoted in " ".join(record.body.split())
+    return any(it in receipt for it in openings_of([_text_of(record)]))
 
 
 def _text_of(record: Record) -> str:
     if isinstance(record, Episode):
-        # A tag or a one-word field is found everywhere.
-        return "\n".join(it for it in texts_in(record.body | {"tags": []}) if " " in it)
+        return sentences_of(record.body)
     return record.body if isinstance(record, Entry) else record.text
-
-
-def erase_receipts(home: Path, names: Sequence[str]) -> None:
-    """Those that wait in this machine's spool to be shown. A receipt names its record, as in `[m12]`."""
-    naming = re.compile("|".join(rf"{re.escape(name)}(?!\w)" for name in names))
-    for file in (home / "spool").glob("*.receipt"):
-        with suppress(OSError):
-            if naming.search(file.read_text(errors="replace")):
-                file.unlink()

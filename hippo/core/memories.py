@@ -73,12 +73,12 @@ class Memories(Owner):
             touched.append(memory_id)
             return await self._store.memories.restore(memory_id)
 
-    async def purge(self, memory_id: int) -> tuple[list[int], Erasure]:
-        """Erase it and its earlier versions for good. Returns their ids too."""
+    async def purge(self, memory_id: int) -> tuple[list[Memory], Erasure]:
+        """Erase it and its earlier versions for good. Returns them too."""
         async with self._change() as touched:
             versions = await self._store.memories.history(memory_id)
             touched += [version.id for version in versions]
-            return list(touched), await erase(self._store, versions, self._store.memories.purge(memory_id))
+            return versions, await erase(self._store, versions, self._store.memories.purge(memory_id))
 
     async def about(self, words: str, scope: Scope) -> Subject:
         return await subject_named(self._store, scope, words)

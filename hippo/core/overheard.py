@@ -11,7 +11,7 @@ from uuid import UUID
 from hippo.core.episode_saving import put_under_lock
 from hippo.core.writer import Owner
 from hippo.store.episodes import NewEpisode
-from hippo.store.overheard import TURN, Grounds
+from hippo.store.overheard import TURN, Grounds, Line
 from hippo.store.records import Memory, NewMemory
 
 
@@ -23,6 +23,9 @@ class Overheard(Owner):
 
     async def said_in(self, session_id: str) -> list[int]:
         return await Grounds(self._store.db).said_in(session_id)
+
+    async def lines_met_in(self, session_id: str) -> list[Line]:
+        return await Grounds(self._store.db).lines_met_in(session_id)
 
     async def withdrawn(self, uids: Sequence[str]) -> set[str]:
         return await Grounds(self._store.db).withdrawn(uids) if uids else set()

@@ -4,9 +4,9 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from hippo.core.erasing import erase
+from hippo.core.erasing import erase, erase_traces
 from hippo.core.writer import Owner, checked
-from hippo.errors import ConflictError, InvalidError
+from hippo.errors import ConflictError, InvalidError, NotFoundError
 from hippo.phrases.due import due_in
 from hippo.phrases.recurrence import around, repeat_in
 from hippo.store.erasing import Erasure
@@ -49,9 +49,15 @@ class Todos(Owner):
         async with self._change():
             return await self._store.todos.delete(todo_id)
 
-    async def purge(self, todo_id: int) -> tuple[Todo, Erasure]:
+    async def purge(self, todo_id: int) -> tuple[Todo | None, Erasure]:
+        """Of one that was deleted, only its traces are left to erase."""
         async with self._change():
-            todo = await self._store.todos.get(todo_id)
+            try:
+                todo = await self._store.todos.get(todo_id)
+            except NotFoundError:
+                if removed := await erase_traces(self._store, [f"todo:{todo_id}"]):
+                    return None, Erasure(removed, [])
+                raise
             return todo, await erase(self._store, [todo], self._store.todos.purge(todo_id))
 
 

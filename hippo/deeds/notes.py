@@ -15,7 +15,7 @@ from hippo.phrases.deeds import (
 )
 from hippo.phrases.triggers import Trigger, When
 from hippo.store.records import Memory
-from hippo.text import one_line, shorten, storable
+from hippo.text import one_line, shorten, storable, storable_under
 
 TRIGGERS: dict[Trigger, str] = {
     "before": "before `{}`",
@@ -37,6 +37,7 @@ async def store_note(note: Note, event: Utterance, mind: Mind) -> Receipt:
     earlier = said_already(note, mind)
     for replaced in {twin and twin.id, earlier and earlier["memory"]} - {None, memory.id}:
         await forget(int(replaced or 0), mind)
+        await mind.core.overheard.ground([int(replaced or 0)], [str(memory.uid)])  # A purge takes both.
     if earlier:
         stored_so_far(mind).remove(earlier)
     record(mind, event, memory=memory.id, words=digests_of(note), stated=how_much_stated(note))
@@ -104,7 +105,7 @@ async def add_to_entry(line: EntryLine, event: Utterance, mind: Mind) -> Receipt
         (old.name, old.project) if old else (line.name, None if line.everywhere else event.project)
     )
     aliases = list({it.casefold(): it for it in (*(old.aliases if old else ()), *line.aliases)}.values())
-    text = event.with_pastes(line.text)
+    text = storable_under(name, event.with_pastes(line.text))
     entry = await mind.core.entries.put(name, project, text, append=True, aliases=aliases[: limits.TAGS])
     record(
         mind,
@@ -115,5 +116,7 @@ async def add_to_entry(line: EntryLine, event: Utterance, mind: Mind) -> Receipt
         words=[],
     )
     said = f"{'Added to' if old else 'New entry'} {entry.name}{' everywhere' * (project is None)}"
-    said += f": {one_line(storable(text), QUOTED_CHARACTERS)}"
-    return Receipt(said + redaction_notice(storable(text), entry.name), entry.key)
+    said += f": {one_line(text, QUOTED_CHARACTERS)}"
+    return Receipt(
+        said + redaction_notice(text, entry.name, [storable(it) for it in line.aliases]), entry.key
+    )

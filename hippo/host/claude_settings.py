@@ -95,7 +95,7 @@ def install(home: Path) -> list[str]:
 
     remarks: list[str] = []
     _edit(mcp_file(), add_server)
-    _edit(settings_file(), add_hooks, *([_allow_tools] if has_mcp_server() else []))
+    _edit(settings_file(), add_hooks, *([_allow_tools] if mcp_program() else []))
     command = shlex.join(["env", f"HIPPO_HOME={home}", *PROGRAM])
     for source, target in _skills():
         if target.exists() and not _is_our_skill(target):
@@ -107,7 +107,7 @@ def install(home: Path) -> list[str]:
 
 def uninstall() -> None:
     check_readable()
-    _edit(settings_file(), _remove_hooks, *([_disallow_tools] if has_mcp_server() else []))
+    _edit(settings_file(), _remove_hooks, *([_disallow_tools] if mcp_program() else []))
     _edit(mcp_file(), _remove_server)
     for _, target in _skills():
         if target.exists() and _is_our_skill(target):
@@ -125,8 +125,10 @@ def hooks_are_disabled() -> bool:
     return _read(settings_file()).get("disableAllHooks") is True
 
 
-def has_mcp_server() -> bool:
-    return _is_our_server(_read(mcp_file()).get("mcpServers", {}).get("hippo"))
+def mcp_program() -> str | None:
+    """None if our server is not registered."""
+    server = _read(mcp_file()).get("mcpServers", {}).get("hippo")
+    return str(server.get("command")) if _is_our_server(server) else None
 
 
 def has_remembrance() -> bool:

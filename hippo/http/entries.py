@@ -10,7 +10,7 @@ from fastapi import APIRouter, Path
 from pydantic import Field
 
 from hippo import limits
-from hippo.core.erasing import erase_receipts
+from hippo.core.erasing import with_spool_cleared
 from hippo.http.parameters import (
     Body,
     Hippo,
@@ -60,6 +60,11 @@ class DeletedEntry(Entry):
     erasure: Erasure | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class ErasedRevision(Revision):
+    erasure: Erasure | None = None
+
+
 @router.get("/entries")
 async def list_entries(
     hippo: Hippo, scope: Seeing, window: Paging, zone: Zone, q: str = "", by_meaning: bool = False
@@ -80,7 +85,7 @@ async def read_entry(name: EntryName, hippo: Hippo, project: InProject) -> Entry
 async def put_entry(name: EntryName, draft: Draft, hippo: Hippo, project: IntoProject) -> SavedEntry:
     """Create or replace. Fields left out stay as they were, and replaced text is kept as a revision."""
     entry = await hippo.core.entries.put(name, project, **draft.model_dump())
-    return SavedEntry(**asdict(entry), redacted=has_secret(draft, [name]))
+    return SavedEntry(**asdict(entry), redacted=has_secret(draft, [f"{name}: {draft.body}"]))
 
 
 @router.patch("/entries/{name:path}")
@@ -103,8 +108,7 @@ async def delete_entry(
         return DeletedEntry(**asdict(await hippo.core.entries.delete(name, project)))
     await hippo.reflex.settled()
     entry, erasure = await hippo.core.entries.purge(name, project)
-    erase_receipts(hippo.settings.home, [entry.name])
-    return DeletedEntry(**asdict(entry), erasure=erasure)
+    return DeletedEntry(**asdict(entry), erasure=with_spool_cleared(hippo.settings.home, [entry], erasure))
 
 
 @router.get("/revisions")
@@ -114,5 +118,6 @@ async def list_revisions(hippo: Hippo, window: Paging, subject: UUID | None = No
 
 
 @router.delete("/revisions/{id}")
-async def erase_revision(id: Id, hippo: Hippo) -> Revision:
-    return await hippo.core.entries.erase_revision(id)
+async def erase_revision(id: Id, hippo: Hippo) -> ErasedRevision:
+    revision, erasure = await hippo.core.entries.erase_revision(id)
+    return ErasedRevision(**asdict(revision), erasure=erasure)

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 from hippo import limits
 from hippo.core.episode_saving import SAVED_AGAIN, Slot, bodies_of
 from hippo.core.episodes import Seen, known_fields
-from hippo.core.erasing import erase_receipts
+from hippo.core.erasing import with_spool_cleared
 from hippo.core.shapes import body_of, is_blank, number, record_of
 from hippo.errors import InvalidError
 from hippo.http import journal_overviews
@@ -31,15 +31,15 @@ from hippo.http.parameters import (
     Zone,
     in_zone,
 )
+from hippo.http.redactions import redaction_of
 from hippo.journal import prompts
 from hippo.journal.briefing import Briefing, Mode, briefing
 from hippo.journal.briefing_material import BriefingOptions, standing_of
 from hippo.journal.capture import Capture, parse_capture
-from hippo.journal.diaries import diary_receipt
 from hippo.journal.sources import CLAUDE_CODE, labels, source_named, sources_named
 from hippo.store.episodes import Fields, Filter, Kind, NewEpisode
 from hippo.store.records import Page, Scope
-from hippo.text import storable_json
+from hippo.text import loses_a_secret, storable_json
 
 router = APIRouter(prefix="/api", tags=["journal"])
 router.include_router(journal_overviews.router)
@@ -113,6 +113,7 @@ class Captured:
     saved: bool
     date: date
     source: str
+    redacted: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -167,7 +168,7 @@ async def edit_day(
         old = await hippo.store.episodes.find(kind, date, source, project)
         fields["metrics"] = _with_scores_read(metrics, old.body.get("metrics", {}) if old else {})
     changes = Slot(date, source, project).episode(kind, fields, datetime.now(zone))
-    return record_of(await hippo.core.episodes.edit(changes, draft.seen))
+    return record_of(await hippo.core.episodes.edit(changes, draft.seen)) | redaction_of(fields)
 
 
 @router.post("/captures")
@@ -184,9 +185,9 @@ async def add_capture(
         saved = await hippo.core.episodes.save_capture(capture, slot, now, tags=new.tags)
         shown = {it.kind: record_of(it) for it in saved}
     unplaced = storable_json(capture.unplaced)
-    return Captured(
-        shown.get("entry"), shown.get("save_state"), unplaced, joins, not preview, slot.day, slot.source
-    )
+    entry, state = shown.get("entry"), shown.get("save_state")
+    redacted = loses_a_secret(bodies_of(capture, new.tags))
+    return Captured(entry, state, unplaced, joins, not preview, slot.day, slot.source, redacted)
 
 
 @router.get("/briefing")
@@ -225,7 +226,7 @@ async def add_thread(thread: NewThread, hippo: Hippo, project: IntoProject, zone
     now = datetime.now(zone)
     slot = Slot(now.date(), await source_named(hippo.store, thread.source), project)
     new = slot.episode("entry", {"openThreads": f"- {' '.join(thread.text.split())}"}, now)
-    return record_of(await hippo.core.episodes.add_to_day(new))
+    return record_of(await hippo.core.episodes.add_to_day(new)) | redaction_of(new.body)
 
 
 @router.get("/diaries")
@@ -241,14 +242,14 @@ async def add_diary(diary: NewDiary, hippo: Hippo, project: IntoProject, zone: Z
     at = in_zone(diary.timestamp, zone) or datetime.now(zone)
     slot = Slot(at.astimezone(zone).date(), await source_named(hippo.store, diary.source), project)
     new = slot.episode("diary", known_fields("diary", given), at.astimezone(zone), diary.session_id)
-    return record_of(await hippo.core.episodes.put_diary(new))
+    return record_of(await hippo.core.episodes.put_diary(new)) | redaction_of(given)
 
 
 @router.put("/diaries/{uid}")
 async def edit_diary(uid: UUID, draft: Draft, hippo: Hippo) -> Fields:
     old = await hippo.core.episodes.get(uid)
     changes = NewEpisode("diary", old.day, old.source, old.project, draft.model_extra or {}, uid=uid)
-    return record_of(await hippo.core.episodes.edit(changes, draft.seen))
+    return record_of(await hippo.core.episodes.edit(changes, draft.seen)) | redaction_of(changes.body)
 
 
 @router.delete("/episodes/{uid}")
@@ -258,8 +259,7 @@ async def delete_episode(uid: UUID, hippo: Hippo, purge: bool = False) -> Fields
     if not purge:
         return record_of(await hippo.core.episodes.remove(uid))
     episode, erasure = await hippo.core.episodes.purge(uid)
-    if episode.kind == "diary":
-        erase_receipts(hippo.settings.home, [diary_receipt(record_of(episode))])
+    erasure = with_spool_cleared(hippo.settings.home, [episode], erasure)
     return record_of(episode) | {"erasure": asdict(erasure)}
 
 

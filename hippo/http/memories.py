@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query
 from pydantic import Discriminator, Field, Tag
 
 from hippo import limits
-from hippo.core.erasing import erase_receipts
+from hippo.core.erasing import with_spool_cleared
 from hippo.errors import InvalidError
 from hippo.http.parameters import (
     Body,
@@ -198,9 +198,9 @@ async def forget(id: Id, hippo: Hippo, purge: bool = False) -> Memory | Purged:
     if not purge:
         return await hippo.core.memories.forget(id)
     await hippo.reflex.settled()
-    ids, erasure = await hippo.core.memories.purge(id)
-    erase_receipts(hippo.settings.home, [f"[m{it}]" for it in ids])
-    return Purged(erasure.removed, erasure.still_held_by, ids)
+    versions, erasure = await hippo.core.memories.purge(id)
+    erasure = with_spool_cleared(hippo.settings.home, versions, erasure)
+    return Purged(erasure.removed, erasure.still_held_by, [it.id for it in versions])
 
 
 @router.post("/{id}/restore")

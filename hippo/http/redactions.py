@@ -1,15 +1,17 @@
 """Whether a reply must say that part of what was sent was not stored."""
 
-import json
 from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from hippo.text import storable_json
-
-MARK = "[redacted]"
+from hippo.text import loses_a_secret
 
 
 def has_secret(body: BaseModel, also: Sequence[str] = ()) -> bool:
-    sent = [body.model_dump(include={"text", "body", "name", "aliases", "tags", "when"}), *also]
-    return json.dumps(storable_json(sent)).count(MARK) > json.dumps(sent).count(MARK)
+    sent = body.model_dump(include={"text", "body", "name", "aliases", "tags", "when"})
+    return loses_a_secret([sent, *also])
+
+
+def redaction_of(fields: object) -> dict[str, bool]:
+    """To add to an episode's fields."""
+    return {"redacted": True} if loses_a_secret(fields) else {}

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from fastapi import APIRouter
 
-from hippo.core.erasing import erase_receipts
+from hippo.core.erasing import with_spool_cleared
 from hippo.http.parameters import Body, Hippo, Id, Moment, Name, Paging, Seeing, Text, Zone, in_zone
 from hippo.http.redactions import has_secret
 from hippo.phrases.due import UnclearDateError, schedule_in
@@ -44,6 +44,12 @@ class DeletedTodo(Todo):
     erasure: Erasure | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class GoneTodo:
+    id: int
+    erasure: Erasure
+
+
 @router.get("")
 async def list_todos(hippo: Hippo, scope: Seeing, window: Paging, done: bool | None = None) -> Page[Todo]:
     """Open todos first, the soonest due on top."""
@@ -79,11 +85,12 @@ async def change_todo(id: Id, change: TodoChange, hippo: Hippo, zone: Zone) -> S
 
 
 @router.delete("/{id}")
-async def delete_todo(id: Id, hippo: Hippo, purge: bool = False) -> DeletedTodo:
-    """`purge` also erases its revisions, and wherever it is quoted."""
+async def delete_todo(id: Id, hippo: Hippo, purge: bool = False) -> DeletedTodo | GoneTodo:
+    """`purge` also erases its revisions and wherever it is quoted, even if it is already deleted."""
     if not purge:
         return DeletedTodo(**asdict(await hippo.core.todos.delete(id)))
     await hippo.reflex.settled()
     todo, erasure = await hippo.core.todos.purge(id)
-    erase_receipts(hippo.settings.home, [f"Todo {id}", f"todo {id}"])
-    return DeletedTodo(**asdict(todo), erasure=erasure)
+    if todo is None:
+        return GoneTodo(id, erasure)
+    return DeletedTodo(**asdict(todo), erasure=with_spool_cleared(hippo.settings.home, [todo], erasure))

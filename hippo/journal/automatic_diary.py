@@ -12,6 +12,7 @@ from hippo.core.shapes import OVERTAKEN, diary_body
 from hippo.journal import turns
 from hippo.phrases.trigger_lines import split_triggers
 from hippo.store.episodes import Fields
+from hippo.store.overheard import Quotable
 from hippo.store.records import Memory
 from hippo.text import shorten
 
@@ -97,7 +98,7 @@ def hear_reply(heard: Heard, text: str, at: float) -> None:
             line["noted_at"] = at
 
 
-def ground(heard: Heard, in_play: Sequence[Memory], just_stored: Sequence[Memory], at: float) -> None:
+def ground(heard: Heard, in_play: Sequence[Quotable], just_stored: Sequence[Memory], at: float) -> None:
     """Each line rests on the notes that were stored in its turn, and on those whose words it has."""
     notes = [(it, terms_in(it.text)) for it in in_play]
     for line in heard.get("lines", ()):

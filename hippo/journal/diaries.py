@@ -13,7 +13,6 @@ from hippo.journal.prompts import DIARY_FORM
 from hippo.phrases.calendar import MONTH
 from hippo.phrases.fences import fenced_lines
 from hippo.store.episodes import Fields, texts_in
-from hippo.text import one_line
 
 _ENDING = Labels([("end", "(?:end (?:of )?(?:the )?(?:hippo )?diary|(?:hippo )?diary end)(?: entry)?")])
 _OPENING = Labels(
@@ -140,7 +139,3 @@ def _body(lines: list[str]) -> Fields:
         if not markers.is_hint(line, _HINTS) and not (name != "diary" and _NOTHING.fullmatch(line)):
             fields[name].append(line)
     return diary_body({name: "\n".join(markers.without_wrapping(it)) for name, it in fields.items()})
-
-
-def diary_receipt(diary: Fields) -> str:
-    return f"Diary saved: {one_line(diary['diary'], 80)}"

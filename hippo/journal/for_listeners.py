@@ -15,7 +15,6 @@ from hippo.journal.capture import opens_a_capture as opens_a_capture
 from hippo.journal.capture import parse_capture as parse_capture
 from hippo.journal.diaries import analysis_and_summary as analysis_and_summary
 from hippo.journal.diaries import diaries_in as diaries_in
-from hippo.journal.diaries import diary_receipt as diary_receipt
 from hippo.journal.sources import CLAUDE_CODE as CLAUDE_CODE
 from hippo.journal.waking import waking as waking
 from hippo.store.episodes import Fields as Fields

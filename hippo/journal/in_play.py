@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from hippo.core.likeness import Statement, quotes, terms_in
 from hippo.core.pieces import AUTOMATIC
 from hippo.phrases.deeds import Note
+from hippo.store.overheard import Quotable
 from hippo.store.records import OVERHEARD, Memory
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ NOTES_COMPARED = 500
 
 async def notes_in_play(
     event: "Event", mind: "Mind", since: float, near: str = "", also: Sequence[int] = ()
-) -> list[Memory]:
+) -> list[Quotable]:
     """Those that the session stored or was told, and those nearest to `near`, which a tool may have shown."""
     overheard = mind.core.overheard
     ids = [*also, *await overheard.said_in(event.session_id)]
@@ -25,10 +26,11 @@ async def notes_in_play(
     stored = await overheard.stored_since(event.session_id, event.project, since)
     nearest = [it.memory for it in await mind.recall.search(mind.cue(near), NEAREST)] if near else []
     found = {it.id: it for it in (*nearest, *said, *stored)}
-    return [it for it in found.values() if not _is_overheard(it)]
+    notes = (it for it in found.values() if not _is_overheard(it))
+    return [*notes, *await overheard.lines_met_in(event.session_id)]
 
 
-def quoted_in(text: str, notes: Iterable[Memory], *, strictly: bool = False) -> list[Memory]:
+def quoted_in(text: str, notes: Iterable[Quotable], *, strictly: bool = False) -> list[Quotable]:
     parts = [terms_in(it) for it in (text.split("\n") if strictly else [text])]
     noted = ((it, terms_in(it.text)) for it in notes)
     return [it for it, own in noted if any(quotes(part, own, strictly=strictly) for part in parts)]

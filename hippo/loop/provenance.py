@@ -8,6 +8,7 @@ from hippo.journal.in_play import quoted_in
 from hippo.loop.events import Event
 from hippo.loop.proposals import Proposal
 from hippo.loop.session import SAID, Session
+from hippo.store.overheard import Quotable
 from hippo.store.records import EVERYWHERE
 
 # A turn's prompt and reply, and those of turns that were interrupted before they could be looked at.
@@ -37,7 +38,8 @@ async def attribute_quotations(event: Event, session: Session, core: Core) -> No
         return
     said = (key.rpartition(":")[2] for key in session.under(f"{SAID}memory:"))
     ids = [int(it) for it in said if it.isdecimal() and len(it) <= 18]
-    notes = [
+    notes: list[Quotable] = [
+        *await core.overheard.lines_met_in(event.session_id),
         *(await core.store.memories.get_many(ids) if ids else []),
         *await core.store.memories.noted_in(EVERYWHERE, event.session_id, 0, RECENT_NOTES),
         *await core.overheard.stored_since(event.session_id, event.project, rows[-1].at.timestamp()),

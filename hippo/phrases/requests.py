@@ -136,7 +136,7 @@ def entry_lines(phrase: Phrase) -> Iterator[EntryLine | Unclear]:
         yield EntryLine(
             found["name"].strip("_ "), text, aliases[:20], "everywhere" in phrase.match[0].lower()
         )
-    elif not found and phrase.opens_line and 0 < len(phrase.words.split()) < 3:
+    elif not found and phrase.opens_line and (0 < len(phrase.words.split()) < 3 or ": " in phrase.words):
         yield Unclear("Write an entry as “Alphapedia: Name (other names): what is known”.")
 
 

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import asdict
+from uuid import UUID
 
 from hippo.errors import ConflictError, NotFoundError
 from hippo.store.database import Database
@@ -112,14 +113,21 @@ class Entries:
                   RETURNING {ENTRY}"""
         return (await self._db.all(Entry, sql, entry.id, name, name_key(name)))[0]
 
-    async def deleted(self, name: str, project: str | None) -> list[Entry]:
-        """Those of this name that are only among the revisions, the latest first."""
+    async def succeed(self, gone: Entry, restored: Entry) -> None:
+        """It takes over the uid, by which revisions and whatever was made from it know it."""
+        sql = """UPDATE hippo.entries SET uid = $1
+                 WHERE id = $2 AND NOT EXISTS (SELECT FROM hippo.entries WHERE uid = $1)"""
+        await self._db.rows(sql, gone.uid, restored.id)
+
+    async def deleted(self, name: str, project: str | None, uid: UUID | None = None) -> list[Entry]:
+        """Those of this name or uid that are only among the revisions, the latest first."""
         sql = f"""SELECT {ENTRY} FROM (
                     SELECT it.*, revisions.id AS revision FROM hippo.revisions,
                       jsonb_populate_record(NULL::hippo.entries, '{{"quiet": false}}' || revisions.body) AS it
                     WHERE kind = 'entry' AND reason = 'deleted' AND it.project IS NOT DISTINCT FROM $1
                   ) AS gone ORDER BY revision DESC"""
-        return [it for it in await self._db.all(Entry, sql, project) if name_key(it.name) == name_key(name)]
+        gone = await self._db.all(Entry, sql, project)
+        return [it for it in gone if name_key(it.name) == name_key(name) or it.uid == uid]
 
     async def purge(self, *entries: Entry) -> None:
         for entry in entries:

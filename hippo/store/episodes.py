@@ -185,6 +185,16 @@ class Episodes:
     async def delete(self, episode: Episode) -> None:
         await self._db.rows("DELETE FROM hippo.episodes WHERE id = $1", episode.id)
 
+    async def deleted(self, uid: UUID) -> Episode | None:
+        """As it was, if it is only among the revisions. It has no id, as that may be another's by now."""
+        sql = f"""SELECT {EPISODE} FROM (
+                    SELECT it.* FROM hippo.revisions,
+                      jsonb_populate_record(NULL::hippo.episodes, revisions.body || '{{"id": 0}}') AS it
+                    WHERE subject = $1 AND reason = 'deleted' AND revisions.kind = it.kind
+                      AND NOT EXISTS (SELECT FROM hippo.episodes WHERE uid = $1)
+                    ORDER BY revisions.id DESC LIMIT 1) AS gone"""
+        return await self._db.one(Episode, sql, uid)
+
     async def purge(self, episode: Episode) -> None:
         """Erase it, its revisions, and every mention of its recallable rows."""
         detach = "UPDATE hippo.memories SET episode_id = NULL WHERE episode_id = $1 RETURNING id"

@@ -1,5 +1,6 @@
 """What a purge takes along, by provenance, and what it must leave: the same words in other records."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
@@ -41,12 +42,29 @@ async def dependants(db: Database, uids: Sequence[UUID]) -> tuple[list[int], int
     return made, revisions
 
 
-async def holders(db: Database, texts: Sequence[str]) -> list[str]:
-    """In words for the user: whatever holds the opening of a line of these texts."""
+async def erase_made_from(db: Database, uids: Sequence[UUID]) -> None:
+    """For a memory, a trigger has done this already."""
+    await db.rows(
+        """WITH state AS (DELETE FROM hippo.session_state WHERE value -> 'made_from' ?| $1::uuid[]::text[]),
+                made AS (DELETE FROM hippo.memories WHERE extra -> 'made_from' ?| $1::uuid[]::text[]
+                         RETURNING episode_id),
+                diaries AS (DELETE FROM hippo.episodes WHERE id IN (TABLE made) RETURNING uid)
+           DELETE FROM hippo.revisions WHERE subject IN (TABLE diaries)""",
+        uids,
+    )
+
+
+def openings_of(texts: Sequence[str]) -> list[str]:
     lines = (
         " ".join(line.split())[:SOUGHT_CHARACTERS].rstrip(".") for it in texts for line in it.split("\n")
     )
-    sought = list(dict.fromkeys(line for line in lines if len(line) >= SHORTEST_SOUGHT))[:MOST_SOUGHT]
+    return list(dict.fromkeys(line for line in lines if len(line) >= SHORTEST_SOUGHT))[:MOST_SOUGHT]
+
+
+async def holders(db: Database, texts: Sequence[str]) -> list[str]:
+    """In words for the user: whatever holds the opening of a line of these texts."""
+    openings = openings_of(texts)
+    sought = list({*openings, *(json.dumps(it, ensure_ascii=False)[1:-1] for it in openings)})
     rows = await db.rows(
         f"""SELECT DISTINCT name FROM (
               SELECT 'memory m' || id AS name, text FROM hippo.memories WHERE episode_id IS NULL

@@ -1,11 +1,14 @@
-"""Which memories a kept turn or an automatic diary was made from.
+"""Which records a kept turn or an automatic diary was made from.
 
 Postgres does the rest, by the triggers of migration 0004: what is made from a memory is forgotten, restored
-and purged with it. So is any session state that lists the memory's uid under `made_from`.
+and purged with it. So is any session state that lists the memory's uid under `made_from`. For an entry or
+a todo, `erasing.erase_made_from` does the purging.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
+from uuid import UUID
 
 from hippo.store.database import Database
 from hippo.store.memories import IS_NOTE, MEMORY
@@ -14,10 +17,24 @@ from hippo.store.records import Memory
 TURN = "turn"
 CLAUDE_MEMORY = "claude-memory"
 MOST_IN_PLAY = 300
+HOOKS_IN_PLAY = 1_000
 
 _HERE = "(project = $2 OR project IS NULL)"
 # A file that was only picked up at session start is nobody's deed in this session.
 _BY_SESSION = f"(session_id = $1 OR session_id IS NULL AND source IS DISTINCT FROM '{CLAUDE_MEMORY}')"
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """A todo, or one line of an entry."""
+
+    uid: UUID
+    key: str
+    text: str
+    created_at: datetime
+
+
+Quotable = Memory | Line
 
 
 class Grounds:
@@ -35,6 +52,20 @@ class Grounds:
                  WHERE session_id = $1 AND key ~ '^said:memory:[0-9]{1,18}$'"""
         return [memory_id for (memory_id,) in await self._db.rows(sql, session_id)]
 
+    async def lines_met_in(self, session_id: str) -> list[Line]:
+        """Those of the entries and todos that this session wrote or was told."""
+        sql = f"""WITH met AS (
+                    SELECT DISTINCT split_part(key, ':', 1) AS sort, split_part(key, ':', 2)::bigint AS id
+                    FROM (SELECT about FROM hippo.trace WHERE session_id = $1
+                          ORDER BY id DESC LIMIT {HOOKS_IN_PLAY}) AS lately, unnest(about) AS key
+                    WHERE key ~ '^(entry|todo):[0-9]{{1,18}}$')
+                  SELECT uid, 'todo:' || id AS key, text, created_at
+                  FROM hippo.todos JOIN met USING (id) WHERE sort = 'todo'
+                  UNION ALL SELECT uid, 'entry:' || id, line, created_at
+                  FROM hippo.entries JOIN met USING (id), string_to_table(body, E'\\n') AS line
+                  WHERE sort = 'entry' AND line <> '' LIMIT {MOST_IN_PLAY}"""
+        return await self._db.all(Line, sql, session_id)
+
     async def withdrawn(self, uids: Sequence[str]) -> set[str]:
         """Those that are purged, or whose latest version is forgotten."""
         standing = await self._db.rows(
@@ -42,7 +73,9 @@ class Grounds:
                  SELECT uid, superseded_by, forgotten_at FROM hippo.memories
                  WHERE uid = ANY($1::text[]::uuid[])
                  UNION SELECT first, superseded_by, forgotten_at FROM hippo.memories JOIN chain ON id = next)
-               SELECT first::text FROM chain WHERE next IS NULL AND forgotten IS NULL""",
+               SELECT first::text FROM chain WHERE next IS NULL AND forgotten IS NULL
+               UNION SELECT uid::text FROM hippo.entries WHERE uid = ANY($1::text[]::uuid[])
+               UNION SELECT uid::text FROM hippo.todos WHERE uid = ANY($1::text[]::uuid[])""",
             uids,
         )
         return set(uids) - {uid for (uid,) in standing}

@@ -10,7 +10,8 @@ from typing import Any, TypeAlias
 
 from hippo import limits
 from hippo.errors import HippoError
-from hippo.text import clean, storable_json
+from hippo.shim import REDACTED
+from hippo.text import clean, loses_a_secret, storable_json
 from hippo.transfer.report import Accepted, Parsed, Record, Remark, Report, Skipped
 
 # A value takes at least two characters, so this also keeps a request under its limit of values.
@@ -22,6 +23,7 @@ OTHER_RECORD_WEIGHT = 10
 RECORD_DEPTH = limits.JSON_DEPTH - 3
 TOO_LARGE = 413
 GARBLED = "A record holds �, which stands for a byte that did not fit. Does its file mix two encodings?"
+HAD_A_SECRET = "A record held something that looked like a secret, and that was redacted."
 
 Deliver: TypeAlias = Callable[[list[Record], list[int]], Accepted]
 """Takes a batch, and `indexing` from the answer to the one before. An empty batch ends the import."""
@@ -61,13 +63,16 @@ def _batches(parsed: Iterable[Parsed], report: Report) -> Iterator[list[Record]]
         if isinstance(found, Record):
             # Secrets are redacted here too, so that they do not even cross the network.
             why = _fault(found.fields)
-            found = Skipped(found.where, why) if why else Record(found.where, storable_json(found.fields))
+            given = found.fields
+            found = Skipped(found.where, why) if why else Record(found.where, storable_json(given))
         if isinstance(found, Skipped):
             report.skipped.append(replace(found, why=clean(found.why)))
             continue
         text = json.dumps(found.fields)
         if "\\ufffd" in text and report.format != "hippo":
             report.notes.append(GARBLED)
+        if REDACTED in text and loses_a_secret(given):
+            report.notes.append(HAD_A_SECRET)
         if report.dry_run:
             if (identity := hash(str(found.fields.get("uid") or text))) in rehearsed:
                 report.unchanged += 1

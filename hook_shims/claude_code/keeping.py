@@ -51,7 +51,7 @@ class Keepsake:
     @property
     def surely_asks_to_store(self) -> bool:
         """Enough to tell the user of. Many a reply only mentions a diary."""
-        return self._holds((r'"diary"\s{0,9}:', *FORMS[1:]))
+        return self._holds((r'"diary"\s{0,9}:', "-- ?hippo diary", *FORMS[1:]))
 
     @property
     def shapes_the_session(self) -> bool:

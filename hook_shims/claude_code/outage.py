@@ -22,6 +22,8 @@ MALFORMED = (400, 413, 422)
 FAULT_SECONDS = 3600
 NOTICES_SHOWN = 10
 KEPT = "Hippo has kept that for now. Its receipt follows once it is stored."
+# Whatever opens otherwise may be a refusal, which is shown in any session.
+DONE = ("Noted", "Todo ", "New entry ", "Added to ", "Diary saved", "Saved the ", "Forgot ", "Corrected ")
 
 
 def get_through(
@@ -65,11 +67,9 @@ def get_through(
             messages.insert(
                 0, f"Hippo is away{cause}. Notes are kept until it is back; `hippo doctor` says more."
             )
-        messages = [
-            *_notices(spool, payload.get("session_id")),
-            *messages,
-            str(answer.get("systemMessage", "")),
-        ]
+        # `hippo doctor` sends a hook whose answer nobody sees.
+        notices = [] if payload.get("is_trial") else _notices(spool, payload.get("session_id"))
+        messages = [*notices, *messages, str(answer.get("systemMessage", ""))]
         if any(messages):
             answer["systemMessage"] = "\n".join(filter(None, messages))
     return json.dumps(answer).encode()
@@ -117,7 +117,8 @@ def _deliver(link: Link, spool: Spool, until: float | None, *, wait: bool) -> fl
 def _replay(link: Link, spool: Spool, name: str, until: float) -> None:
     kind = "warning"
     try:
-        notice, kind = parse(link.send(spool.load(name), until, replay=True)).get("systemMessage"), "receipt"
+        notice = str(parse(link.send(spool.load(name), until, replay=True)).get("systemMessage") or "")
+        kind = "receipt" if all(line.startswith(DONE) for line in notice.split("\n")) else "warning"
     except (ValueError, LookupError, TypeError):
         notice = f"Hippo could not read a kept note. It is in {spool.set_aside(name)}."
     except NoAnswerError as error:
@@ -129,7 +130,7 @@ def _replay(link: Link, spool: Spool, name: str, until: float) -> None:
     spool.remove(name)
     if notice:
         with suppress(OSError):
-            spool.write(f"{name}.{kind}", str(notice))
+            spool.write(f"{name}.{kind}", notice)
 
 
 def _keep(link: Link, spool: Spool, hook: Hook, payload: dict[str, object], reply_lost: bool) -> list[str]:

@@ -70,6 +70,13 @@ _IF_NOISE = [
     ),
     ("sig", r"([?&;](?i:sig|[a-z-]{0,10}signature)=)[^\s&#\"'<>)]+"),
     ("sess", r"((?i:session(?:id)?|sessid)=)[\w%.+/=:-]{16,}"),
+    (
+        "_key|token|secret|password",
+        r"((?:PASSWORD|SECRET|TOKEN|(?:API|SECRET|ACCESS|PRIVATE)_KEY)"
+        r"(?:(?:S|(?:_(?!(?:ID|SHA|HASH|NAME|ARN|KID|ADDRESS|VERSION|FINGERPRINT)\b)[A-Z0-9]{1,12}){1,3})"
+        r"[\"']? ?[=:] ?[\"']?|[\"'\])]{0,2} (?:\|\||\?\?|or) [\"']))"
+        r"(?=[^\s\"'`]{0,40}[A-Za-z])(?![\w.]{1,60}[(\[])[^\s\"'`]{8,200}",
+    ),
     ("sid=", r"(\bsid=)[\w%.+/=:-]{16,}"),
     ("curl", r"(\s-u [\"']?)[\w-]{16,200}(?=:[\s\"'])"),
 ]
@@ -162,15 +169,19 @@ _KEYWORD_HINTS = (
     "pepper",
     "pat",
 )
-_OF_WHAT = r"(?: (?:for|of|to|on|in|at|from)(?: [^\s:=]{1,40}){1,4}?| \([^()\n]{1,40}\))"
+_FENCE = r"(?:```\w{0,9}\r?\n)?"
+_OF_WHAT = (
+    r"(?:(?: (?:we|i|they) use)? (?:for|of|to|on|in|at|from)(?: [^\s:=]{1,40}){1,4}?| \([^()\n]{1,40}\))"
+)
 _NAMED = re.compile(
     rf"(?=[packst]){_KEYWORD}(?:"
     # A closing quotation mark or bracket, a type, and the sign. Or XML, a call, or a pair of name and value.
     r"(?:\\?[\"'`*\]]){0,3}(?::? (?:&?str|string|secretstr)(?= =))?"
     r"(?P<sign>[ \t]{0,40}(?:[:?]?=>?(?!=)|:(?!:)|<-|->|：))\**[ \t]{0,40}"
-    r"(?P<below>(?:[|>]-?)?\r?\n[ \t]{0,40})?"
+    rf"(?P<below>(?:[|>]-?)?\r?\n{_FENCE}[ \t]{{0,40}})?"
     r"|(?P<markup>>(?=[^<\n]{1,200}</)|\((?=[\"'])|[\"'], ?(?=[\"'])|[\"']?,?\s{1,40}[\"']?value[\"']?[:=] ?)"
-    rf"|(?P<said>{_OF_WHAT}?(?: (?:is|was)(?: now| still| just| set to| changed to)?:?| to| [-–—]|'s|:)) "
+    rf"|(?P<said>{_OF_WHAT}?(?: (?:is|was)(?: now| still| just| set to| changed to)?:?| to| [-–—]|'s|:))"
+    rf"(?: |(?<=is:)\r?\n{_FENCE})"
     r"|(?P<beside>[ \t]{1,40}(?:\| )?))"
     r"(?=(?:[brN@](?=[\"']))?(?P<quote>\\?[\"'`“‘])?(?P<first>\S))",
     re.IGNORECASE,
@@ -182,7 +193,9 @@ _CLOSING = {"“": "”", "‘": "’"}
 _BARE = re.compile(r"(?:(?!</|\\[nr\"])[^\s\"'`;]){1,120}")
 _REST = re.compile(r"[^\s\"'`;&<\\]*")
 _NEXT_FIELD = re.compile(r"[&,](?=[\w.-]{1,40}[=:])")
+_IS_A_TALLY = re.compile(r"(?i)pass[:=] ?\d+[,;|]? {1,9}(?:fail|skip)")
 _IS_LAST = re.compile(r"[\"'`,;)}]|\.?[ \t\r]{0,9}(?:\n|$|#|\|)|\. | for | \w{1,20}[:=]")
+_PUTS_IT_SOMEWHERE = re.compile(r"(?i)\b(?:add|copy|move|push|send|sync|upload|deploy)\w{0,3} (?:\w+ ){0,3}$")
 _WHOLE_NAME = re.compile(r"[\w.-]*")
 LONGEST_QUOTED = 4000
 _Row = tuple[int, str, Callable[[re.Match[str]], str]]
@@ -278,6 +291,8 @@ def _secret_after(named: re.Match[str], text: str) -> tuple[int, int] | None:
     before = text[max(named.start() - 60, 0) : named.start()]
     if not (kind := values.kind_of(before, named["word"])):
         return None
+    if (named["said"] or "").endswith(" to") and _PUTS_IT_SOMEWHERE.search(before):
+        return None
     start, quote = named.start("first"), named["quote"]
     end = text.find(_CLOSING.get(quote, quote), start, start + LONGEST_QUOTED) if quote else -1
     if not (quoted := end >= 0 and "\n" not in text[start:end]):
@@ -291,7 +306,7 @@ def _secret_after(named: re.Match[str], text: str) -> tuple[int, int] | None:
     if not quoted and not value.endswith(("_...", "-...")):
         value = value.rstrip(".,:)]}*?" if how != LITERAL else ".,)}")
         end = start + len(value)
-    if name.lower() == "pin" and not value.isdecimal():
+    if (name.lower() == "pin" and not value.isdecimal()) or _IS_A_TALLY.match(text, named.start()):
         return None
     words = lead.lower().split()
     if not values.is_secret(
@@ -316,7 +331,7 @@ def _reading(named: re.Match[str], kind: str, name: str, lead: str, quoted: bool
         kind = kind if named["sign"] and name != "PASS" else TOKEN
     if kind == TOKEN and name.lower() not in ("token", "pass", "pw", "pwd") and (is_variable or quoted):
         kind = SECRET
-    if named["below"]:
+    if named["below"] and "```" not in named["below"]:
         return BESIDE, values.KEY if kind == values.KEY else TOKEN if kind != PASSWORD else SECRET
     if named["said"]:
         return SAID, kind

@@ -51,6 +51,7 @@ _NOT_A_VALUE = re.compile(
 _REMARK = re.compile(
     r"(?i)[a-z-]{2,20}(?:ed|ing|ly|ble|ory|tions?|less|ual|atic|ive)|(?:in)?correct|(?:in)?valid|unknown"
     r"|forgotten|bitwarden|keychain|lastpass|keepass\w*|broken|secure|strong|random|private|public|unique"
+    r"|(?:out-of|up-to|(?:in|on)-(?:the|my|our|a))-[a-z-]+"
 )
 _MESSAGE = re.compile(
     r"(?i)\b(?:pass(?:word|phrase)s?|secret|token|key|must|should|please|enter|required|invalid|characters"
@@ -78,7 +79,7 @@ def kind_of(before: str, word: str) -> str | None:
     if word == "secret":
         return SECRET
     if word in ("password", "passwd", "passphrase", "passcode"):
-        return None if before.endswith(("1", "/")) else PASSWORD
+        return None if before.endswith(("1", "/", "show", "hide")) else PASSWORD
     if joined and not qualifier.endswith(("db", "ssh", "store", "key", "require", "master", "admin", "root")):
         return None
     if word in ("pass", "pwd", "pw", "psk", "pin"):
@@ -140,6 +141,8 @@ def is_secret(kind: str, how: str, value: str, *, quoted: bool, is_last: bool, b
         return len(value) >= 8 and (noisy or (is_mixed and not re.fullmatch(r"[a-z]+(?:[-_./]\w+)+", value)))
     if _IDENTIFIER.fullmatch(value) and not noisy and not (is_mixed and how == SAID):
         return False
+    if before in _ACTS_ON and re.fullmatch(r"[A-Z]{2,8}-\d+", value):
+        return False  # A ticket.
     if is_mixed or (noisy and has_letters):
         return len(value) >= 6
     if how == BESIDE or not is_last or before in _ACTS_ON or _REMARK.fullmatch(value):

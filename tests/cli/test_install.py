@@ -159,6 +159,14 @@ def test_doctor_sends_a_hook_through_the_installed_command_and_stores_nothing(la
     assert hippo.get("/api/stats")["totals"] == totals
 
 
+def test_doctor_notices_an_mcp_server_whose_python_is_gone(laptop):
+    assert doctor_on("mcp", laptop).startswith("ok")
+    config = json.loads((file := laptop.settings.parent / ".claude.json").read_text())
+    config["mcpServers"]["hippo"]["command"] = "/gone/python3"
+    file.write_text(json.dumps(config))
+    assert doctor_on("mcp", laptop).startswith("fail: /gone/python3 is gone")
+
+
 def test_doctor_notices_the_released_install_which_works_and_is_renewed_in_place(laptop):
     hook = {"type": "command", "command": f"{shlex.join(shim_command(laptop.home))} 2>/dev/null || true"}
     events = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "PostCompact", "SessionEnd")

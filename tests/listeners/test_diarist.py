@@ -345,3 +345,8 @@ def test_a_capture_in_a_reply_is_saved_once_even_when_replayed(hippo):
 def test_talk_about_diaries_and_captures_saves_nothing(hippo, reply):
     hippo.reply(reply, "s")
     assert hippo.get("/api/timeline")["items"] == []
+
+
+def test_a_diary_too_far_from_the_end_of_its_reply_is_refused_aloud(hippo):
+    reply = f"--- HIPPO DIARY ---\nThe kiln cracked.\n--- END DIARY ---\n{'More words. ' * 17_000}"
+    assert "The diary was not saved" in hippo.hook("Stop", last_assistant_message=reply)["systemMessage"]

@@ -142,6 +142,41 @@ def test_another_sessions_receipts_are_counted_and_not_quoted(laptop, hippo):
     assert laptop.prompt("hello")["systemMessage"].startswith("Hippo has taken in 1 more")
 
 
+def test_a_refusal_is_shown_in_whichever_session_comes_next_but_not_to_doctor(laptop, hippo):
+    laptop.unplug()
+    laptop.prompt(f"Alphapedia: {'Bob ' * 60}: tall", "theirs")
+    laptop.point_at(hippo.port)
+    assert laptop.run(payload("Stop", "trial", last_assistant_message="", is_trial=True)) == b""
+    assert laptop.prompt("hello")["systemMessage"].startswith("Hippo could not do that")
+
+
+def test_a_yes_that_fell_into_an_outage_is_asked_for_again(laptop, hippo):
+    for text in ("Note to self: Dana lives in Leeds", "Hey Memno, forget everything about Dana"):
+        laptop.prompt(text)
+    laptop.unplug()
+    laptop.prompt("yes")
+    laptop.point_at(hippo.port)
+    assert "Nothing was forgotten" in laptop.prompt("hello")["systemMessage"]
+
+
+def test_a_diary_in_an_outage_is_said_to_be_kept(laptop):
+    laptop.unplug()
+    diary = "--- HIPPO DIARY ---\nThe kiln cracked.\n--- END DIARY ---"
+    assert KEPT in json.loads(laptop.run(payload("Stop", last_assistant_message=diary)))["systemMessage"]
+
+
+def test_a_folder_above_the_checkout_sets_off_no_trigger(laptop, hippo, tmp_path):
+    hippo.only("lookout")
+    (root := tmp_path / "api" / "shop").joinpath(".git").mkdir(parents=True)
+    hippo.remember("Handlers are generated.", when={"paths": ["api/"]})
+
+    def edit(path):
+        call = {"tool_name": "Edit", "tool_input": {"file_path": f"{root}/{path}"}}
+        return laptop.run(payload("PostToolBatch", cwd=f"{root}/api", tool_calls=[call]))
+
+    assert (edit("README.md"), b"Handlers" in edit("api/a.py")) == (b"", True)
+
+
 def test_claude_moving_into_a_nested_clone_stays_in_the_project(laptop, hippo, tmp_path):
     (tmp_path / ".git").mkdir()
     (tmp_path / "vendor" / ".git").mkdir(parents=True)

@@ -4,7 +4,7 @@ import { api, path } from "../api.js";
 import { button, linkButton } from "../controls/buttons.js";
 import { emptyState, facts, meta } from "../controls/layout.js";
 import { pagedList } from "../controls/list.js";
-import { confirmed, notify } from "../controls/overlays.js";
+import { confirmed, notify, reportPurge } from "../controls/overlays.js";
 import { nearMoment, spell } from "../dates.js";
 import { h } from "../dom.js";
 import { KINDS, filledFields } from "../episodes.js";
@@ -36,8 +36,9 @@ function revisionRow(page, revision) {
 
   async function erase() {
     if (!(await confirmed("Erase this version?", "This cannot be undone.", "Erase for good"))) return;
-    await api.delete(`/api/revisions/${id}`);
+    const { erasure } = await api.delete(`/api/revisions/${id}`);
     await page.refresh();
+    reportPurge("this version", erasure);
   }
 
   return h("li.card",
