@@ -51,7 +51,7 @@ _ASKING = re.compile(r"\?$|^(?:wh(?:at|en|ere|ich|o|y)|how|did|does|is|are|was|w
 _ONE_QUESTION = re.compile(r"[^\n?]{1,200}\?")
 _ABOUT_US = re.compile(r"\b(?:i|you|we|this|these|our|my|your)\b", re.IGNORECASE)
 _CHANGE = re.compile(
-    r"\b(?:(?:moved|switched|migrated|changed|renamed|upgraded|downgraded)\b[^.]{0,60}\b(?:to|from|off)"
+    r"\b(?:(?:moved|switched|migrated|changed|renamed|upgraded|downgraded)\b[^.:]{0,60}\b(?:to|from|off)"
     r"|no longer|any ?more|(?:is|are|we|i) now|now (?:uses?|lives?|runs?|works?|go(?:es)?|on|in|at)"
     r"|(?:stopped|quit) \w+ing|replaced\b.{0,40}\b(?:by|with|as)"
     r"|(?:we|i) dropped|retired|deprecated|uses \S+ instead of|(?:is|are|uses?|runs?|lives?) .{1,30} now$)\b",
