@@ -67,6 +67,14 @@ def test_a_change_is_found_among_other_notes_on_its_subject(hippo, change):
     assert marks_in(hippo.prompt("where is the staging database hosted?"))[:2] == [new, old]
 
 
+def test_news_of_someone_does_not_come_with_every_note_on_them(hippo):
+    old = hippo.remember("Priya plays the cello on Thursdays.", created_at="2025-06-01T12:00:00Z")
+    for text in ("Priya hates coriander.", "Priya has a beagle.", "Priya is now a team lead."):
+        hippo.remember(text)
+    hippo.only("associator")
+    assert marks_in(hippo.prompt("which day does Priya play the cello?")) == [old]
+
+
 def test_a_rule_at_the_start_comes_with_the_note_that_changes_it(hippo):
     rule = hippo.remember("Always use npm for installs.", created_at="2025-06-01T12:00:00Z")
     change = hippo.remember("We switched from npm to pnpm.")

@@ -1,5 +1,6 @@
 """A newer note that changes an older one comes with it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,9 +17,12 @@ from hippo.store.records import Scope
 # A note that says something has changed must be this near the older one, and share a telling word.
 SAME_MATTER = 0.1
 LEAST_WEIGHT = 0.2
-# Unless the older one opens with every word of what has changed, and one is this rare in the language.
+# Or else the older one says where or how that very thing is kept, which has a rare word and few notes.
 LEAST_RARITY = 0.3
+MOST_NOTES = 10
 LATEST_CHANGES = 5
+_PLACED = re.compile(r"\b(?:(?:is|are|hosted|kept|lives?|runs?) (?:on|in|at)|uses?)\b", re.IGNORECASE)
+_ROLE = re.compile(r"\bis (now )?an? ", re.IGNORECASE)
 
 
 async def with_changes(stages: Stages, scope: Scope, passed: Sequence[tuple[Judged, Match]]) -> list[Match]:
@@ -50,12 +54,21 @@ async def change_to(stages: Stages, scope: Scope, old: Match, row: int | None = 
     near = near[nearness.max(axis=1, initial=0) >= SAME_MATTER]
     probe, rows = Probe(view, None), np.union1d(any_change[-LATEST_CHANGES:], near[-1:])
     judged = latest_first(await stages.judge(probe, probe.best_of(rows, len(rows))))
-    judged = [it for it in judged if it.passage != old.passage]
+    judged = [it for it in judged if it.passage != old.passage and not _is_mere_news(it.passage, old.passage)]
 
     def is_of_that_thing(it: Judged) -> bool:
-        thing = changed_thing(it.passage)
-        return thing <= set(subject) and view.calibration.rarities([*thing]).max(initial=0) >= LEAST_RARITY
+        thing = [*changed_thing(it.passage)]
+        if not (thing and {*thing} <= {*subject} and _PLACED.search(old.passage)):
+            return False
+        notes = min(map(len, weigh(thing, view)[0]))
+        return notes <= MOST_NOTES and bool(view.calibration.rarities(thing).max() >= LEAST_RARITY)
 
     found = [*filter(is_of_that_thing, judged), *(it for it in judged if it.candidate.row in near)]
     reason = f"newer than {old.key}, which it changes"
     return replace(found[0].match(old.score + 0.001), reason=reason) if found else None
+
+
+def _is_mere_news(newer: str, older: str) -> bool:
+    """That someone "is now a manager" changes only what they were said to be."""
+    role = _ROLE.search(newer)
+    return bool(role and role[1]) and not _ROLE.search(older)
