@@ -24,8 +24,8 @@ class Overheard(Owner):
     async def said_in(self, session_id: str) -> list[int]:
         return await Grounds(self._store.db).said_in(session_id)
 
-    async def lines_met_in(self, session_id: str) -> list[Line]:
-        return await Grounds(self._store.db).lines_met_in(session_id)
+    async def lines_of(self, keys: Sequence[str]) -> list[Line]:
+        return await Grounds(self._store.db).lines_of(keys) if keys else []
 
     async def withdrawn(self, uids: Sequence[str]) -> set[str]:
         return await Grounds(self._store.db).withdrawn(uids) if uids else set()

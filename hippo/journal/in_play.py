@@ -27,7 +27,7 @@ async def notes_in_play(
     nearest = [it.memory for it in await mind.recall.search(mind.cue(near), NEAREST)] if near else []
     found = {it.id: it for it in (*nearest, *said, *stored)}
     notes = (it for it in found.values() if not _is_overheard(it))
-    return [*notes, *await overheard.lines_met_in(event.session_id)]
+    return [*notes, *await overheard.lines_of(mind.met)]
 
 
 def quoted_in(text: str, notes: Iterable[Quotable], *, strictly: bool = False) -> list[Quotable]:

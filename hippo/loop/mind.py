@@ -57,6 +57,8 @@ class Mind:
         self.scope = hook.scope
         self.turn = hook.session.turn
         """How many prompts this session has had, this one included."""
+        self.met = hook.session.met
+        """The keys of the entries and todos that this session wrote or was told."""
         self.state: dict[str, Any] = deepcopy(held) if (held := hook.session.get(LISTENER + name)) else {}
         """This listener's own JSON state in this session. It is saved unless the listener fails."""
         self._name = name

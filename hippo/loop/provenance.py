@@ -39,7 +39,7 @@ async def attribute_quotations(event: Event, session: Session, core: Core) -> No
     said = (key.rpartition(":")[2] for key in session.under(f"{SAID}memory:"))
     ids = [int(it) for it in said if it.isdecimal() and len(it) <= 18]
     notes: list[Quotable] = [
-        *await core.overheard.lines_met_in(event.session_id),
+        *await core.overheard.lines_of(session.met),
         *(await core.store.memories.get_many(ids) if ids else []),
         *await core.store.memories.noted_in(EVERYWHERE, event.session_id, 0, RECENT_NOTES),
         *await core.overheard.stored_since(event.session_id, event.project, rows[-1].at.timestamp()),

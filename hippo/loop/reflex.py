@@ -203,6 +203,7 @@ class Reflex:
         outcome = await self._think(hook, caller)
         milliseconds = (time.monotonic() - started) * 1000
         acted = bool(outcome.receipts)
+        session.meet(outcome.about)
         # A tool call is never sent twice, and would crowd out the hooks that may be.
         if acted or not isinstance(event, ToolStep | BeforeTool):
             # A failure is told again too, in case this reply is lost.

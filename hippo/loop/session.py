@@ -1,5 +1,6 @@
 """One session's state while a hook is served: read in one query, written back in one."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
@@ -17,6 +18,8 @@ FOREBEARS = "forebears"
 REWOUND = "rewound"
 RECENT_HOOKS = 8
 RECENT_REWINDS = 200
+MOST_MET = 100
+_ENTRY_OR_TODO = re.compile(r"(?:entry|todo):[0-9]{1,18}")
 
 
 def context_of(event: Event) -> str:
@@ -66,6 +69,15 @@ class Session:
     def spend_at_tool_step(self, items: int, characters: int) -> None:
         earlier_items, earlier_characters = self.spent_at_tool_steps
         self.put(TOOL_STEPS, [self.turn, earlier_items + items, earlier_characters + characters])
+
+    @property
+    def met(self) -> list[str]:
+        """The keys of the entries and todos that it wrote or was told, and so may retell."""
+        return list(self.get("met", []))
+
+    def meet(self, keys: Sequence[str]) -> None:
+        if new := [it for it in keys if _ENTRY_OR_TODO.fullmatch(it) and it not in self.met]:
+            self.put("met", [*self.met, *new][-MOST_MET:])
 
     def has_said(self, key: str) -> bool:
         self.was_asked = True

@@ -17,7 +17,6 @@ from hippo.store.records import Memory
 TURN = "turn"
 CLAUDE_MEMORY = "claude-memory"
 MOST_IN_PLAY = 300
-HOOKS_IN_PLAY = 1_000
 
 _HERE = "(project = $2 OR project IS NULL)"
 # A file that was only picked up at session start is nobody's deed in this session.
@@ -52,19 +51,15 @@ class Grounds:
                  WHERE session_id = $1 AND key ~ '^said:memory:[0-9]{1,18}$'"""
         return [memory_id for (memory_id,) in await self._db.rows(sql, session_id)]
 
-    async def lines_met_in(self, session_id: str) -> list[Line]:
-        """Those of the entries and todos that this session wrote or was told."""
-        sql = f"""WITH met AS (
-                    SELECT DISTINCT split_part(key, ':', 1) AS sort, split_part(key, ':', 2)::bigint AS id
-                    FROM (SELECT about FROM hippo.trace WHERE session_id = $1
-                          ORDER BY id DESC LIMIT {HOOKS_IN_PLAY}) AS lately, unnest(about) AS key
-                    WHERE key ~ '^(entry|todo):[0-9]{{1,18}}$')
-                  SELECT uid, 'todo:' || id AS key, text, created_at
-                  FROM hippo.todos JOIN met USING (id) WHERE sort = 'todo'
+    async def lines_of(self, keys: Sequence[str]) -> list[Line]:
+        """Those of the entries and todos with these keys."""
+        sql = f"""SELECT uid, 'todo:' || id AS key, text, created_at FROM hippo.todos WHERE id = ANY($1)
                   UNION ALL SELECT uid, 'entry:' || id, line, created_at
-                  FROM hippo.entries JOIN met USING (id), string_to_table(body, E'\\n') AS line
-                  WHERE sort = 'entry' AND line <> '' LIMIT {MOST_IN_PLAY}"""
-        return await self._db.all(Line, sql, session_id)
+                  FROM hippo.entries, string_to_table(body, E'\\n') AS line
+                  WHERE id = ANY($2) AND line <> '' LIMIT {MOST_IN_PLAY}"""
+        named = [key.partition(":") for key in keys]
+        ids = ([int(number) for own, _, number in named if own == sort] for sort in ("todo", "entry"))
+        return await self._db.all(Line, sql, *ids)
 
     async def withdrawn(self, uids: Sequence[str]) -> set[str]:
         """Those that are purged, or whose latest version is forgotten."""
