@@ -85,6 +85,14 @@ def test_a_device_signs_in_with_its_token_until_it_is_revoked(new_tab, hippo):
     assert tab.refusals()
 
 
+def test_a_page_that_was_signed_out_sends_nothing_more(tab):
+    tab.visit("memories")
+    tab.page.evaluate("localStorage.clear()")
+    tab.field("Search memories").fill("kiln")
+    tab.shows("To sign in")
+    assert tab.refusals() == []
+
+
 @pytest.mark.parametrize("full", [False, True], ids=["empty", "full"])
 def test_every_view_is_accessible_and_fits_a_phone(tab, hippo, full):
     if full:

@@ -59,6 +59,8 @@ export function onSignInChange(listen) {
 }
 
 export async function request(method, path, { query, body, token = localStorage.getItem(TOKEN) } = {}) {
+  // Another tab may have signed out while this one still had something to send.
+  if (token === null) throw signedOut(token);
   const headers = {
     Authorization: `Bearer ${token}`,
     "Content-Type": "application/json",
@@ -68,14 +70,18 @@ export async function request(method, path, { query, body, token = localStorage.
   const options = { method, headers, signal, body: JSON.stringify(body), cache: "no-store" };
   const response = await fetch(path + queryString(query), options).catch(noAnswer);
   if (response.ok) return response;
-  if (response.status === 401 && token === localStorage.getItem(TOKEN)) signOut();
-  if (response.status === 401) throw new ApiError(401, "This browser is signed out. Run “hippo open”.");
+  if (response.status === 401) throw signedOut(token);
   const { detail } = await response.json().catch(() => ({}));
   throw new ApiError(response.status, detail ?? `Hippo answered ${response.status}.`);
 }
 
 async function json(method, path, query, body) {
   return (await request(method, path, { query, body })).json().catch(noAnswer);
+}
+
+function signedOut(token) {
+  if (token === localStorage.getItem(TOKEN)) signOut();
+  return new ApiError(401, "This browser is signed out. Run “hippo open”.");
 }
 
 function noAnswer() {
