@@ -169,7 +169,8 @@ def _prefixes_in(line: str) -> list[list[str]]:
 
 
 def _only_looks(command: list[str]) -> bool:
-    return program_of(command) in _LOOKING_PROGRAMS or any(begins(command, it) for it in _LOOKING)
+    program = program_of(command)
+    return program in _LOOKING_PROGRAMS or any(it[0] == program and begins(command, it) for it in _LOOKING)
 
 
 def _is_broad_command(prefix: list[str]) -> bool:

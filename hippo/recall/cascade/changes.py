@@ -52,13 +52,16 @@ async def change_to(stages: Stages, scope: Scope, old: Match, row: int | None = 
     near = changing([term for term, weight in weights if weight >= LEAST_WEIGHT])[-AMONG_ROWS:]
     nearness = view.centred(index.vectors(near)) @ view.centred(index.vectors(own)).T
     near = near[nearness.max(axis=1, initial=0) >= SAME_MATTER]
-    probe, rows = Probe(view, None), np.union1d(any_change[-LATEST_CHANGES:], near[-1:])
+    latest, is_placed = any_change[-LATEST_CHANGES:], bool(_PLACED.search(old.passage))
+    if not len(rows := np.union1d(latest if is_placed else np.intersect1d(latest, near), near[-1:])):
+        return None
+    probe = Probe(view, None)
     judged = latest_first(await stages.judge(probe, probe.best_of(rows, len(rows))))
     judged = [it for it in judged if it.passage != old.passage and not _is_mere_news(it.passage, old.passage)]
 
     def is_of_that_thing(it: Judged) -> bool:
         thing = [*changed_thing(it.passage)]
-        if not (thing and {*thing} <= {*subject} and _PLACED.search(old.passage)):
+        if not (thing and {*thing} <= {*subject} and is_placed):
             return False
         notes = min(map(len, weigh(thing, view)[0]))
         return notes <= MOST_NOTES and bool(view.calibration.rarities(thing).max() >= LEAST_RARITY)
