@@ -1,5 +1,6 @@
 """The wording that receipts share."""
 
+from hippo.shim import was_redacted
 from hippo.store.records import Memory, Todo
 from hippo.text import one_line
 
@@ -16,4 +17,4 @@ def quotation(record: Memory | Todo) -> str:
 
 
 def redaction_notice(*stored: object) -> str:
-    return " (a secret in it was redacted)" if "[redacted]" in str(stored) else ""
+    return " (a secret in it was redacted)" if was_redacted(str(stored)) else ""

@@ -3,6 +3,7 @@
 import pytest
 
 from benchmarks.rig import payload
+from tests.journal.test_mcp import server
 from tests.transfer.rig import uploaded
 
 SECRET = "Xk29fjq7zP01w"
@@ -38,6 +39,26 @@ def test_by_the_api(hippo, method, path, body):
 def test_by_a_hook(hippo, said):
     receipt = hippo.shim(payload("Stop", last_assistant_message=said)).stdout.decode()
     assert "was redacted" in receipt and SECRET not in receipt
+
+
+async def test_by_mcp(hippo, tmp_path):
+    calls = {
+        "elle_hibernate": {"text": CAPTURE},
+        "elle_append_thread": {"text": TEXT},
+        "elle_update_l1": {"text": TEXT},
+        "write_diary": {"diary": TEXT},
+        "remember": {"text": TEXT},
+        "keep_entry": {"name": "Staging password", "text": SECRET},
+    }
+    async with server(hippo, tmp_path) as client:
+        for tool, arguments in calls.items():
+            reply = (await client.call_tool(tool, arguments)).content[0].text
+            assert "was redacted" in reply and SECRET not in reply, tool
+
+
+def test_by_a_pasted_capture(hippo):
+    printed = hippo.cli("capture", input=CAPTURE).stdout
+    assert "was redacted" in printed and SECRET not in printed
 
 
 def test_by_an_import(hippo):
