@@ -42,8 +42,9 @@ class Grounds:
 
     async def stored_since(self, session_id: str, project: str | None, since: datetime) -> list[Memory]:
         """The notes that this session may have stored, by any path."""
+        # Ordered by id alone, Postgres comes to walk the whole table in the hope of reaching the limit soon.
         sql = f"""SELECT {MEMORY} FROM hippo.memories WHERE stored_at > $3 AND {_HERE} AND {_BY_SESSION}
-                  AND {IS_NOTE} ORDER BY id DESC LIMIT {MOST_IN_PLAY}"""
+                  AND {IS_NOTE} ORDER BY stored_at DESC, id DESC LIMIT {MOST_IN_PLAY}"""
         return await self._db.all(Memory, sql, session_id, project, since)
 
     async def said_in(self, session_id: str) -> list[int]:

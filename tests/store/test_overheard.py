@@ -1,0 +1,27 @@
+from datetime import UTC, datetime, timedelta
+
+from hippo.store.overheard import Grounds
+from hippo.store.records import EVERYWHERE, NewMemory
+
+STORED = 10_000
+# The last few hundred are what other sessions have just stored.
+NOTES = f"""INSERT INTO hippo.memories (uid, text, project, created_at, stored_at, session_id)
+  SELECT gen_random_uuid(), 'Fact ' || n, 'kiln', at, at, CASE WHEN n > 9500 THEN 'other ' || n % 50 END
+  FROM generate_series(1, {STORED}) AS n,
+       LATERAL (SELECT NOW() - interval '1 day' * (n <= 9500)::int) AS stored(at)"""
+ROWS_READ = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'memories'"
+
+
+async def test_what_each_reply_asks_does_not_read_the_whole_store(store):
+    """From its sixth run on, Postgres may give a statement one plan for all arguments."""
+    grounds, began = Grounds(store.db), datetime.now(UTC) - timedelta(hours=1)
+    await store.db.rows(NOTES)
+    [new] = await store.memories.add([NewMemory("Fire slowly", began, project="kiln", session_id="s")])
+    await store.db.rows("ANALYZE hippo.memories")
+    async with store.db.transaction():
+        for _ in range(12):
+            before = await store.db.value(ROWS_READ)
+            assert await grounds.stored_since("s", "kiln", began) == [new]
+            assert await store.memories.noted_in(EVERYWHERE, "s", 0, 100) == [new]
+            assert await grounds.withdrawn([str(new.uid)]) == set()
+            assert await store.db.value(ROWS_READ) - before < STORED / 10
