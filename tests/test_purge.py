@@ -200,3 +200,26 @@ def test_what_a_person_wrote_is_left_and_named(hippo):
     note = hippo.remember(NOTE)
     hippo.call("PUT", "/api/entries/Releases", {"body": f"Remember: {NOTE.lower()}"})
     assert "still in: entry Releases." in hippo.cli("forget", f"m{note}", "--purge").stdout
+
+
+@pytest.mark.parametrize(
+    ("said", "path"),
+    [
+        (f"Alphapedia: Marta: she is away for {WORD} training at the clinic", "/api/entries/Marta"),
+        (f"Note to self: Marta is away for {WORD} training at the clinic", "/api/memories/{id}"),
+    ],
+)
+def test_what_only_a_subagent_was_told_is_followed_into_its_parents_reply(hippo, said, path):
+    hippo.prompt(said, "made")
+    hippo.only("briefer", "diarist", "harvester")  # No other listener brings it to the parent's notice.
+    assert WORD not in hippo.prompt("why does the rota export crash?", "one")
+    task = {"prompt": "Where is Marta? Is she away for training at the clinic?"}
+    hippo.hook("PreToolUse", "one", tool_name="Agent", tool_input=task)
+    assert WORD in str(hippo.hook("SubagentStart", "one", agent_id="a1", agent_type="general-purpose"))
+    hippo.hook("SubagentStop", "one", agent_id="a1", last_assistant_message="See my report.")
+    cause = f"The root cause is that Marta is away for {WORD} training at the clinic."
+    hippo.reply(f"Found it. {cause} I fixed it, and the tests pass.", "one")
+    rows(hippo)
+    oldest = min(hippo.get("/api/memories")["items"], key=lambda it: it["id"])
+    hippo.call("DELETE", path.format(**oldest), purge=True, project=PROJECT)
+    assert [row for row in rows(hippo) if WORD in row] == []

@@ -24,7 +24,8 @@ async def erase(store: Store, records: Sequence[Record], purge: Awaitable[object
     keys = [it.key.partition("@")[0] for it in records]
     traces = await erase_traces(store, [*keys, *(f"memory:{it}" for it in made)])
     await purge
-    await erase_made_from(store.db, uids)
+    if others := [it.uid for it in records if not isinstance(it, Memory)]:
+        await erase_made_from(store.db, others)
     removed = _counted({"revisions": revisions, "memories made from it": len(made)}) | traces
     return Erasure(removed, await holders(store.db, [_text_of(it) for it in records]))
 

@@ -57,8 +57,6 @@ class Mind:
         self.scope = hook.scope
         self.turn = hook.session.turn
         """How many prompts this session has had, this one included."""
-        self.met = hook.session.met
-        """The keys of the entries and todos that this session wrote or was told."""
         self.state: dict[str, Any] = deepcopy(held) if (held := hook.session.get(LISTENER + name)) else {}
         """This listener's own JSON state in this session. It is saved unless the listener fails."""
         self._name = name
@@ -66,6 +64,11 @@ class Mind:
         self._options = options
         self._deeds = 0
         self._written: list[object] = []
+
+    @property
+    def met(self) -> list[str]:
+        """The keys of the entries and todos that this session wrote or was told, and its subagents' too."""
+        return self._hook.session.met
 
     def settings(self, model: type[Options]) -> Options:
         """This listener's table in hippo.toml."""

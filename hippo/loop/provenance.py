@@ -7,7 +7,7 @@ from hippo.core import Core
 from hippo.journal.in_play import quoted_in
 from hippo.loop.events import Event
 from hippo.loop.proposals import Proposal
-from hippo.loop.session import SAID, Session
+from hippo.loop.session import MOST_MET, SUBAGENTS_MET, Session
 from hippo.store.overheard import Quotable
 from hippo.store.records import EVERYWHERE
 
@@ -32,12 +32,17 @@ def sources_of(proposal: Proposal) -> set[str]:
     return own | marked_in([proposal.text] if proposal.form == "verbatim" else [])
 
 
+async def hand_to_parent(event: Event, session: Session, core: Core) -> None:
+    """A subagent's report may carry what it was told into its parent's reply."""
+    if keys := [*session.met, *session.notes_said]:
+        await core.store.sessions.extend(event.session_id, SUBAGENTS_MET, keys, MOST_MET)
+
+
 async def attribute_quotations(event: Event, session: Session, core: Core) -> None:
     """The trace keeps the opening of what was said, which may retell a note that this session met or made."""
     if not (rows := await core.store.sessions.last_utterances(event.session_id, RECENT_UTTERANCES)):
         return
-    said = (key.rpartition(":")[2] for key in session.under(f"{SAID}memory:"))
-    ids = [int(it) for it in said if it.isdecimal() and len(it) <= 18]
+    ids = [int(key.partition(":")[2]) for key in session.notes_said]
     notes: list[Quotable] = [
         *await core.overheard.lines_of(session.met),
         *(await core.store.memories.get_many(ids) if ids else []),

@@ -28,7 +28,7 @@ from hippo.loop.events import (
 from hippo.loop.mind import Hook
 from hippo.loop.pause_list import PauseList
 from hippo.loop.payloads import prompt_of
-from hippo.loop.provenance import attribute_quotations, marked_in, records_among
+from hippo.loop.provenance import attribute_quotations, hand_to_parent, marked_in, records_among
 from hippo.loop.registry import Registry
 from hippo.loop.running import take_turn
 from hippo.loop.session import CONVERSATION, Session, context_of
@@ -204,6 +204,8 @@ class Reflex:
         milliseconds = (time.monotonic() - started) * 1000
         acted = bool(outcome.receipts)
         session.meet(outcome.about)
+        if isinstance(event, SubagentStop):
+            await hand_to_parent(event, session, self._core)
         # A tool call is never sent twice, and would crowd out the hooks that may be.
         if acted or not isinstance(event, ToolStep | BeforeTool):
             # A failure is told again too, in case this reply is lost.

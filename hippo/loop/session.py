@@ -16,9 +16,11 @@ CONVERSATION = "conversation"
 TOOL_STEPS = "tool_steps"
 FOREBEARS = "forebears"
 REWOUND = "rewound"
+SUBAGENTS_MET = "subagents_met"
 RECENT_HOOKS = 8
 RECENT_REWINDS = 200
 MOST_MET = 100
+_MEMORY = re.compile(r"memory:[0-9]{1,18}")
 _ENTRY_OR_TODO = re.compile(r"(?:entry|todo):[0-9]{1,18}")
 
 
@@ -72,12 +74,17 @@ class Session:
 
     @property
     def met(self) -> list[str]:
-        """The keys of the entries and todos that it wrote or was told, and so may retell."""
-        return list(self.get("met", []))
+        """The keys of what it may retell: the entries and todos that it met, and what its subagents did."""
+        return [*self.get("met", []), *self.get(SUBAGENTS_MET, [])]
+
+    @property
+    def notes_said(self) -> list[str]:
+        keys = (key.removeprefix(SAID) for key in self.under(SAID))
+        return [it for it in keys if _MEMORY.fullmatch(it)]
 
     def meet(self, keys: Sequence[str]) -> None:
         if new := [it for it in keys if _ENTRY_OR_TODO.fullmatch(it) and it not in self.met]:
-            self.put("met", [*self.met, *new][-MOST_MET:])
+            self.put("met", [*self.get("met", []), *new][-MOST_MET:])
 
     def has_said(self, key: str) -> bool:
         self.was_asked = True

@@ -43,7 +43,7 @@ async def dependants(db: Database, uids: Sequence[UUID]) -> tuple[list[int], int
 
 
 async def erase_made_from(db: Database, uids: Sequence[UUID]) -> None:
-    """For a memory, a trigger has done this already."""
+    """For a memory, a trigger does this."""
     await db.rows(
         """WITH state AS (DELETE FROM hippo.session_state WHERE value -> 'made_from' ?| $1::uuid[]::text[]),
                 made AS (DELETE FROM hippo.memories WHERE extra -> 'made_from' ?| $1::uuid[]::text[]

@@ -25,7 +25,7 @@ _BY_SESSION = f"(session_id = $1 OR session_id IS NULL AND source IS DISTINCT FR
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """A todo, or one line of an entry."""
+    """A todo, a note, or one line of an entry."""
 
     uid: UUID
     key: str
@@ -53,13 +53,16 @@ class Grounds:
         return [memory_id for (memory_id,) in await self._db.rows(sql, session_id)]
 
     async def lines_of(self, keys: Sequence[str]) -> list[Line]:
-        """Those of the entries and todos with these keys."""
+        """Those of the records with these keys."""
         sql = f"""SELECT uid, 'todo:' || id AS key, text, created_at FROM hippo.todos WHERE id = ANY($1)
+                  UNION ALL SELECT uid, 'memory:' || id, text, created_at FROM hippo.memories
+                  WHERE id = ANY($3) AND {IS_NOTE}
                   UNION ALL SELECT uid, 'entry:' || id, line, created_at
                   FROM hippo.entries, string_to_table(body, E'\\n') AS line
                   WHERE id = ANY($2) AND line <> '' LIMIT {MOST_IN_PLAY}"""
         named = [key.partition(":") for key in keys]
-        ids = ([int(number) for own, _, number in named if own == sort] for sort in ("todo", "entry"))
+        sorts = "todo", "entry", "memory"
+        ids = ([int(number) for own, _, number in named if own == sort] for sort in sorts)
         return await self._db.all(Line, sql, *ids)
 
     async def withdrawn(self, uids: Sequence[str]) -> set[str]:

@@ -130,6 +130,17 @@ class Sessions:
             [storable_json(_row(hearing))] if hearing else [],
         )
 
+    async def extend(self, session_id: str, key: str, items: Sequence[str], most: int) -> None:
+        """Add to a list in the state, of which the last `most` stay. Concurrent callers lose nothing."""
+        await self._db.rows(
+            f"""INSERT INTO hippo.session_state AS held (session_id, key, value) VALUES ($1, $2, $3)
+                ON CONFLICT (session_id, key) DO UPDATE SET updated_at = NOW(), value =
+                  jsonb_path_query_array((held.value - $4::text[]) || EXCLUDED.value,
+                                         '$[last - {most - 1} to last]')
+                RETURNING {_NO_FSYNC}""",
+            *(session_id, key, items[-most:], items),
+        )
+
     async def last_utterances(self, session_id: str, count: int) -> list[Heard]:
         """The newest first."""
         return await self._db.all(

@@ -17,3 +17,10 @@ async def test_a_session_ages_out_only_when_all_of_it_is_idle(store):
     await store.sessions.age_out(timedelta(30))
     assert [await store.sessions.state(it) for it in ("idle", "busy")] == [{}, {"old": 1}]
     assert [it.id for it in (await store.sessions.page(limit=9, offset=0)).items] == ["busy"]
+
+
+async def test_a_list_that_many_extend_at_once_keeps_each_item_once_up_to_its_limit(store):
+    await asyncio.gather(*(store.sessions.extend("s", "met", [str(n), "same"], 20) for n in range(9)))
+    assert sorted((await store.sessions.state("s"))["met"]) == [*"012345678", "same"]
+    await store.sessions.extend("s", "met", ["a", "b"], 3)
+    assert await store.sessions.state("s") == {"met": ["same", "a", "b"]}
