@@ -76,11 +76,11 @@ async def scribe(event: Utterance, mind: Mind) -> AsyncIterator[Thought]:
 async def _carry_out(deed: Deed, event: Utterance, mind: Mind) -> list[Thought]:
     match deed:
         case Note(replaces=int(old)):
-            return [await correct(old, deed, event, mind)]
+            return [await mind.once(partial(correct, old, deed, event, mind))]
         case Note():
             return [await store_note(deed, event, mind)]
         case EntryLine():
-            return [await add_to_entry(deed, event, mind)]
+            return [await mind.once(partial(add_to_entry, deed, event, mind))]
         case Reminder():
             return [await remind(deed, event, mind)]
         case TodoChange():

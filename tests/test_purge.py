@@ -154,6 +154,17 @@ def test_what_was_deleted_can_still_be_purged(hippo, said, path):
     assert [row for row in rows(hippo) if WORD in row] == []
 
 
+def test_the_receipt_of_a_finished_todo_goes_with_it(hippo):
+    hippo.prompt(f"Remind me to ask the {WORD} team tomorrow", "made")
+    [todo] = hippo.get("/api/todos")["items"]
+    assert WORD in str(
+        hippo.hook("UserPromptSubmit", "other", prompt=f"Hey Memno, todo {todo['id']} is done")
+    )
+    rows(hippo)
+    hippo.call("DELETE", f"/api/todos/{todo['id']}", purge=True)
+    assert [row for row in rows(hippo) if WORD in row] == []
+
+
 def test_an_entry_is_followed_through_a_restoring_and_a_renaming(hippo):
     hippo.reply(f"Alphapedia: Sparkle: sleeps on the {WORD} table", "made")
     hippo.call("DELETE", "/api/entries/Sparkle", project=PROJECT)

@@ -4,7 +4,8 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from hippo import limits
 from hippo.core.projects import ProjectBook
@@ -15,20 +16,35 @@ if TYPE_CHECKING:
     from hippo.recall import Recall
 
 
+@dataclass(slots=True)
+class _Touched:
+    memory_ids: list[int] = field(default_factory=list)
+    entries: bool = False
+
+
 class Writer:
     def __init__(
         self, store: Store, recall: "Recall", projects: ProjectBook, deadline: float | None = None
     ) -> None:
         """`deadline` is by `time.monotonic`, for the changes that a hook makes."""
         self.store, self.recall, self.projects, self.deadline = store, recall, projects, deadline
+        self._open: dict[asyncio.Task[Any] | None, _Touched] = {}
 
     @asynccontextmanager
     async def change(self, *, entries: bool = False) -> AsyncIterator[list[int]]:
         """Commit the block whole or not at all. Add the id of each memory it touches to the list."""
-        touched: list[int] = []
-        async with self.store.db.transaction():
-            yield touched
-        await self.reindex(touched, entries=entries)
+        task, own = asyncio.current_task(), _Touched()
+        touched = self._open.setdefault(task, own)
+        touched.entries |= entries
+        try:
+            async with self.store.db.transaction():
+                yield touched.memory_ids
+        finally:
+            if touched is own:
+                del self._open[task]
+        # The index cannot see an inner change until the outermost has committed.
+        if touched is own:
+            await self.reindex(own.memory_ids, entries=own.entries)
 
     async def reindex(self, memory_ids: Sequence[int], *, entries: bool = False) -> None:
         # The change feed indexes them anyway, so a busy index need not make a hook's receipt late.

@@ -1,6 +1,7 @@
 """Forget, restore and quieten memories, and take back what was just stored."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from hippo.deeds.receipts import listing_of, quotation
@@ -114,14 +115,15 @@ async def undo_last(undo: Undo, event: Utterance, mind: Mind) -> list[Thought]:
     receipts: list[Thought] = []
     for item in reversed(mind.state.pop("stored")):
         with suppress(NotFoundError):
-            receipts.insert(0, await _take_back(item, mind))
+            receipts.insert(0, await mind.once(partial(_take_back, item, mind)))
     return receipts
 
 
 async def _take_back(item: dict[str, Any], mind: Mind) -> Receipt:
     if "corrects" in item:
         await mind.core.memories.take_back(item["memory"])
-        return Receipt(f"Forgot the correction. [m{item['corrects']}] stands again.")
+        old = item["corrects"]
+        return Receipt(f"Forgot the correction. [m{old}] stands again.", f"memory:{old}")
     if "memory" in item:
         return await forget(item["memory"], mind)
     if "todo" in item:

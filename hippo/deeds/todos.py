@@ -32,6 +32,11 @@ async def remind(reminder: Reminder, event: Utterance, mind: Mind) -> Receipt:
 
 
 async def change_todo(change: TodoChange, event: Utterance, mind: Mind) -> list[Thought]:
+    receipt = await mind.once(partial(_change, change, event, mind))
+    return [receipt] if receipt else []
+
+
+async def _change(change: TodoChange, event: Utterance, mind: Mind) -> Receipt | None:
     page = await mind.store.todos.page(mind.scope, False, limit=limits.PAGE_ITEMS, offset=0)
     todos = {it.id: it for it in page.items}
     if (meant := change.meant({it.id: it.text for it in page.items})) is None:
@@ -43,11 +48,11 @@ async def change_todo(change: TodoChange, event: Utterance, mind: Mind) -> list[
             if todos
             else "None is open here."
         )
-        return [Receipt(f"No todo was changed. {which}")] if change.is_plain or meant else []
+        return Receipt(f"No todo was changed. {which}") if change.is_plain or meant else None
     todo, changing = todos[meant[0]], partial(mind.core.todos.change, meant[0], event.at)
     # Claude often confirms what the user did, which must not use up the next time of a recurring todo.
     if isinstance(event, Stop) and mind.state.get("user_changed") == [mind.turn, todo.id, change.action]:
-        return []
+        return None
     if change.action == "finish":
         todo = await changing(done=True)
         said = (
@@ -60,7 +65,7 @@ async def change_todo(change: TodoChange, event: Utterance, mind: Mind) -> list[
         said = f"Todo {todo.id} is put off{_due(todo.due, todo.repeat, event.at)}"
     if isinstance(event, Prompt):
         mind.state["user_changed"] = [mind.turn, meant[0], change.action]
-    return [Receipt(f"{said}: {quotation(todo)}", todo.key)]
+    return Receipt(f"{said}: {quotation(todo)}", todo.key)
 
 
 async def _put_off(todo: Todo, when: str, event: Utterance, mind: Mind) -> Todo:
@@ -73,9 +78,7 @@ async def _put_off(todo: Todo, when: str, event: Utterance, mind: Mind) -> Todo:
     if repeat or not todo.repeat:
         return await mind.core.todos.change(todo.id, event.at, due=due, repeat=repeat)
     # Only this time moves. The later ones stay where they are.
-    once = await mind.core.todos.add(
-        todo.text, todo.project, due, created_at=event.at, uid=mind.next_uid("make a todo")
-    )
+    once = await mind.core.todos.add(todo.text, todo.project, due, created_at=event.at)
     await mind.core.todos.change(todo.id, event.at, done=True)
     return once
 

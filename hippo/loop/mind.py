@@ -1,12 +1,12 @@
 """A listener's way to the Pond, recall and its own session state."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 from uuid import NAMESPACE_OID, UUID, uuid5
 
 from pydantic import BaseModel
@@ -16,7 +16,8 @@ from hippo.core.episode_saving import Capture, Slot
 from hippo.errors import DryRunError
 from hippo.journal.sources import CLAUDE_CODE
 from hippo.loop.events import Event, Utterance
-from hippo.loop.session import CONVERSATION, LISTENER, Session
+from hippo.loop.proposals import Receipt
+from hippo.loop.session import CONVERSATION, DONE, LISTENER, Session, context_of
 from hippo.loop.untold import Untold
 from hippo.recall import Cue
 from hippo.shim import is_paused_by
@@ -25,6 +26,7 @@ from hippo.store.records import Kind, Memory, NewMemory, Scope, Todo, When
 
 Options = TypeVar("Options", bound=BaseModel)
 Found = TypeVar("Found")
+Told = TypeVar("Told", bound=Receipt | None)
 
 LONG_TEXT = 20_000
 RECENT_NOTES = 200
@@ -63,6 +65,7 @@ class Mind:
         self._hook = hook
         self._options = options
         self._deeds = 0
+        self._changes = 0
         self._written: list[object] = []
 
     @property
@@ -102,6 +105,24 @@ class Mind:
         return uuid5(
             NAMESPACE_OID, f"{self._hook.event.session_id} {self._hook.id} {self._name} {self._deeds}"
         )
+
+    async def once(self, change: Callable[[], Awaitable[Told]]) -> Told:
+        """For a change that no uid makes safe to repeat. A replayed hook gets the first receipt instead."""
+        self._changes += 1
+        session, key = self._hook.session, f"{DONE}{self._hook.id} {self._name} {self._changes}"
+        if done := session.get(key):
+            self.state.update(done["state"])
+            receipt = cast(Told, Receipt(done["text"], done["key"]))
+        else:
+            before = deepcopy(self.state)
+            async with self.core.writer.change():
+                if isinstance(receipt := await change(), Receipt) and receipt.key:
+                    state = {name: it for name, it in self.state.items() if it != before.get(name)}
+                    done = {**asdict(receipt), "state": state, "about": [receipt.key.partition("@")[0]]}
+                    await self.store.sessions.put(context_of(self._hook.event), key, done)
+        if done:
+            session.remove(key)  # It goes in the statement that records the hook as served.
+        return receipt
 
     async def remember(
         self,

@@ -11,6 +11,7 @@ from hippo.store.sessions import SUBAGENT
 
 SAID = "said:"
 HELD = "held:"
+DONE = "done:"
 LISTENER = "listener:"
 CONVERSATION = "conversation"
 TOOL_STEPS = "tool_steps"

@@ -130,6 +130,11 @@ class Sessions:
             [storable_json(_row(hearing))] if hearing else [],
         )
 
+    async def put(self, session_id: str, key: str, value: object) -> None:
+        """Unlike the others, it leaves the transaction that it is part of to wait for the disk."""
+        sql = "INSERT INTO hippo.session_state (session_id, key, value) VALUES ($1, $2, $3)"
+        await self._db.rows(sql, session_id, key, value)
+
     async def extend(self, session_id: str, key: str, items: Sequence[str], most: int) -> None:
         """Add to a list in the state, of which the last `most` stay. Concurrent callers lose nothing."""
         await self._db.rows(

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import resource
 import socket
 import subprocess
@@ -31,7 +32,7 @@ BEGIN
 END $$;
 """
 TRIGGER = "CREATE TRIGGER refuse BEFORE INSERT OR UPDATE OR DELETE ON hippo.{} EXECUTE FUNCTION faults.no();"
-TABLES = ("memories", "todos", "trace")
+TABLES = ("memories", "todos", "entries", "trace")
 NOT_PERMITTED, DISK_FULL, UNFORESEEN = "42501", "53100", "XX000"
 THINGS = "kiln glaze wheel clay shelf sieve brush cone slip mould".split()  # noqa: SIM905
 
@@ -61,20 +62,19 @@ class World:
             sql(self.hippo.database_url, "DELETE FROM faults.now")
         return json.loads(answer or "{}").get("systemMessage", "")
 
-    def recovered(self, project):
+    def recovered(self, project, event="UserPromptSubmit"):
         self.laptop.point_at(self.hippo.port)
         # Again, if a delivery that began during the fault still holds the lock.
         deliver = [*shim_command(self.laptop.home), "--deliver"]
         eventually(
             lambda: subprocess.run(deliver, env={}) and not list(self.laptop.home.glob("spool/*.hook"))
         )
-        return self.say(project, "UserPromptSubmit", "hello")
+        return self.say(project, event, "hello")
 
     def stored(self, project):
-        kinds = ("memories", "todos")
-        return Counter(
-            it["text"] for kind in kinds for it in self.hippo.get(f"/api/{kind}", project=project)["items"]
-        )
+        kinds = ("memories", "todos", "entries")
+        records = (it for kind in kinds for it in self.hippo.get(f"/api/{kind}", project=project)["items"])
+        return Counter(it.get("text") or it["name"] for it in records)
 
 
 @pytest.fixture
@@ -111,6 +111,7 @@ def conversation(chance):
                 ("UserPromptSubmit", f"Note to self: the {thing} is cracked", True),
                 ("UserPromptSubmit", f"remember that the {thing} is borrowed", True),
                 ("UserPromptSubmit", f"Remind me to wash the {thing}", True),
+                ("UserPromptSubmit", f"Alphapedia: {thing}: it came from Stoke", True),
                 ("Stop", f"Done.\n\nNote to self: the {thing} needs a day to dry", True),
                 *[("UserPromptSubmit", "Actually, forget that", False)] * 2,
                 ("UserPromptSubmit", f"look at the {thing}", False),
@@ -132,9 +133,9 @@ def test_faults_change_nothing_that_is_stored_without_a_message(world, seed):
         # An ordinary prompt whose turn could be recorded nowhere brings the note before it within reach.
         has_lost_a_turn |= is_disk_full or (fault == refusal and refusal[0] == "trace")
         shown.append((text, world.say("/stormy", event, text, fault, is_disk_full=is_disk_full)))
-        assert not stores or any(it in shown[-1][1] for it in ("Noted", "Todo", "kept that", "NOT keep")), (
-            shown
-        )
+        assert not stores or any(
+            it in shown[-1][1] for it in ("Noted", "Todo", "New entry", "kept that", "NOT keep")
+        ), shown
     shown.append(("", world.recovered("/stormy")))
 
     calm, stormy = world.stored("/calm"), world.stored("/stormy")
@@ -170,3 +171,52 @@ def test_a_task_notification_is_no_turn_in_an_outage_either(world):
         world.say("/p", "UserPromptSubmit", text, "away")
     assert "Forgot" in world.recovered("/p")
     assert world.stored("/p") == {}
+
+
+@pytest.mark.parametrize(
+    ("made", "said"),
+    [
+        ("every Wednesday at 7pm", "Hey Memno, todo {} is done"),
+        ("every Wednesday at 7pm", "snooze the bins reminder for two days\nNote to self: bins are green"),
+        ("tomorrow", "I put the bins out, tick that off"),
+        ("tomorrow", "stop reminding me about the bins"),
+    ],
+)
+def test_a_todo_changes_once_though_its_hook_failed_half_way(world, made, said):
+    ends = []
+    for project, fault in (("/calm", None), ("/stormy", ("trace", UNFORESEEN))):
+        world.say(project, "UserPromptSubmit", f"Remind me to put the bins out {made}")
+        [todo] = world.hippo.get("/api/todos", project=project)["items"]
+        shown = world.say(project, "UserPromptSubmit", said.format(todo["id"]), fault)
+        shown += world.recovered(project)
+        assert "put the bins out" in shown and "No todo" not in shown
+        todos = world.hippo.get("/api/todos", project=project)["items"]
+        ends.append((world.stored(project), [(it["done"], it["repeat"] and it["due"]) for it in todos]))
+    assert ends[0] == ends[1]
+
+
+@pytest.mark.parametrize("failing", [0, 1], ids=["the change", "its undoing"])
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Note to self (replaces m{}): the kiln is blue",
+        "Alphapedia: Bertha: she fires slowly",
+        "Alphapedia: Otto: he fires slowly",
+        "Remind me to wash the sieve",
+    ],
+)
+def test_a_change_and_its_undoing_are_told_as_they_are_live(world, said, failing):
+    ends = []
+    for project, fault in (("/calm", None), ("/stormy", ("trace", UNFORESEEN))):
+        kiln = world.hippo.remember("the kiln is red", project=project)
+        world.hippo.call("PUT", "/api/entries/Bertha", {"body": "The small kiln."}, project=project)
+        receipts = []
+        for step, text in enumerate([said.format(kiln), "Actually, forget that"]):
+            shown = world.say(project, "UserPromptSubmit", text, fault if step == failing else None)
+            if fault and step == failing:
+                shown = world.recovered(project, "Stop")
+            receipts.append(re.sub(r"\d+", "N", shown))
+        entries = [it["body"] for it in world.hippo.get("/api/entries", project=project)["items"]]
+        assert (world.stored(project), entries) == ({"the kiln is red": 1, "Bertha": 1}, ["The small kiln."])
+        ends.append(receipts)
+    assert ends[0] == ends[1]

@@ -1,9 +1,10 @@
 from datetime import UTC, datetime, timedelta
 
 from hippo.store.overheard import Grounds
-from hippo.store.records import EVERYWHERE, NewMemory
+from hippo.store.records import EVERYWHERE, NewMemory, Scope
 
 STORED = 10_000
+KILN, DAY = Scope("kiln"), timedelta(days=1)
 # The last few hundred are what other sessions have just stored.
 NOTES = f"""INSERT INTO hippo.memories (uid, text, project, created_at, stored_at, session_id)
   SELECT gen_random_uuid(), 'Fact ' || n, 'kiln', at, at, CASE WHEN n > 9500 THEN 'other ' || n % 50 END
@@ -12,7 +13,7 @@ NOTES = f"""INSERT INTO hippo.memories (uid, text, project, created_at, stored_a
 ROWS_READ = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'memories'"
 
 
-async def test_what_each_reply_asks_does_not_read_the_whole_store(store):
+async def test_what_hooks_ask_does_not_read_the_whole_store(store):
     """From its sixth run on, Postgres may give a statement one plan for all arguments."""
     grounds, began = Grounds(store.db), datetime.now(UTC) - timedelta(hours=1)
     await store.db.rows(NOTES)
@@ -24,4 +25,8 @@ async def test_what_each_reply_asks_does_not_read_the_whole_store(store):
             assert await grounds.stored_since("s", "kiln", began) == [new]
             assert await store.memories.noted_in(EVERYWHERE, "s", 0, 100) == [new]
             assert await grounds.withdrawn([str(new.uid)]) == set()
+            assert await store.memories.speaking_of(KILN, ["12-16"], 20) == []
+            assert await store.memories.made_between(KILN, began - 9 * DAY, began - 8 * DAY, 20) == []
+            assert await store.memories.tagged(KILN, "glaze", 20) == []
+            assert (await store.memories.rules(KILN, 20)).items == []
             assert await store.db.value(ROWS_READ) - before < STORED / 10
