@@ -111,7 +111,9 @@ async def undo_last(undo: Undo, event: Utterance, mind: Mind) -> list[Thought]:
     items = mind.state.get("stored", []) if mind.state.get("turn", -2) >= mind.turn - 1 else []
     if not items or (undo.is_loose and not any(it.get("by_user") for it in items)):
         advice = "Name a mark, as in “Hey Memno, forget m12”, or say “Hey Memno, forget everything about …”."
-        return [Receipt(f"Nothing forgotten, as nothing was just stored. {advice}")] * undo.is_plain
+        # The shim has promised a receipt for one that it kept.
+        is_awaited = undo.is_plain or (event.replayed and not undo.is_loose)
+        return [Receipt(f"Nothing forgotten, as nothing was just stored. {advice}")] * is_awaited
     receipts: list[Thought] = []
     for item in reversed(mind.state.pop("stored")):
         with suppress(NotFoundError):

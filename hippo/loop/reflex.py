@@ -30,7 +30,7 @@ from hippo.loop.pause_list import PauseList
 from hippo.loop.payloads import prompt_of
 from hippo.loop.provenance import attribute_quotations, hand_to_parent, marked_in, records_among
 from hippo.loop.registry import Registry
-from hippo.loop.running import take_turn
+from hippo.loop.running import left_untold, take_turn
 from hippo.loop.session import CONVERSATION, Session, context_of
 from hippo.loop.untold import Untold
 from hippo.settings import Settings
@@ -249,6 +249,8 @@ class Reflex:
         turns = [await taking[0]] if len(taking) == 1 else await asyncio.gather(*taking)
         if setback := next((turn.setback for turn in turns if turn.setback), None):
             raise setback
+        if isinstance(hook.event, Prompt) and not hook.dry_run:
+            turns.insert(0, left_untold(hook))
         offers = [offer for turn in turns for offer in turn.offers]
         if offers and hook.session.is_from_memory:
             hook.session.catch_up(await self._store.sessions.state(context_of(hook.event)))

@@ -15,7 +15,7 @@ from hippo.loop.listener import Listener
 from hippo.loop.mind import Hook, Mind
 from hippo.loop.proposals import Proposal, Receipt, Silence
 from hippo.loop.registry import OVERRAN, Registry
-from hippo.loop.session import LISTENER
+from hippo.loop.session import DONE, LISTENER
 from hippo.store import database
 from hippo.store.sessions import Verdict
 from hippo.text import clean, one_line
@@ -69,6 +69,19 @@ async def take_turn(listener: Listener, hook: Hook, core: Core, registry: Regist
             hook.session.put(LISTENER + name, hook_state)
         if not turn.offers and not turn.verdicts:
             turn.verdicts.append(Verdict(name, "silent", "nothing to propose"))
+    return turn
+
+
+def left_untold(hook: Hook) -> Turn:
+    """The receipts of changes whose hook then failed and, as on a full disk, was never sent again."""
+    turn = Turn()
+    for key, done in hook.session.under(DONE).items():
+        _file(
+            Receipt(f"An earlier request was carried out after all. {done['text']}", done["key"]),
+            "arbiter",
+            turn,
+        )
+        hook.session.remove(key)
     return turn
 
 

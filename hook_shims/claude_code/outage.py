@@ -21,6 +21,7 @@ START_AGAIN_SECONDS = 10
 MALFORMED = (400, 413, 422)
 FAULT_SECONDS = 3600
 NOTICES_SHOWN = 10
+SHOWN_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "SubagentStop")
 KEPT = "Hippo has kept that for now. Its receipt follows once it is stored."
 # Whatever opens otherwise may be a refusal, which is shown in any session.
 DONE = ("Noted", "Todo ", "New entry ", "Added to ", "Diary saved", "Saved the ", "Forgot ", "Corrected ")
@@ -30,7 +31,10 @@ def get_through(
     link: Link, hook: Hook, payload: dict[str, object], until: float, failure: NoAnswerError | None
 ) -> bytes:
     """What to print. `failure` is how sending this hook failed, or None if it was not sent yet."""
-    spool = Spool(link.spool)
+    is_shown = payload.get("hook_event_name") in SHOWN_EVENTS
+    # `hippo doctor` sends a hook whose answer nobody sees.
+    shows_notices = is_shown and not payload.get("is_trial")
+    spool = Spool(link.spool, shows_notices=shows_notices)
     answer: dict[str, object] = {}
     messages: list[str] = []
     was_sent = failure is not None
@@ -61,14 +65,13 @@ def get_through(
         hook_script = os.path.join(os.path.dirname(__file__), "hippo_hook.py")
         _detach([sys.executable, "-I", "-S", hook_script, link.home, "--deliver"], {})
 
-    if payload.get("hook_event_name") in ("SessionStart", "UserPromptSubmit", "Stop", "SubagentStop"):
+    if is_shown:
         if failure and failure.status not in MALFORMED and spool.mark(AWAY):
             cause = f" ({failure.cause.rstrip('.')})" if failure.cause else ""
             messages.insert(
                 0, f"Hippo is away{cause}. Notes are kept until it is back; `hippo doctor` says more."
             )
-        # `hippo doctor` sends a hook whose answer nobody sees.
-        notices = [] if payload.get("is_trial") else _notices(spool, payload.get("session_id"))
+        notices = _notices(spool, payload.get("session_id")) if shows_notices else []
         messages = [*notices, *messages, str(answer.get("systemMessage", ""))]
         if any(messages):
             answer["systemMessage"] = "\n".join(filter(None, messages))
@@ -118,7 +121,7 @@ def _replay(link: Link, spool: Spool, name: str, until: float) -> None:
     kind = "warning"
     try:
         notice = str(parse(link.send(spool.load(name), until, replay=True)).get("systemMessage") or "")
-        kind = "receipt" if all(line.startswith(DONE) for line in notice.split("\n")) else "warning"
+        kind = "receipt" if _is_receipt(notice) else "warning"
     except (ValueError, LookupError, TypeError):
         notice = f"Hippo could not read a kept note. It is in {spool.set_aside(name)}."
     except NoAnswerError as error:
@@ -127,10 +130,9 @@ def _replay(link: Link, spool: Spool, name: str, until: float) -> None:
         if error.status not in MALFORMED and not keeps_failing:
             raise
         notice = f"Hippo could not take a kept note ({error.cause}). It is in {spool.set_aside(name)}."
+    if notice and not spool.leave_notice(f"{name}.{kind}", notice):
+        raise NoAnswerError(500)  # It stays, and the daemon gives its receipt again.
     spool.remove(name)
-    if notice:
-        with suppress(OSError):
-            spool.write(f"{name}.{kind}", notice)
 
 
 def _keep(link: Link, spool: Spool, hook: Hook, payload: dict[str, object], reply_lost: bool) -> list[str]:
@@ -175,7 +177,12 @@ def _detach(command: list[str], env: dict[str, str]) -> None:
 
 def _notices(spool: Spool, session: object) -> list[str]:
     """Receipts quote their notes, so other sessions' are only counted."""
-    own = spool.take(".receipt", session)
-    unshown = len(own[NOTICES_SHOWN:]) + len(spool.take(".receipt"))
+    own = spool.take((".receipt", ".warning"), session)
+    shown = own[:NOTICES_SHOWN] + [it for it in own[NOTICES_SHOWN:] if not _is_receipt(it)]
+    unshown = len(own) - len(shown) + len(spool.take(".receipt"))
     summary = [f"Hippo has taken in {unshown} more of what was kept while it was away."] if unshown else []
-    return [*spool.take(".warning"), *own[:NOTICES_SHOWN], *summary]
+    return [*spool.take(".warning"), *shown, *summary]
+
+
+def _is_receipt(notice: str) -> bool:
+    return all(line.startswith(DONE) for line in notice.split("\n"))

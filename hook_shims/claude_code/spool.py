@@ -22,8 +22,10 @@ class SpoolFullError(OSError):
 class Spool:
     """It also holds the marks of an outage, so an empty folder tells the usual path that all is well."""
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, *, shows_notices: bool = False) -> None:
         self._folder = folder
+        self._shows_notices = shows_notices
+        self._unwritten: dict[str, str] = {}
 
     def waiting(self, session: object = None) -> list[str]:
         """Names are `time.session.kind.size.hook`."""
@@ -66,10 +68,22 @@ class Spool:
         finally:
             _remove(draft)
 
-    def take(self, ending: str, session: object = None) -> list[str]:
+    def leave_notice(self, name: str, notice: str) -> bool:
+        """False if the user would never see it: the disk is full, and this process shows nothing."""
+        try:
+            self.write(name, notice)
+        except OSError:
+            self._unwritten[name] = notice
+            return self._shows_notices
+        return True
+
+    def take(self, ending: str | tuple[str, ...], session: object = None) -> list[str]:
         """Read and remove what was left for the user."""
         notices = []
         for name in self._named(ending, session):
+            if name in self._unwritten:
+                notices.append(self._unwritten.pop(name))
+                continue
             with suppress(FileNotFoundError), open(self._path(name), encoding="utf-8") as file:
                 os.unlink(self._path(name))
                 notices.append(file.read())
@@ -104,10 +118,10 @@ class Spool:
             return None
         return descriptor
 
-    def _named(self, ending: str, session: object) -> list[str]:
+    def _named(self, ending: str | tuple[str, ...], session: object) -> list[str]:
         names = os.listdir(self._folder) if os.path.isdir(self._folder) else []
         tag = "" if session is None else f".{_tag(session)}."
-        return sorted(name for name in names if name.endswith(ending) and tag in name)
+        return sorted(name for name in {*names, *self._unwritten} if name.endswith(ending) and tag in name)
 
     def _path(self, name: str) -> str:
         return f"{self._folder}/{name}"

@@ -165,6 +165,18 @@ def test_what_is_said_again_after_a_full_disk_is_stored_once(world, words):
     assert world.stored("/p") == {"wash the sieve": 1}
 
 
+@pytest.mark.parametrize(
+    ("words", "receipt"),
+    [("Actually, forget that", "Forgot the todo"), ("stop reminding me about the sieve", "wash the sieve")],
+)
+def test_a_change_that_was_made_though_the_disk_was_full_is_told_once(world, words, receipt):
+    world.say("/p", "UserPromptSubmit", "Remind me to wash the sieve")
+    assert "NOT keep" in world.say("/p", "UserPromptSubmit", words, ("trace", DISK_FULL), is_disk_full=True)
+    shown = world.say("/p", "UserPromptSubmit", "hello")
+    assert "carried out after all" in shown and receipt in shown
+    assert world.say("/p", "UserPromptSubmit", "hello") == ""
+
+
 def test_a_task_notification_is_no_turn_in_an_outage_either(world):
     notification = "<task-notification>done</task-notification>"
     for text in ("Note to self: one", notification, notification, "Actually, forget that"):
@@ -220,3 +232,15 @@ def test_a_change_and_its_undoing_are_told_as_they_are_live(world, said, failing
         assert (world.stored(project), entries) == ({"the kiln is red": 1, "Bertha": 1}, ["The small kiln."])
         ends.append(receipts)
     assert ends[0] == ends[1]
+
+
+@pytest.mark.parametrize("first", ["UserPromptSubmit", "SessionEnd"], ids=["shown", "unseen"])
+def test_a_receipt_that_a_full_disk_cannot_hold_is_shown_all_the_same(world, first):
+    for text in ("Note to self: one", "Actually, forget that", "Actually, forget that"):
+        assert "kept that" in world.say("/p", "UserPromptSubmit", text, "away")
+    shown = [world.say("/p", it, "hello", is_disk_full=True) for it in (first, "UserPromptSubmit")]
+    assert re.findall("Noted|Forgot|Nothing forgotten", str(shown)) == [
+        "Noted",
+        "Forgot",
+        "Nothing forgotten",
+    ]
