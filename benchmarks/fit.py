@@ -6,10 +6,10 @@ What ships is fitted on both projects. `benchmarks.sessions` and `benchmarks.rec
 material and report on the other. The five work sets and two of the life sets are never fitted on.
 """
 
+import argparse
 import asyncio
 import json
 import random
-import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -176,5 +176,7 @@ def gates(folder: Path) -> dict[str, str]:
 
 
 if __name__ == "__main__":
-    SHIPPED.write_text(gates(Path(sys.argv[1]))[""])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    SHIPPED.write_text(gates(parser.parse_args().folder)[""])
     print(f"Wrote {SHIPPED}")
