@@ -73,6 +73,8 @@ FRAGMENTS = (
         "token=",
         "?key=",
         "Bearer ",
+        "key a1B2c3D4e5F6g7H8i9J0 id ",
+        "|password|\n|-|\n",
         "-----BEGIN PRIVATE KEY-----",
         "<hippo>",
         "[m1",

@@ -1,6 +1,6 @@
 """Take keys, tokens and passwords out of text. The shim and the daemon share this one module.
 
-A secret is known by its own shape, by its place in a URL or a command, or by the name before it.
+A secret is known by its own shape, by its place in a URL or a command, or by a name near it.
 Every search begins at a literal and looks a bounded way ahead, so a scan is linear.
 """
 
@@ -9,10 +9,11 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 from . import secret_values as values
 from .secret_values import BESIDE, LABELLED, LITERAL, PASSWORD, SAID, SECRET, TOKEN
+from .secrets_nearby import random_words, table_cells
 
 REDACTED = "[redacted]"
 
@@ -77,6 +78,8 @@ _IF_NOISE = [
         r"[\"']? ?[=:] ?[\"']?|[\"'\])]{0,2} (?:\|\||\?\?|or) [\"']))"
         r"(?=[^\s\"'`]{0,40}[A-Za-z])(?![\w.]{1,60}[(\[])[^\s\"'`]{8,200}",
     ),
+    ("re_", rf"{_START}re_[A-Za-z0-9]{{8}}_[A-Za-z0-9]{{24}}\b"),
+    ("login ", r"((?:wandb|vault|cargo) login )[\w.-]{20,200}"),
     ("sid=", r"(\bsid=)[\w%.+/=:-]{16,}"),
     ("curl", r"(\s-u [\"']?)[\w-]{16,200}(?=:[\s\"'])"),
 ]
@@ -118,6 +121,12 @@ _IF_GIVEN = [
         "auth|login|credential",
         r"((?i:auth(?: ?= ?|enticate)?|login|credentials?)\( ?[\"'][^\s\"']{1,60}[\"'], ?[\"'])" + _ARGUMENT,
     ),
+    ("getconnection(", rf"(getConnection\([^\s,]{{1,200}}, ?[^\s,]{{1,60}}, ?\"){_ARGUMENT}"),
+    (
+        "variable ",
+        r"(variable \"\w{0,40}(?:password|secret|token|api_key)\" \{[^{}]{0,300}?\sdefault {1,20}= \")"
+        + _ARGUMENT,
+    ),
     ("-securestring", rf"((?i:ConvertTo-SecureString (?:-String )?)[\"']){_ARGUMENT}"),
     ("chpasswd", r"(echo [\"']?[\w-]{1,40}:)[^\s\"']{1,100}(?=[\"']? ?\| ?(?:sudo )?chpasswd)"),
     (
@@ -143,8 +152,9 @@ _IF_GIVEN = [
         r"((?i:app password)[^\n:]{0,40}?(?::| is) )(?:[a-z]{4} ){3}[a-z]{4}\b(?! [a-z])",
     ),
     (
-        "login|cred",
-        r"((?i:login|creds|credentials)(?: \S{1,30}){0,4}?(?::| is| are| with) [\w.@-]{2,40}(?: / |[/:]))"
+        "login|log in|sign in|cred",
+        r"((?i:log ?in|sign in|creds|credentials)(?: \S{1,30}){0,4}?(?::| is| are| with| as) "
+        r"[\w.@-]{2,40}(?: / |[/:]))"
         r"(?=[^\s/]{0,40}\d)(?=[^\s/]{0,40}[A-Za-z])[^\s/]{5,60}[^\s/.,;)](?![^\s.,;)])",
     ),
 ]
@@ -168,6 +178,7 @@ _KEYWORD_HINTS = (
     "salt",
     "pepper",
     "pat",
+    "totp",
 )
 _FENCE = r"(?:```\w{0,9}\r?\n)?"
 _OF_WHAT = (
@@ -208,7 +219,8 @@ def redact(text: str) -> str:
         text = _compiled(pattern).sub(judge, text)
     if not any(map(lowered.__contains__, _KEYWORD_HINTS)):
         return text
-    for find in (_after_names, _before_names):
+    under_headings = partial(table_cells, kind_of_heading=_kind_of_field)
+    for find in (_after_names, _before_names, random_words, under_headings):
         kept, done = [], 0
         for start, end in find(text):
             kept.append(text[done:start])
@@ -328,7 +340,7 @@ def _reading(named: re.Match[str], kind: str, name: str, lead: str, quoted: bool
     is_option = name.startswith("-")
     if name.lower() == "pass" or name in ("PWD", "pw", "pwd"):
         # Also a verb, a test's result or a folder.
-        kind = kind if named["sign"] and name != "PASS" else TOKEN
+        kind = kind if (named["sign"] or name == "pw") and name != "PASS" else TOKEN
     if kind == TOKEN and name.lower() not in ("token", "pass", "pw", "pwd") and (is_variable or quoted):
         kind = SECRET
     if named["below"] and "```" not in named["below"]:

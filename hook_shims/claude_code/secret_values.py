@@ -18,7 +18,8 @@ _NUMBERS = re.compile(r"\d+")
 _SPEAKABLE = re.compile(r"(?i)(?!.*?(?:[^aeiouy]{5}|q[^ul]))(?=.*?[aeiouy])[a-z]{3,}")
 _QUALIFIED_KEY = re.compile(
     r"(?:api|access|secret|private|priv|sign(?:ing)?|encryption|master|licen[cs]e|auth|account|app|client"
-    r"|consumer|subscription|admin|service|role|shared|hmac|recovery|product|activation)$"
+    r"|consumer|subscription|admin|service|role|shared|hmac|recovery|product|activation"
+    r"|azure_storage)$"
 )
 _PLAIN_KEY = re.compile(
     r"(?:public|pub|publishable|site|primary|foreign|sort|partition|cache|idempotency|object|row|hash|range"
@@ -92,6 +93,12 @@ def is_noise(value: str) -> bool:
     runs = _RUNS.findall(value)[:8]
     noise = sum(len(run) for run in runs if len(run) >= 4 and _is_noisy(run))
     return noise >= 6 and noise >= 0.4 * sum(map(len, runs))
+
+
+def is_long_noise(value: str) -> bool:
+    """A stricter test, for a value that no name introduces. Even a terse identifier has longer pieces."""
+    runs = (it for it in _RUNS.findall(value) if len(it) >= 20 and not it.isalpha())
+    return any(_is_noisy(it) and len(it) <= 4 * len(_PIECES.findall(it)) for it in runs)
 
 
 def _is_noisy(run: str) -> bool:
