@@ -10,7 +10,7 @@ import inspect
 import threading
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import is_dataclass, replace
 from typing import Any
 
@@ -68,7 +68,8 @@ class _Visit(threading.Thread):
             asyncio.run(self._listen())
         except BaseException as error:
             failure = error if isinstance(error, Exception) else RuntimeError("it exited")
-        self._host.call_soon_threadsafe(self.requests.put_nowait, failure)
+        with suppress(RuntimeError):  # It may have outlived the daemon's event loop.
+            self._host.call_soon_threadsafe(self.requests.put_nowait, failure)
 
     def interrupt(self) -> bool:
         """Cancelling ends one that awaits. Only an exception raised in its thread ends a busy loop."""
@@ -78,8 +79,9 @@ class _Visit(threading.Thread):
         if asyncio.current_task(loop := task.get_loop()) is task:
             raise_in_thread = ctypes.pythonapi.PyThreadState_SetAsyncExc
             raise_in_thread(ctypes.c_ulong(self.ident or 0), ctypes.py_object(asyncio.CancelledError))
-        elif not loop.is_closed():
-            loop.call_soon_threadsafe(task.cancel)
+        else:
+            with suppress(RuntimeError):  # Its loop may close at any moment.
+                loop.call_soon_threadsafe(task.cancel)
         return True
 
     def bridged(self, value: Any) -> Any:

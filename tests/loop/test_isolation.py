@@ -1,5 +1,8 @@
+import asyncio
 import subprocess
 import sys
+import threading
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -7,7 +10,8 @@ import pytest
 from hippo.core import Core
 from hippo.core.projects import ProjectBook
 from hippo.core.writer import Writer
-from hippo.loop import Prompt, registry, running
+from hippo.loop import Prompt, listener, registry, running
+from hippo.loop.isolation import on_own_thread
 from hippo.loop.mind import Hook
 from hippo.loop.session import Session
 from hippo.settings import load_settings
@@ -203,3 +207,23 @@ async def test_a_hook_is_sent_again_when_postgres_holds_a_storing_listener_up(tm
 async def test_a_storing_listener_that_hangs_by_itself_twice_is_switched_off(tmp_path, store, monkeypatch):
     guests_in(tmp_path, slow=STORING.format("asyncio.sleep(5)"))
     assert await turns_of(tmp_path, store, 2, monkeypatch) == ([False, False], False)
+
+
+def test_a_listener_that_outlives_the_event_loop_ends_quietly(monkeypatch):
+    release, threads, crashes = threading.Event(), [], []
+    monkeypatch.setattr(threading, "excepthook", crashes.append)
+
+    @listener(Prompt)
+    async def blocked(event, mind):
+        yield release.wait()
+
+    async def give_up_on_it():
+        watchdog = SimpleNamespace(start=lambda thread: (threads.append(thread), thread.start()))
+        mind = SimpleNamespace(core=None, store=None, recall=None)
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(anext(on_own_thread(blocked, watchdog).listen(None, mind)), 0.1)
+
+    asyncio.run(give_up_on_it())
+    release.set()
+    threads[0].join()
+    assert crashes == []
