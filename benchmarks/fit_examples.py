@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 from benchmarks.real_sessions import Turn, calls_of
@@ -136,4 +137,18 @@ def _moment(turn: int, is_prompt: bool, weighed: Sequence[Weighed]) -> Moment:
 def _memory(memory_id: int, note: dict[str, object]) -> Memory:
     new = NewMemory(str(note["text"]), kind=note.get("kind"), when=tidied(note.get("when")))  # type: ignore[arg-type]
     made = datetime.fromisoformat(str(note.get("created_at") or NOW))
-    return Memory(memory_id, uuid4(), new.text, made, None, [], *[None] * 6, 1, new.settled_kind, new.when)  # type: ignore[arg-type,call-arg]
+    unset: dict[str, Any] = dict.fromkeys(
+        ("speaker", "source", "session_id", "superseded_by", "forgotten_at", "episode_id")
+    )
+    return Memory(
+        memory_id,
+        uuid4(),
+        new.text,
+        made,
+        None,
+        [],
+        revision=1,
+        kind=new.settled_kind,
+        when=new.when,
+        **unset,
+    )

@@ -2,8 +2,5 @@
 
 import os
 
-from hippo.moved import forward_old_paths
-
 # Both libraries report home by default, and read these as they are imported.
 os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
-forward_old_paths()

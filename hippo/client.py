@@ -14,8 +14,8 @@ from urllib.parse import quote, urlencode, urlsplit
 from tzlocal import get_localzone_name
 
 from hippo.errors import HippoError, UnavailableError
+from hippo.hook_shims.common.project import gone_to, names_of
 from hippo.settings_file import HOST, PORT, find_home, local_url, read_toml
-from hippo.shim import gone_to, names_of
 
 if TYPE_CHECKING:
     from hippo.settings import Settings

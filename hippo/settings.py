@@ -40,6 +40,8 @@ class Settings(BaseSettings):
     follow_claude_memory: bool = True
     announce: bool = False
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    learn_daily: bool = False
+    learn_command: list[str] | None = None
     backups_kept: int = Field(default=7, ge=0)
 
     listeners: dict[str, dict[str, Any]] = {}

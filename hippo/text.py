@@ -5,7 +5,7 @@ import re
 import secrets
 from typing import Any
 
-from hippo.shim import REDACTED, redact, redact_field
+from hippo.hook_shims.common.redaction import REDACTED, redact, redact_field
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _SENTENCE_END = re.compile(r"[.!?][\"'”’)]?(?=\s)|[。！？]|(?=\n)")

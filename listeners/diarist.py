@@ -120,10 +120,10 @@ async def _keep_summary(summary: str, event: PostCompact, mind: Mind) -> Silence
     notes = await in_play.notes_in_play(
         event, mind, mind.state["heard_since"], narrative, mind.state.get("said", ())
     )
-    quoted = in_play.quoted_in(narrative, notes, strictly=True)
+    quoted = journal.quoted_in(narrative, notes, strictly=True)
     withdrawn = await mind.core.overheard.withdrawn([str(it.uid) for it in quoted])
     if gone := [it for it in quoted if str(it.uid) in withdrawn]:
-        narrative = "\n".join(it for it in narrative.split("\n") if not in_play.quoted_in(it, gone))
+        narrative = "\n".join(it for it in narrative.split("\n") if not journal.quoted_in(it, gone))
     if len(narrative) < SHORTEST_SUMMARY:
         return Silence("the summary holds no diary")
     diary = journal.diary_body({"diary": narrative, "auto_generated": True})

@@ -68,7 +68,7 @@ async def _hear_reply(event: Stop, mind: Mind) -> Silence:
         # A note may be made a turn or two after its matter came up.
         notes = await overheard.stored_since(event.session_id, event.project, state["began"])
         for turn in await mind.store.memories.get_many(kept) if notes else ():
-            await overheard.ground([turn.id], [str(it.uid) for it in in_play.quoted_in(turn.text, notes)])
+            await overheard.ground([turn.id], [str(it.uid) for it in journal.quoted_in(turn.text, notes)])
     if "asked_at" not in state or state["skip"] or event.continued:
         return Silence("this turn is not one to keep")
     if turns.speaks_to_hippo(event.text) or await overheard.stored_since(
@@ -82,7 +82,7 @@ async def _hear_reply(event: Stop, mind: Mind) -> Silence:
     if journal.opens_a_capture(event.text) or journal.diaries_in(event.text[-journal.CAPTURE_CHARACTERS :]):
         return Silence("the Diarist keeps this one")
     text = turns.kept_text("" if await in_play.is_routine(asked, event, mind) else asked, sentences)
-    quoted = in_play.quoted_in(text, await in_play.notes_in_play(event, mind, state["began"], near=text))
+    quoted = journal.quoted_in(text, await in_play.notes_in_play(event, mind, state["began"], near=text))
     grounds = state["made_from"] = [str(it.uid) for it in quoted]
     if await overheard.withdrawn(grounds):
         return Silence("it repeats what was forgotten")

@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 from hippo.host.home import tell_shim
-from tests.hook_shims.claude_code.test_project import git, with_remote
+from tests.hook_shims.common.test_project import git, with_remote
 
 STAGING = "The staging database listens on port 5433, not 5432."
 RULE = "Never push to main. That ships to customers."

@@ -9,14 +9,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from hippo.agents.claude_code import installer
 from hippo.client import Client, current_project
 from hippo.errors import HippoError
-from hippo.host import claude_settings, control
+from hippo.hook_shims.common.project import project_of
+from hippo.host import control
 from hippo.host.build import build_id
 from hippo.host.home import shim_is_current, told_to_shim
 from hippo.host.service import service_for
 from hippo.settings import Settings, load_settings
-from hippo.shim import project_of
 
 LOW_DISK_BYTES = 200 * 2**20
 REINSTALL = "Run `hippo install`."
@@ -72,12 +73,12 @@ def _home(settings: Settings) -> Iterator[Check]:
 
 
 def _claude_code(settings: Settings) -> Iterator[Check]:
-    commands = claude_settings.hook_commands()
+    commands = installer.hook_commands()
     words = [shlex.split(command) for command in commands.values()]
-    if missing := [event for event in claude_settings.EVENTS if event not in commands]:
+    if missing := [event for event in installer.EVENTS if event not in commands]:
         yield Check("hooks", "fail", f"No hook for {', '.join(missing)}.", REINSTALL)
-    elif claude_settings.hooks_are_disabled():
-        remedy = f"Remove disableAllHooks from {claude_settings.settings_file()}."
+    elif installer.hooks_are_disabled():
+        remedy = f"Remove disableAllHooks from {installer.settings_file()}."
         yield Check("hooks", "fail", "Claude Code is set to run no hooks.", remedy)
     elif not all(str(settings.home) in it for it in words):
         yield Check("hooks", "fail", "The hooks use another HIPPO_HOME.", REINSTALL)
@@ -88,16 +89,16 @@ def _claude_code(settings: Settings) -> Iterator[Check]:
     elif not shim_is_current(settings.home):
         yield Check("hooks", "warn", "The shim is from another build.", REINSTALL)
     else:
-        yield Check("hooks", "ok", str(claude_settings.settings_file()))
-    if claude_settings.has_remembrance():
+        yield Check("hooks", "ok", str(installer.settings_file()))
+    if installer.has_remembrance():
         detail = "remembrance is installed too: two briefings, and its /diary."
         yield Check("others", "warn", detail, "`hippo install`, in a terminal, offers the move.")
-    if (program := claude_settings.mcp_program()) is None:
+    if (program := installer.mcp_program()) is None:
         yield Check("mcp", "warn", "The MCP server is not registered.", REINSTALL)
     elif not shutil.which(program):
         yield Check("mcp", "fail", f"{program} is gone, so the MCP server cannot start.", REINSTALL)
     else:
-        yield Check("mcp", "ok", str(claude_settings.mcp_file()))
+        yield Check("mcp", "ok", str(installer.mcp_file()))
 
 
 def _send_a_hook(settings: Settings, command: str) -> str | None:
@@ -121,14 +122,14 @@ def _send_a_hook(settings: Settings, command: str) -> str | None:
             env=env,
             capture_output=True,
             text=True,
-            timeout=claude_settings.HOOK_TIMEOUT_SECONDS,
+            timeout=installer.HOOK_TIMEOUT_SECONDS,
         )
         said = json.loads(done.stdout or "{}").get("systemMessage", "")
     except subprocess.TimeoutExpired:
         return "The hook command does not end."
     except (ValueError, AttributeError):
         return "The hook command prints something other than Hippo's answer."
-    if said == claude_settings.CANNOT_RUN:
+    if said == installer.CANNOT_RUN:
         return "The hook command finds no shim, or no Python to run it."
     if before is not None and last_heard() == before:
         return f"A hook sent through the installed command did not reach the daemon. {said}".rstrip()

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from hippo.client import Client, current_project
-from hippo.shim import project_of
+from hippo.hook_shims.common.project import project_of
 
 
 class ProjectFinder:

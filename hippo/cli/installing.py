@@ -8,12 +8,14 @@ from urllib.parse import urlsplit
 
 import typer
 
+from hippo.agents.claude_code import installer
 from hippo.cli.output import say
 from hippo.client import Client
 from hippo.errors import SetupError, UnavailableError
 from hippo.files import private_folder, write_atomically
-from hippo.host import claude_settings, control
+from hippo.host import control
 from hippo.host.home import (
+    PROGRAM,
     copy_shim,
     ensure_token,
     keep_shim_out_of,
@@ -30,7 +32,7 @@ from hippo.settings_file import find_home
 
 def install(start: bool, **chosen: object) -> None:
     """`chosen` holds the settings that were given as options."""
-    claude_settings.check_readable()
+    installer.check_readable()
     settings = load_settings()
     home = private_folder(settings.home)
     settings = settings.model_copy(update={name: value for name, value in chosen.items() if value})
@@ -47,22 +49,20 @@ def install(start: bool, **chosen: object) -> None:
     settings = load_settings()
     point_shim_at(settings, Client(settings).url)
     copy_shim(home)
-    if claude_settings.has_remembrance():
+    if installer.has_remembrance():
         _offer_move_from_remembrance()
-    for remark in claude_settings.install(home):
+    for remark in installer.install(home):
         say(remark)
-    say(
-        f"Hooks, skills and the MCP server are in {claude_settings.config_dir()}. New sessions will use them."
-    )
+    say(f"Hooks, skills and the MCP server are in {installer.config_dir()}. New sessions will use them.")
 
     if settings.follow_claude_memory:
         say(f"Hippo follows Claude Code's memory. To stop: follow_claude_memory = false in {settings.file}")
-    for found in importable(claude_settings.config_dir(), Path.home()):
+    for found in importable(installer.config_dir(), Path.home()):
         say(found)
 
 
 def uninstall() -> None:
-    claude_settings.uninstall()
+    installer.uninstall()
     home = find_home()
     control.stop(home)
     remove_shim(home)
@@ -75,11 +75,11 @@ def _offer_move_from_remembrance() -> None:
     if not (sys.stdin.isatty() and typer.confirm(question)):
         say("It was left as it is. To move from it, run `hippo install` in a terminal and answer yes.")
         return
-    for folder in remembrance_diaries(claude_settings.config_dir(), Path.home()):
-        if subprocess.run([*claude_settings.PROGRAM, "import", str(folder)]).returncode:
+    for folder in remembrance_diaries(installer.config_dir(), Path.home()):
+        if subprocess.run([*PROGRAM, "import", str(folder)]).returncode:
             say("Not all of its diaries came in, so it was left as it is.")
             return
-    claude_settings.remove_remembrance()
+    installer.remove_remembrance()
     say("remembrance is out of Claude Code. Its diaries are in Hippo, and also where they were.")
 
 

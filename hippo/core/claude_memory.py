@@ -14,8 +14,7 @@ from uuid import UUID
 
 from hippo.core.likeness import Statement
 from hippo.core.writer import Owner
-from hippo.store.claude_memory import Followed
-from hippo.store.overheard import CLAUDE_MEMORY, Grounds
+from hippo.store.overheard import CLAUDE_MEMORY
 from hippo.store.records import Kind, Memory, NewMemory, When
 
 NOTES_COMPARED = 500
@@ -62,7 +61,7 @@ class ClaudeMemory(Owner):
         )
         listed = {_digest(it.name.encode()): it for it in files}
         async with self._change() as touched:
-            await Followed(self._store.db).lock()
+            await self._store.followed.lock()
             stored = await preferences.get(key, {})
             ledger: dict[str, Line] = {name: dict(it) for name, it in stored.get("files", {}).items()}
             absent = {name for name, line in ledger.items() if name not in listed and not line.get("gone")}
@@ -93,7 +92,7 @@ class ClaudeMemory(Owner):
         return changes
 
     async def _take(self, line: Line, new: NewMemory, title: str, changes: Changes) -> list[int]:
-        memories, followed = self._store.memories, Followed(self._store.db)
+        memories, followed = self._store.memories, self._store.followed
         was_gone = line.pop("gone", None)
         if "memory" not in line:
             if same := await followed.with_text(new.project, new.text):
@@ -123,7 +122,7 @@ class ClaudeMemory(Owner):
 
     async def _takes_over_from_import(self, title: str, new: NewMemory) -> bool:
         """An import made an entry of the file. That gives way, unless the user has made it their own."""
-        followed = Followed(self._store.db)
+        followed = self._store.followed
         if (entry := await followed.imported_entry(title, new.project, new.text)) is None:
             return not await followed.was_deleted_as_entry(title, new.project, new.text)
         is_older = bool(new.created_at and entry.updated_at <= new.created_at)
@@ -140,7 +139,7 @@ class ClaudeMemory(Owner):
         is_shared = any(it.get("memory") == line.get("memory") and not it.get("gone") for it in ledger)
         if "memory" not in line or line.get("twin") or is_shared:
             return []
-        memory = await Followed(self._store.db).latest(UUID(line["memory"]))
+        memory = await self._store.followed.latest(UUID(line["memory"]))
         if memory is None or not memory.live:
             return []
         await self._store.memories.forget(memory.id)
@@ -156,14 +155,14 @@ class ClaudeMemory(Owner):
         Returns the id of the latest note that all files have been compared with.
         """
         after = 0 if touched else compared
-        latest = await Grounds(self._store.db).notes_of(project, after=after, limit=NOTES_COMPARED)
+        latest = await self._store.overheard.notes_of(project, after=after, limit=NOTES_COMPARED)
         if notes := [it for it in latest if it.source != CLAUDE_MEMORY]:
             lines = {it["memory"]: it for it in ledger.values() if "memory" in it and not it.get("twin")}
-            heads = await Followed(self._store.db).latest_of(list(map(UUID, lines)))
+            heads = await self._store.followed.latest_of(list(map(UUID, lines)))
             own = {uid: it for uid, it in heads.items() if it.live and it.source == CLAUDE_MEMORY}
             others = [it for it in notes if it not in heads.values()]
             for uid, note in (await asyncio.to_thread(_twins, own, others)).items():
-                await Followed(self._store.db).give_way(own[uid], note)
+                await self._store.followed.give_way(own[uid], note)
                 lines[str(uid)]["twin"] = True
                 touched.append(own[uid].id)
         return max([compared, *(it.id for it in latest)])

@@ -1,9 +1,11 @@
 """Whether one text quotes or restates another, by their words alone."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from hippo.recall.words import terms
+from hippo.store.overheard import Quotable
 
 READ_CHARACTERS = 4_000
 # Shares of a note's terms.
@@ -33,6 +35,12 @@ def quotes(text: frozenset[str], note: frozenset[str], *, strictly: bool = False
     if strictly:
         return shared >= RESTATED * len(note)
     return shared >= min(QUOTED * len(note), max(QUOTED * len(text), 3), MANY_TERMS)
+
+
+def quoted_in(text: str, notes: Iterable[Quotable], *, strictly: bool = False) -> list[Quotable]:
+    parts = [terms_in(it) for it in (text.split("\n") if strictly else [text])]
+    noted = ((it, terms_in(it.text)) for it in notes)
+    return [it for it, own in noted if any(quotes(part, own, strictly=strictly) for part in parts)]
 
 
 class Statement:

@@ -13,8 +13,7 @@ from hippo.errors import ConflictError, InvalidError, NotFoundError
 from hippo.frame import without_injections
 from hippo.phrases.occasions import days_of
 from hippo.store.erasing import Erasure
-from hippo.store.imports import Imports
-from hippo.store.records import CORRECTION, EVERYWHERE, Memory, NewMemory, Scope
+from hippo.store.records import CORRECTION, EVERYWHERE, Memory, NewMemory, Scope, traits_of
 
 
 class Memories(Owner):
@@ -42,15 +41,13 @@ class Memories(Owner):
             if it.text != old.text:
                 new = NewMemory(it.text, it.created_at, project, it.tags, it.speaker, CORRECTION)
                 days = _days_now(old, it.text, now or datetime.now().astimezone())
-                new = replace(new, kind=it.kind, when=it.when, quiet=it.quiet, days=days)
+                new = replace(new, kind=it.kind, days=days, **traits_of(it))
                 return await self._supersede(old, new, touched)
             touched.append(memory_id)
             if it != old:
-                await Imports(self._store.db).note_edit(old.uid)
-            await self._store.memories.refile(memory_id, project, it.tags)
-            if it.quiet != old.quiet:
-                await self._store.memories.hush(memory_id, it.quiet)
-            return await self._store.memories.retrigger(memory_id, it.kind, it.when)
+                await self._store.imports.note_edit(old.uid)
+            filing = {"project": project, "tags": it.tags, "kind": it.kind}
+            return await self._store.memories.update(memory_id, **filing, **traits_of(it))
 
     async def take_back(self, memory_id: int) -> list[int]:
         """Forget a correction, and let what it corrected stand again. Returns the id of that."""
@@ -94,7 +91,7 @@ class Memories(Owner):
         if old.episode_id and not old.superseded_by:
             self._writable(old.project)
             memory, ids = await correct_piece(self._store, old, new.text)
-            memory = await self._store.memories.hush(memory.id, True) if old.quiet else memory
+            memory = await self._store.memories.update(memory.id, quiet=True) if old.quiet else memory
         else:
             memory = await self._store.memories.supersede(old.id, replace(new, quiet=new.quiet or old.quiet))
             ids = [old.id, memory.id]

@@ -11,7 +11,7 @@ from uuid import UUID
 from hippo.core.episode_saving import put_under_lock
 from hippo.core.writer import Owner
 from hippo.store.episodes import NewEpisode
-from hippo.store.overheard import TURN, Grounds, Line
+from hippo.store.overheard import TURN, Line
 from hippo.store.records import Memory, NewMemory
 
 
@@ -19,19 +19,19 @@ class Overheard(Owner):
     async def stored_since(self, session_id: str, project: str | None, since: float) -> list[Memory]:
         """The notes that a session may have stored since that `time.time()`, by any path."""
         moment = datetime.fromtimestamp(since, UTC)
-        return await Grounds(self._store.db).stored_since(session_id, project, moment)
+        return await self._store.overheard.stored_since(session_id, project, moment)
 
     async def said_in(self, session_id: str) -> list[int]:
-        return await Grounds(self._store.db).said_in(session_id)
+        return await self._store.overheard.said_in(session_id)
 
     async def lines_of(self, keys: Sequence[str]) -> list[Line]:
-        return await Grounds(self._store.db).lines_of(keys) if keys else []
+        return await self._store.overheard.lines_of(keys) if keys else []
 
     async def withdrawn(self, uids: Sequence[str]) -> set[str]:
-        return await Grounds(self._store.db).withdrawn(uids) if uids else set()
+        return await self._store.overheard.withdrawn(uids) if uids else set()
 
     async def latest_notes(self, project: str | None, limit: int) -> list[Memory]:
-        return await Grounds(self._store.db).notes_of(project, limit=limit)
+        return await self._store.overheard.notes_of(project, limit=limit)
 
     async def keep_turn(self, new: NewMemory, made_from: Sequence[str]) -> Memory:
         new = replace(new, project=self._writable(new.project), source=TURN)
@@ -42,7 +42,7 @@ class Overheard(Owner):
 
     async def ground(self, memory_ids: Sequence[int], made_from: Sequence[str]) -> None:
         if made_from:
-            await Grounds(self._store.db).add(memory_ids, made_from)
+            await self._store.overheard.add(memory_ids, made_from)
 
     async def keep_diary(self, new: NewEpisode, made_from: Sequence[str]) -> None:
         """Over its earlier wording, of which no revision is kept."""

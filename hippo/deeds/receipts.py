@@ -1,6 +1,6 @@
 """The wording that receipts share."""
 
-from hippo.shim import was_redacted
+from hippo.hook_shims.common.redaction import was_redacted
 from hippo.store.records import Memory, Todo
 from hippo.text import one_line
 

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 SHIM_PACKAGE = "hippo.hook_shims.claude_code"
 SHIM_COPY = "shim/claude_code"
+SHIMS = "hippo.hook_shims"
+PROGRAM = [sys.executable, "-P", "-m", "hippo"]
 USUAL_PYTHONS = ("/opt/homebrew/bin/python3", "/usr/local/bin/python3")
 
 
@@ -60,8 +62,8 @@ def keep_shim_out_of(home: Path, projects: list[str]) -> None:
 
 def copy_shim(home: Path) -> None:
     """The hooks run a copy, so they keep working while Hippo is being upgraded or after it is removed."""
-    for name, code in _shim_code(Path(str(files(SHIM_PACKAGE)))).items():
-        write_atomically(home / SHIM_COPY / name, code)
+    for name, code in _shim_code(Path(str(files(SHIMS)))).items():
+        write_atomically(home / "shim" / name, code)
     # Links that a package manager keeps pointing at its current Python, for find_python.sh.
     links = (sys.executable, getattr(sys, "_base_executable", ""), *USUAL_PYTHONS)
     write_atomically(home / "shim" / "pythons", "".join(f"{it}\n" for it in dict.fromkeys(links) if it))
@@ -69,11 +71,12 @@ def copy_shim(home: Path) -> None:
 
 
 def shim_is_current(home: Path) -> bool:
-    return _shim_code(Path(str(files(SHIM_PACKAGE)))).items() <= _shim_code(home / SHIM_COPY).items()
+    return _shim_code(Path(str(files(SHIMS)))).items() <= _shim_code(home / "shim").items()
 
 
 def _shim_code(folder: Path) -> dict[str, str]:
-    return {source.name: source.read_text() for source in (*folder.glob("*.py"), *folder.glob("*.sh"))}
+    sources = (*folder.rglob("*.py"), *folder.rglob("*.sh"))
+    return {str(source.relative_to(folder)): source.read_text() for source in sources}
 
 
 def remove_shim(home: Path) -> None:

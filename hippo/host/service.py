@@ -16,8 +16,7 @@ from platformdirs import user_config_path, user_data_path
 from hippo.errors import SetupError
 from hippo.files import write_atomically
 from hippo.host.cache import cache_dir
-from hippo.host.claude_settings import PROGRAM
-from hippo.host.home import tell_shim, told_to_shim
+from hippo.host.home import PROGRAM, tell_shim, told_to_shim
 
 SERVE = [*PROGRAM, "serve", "--quiet"]
 CLIENT_VARIABLES = ("HIPPO_URL", "HIPPO_TOKEN", "HIPPO_OFF")

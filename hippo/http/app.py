@@ -9,14 +9,17 @@ from fastapi.responses import JSONResponse
 from hippo.errors import HippoError
 from hippo.http import (
     admin,
+    checkouts,
     claude_memory,
     entries,
     hooks,
     journal,
     memories,
     page,
+    past_sessions,
     reflexes,
     stories,
+    studies,
     todos,
     transfer,
 )
@@ -39,7 +42,7 @@ def build_app(services: Services) -> FastAPI:
     # The interactive docs are off because they load scripts from other sites.
     app = _Api(title="Hippo", version=admin.VERSION, docs_url=None, redoc_url=None)
     app.state.services = services
-    records = (memories, entries, todos)
+    records = (checkouts, memories, entries, todos, studies, past_sessions)
     for routes in (hooks, claude_memory, admin, *records, reflexes, stories, journal, transfer, page):
         app.include_router(routes.router)
     app.add_middleware(hooks.Shortcut)

@@ -8,12 +8,12 @@ from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from hippo.agents.claude_code.payloads import background_of, parse_event, task_in, text_field
 from hippo.errors import HippoError, InvalidError
 from hippo.http.guard import refusal
 from hippo.http.parameters import services_of, zone_of
 from hippo.http.services import Services
 from hippo.loop.events import BeforeTool, Event, PreCompact, SessionStart
-from hippo.loop.payloads import background_of, parse_event, task_in, text_field
 from hippo.loop.reflex import HOOK_SECONDS, Reply
 
 router = APIRouter(tags=["hooks"])

@@ -14,7 +14,7 @@ from hippo.http.parameters import Body, Day, Hippo, Name, Paging, Seeing, Words
 from hippo.journal import sources
 from hippo.journal.workstreams import ENTRIES_SEARCHED_FOR_THREADS, Thread, decisions_in, open_threads
 from hippo.store.episodes import Fields, Filter, Kind
-from hippo.store.overviews import Activity, DayContent, Overviews, ShockScore, SourceCounts, Workstream
+from hippo.store.overviews import Activity, DayContent, ShockScore, SourceCounts, Workstream
 from hippo.store.records import Page
 
 router = APIRouter()
@@ -46,7 +46,7 @@ async def calendar(
     hippo: Hippo, scope: Seeing, start: Day | None = None, end: Day | None = None
 ) -> Page[DayContent]:
     """Which days and sources have content."""
-    days = await Overviews(hippo.store.db).calendar(Filter(scope, start=start, end=end))
+    days = await hippo.store.overviews.calendar(Filter(scope, start=start, end=end))
     return Page(days, len(days))
 
 
@@ -71,13 +71,13 @@ async def timeline(
 
 @router.get("/workstreams")
 async def list_workstreams(hippo: Hippo, scope: Seeing) -> Page[Workstream]:
-    streams = await Overviews(hippo.store.db).workstreams(Filter(scope))
+    streams = await hippo.store.overviews.workstreams(Filter(scope))
     return Page(streams, len(streams))
 
 
 @router.get("/workstreams/{tag:path}")
 async def read_workstream(tag: str, hippo: Hippo, scope: Seeing) -> WorkstreamDetail:
-    overviews, which = Overviews(hippo.store.db), Filter(scope, tag=tag)
+    overviews, which = hippo.store.overviews, Filter(scope, tag=tag)
     entries, decided, activity, scores = await asyncio.gather(
         hippo.store.episodes.latest_of_each_source(
             replace(which, kind="entry"), ENTRIES_SEARCHED_FOR_THREADS
@@ -92,7 +92,7 @@ async def read_workstream(tag: str, hippo: Hippo, scope: Seeing) -> WorkstreamDe
 
 @router.get("/shock-scores")
 async def shock_scores(hippo: Hippo, scope: Seeing, tag: Words = "") -> Page[ShockScore]:
-    scores = await Overviews(hippo.store.db).shock_scores(Filter(scope, tag=tag or None))
+    scores = await hippo.store.overviews.shock_scores(Filter(scope, tag=tag or None))
     return Page(scores, len(scores))
 
 
@@ -108,7 +108,7 @@ async def list_decisions(
 ) -> Page[Fields]:
     """From save-states, entries and diaries, the newest first."""
     kind: Kind | None = "save_state" if reversibility or confidence else None
-    rows = await Overviews(hippo.store.db).decisions(Filter(scope, kind, (), workstream or None, q))
+    rows = await hippo.store.overviews.decisions(Filter(scope, kind, (), workstream or None, q))
     found = list(decisions_in(rows, workstream, reversibility, confidence, q))
     return Page(found[window.offset :][: window.limit], len(found))
 
@@ -116,7 +116,7 @@ async def list_decisions(
 @router.get("/sources")
 async def list_sources(hippo: Hippo, scope: Seeing) -> Page[Fields]:
     """The built-in ones, the user's own, and any other that holds an episode."""
-    counts = {it.id: it for it in await Overviews(hippo.store.db).sources(Filter(scope))}
+    counts = {it.id: it for it in await hippo.store.overviews.sources(Filter(scope))}
     known: dict[str, Fields] = {it["id"]: {**it, "custom": False} for it in sources.BUILT_IN}
     for it in await sources.custom_sources(hippo.store):
         known.setdefault(it["id"], it | {"custom": True})

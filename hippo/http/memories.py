@@ -1,7 +1,7 @@
 """The Pond's routes."""
 
 import time
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from datetime import datetime, tzinfo
 from typing import Annotated, Any
 
@@ -234,4 +234,4 @@ def _found(match: Match) -> Found:
 
 
 def _fields(memory: Memory) -> dict[str, Any]:
-    return {name: getattr(memory, name) for name in Memory.__slots__}
+    return {field.name: getattr(memory, field.name) for field in fields(Memory)}

@@ -9,7 +9,7 @@ from pydantic import Field
 from hippo import limits
 from hippo.http.parameters import Hippo, Paging, Seeing
 from hippo.store.records import Memory, Page
-from hippo.store.stories import Order, Step, Stories, Story, Surfacing
+from hippo.store.stories import Order, Step, Story, Surfacing
 
 router = APIRouter(prefix="/api", tags=["reflexes"])
 
@@ -34,14 +34,14 @@ class Surfaced:
 async def list_stories(hippo: Hippo, scope: Seeing, window: Paging) -> Page[Story]:
     """Sessions, each named by its first request."""
     await hippo.reflex.written()
-    return await Stories(hippo.store.db).page(scope, **asdict(window))
+    return await hippo.store.stories.page(scope, **asdict(window))
 
 
 @router.get("/stories/{session:path}")
 async def read_story(session: str, hippo: Hippo, window: Paging) -> Told:
     """One item a hook, the oldest first."""
     await hippo.reflex.written()
-    stories = Stories(hippo.store.db)
+    stories = hippo.store.stories
     steps = await stories.steps(session, **asdict(window))
     return Told(await stories.find(session), steps.items, steps.total)
 
@@ -52,7 +52,7 @@ async def list_surfacings(
 ) -> Page[Surfaced]:
     """The memories that came to mind in the sessions that the trace still holds."""
     await hippo.reflex.written()
-    page = await Stories(hippo.store.db).surfacings(scope, order, id or [], **asdict(window))
+    page = await hippo.store.stories.surfacings(scope, order, id or [], **asdict(window))
     memories = {it.id: it for it in await hippo.store.memories.get_many([it.memory_id for it in page.items])}
     found = [Surfaced(memories[it.memory_id], it) for it in page.items if it.memory_id in memories]
     return Page(found, page.total)

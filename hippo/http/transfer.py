@@ -17,7 +17,7 @@ from hippo import limits
 from hippo.errors import HippoError, InvalidError
 from hippo.http.parameters import Body, Hippo, Id, Name, Paging, Zone
 from hippo.store.imported_entries import ImportedEntry, entries_from
-from hippo.store.imports import Import, Imports
+from hippo.store.imports import Import
 from hippo.store.records import Page
 from hippo.store.snapshot import snapshot
 from hippo.text import storable
@@ -103,7 +103,7 @@ async def import_batch(batch: Batch, hippo: Hippo) -> Accepted:
 @router.get("/imports")
 async def list_imports(hippo: Hippo, window: Paging) -> Page[Import]:
     """Those that changed something, the newest first."""
-    return await Imports(hippo.store.db).page(**asdict(window))
+    return await hippo.store.imports.page(**asdict(window))
 
 
 @router.get("/imports/entries")

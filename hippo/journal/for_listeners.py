@@ -1,5 +1,6 @@
 """All that a listener may import of the journal."""
 
+from hippo.core.likeness import quoted_in as quoted_in
 from hippo.core.shapes import NAMES as NAMES
 from hippo.core.shapes import diary_body as diary_body
 from hippo.journal import automatic_diary as automatic_diary

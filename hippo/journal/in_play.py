@@ -1,9 +1,9 @@
 """The notes that a session's words may quote, so that what is kept of those words can follow them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from hippo.core.likeness import Statement, quotes, terms_in
+from hippo.core.likeness import Statement
 from hippo.core.pieces import AUTOMATIC
 from hippo.phrases.deeds import Note
 from hippo.store.overheard import Quotable
@@ -28,12 +28,6 @@ async def notes_in_play(
     found = {it.id: it for it in (*nearest, *said, *stored)}
     notes = (it for it in found.values() if not _is_overheard(it))
     return [*notes, *await overheard.lines_of(mind.met)]
-
-
-def quoted_in(text: str, notes: Iterable[Quotable], *, strictly: bool = False) -> list[Quotable]:
-    parts = [terms_in(it) for it in (text.split("\n") if strictly else [text])]
-    noted = ((it, terms_in(it.text)) for it in notes)
-    return [it for it, own in noted if any(quotes(part, own, strictly=strictly) for part in parts)]
 
 
 async def new_among(notes: Sequence[Note], event: "Event", mind: "Mind") -> list[Note]:

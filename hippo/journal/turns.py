@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from hippo.hook_shims.common import grammar
 from hippo.journal.rendering import excerpt
 from hippo.phrases.bare_prompts import is_bare
 from hippo.phrases.deeds import Undo, deeds_in
@@ -12,7 +13,6 @@ from hippo.phrases.fences import unfenced
 from hippo.phrases.sentences import sentence_ends
 from hippo.phrases.triggers import triggers_in
 from hippo.recall.words import terms
-from hippo.shim import grammar
 from hippo.text import storable
 
 READ_CHARACTERS = 6_000

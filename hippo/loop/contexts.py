@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
+from hippo.hook_shims.common import speakers
 from hippo.loop.events import Event, Prompt, SessionStart, Stop, SubagentStart, SubagentStop, ToolStep
 from hippo.loop.session import Session, context_of
-from hippo.shim import speakers
 from hippo.store.sessions import Sessions
 
 SCHEDULES = "schedules"

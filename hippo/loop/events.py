@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import ClassVar
+from typing import Any, ClassVar
 
+from hippo.core.validity import Place
+from hippo.frame import without_injections
+from hippo.hook_shims.common import speakers
 from hippo.recall import ToolCall as ToolCall
-from hippo.shim import speakers
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +22,13 @@ class Event:
     replayed: bool = False
     agent_id: str | None = None
     """The subagent that it happened in. Each has its own state, and hears a thing once."""
+    agent: str = "claude-code"
+    """The agent whose hook this is, as the journal names its source."""
+    branch: str | None = None
+
+    @property
+    def place(self) -> Place:
+        return Place(self.at.date(), self.session_id, self.branch)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +39,8 @@ class Utterance(Event):
     pasted: tuple[str, ...] = ()
     redacted: bool = False
     """The spool took a secret out of it, and left "[redacted]"."""
+    off_the_record: bool = False
+    """The user asked that this turn not be kept."""
 
     def with_pastes(self, words: str) -> str:
         """A part of `text`, with what was pasted into it. `mind.cue`, `remember` and `remind` do this."""
@@ -121,6 +132,13 @@ class PostCompact(Event):
 class SessionEnd(Event):
     name = "SessionEnd"
     reason: str
+
+
+def prompt_of(typed: str, **shared: Any) -> Prompt | None:
+    """None for a machine's message."""
+    speech = speakers.speech_in(typed)
+    pasted = tuple(map(without_injections, speech.pasted))
+    return None if speech.is_machine else Prompt(text=without_injections(speech.own), pasted=pasted, **shared)
 
 
 EVENTS = (SessionStart, Prompt, ToolStep, Stop, PreCompact, PostCompact, SessionEnd)

@@ -14,13 +14,12 @@ from pydantic import BaseModel
 from hippo.core import Core
 from hippo.core.episode_saving import Capture, Slot
 from hippo.errors import DryRunError
-from hippo.journal.sources import CLAUDE_CODE
+from hippo.hook_shims.common.shell import is_paused_by
 from hippo.loop.events import Event, Utterance
 from hippo.loop.proposals import Receipt
 from hippo.loop.session import CONVERSATION, DONE, LISTENER, Session, context_of
 from hippo.loop.untold import Untold
 from hippo.recall import Cue
-from hippo.shim import is_paused_by
 from hippo.store.episodes import Episode, Fields
 from hippo.store.records import Kind, Memory, NewMemory, Scope, Todo, When
 
@@ -195,7 +194,7 @@ class Mind:
         return (await self.core.memories.add([new]))[0]
 
     def _slot(self) -> Slot:
-        return Slot(self._hook.event.at.date(), CLAUDE_CODE, self._hook.event.project)
+        return Slot(self._hook.event.at.date(), self._hook.event.agent, self._hook.event.project)
 
     def _about_to(self, deed: str) -> None:
         if self._hook.dry_run:

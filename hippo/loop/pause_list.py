@@ -7,8 +7,9 @@ from hashlib import sha256
 from hippo.core import Core
 from hippo.errors import HippoError
 from hippo.files import write_atomically
+from hippo.hook_shims.common import PAUSES
+from hippo.hook_shims.common.shell import plain_words
 from hippo.settings import Settings
-from hippo.shim import PAUSES, plain_words
 
 WAIT_SECONDS = 0.05
 

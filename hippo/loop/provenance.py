@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from hippo.core import Core
-from hippo.journal.in_play import quoted_in
+from hippo.core.likeness import quoted_in
 from hippo.loop.events import Event
 from hippo.loop.proposals import Proposal
 from hippo.loop.session import MOST_MET, SUBAGENTS_MET, Session

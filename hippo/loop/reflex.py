@@ -24,10 +24,10 @@ from hippo.loop.events import (
     SubagentStop,
     ToolStep,
     Utterance,
+    prompt_of,
 )
 from hippo.loop.mind import Hook
 from hippo.loop.pause_list import PauseList
-from hippo.loop.payloads import prompt_of
 from hippo.loop.provenance import attribute_quotations, hand_to_parent, marked_in, records_among
 from hippo.loop.registry import Registry
 from hippo.loop.running import left_untold, take_turn

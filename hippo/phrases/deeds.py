@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from typing import TypeAlias
 
+from hippo.hook_shims.common import grammar
 from hippo.phrases.due import says_when
 from hippo.phrases.notes import Note, Reminder, notes_in
 from hippo.phrases.ordinary_words import is_typed, ordinary_notes
@@ -23,7 +24,6 @@ from hippo.phrases.requests import (
 )
 from hippo.phrases.sentences import first_sentence
 from hippo.phrases.speech import PLACEHOLDER, Phrase, is_list_item, list_opening, spoken, without_list_mark
-from hippo.shim import grammar
 
 __all__ = [
     "MAX_DEEDS",

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from hippo.hook_shims.common import grammar
 from hippo.phrases.notes import Note, notes_in
 from hippo.phrases.sentences import sentence_ends
 from hippo.phrases.speech import Phrase
 from hippo.phrases.triggers import kind_of
-from hippo.shim import grammar
 
 _HEADING = re.compile(r"^#{1,6} \w", re.MULTILINE)
 _GOES_ON = re.compile(

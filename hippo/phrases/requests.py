@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from hippo.hook_shims.common import grammar
 from hippo.phrases.due import says_when
 from hippo.phrases.notes import Note, Reminder
 from hippo.phrases.sentences import first_sentence
 from hippo.phrases.speech import PLACEHOLDER, Phrase
-from hippo.shim import grammar
 
 _MARK = re.compile(r"\bm(\d{1,18})\b", re.IGNORECASE)
 _THAT = re.compile(r"(?:that|this|it|those|them)(?: one| note| memory| to-?do| reminder)?", re.IGNORECASE)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, islice, takewhile
 
+from hippo.hook_shims.common import grammar
 from hippo.phrases.fences import unfenced
-from hippo.shim import grammar
 
 BLOCK_CHARACTERS = 60_000
 PARAGRAPH_CHARACTERS = 600

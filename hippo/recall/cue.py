@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from hippo.store.records import Memory, Scope
+
+Action = Literal["run", "read", "search", "edit", "delegate", "other"]
+"""What a tool does, whatever its agent calls it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,9 @@ class ToolCall:
     """Of a large one, only the two ends."""
     root: str = ""
     """The top of the checkout, if it is known."""
+    action: Action = "other"
+    cwd: str = ""
+    """Where a command began."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,9 +8,9 @@ from functools import cached_property, lru_cache
 from itertools import islice, product
 from typing import Literal
 
+from hippo.hook_shims.common.shell import begins, commands_in, prefixes_in, program_of, run_by, without_leads
 from hippo.phrases.triggers import FILE_ENDINGS, MANIFESTS, PROGRAMS_WITH_SUBCOMMANDS, When, triggers_in
 from hippo.recall.cue import ToolCall
-from hippo.shim import begins, commands_in, prefixes_in, program_of, run_by, without_leads
 
 MOST_COMMANDS = 30
 MOST_GLOBS = 30

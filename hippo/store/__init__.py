@@ -1,15 +1,22 @@
 """The one store. All SQL lives in this package."""
 
+from hippo.store.claude_memory import Followed
 from hippo.store.database import Database
 from hippo.store.devices import Devices
 from hippo.store.entries import Entries
 from hippo.store.episodes import Episodes
+from hippo.store.imports import Imports, Rows
 from hippo.store.memories import Memories
+from hippo.store.notices import Notices
+from hippo.store.overheard import Grounds
+from hippo.store.overviews import Overviews
 from hippo.store.pauses import Pauses
 from hippo.store.preferences import Preferences
 from hippo.store.projects import Projects
 from hippo.store.revisions import Revisions
 from hippo.store.sessions import Sessions
+from hippo.store.stories import Stories
+from hippo.store.studies import Studies
 from hippo.store.todos import Todos
 from hippo.store.vectors import Vectors
 
@@ -20,11 +27,19 @@ class Store:
         self.devices = Devices(db)
         self.entries = Entries(db)
         self.episodes = Episodes(db)
+        self.followed = Followed(db)
+        self.overheard = Grounds(db)
+        self.imports = Imports(db)
+        self.rows = Rows(db)
+        self.overviews = Overviews(db)
+        self.stories = Stories(db)
+        self.notices = Notices(db)
         self.memories = Memories(db)
         self.pauses = Pauses(db)
         self.preferences = Preferences(db)
         self.projects = Projects(db)
         self.revisions = Revisions(db)
         self.sessions = Sessions(db)
+        self.studies = Studies(db)
         self.todos = Todos(db)
         self.vectors = Vectors(db)

@@ -8,7 +8,7 @@ from hippo.store.database import Database
 from hippo.store.entries import ENTRY, name_key
 from hippo.store.memories import MEMORY
 from hippo.store.overheard import CLAUDE_MEMORY
-from hippo.store.records import Entry, Memory
+from hippo.store.records import Entry, Memory, memory_in
 from hippo.store.revisions import Revisions
 
 
@@ -31,7 +31,7 @@ class Followed:
                 SELECT first, {MEMORY} FROM hippo.memories JOIN chain ON id = link WHERE next IS NULL""",
             uids,
         )
-        return {row[0]: Memory(*row[1:]) for row in rows}
+        return {row[0]: memory_in(row) for row in rows}
 
     async def with_text(self, project: str | None, text: str) -> Memory | None:
         """As another machine's copy of the file brought it, or this one's before a project was renamed."""

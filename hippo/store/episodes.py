@@ -220,7 +220,7 @@ class Episodes:
             await self._db.rows("DELETE FROM hippo.memories WHERE id = ANY($1)", gone)
         memories = Memories(self._db)
         changed = [
-            await memories.refile(old.id, new.project, new.tags)
+            await memories.update(old.id, project=new.project, tags=new.tags)
             for new in wanted
             if (old := held.get(new.uid)) and (old.project, old.tags) != (new.project, new.tags)
         ]

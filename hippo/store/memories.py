@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from datetime import datetime
-from typing import Literal
+from datetime import UTC, datetime
+from typing import Any, Literal
 from uuid import uuid4
 
 from hippo.errors import ConflictError, NotFoundError
@@ -11,13 +11,14 @@ from hippo.phrases.triggers import tidied
 from hippo.store.database import Database
 from hippo.store.erasing import erase_earlier_texts
 from hippo.store.matching import distinct_tags, folded, holds_all, sought_in
-from hippo.store.records import Kind, Memory, NewMemory, Page, Scope, When, columns, in_scope
+from hippo.store.records import Kind, Memory, NewMemory, Page, Scope, columns, in_scope
 from hippo.store.sessions import Sessions
 from hippo.text import storable_json
 
 State = Literal["live", "forgotten", "superseded", "all"]
 
 MEMORY = columns(Memory)
+NEW_MEMORY = columns(NewMemory)
 STATES: dict[State, str] = {
     "live": "forgotten_at IS NULL AND superseded_by IS NULL",
     "forgotten": "forgotten_at IS NOT NULL",
@@ -36,11 +37,8 @@ class Memories:
         """Store all or none, and return them in the order given."""
         added = await self._db.all(
             Memory,
-            f"""INSERT INTO hippo.memories (uid, text, created_at, project, tags, speaker, source,
-                                            session_id, episode_id, kind, "when", quiet, days)
-                SELECT uid, text, COALESCE(created_at, NOW()), project, tags, speaker, source,
-                       session_id, episode_id, kind, "when", quiet, days
-                FROM jsonb_populate_recordset(NULL::hippo.memories, $1)
+            f"""INSERT INTO hippo.memories ({NEW_MEMORY})
+                SELECT {NEW_MEMORY} FROM jsonb_populate_recordset(NULL::hippo.memories, $1)
                 ON CONFLICT (uid) DO NOTHING RETURNING {MEMORY}""",
             [storable_json(_settled(it)) for it in new],
         )
@@ -131,21 +129,16 @@ class Memories:
             await self._update(memory_id, "superseded_by = $2", new.id)
             return new
 
-    async def refile(self, memory_id: int, project: str | None, tags: list[str]) -> Memory:
-        return await self._update(
-            memory_id, "project = $2, tags = $3", *storable_json([project, distinct_tags(tags)])
-        )
-
-    async def hush(self, memory_id: int, quiet: bool) -> Memory:
-        return await self._update(memory_id, "quiet = $2", quiet)
+    async def update(self, memory_id: int, **changes: object) -> Memory:
+        """Change fields in place. The names are those of `Memory`, and never a user's."""
+        names = ", ".join(f'"{name}"' for name in changes)
+        assignment = f"({names}) = (SELECT {names} FROM jsonb_populate_record(NULL::hippo.memories, $2))"
+        return await self._update(memory_id, assignment, storable_json(_tidied(changes)))
 
     async def reinstate(self, correction_id: int) -> list[int]:
         """What this corrected stands again. Returns its id, if there is one."""
         sql = "UPDATE hippo.memories SET superseded_by = NULL WHERE superseded_by = $1 RETURNING id"
         return [row["id"] for row in await self._db.rows(sql, correction_id)]
-
-    async def retrigger(self, memory_id: int, kind: Kind, when: When) -> Memory:
-        return await self._update(memory_id, 'kind = $2, "when" = $3', kind, storable_json(tidied(when)))
 
     async def forget(self, memory_id: int, at: datetime | None = None) -> Memory:
         return await self._update(memory_id, "forgotten_at = COALESCE(forgotten_at, $2, NOW())", at)
@@ -192,8 +185,17 @@ class Memories:
 
 
 def _settled(new: NewMemory) -> dict[str, object]:
-    read = {"kind": new.settled_kind, "days": new.settled_days}
-    return asdict(new) | read | {"when": tidied(new.when), "tags": distinct_tags(new.tags)}
+    created_at = new.created_at or datetime.now(UTC)
+    settled = {"kind": new.settled_kind, "days": new.settled_days, "created_at": created_at}
+    return _tidied(asdict(new) | settled)
+
+
+def _tidied(values: dict[str, Any]) -> dict[str, object]:
+    if "when" in values:
+        values["when"] = tidied(values["when"])
+    if "tags" in values:
+        values["tags"] = distinct_tags(values["tags"])
+    return values
 
 
 def _found(memory: Memory | None, memory_id: int) -> Memory:

@@ -1,7 +1,7 @@
 """What the store holds. Field names are column names, so a row unpacks into its record."""
 
 from dataclasses import dataclass, field, fields, replace
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Generic, TypeVar
 from uuid import UUID, uuid4
 
@@ -47,8 +47,45 @@ def columns(record: type[Any]) -> str:
     return ", ".join(it.metadata.get("sql", "") + f'"{it.name}"' for it in fields(record))
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Traits:
+    """What a memory carries beside its text, on every path and from one version to the next."""
+
+    when: When = field(default_factory=dict)
+    quiet: bool = False
+    """It is found when asked for, and never comes up by itself."""
+    quote: str | None = None
+    """The user's own words behind it."""
+    until: date | None = None
+    """The last day on which it holds."""
+    branch: str | None = None
+    """The one branch where it holds."""
+    folder: str | None = None
+    """The one folder of its project where it holds."""
+    for_session: str | None = None
+    """The one session in which it holds."""
+    written_on: str | None = None
+    """The branch where it was written, until that is merged."""
+    origin: str | None = None
+    """The name of the file that it came from."""
+    broad: list[str] = field(default_factory=list)
+    """Those of its triggers that fire too often to be a promise."""
+    checkout: dict[str, Any] = field(default_factory=dict)
+    """What the shim last found of its files and its branch."""
+    repeats: int = 0
+    """How often it was said again."""
+    edited: bool = False
+    """The user changed it, so no file or study may."""
+    concern: str | None = None
+    """Why a study thinks that the user should look at it."""
+
+
+def traits_of(memory: Traits) -> dict[str, Any]:
+    return {trait.name: getattr(memory, trait.name) for trait in fields(Traits)}
+
+
 @dataclass(frozen=True, slots=True)
-class NewMemory:
+class NewMemory(Traits):
     """Storing the same `uid` again changes nothing, which makes a retry safe."""
 
     text: str
@@ -61,8 +98,6 @@ class NewMemory:
     episode_id: int | None = None
     uid: UUID = field(default_factory=uuid4)
     kind: Kind | None = None
-    when: When = field(default_factory=dict)
-    quiet: bool = False
     days: list[str] | None = None
     """Left out, they are read from the text, as of `created_at` in its own zone."""
 
@@ -80,7 +115,7 @@ class NewMemory:
 
 
 @dataclass(frozen=True, slots=True)
-class Memory:
+class Memory(Traits):
     id: int
     uid: UUID
     text: str
@@ -95,12 +130,9 @@ class Memory:
     episode_id: int | None
     revision: int
     kind: Kind = "fact"
-    when: When = field(default_factory=dict)
     corrected_at: datetime | None = field(
         default=None, metadata={"sql": f"CASE source WHEN '{CORRECTION}' THEN stored_at END AS "}
     )
-    quiet: bool = False
-    """It is found when asked for, and never comes up by itself."""
     days: list[str] = field(default_factory=list)
     """The days that it speaks of: "2027-01-14", or "--01-15" for every year."""
 
@@ -111,6 +143,19 @@ class Memory:
     @property
     def live(self) -> bool:
         return self.forgotten_at is None and self.superseded_by is None
+
+    @property
+    def is_users(self) -> bool:
+        """The user typed it, or it carries their own words. Only such a note is shown as an order."""
+        return self.speaker == "user" or bool(self.quote)
+
+
+_MEMORY_FIELDS = frozenset(it.name for it in fields(Memory))
+
+
+def memory_in(row: Any) -> Memory:
+    """From a row that has further columns."""
+    return Memory(**{name: value for name, value in row.items() if name in _MEMORY_FIELDS})
 
 
 @dataclass(frozen=True, slots=True)

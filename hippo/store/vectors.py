@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hippo.store.database import Database
-from hippo.store.records import Memory, columns
+from hippo.store.records import Memory, columns, memory_in
 
 # Notes were chosen to be kept, diaries retell a session, and the rest was only overheard.
 # What is quiet, of any kind, is seen only by a search.
@@ -84,7 +84,7 @@ class Vectors:
         if entry_ids := _entry_ids(ids):
             sql = f"SELECT {AS_MEMORY}, words FROM {ENTRIES} JOIN {ENTRY_VECTORS} WHERE id = ANY($2)"
             rows += await self._db.rows(sql, model, entry_ids)
-        return [(Memory(*row[:-1]), row[-1]) for row in rows]
+        return [(memory_in(row), row[-1]) for row in rows]
 
     async def save(self, model: str, memories: Sequence[Memory], made: Sequence[tuple[bytes, bytes]]) -> None:
         """A memory that has changed since it was read gets no vector: this one may be of its old text."""

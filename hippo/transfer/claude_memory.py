@@ -7,9 +7,9 @@ from pathlib import PurePath
 from hippo import limits
 from hippo.core.claude_memory import Lesson
 from hippo.frame import without_injections
+from hippo.hook_shims.common import speakers
 from hippo.phrases.trigger_lines import split_triggers, within_limits
 from hippo.phrases.triggers import Kind, kind_of
-from hippo.shim import speakers
 from hippo.text import shorten, storable
 from hippo.transfer.files import File, Options
 from hippo.transfer.formats.read_markdown import read_markdown

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from hippo import limits
 from hippo.errors import HippoError
-from hippo.shim import REDACTED
+from hippo.hook_shims.common.redaction import REDACTED
 from hippo.text import clean, loses_a_secret, storable_json
 from hippo.transfer.report import Accepted, Parsed, Record, Remark, Report, Skipped
 

@@ -16,10 +16,9 @@ from hippo.core.writer import Writer
 from hippo.errors import ConflictError, InvalidError
 from hippo.journal.sources import CUSTOM_SOURCES
 from hippo.store import Store
-from hippo.store.claude_memory import Followed
 from hippo.store.entries import name_key
 from hippo.store.episodes import NewEpisode
-from hippo.store.imports import TABLES, Change, Imports, Row, Rows
+from hippo.store.imports import TABLES, Change, Row
 from hippo.store.records import NewMemory
 from hippo.transfer import merging
 from hippo.transfer.records import (
@@ -57,7 +56,7 @@ async def take(
     writer: Writer, run: Run, records: Sequence[Record], indexing: Sequence[int], last: bool
 ) -> Accepted:
     """Embedding starts at the commit. Waiting for `indexing`, the batch before, keeps the model busy."""
-    ledger, batch = Imports(writer.store.db), _Batch(writer.store, writer.projects, run)
+    ledger, batch = writer.store.imports, _Batch(writer.store, writer.projects, run)
     async with writer.change(entries=last) as awaited:
         await ledger.lock()
         await batch.take(records)
@@ -80,14 +79,14 @@ async def overwrite(store: Store, type: str, stored: Row, content: Row, reason: 
     """Give a stored record new content. Returns the ids of the memories that this touched."""
     if type == "episode":
         return (await put_episode(store, _episode(stored | content), reason)).memory_ids
-    await Rows(store.db).update(type, stored[TABLES[type].key], content)
+    await store.rows.update(type, stored[TABLES[type].key], content)
     return [stored["id"]] if type == "memory" else []
 
 
 class _Batch:
     def __init__(self, store: Store, projects: ProjectBook, run: Run) -> None:
         self._store = store
-        self._rows = Rows(store.db)
+        self._rows = store.rows
         self._projects = projects
         self._run = run
         self._restoring = run.format == "hippo"
@@ -145,7 +144,7 @@ class _Batch:
         if absent and not self._restoring:
             twins = await self._rows.twins(absent)
             if self._run.on_conflict != "replace":
-                purged = await Imports(self._store.db).brought_before([row["uid"] for row in absent])
+                purged = await self._store.imports.brought_before([row["uid"] for row in absent])
         new: dict[UUID, tuple[str, Row]] = {}
         repeats: list[tuple[str, Row]] = []
         for where, row in rows:
@@ -218,7 +217,7 @@ class _Batch:
             stored = asdict(named)
         if not self._restoring:
             stored = stored or await self._under_its_title(row)
-            if not stored and await Followed(self._store.db).holds(row["project"], row["body"]):
+            if not stored and await self._store.followed.holds(row["project"], row["body"]):
                 self.report.unchanged += 1
                 self.report.notes.append(FOLLOWED)
                 return

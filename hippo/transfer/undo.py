@@ -6,7 +6,7 @@ from datetime import datetime
 from hippo.core.writer import Writer
 from hippo.errors import ConflictError
 from hippo.store import Store
-from hippo.store.imports import Change, Imports, Row, Rows
+from hippo.store.imports import Change, Row
 from hippo.transfer import merging
 from hippo.transfer.importer import overwrite
 
@@ -22,7 +22,7 @@ class Undone:
 
 async def undo(writer: Writer, import_id: int) -> Undone:
     store, undone = writer.store, Undone(import_id)
-    ledger, rows = Imports(store.db), Rows(store.db)
+    ledger, rows = store.imports, store.rows
     async with writer.change(entries=True) as memory_ids:
         await ledger.lock()
         if (await ledger.get(import_id)).undone_at:
@@ -47,7 +47,7 @@ async def undo(writer: Writer, import_id: int) -> Undone:
 
 async def _remove(store: Store, change: Change, row: Row) -> list[int]:
     pieces = await store.episodes.derived([row["id"]]) if change.type == "episode" else []
-    await Rows(store.db).delete(change.type, change.key)
+    await store.rows.delete(change.type, change.key)
     return [piece.id for piece in pieces]
 
 

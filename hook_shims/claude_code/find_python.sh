@@ -13,12 +13,12 @@ home=$1
 ask='import os, sys
 assert sys.version_info >= (3, 11)
 sys.path.append(sys.argv[1])
-import claude_code.relay, claude_code.outage
+import shim.claude_code.relay, shim.claude_code.outage
 print(os.path.realpath(sys.executable))'
 
 try() {
     for candidate; do
-        [ -x "$candidate" ] && python=$("$candidate" -I -S -c "$ask" "${shim%/*}" </dev/null) || continue
+        [ -x "$candidate" ] && python=$("$candidate" -I -S -c "$ask" "${shim%/*/*}" </dev/null) || continue
         [ -x "$python" ] && ln -sf "$python" "$found"
         run "$candidate" && exit 0
     done

@@ -8,9 +8,9 @@ import posix
 import sys
 
 if __name__ == "__main__":
-    parent, folder, _ = __file__.rsplit("/", 2)
+    parent, shims, agent, _ = __file__.rsplit("/", 3)
     sys.path.append(parent)
-    shim = __import__(folder)
+    shim = __import__(f"{shims}.{agent}", fromlist=["main"])
     try:
         shim.main(sys.argv[1:])
     finally:

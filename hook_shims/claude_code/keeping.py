@@ -8,8 +8,8 @@ import re
 from collections.abc import Callable
 from itertools import islice
 
-from .grammar import EXPLICIT, OPENERS, folded, mentions
-from .speakers import Speech, digest, schedules_in, speech_in, without_private
+from ..common.grammar import EXPLICIT, OPENERS, folded, mentions
+from ..common.speakers import Speech, digest, schedules_in, speech_in, without_private
 
 PROMPT, REPLY, SUMMARY = "prompt", "last_assistant_message", "compact_summary"
 KEPT = (
@@ -94,7 +94,7 @@ def must_be_stored(payload: dict[str, object]) -> bool:
 def for_spool(payload: dict[str, object], *, with_words: bool) -> dict[str, object]:
     if not with_words:
         return Keepsake(payload).essentials(with_words=False)
-    from .redaction import redact
+    from ..common.redaction import redact
 
     return Keepsake(payload).essentials(with_words=True, scrub=redact)
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import posix
 import time
 
-from . import read, setting
-from .link import Hook, Link
+from ..common import read, setting
+from ..common.link import Hook, Link
 
 ROUTE = "/api/memories/claude-code"
 BACKGROUND_SECONDS = 25

@@ -8,9 +8,9 @@ import sys
 import time
 from contextlib import suppress
 
+from ..common.link import Hook, Link, NoAnswerError, parse
+from ..common.spool import Spool
 from .keeping import Keepsake, for_spool
-from .link import Hook, Link, NoAnswerError, parse
-from .spool import Spool
 
 AWAY, SLOW, STARTING = "away", "slow", "starting"
 # Shares of the deadline: for clearing the backlog before this hook, and for any wait after a timeout.

@@ -4,9 +4,10 @@ import _json
 import posix
 import time
 
-from . import PAUSES, near_pauses, setting, tell, write
-from .link import Hook, Link, NoAnswerError, parse
-from .project import whereabouts
+from ..common import PAUSES, setting, write
+from ..common.link import Hook, Link, NoAnswerError, parse
+from ..common.project import whereabouts
+from . import near_pauses, tell
 
 # The rest of the deadline is for starting Python and, if the daemon does not answer, for the spool.
 WAITING_SHARE = 0.6
@@ -80,7 +81,7 @@ def _is_worth_asking(payload: "dict[str, object]", project: str, pauses: str) ->
     given = payload.get("tool_input")
     if payload.get("tool_name") != "Bash" or not isinstance(given, dict):
         return payload.get("tool_name") in ("Agent", "Task")
-    from .commands import is_paused_by
+    from ..common.shell import is_paused_by
 
     command = str(given.get("command"))
     near = near_pauses(pauses, command.encode(errors="replace"))

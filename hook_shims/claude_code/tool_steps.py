@@ -4,9 +4,9 @@ import _json
 import posix
 import time
 
-from . import remove, write
-from .link import Hook, Link, NoAnswerError
-from .project import root_of
+from ..common import remove, write
+from ..common.link import Hook, Link, NoAnswerError
+from ..common.project import root_of
 
 END_CHARACTERS = 2_000
 MOST_CALLS = 20

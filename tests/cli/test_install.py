@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from benchmarks.rig import Daemon, payload
-from hippo.host.claude_settings import EVENTS
+from hippo.agents.claude_code.installer import EVENTS
 from hippo.host.home import shim_command
 
 THEIRS = {"model": "opus", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say “done”"}]}]}}

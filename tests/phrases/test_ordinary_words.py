@@ -1,10 +1,10 @@
 import pytest
 
+from hippo.hook_shims.claude_code.keeping import must_be_stored
+from hippo.hook_shims.common import grammar
 from hippo.journal.automatic_diary import without_words_to_hippo
 from hippo.phrases.deeds import Note, Reminder, deeds_in
 from hippo.phrases.questions import questions_in
-from hippo.shim import grammar
-from hook_shims.claude_code.keeping import must_be_stored
 
 FACT, RULE = "the kiln is serviced in May", "use the small kiln"
 NEXT_TIME = "next time you commit, run the linter"

@@ -1,5 +1,6 @@
 import pytest
 
+from hippo.hook_shims.claude_code.keeping import must_be_stored
 from hippo.phrases.deeds import (
     EntryLine,
     MemoryChange,
@@ -12,7 +13,6 @@ from hippo.phrases.deeds import (
     is_assent,
 )
 from hippo.phrases.questions import questions_in
-from hook_shims.claude_code.keeping import must_be_stored
 
 TODOS = {1: "call the vet tomorrow", 2: "renew the domain", 3: "call the bank"}
 REQUESTS = [

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hippo import limits
+from hippo.hook_shims.claude_code.keeping import for_spool, must_be_stored
 from hippo.phrases.deeds import Note, Reminder, deeds_in
 from hippo.phrases.triggers import tidied
-from hook_shims.claude_code.keeping import for_spool, must_be_stored
 
 TEXT = "The kiln log is rebuilt nightly."
 WHEN = {"commands": ["make kiln"], "paths": ["kiln/**"]}

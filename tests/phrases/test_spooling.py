@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hippo.hook_shims.claude_code.keeping import LONG_TEXT, for_spool, must_be_stored, trimmed
+from hippo.hook_shims.common import grammar
 from hippo.journal.automatic_diary import without_words_to_hippo
 from hippo.phrases.deeds import deeds_in
-from hippo.shim import grammar
-from hook_shims.claude_code.keeping import LONG_TEXT, for_spool, must_be_stored, trimmed
 
 EXAMPLES = [
     "Note to self (rule): the kiln is hot",

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hippo.hook_shims.common.shell import commands_in
 from hippo.phrases.triggers import kind_of, triggers_in
 from hippo.recall import ToolCall
 from hippo.recall.triggers import STATED, Happening, trigger_terms
-from hippo.shim import commands_in
 
 
 def fires(when, **call):

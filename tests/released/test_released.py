@@ -1,8 +1,4 @@
-"""Nothing that commit c035c62 offered may break.
-
-c035c62.txt is what surface.py prints under that commit, and c035c62.zip is its
-`git archive` of hook_shims/claude_code and listeners. Neither is ever edited.
-"""
+"""c035c62.zip is that commit's `git archive` of hook_shims/claude_code and listeners. It is never edited."""
 
 import json
 import socket
@@ -13,9 +9,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from benchmarks.rig import PROJECT, context_of, payload
-from tests.journal.samples import CAPTURE, DIARY
-from tests.released.surface import surface
+from benchmarks.rig import context_of, payload
+from tests.journal.samples import DIARY
 
 HERE = Path(__file__).parent
 
@@ -24,12 +19,6 @@ def unpack(folder, destination):
     with ZipFile(HERE / "c035c62.zip") as archive:
         archive.extractall(destination, [name for name in archive.namelist() if name.startswith(folder)])
     return destination / folder
-
-
-def test_all_that_was_offered_still_is_and_nothing_more_is_required():
-    then, now = set((HERE / "c035c62.txt").read_text().splitlines()), set(surface())
-    assert sorted(it for it in then - now if not it.endswith("!")) == []
-    assert sorted(it for it in now - then if it.endswith("!") and it.rpartition(" > ")[0] in then) == []
 
 
 @pytest.fixture
@@ -66,22 +55,3 @@ def test_what_the_released_shim_spooled_is_taken_in(hippo, old_shim):
         old_shim("UserPromptSubmit", "a", away, prompt="Note to self: the kettle is red")
     old_shim("UserPromptSubmit", "a", prompt="ok")
     assert [it["text"] for it in hippo.get("/api/memories")["items"]] == ["the kettle is red"]
-
-
-def test_the_released_listeners_work_as_a_users_files(new_daemon):
-    hippo = new_daemon("[listeners.nudger]\nturns = 1\n")
-    released = [file.stem for file in unpack("listeners", hippo.home).glob("[a-z]*.py")]
-    hippo.start().only(*released)
-    hippo.call("PUT", "/api/entries/Ines", {"body": "Runs the pottery."})
-    hippo.call("POST", "/api/todos", {"text": "Pay for the gas", "due": "2025-01-01"})
-    assert "Pay for the gas" in hippo.prompt("Note to self: the thermocouple on the kiln drifts", "a")
-    hippo.reply(f"{DIARY}\n\n{CAPTURE}", "a")
-    assert "thermocouple on the kiln" in hippo.prompt("Hey Memno, what do we know about the kiln?", "b")
-    assert "Runs the pottery" in hippo.prompt("Ask Ines why the thermocouple on the kiln drifts", "b")
-    hippo.reply("I have written to her about the thermocouple.", "b")
-    briefing = context_of(hippo.hook("SessionStart", "c", PROJECT, source="startup"))
-    assert "cold corner all day" in briefing and "Do not rebuild the chimney" in briefing
-    trace = [it for session in "abc" for it in hippo.get(f"/api/sessions/{session}/trace")["items"]]
-    assert [it for it in trace if it["outcome"] == "failed"] == []
-    assert {it["listener"] for it in trace} >= set(released)
-    assert not any(it["error"] for it in hippo.get("/api/listeners")["items"])

@@ -1,7 +1,7 @@
 import pytest
 
+from hippo.hook_shims.common import speakers
 from hippo.phrases.bare_prompts import is_bare
-from hippo.shim import speakers
 
 
 def pasted(text, id="a1"):

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from uuid import uuid5
 
 from hippo import limits
+from hippo.hook_shims.common import grammar
 from hippo.phrases.bare_prompts import is_bare
 from hippo.phrases.deeds import Note, Reminder, Undo, deeds_in
 from hippo.phrases.trigger_lines import split_triggers
-from hippo.shim import grammar
 from hippo.text import shorten
 from hippo.transfer.files import File, Options
 from hippo.transfer.formats.read_memories import without_pauses

@@ -7,8 +7,8 @@ from typing import Any
 
 from hippo.errors import InvalidError
 from hippo.frame import without_injections
+from hippo.hook_shims.common import speakers
 from hippo.phrases.timestamps import moment_of
-from hippo.shim import speakers
 from hippo.text import storable
 from hippo.transfer.files import File, Options
 from hippo.transfer.formats.json_stream import json_lines

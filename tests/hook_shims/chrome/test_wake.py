@@ -5,10 +5,10 @@ import hashlib
 import json
 from pathlib import Path
 
-import hippo.hook_shims
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+import hippo.hook_shims
 from benchmarks.page import launch_options
 from tests.hook_shims.chrome import stand_in
 from tests.rig.waiting import eventually

@@ -11,9 +11,9 @@ from datetime import UTC, datetime
 import pytest
 
 from benchmarks.rig import Daemon, context_of, marks_in, payload
+from hippo.hook_shims.claude_code.outage import KEPT
 from hippo.host.home import copy_shim, point_shim_at, shim_command
 from hippo.settings import Settings
-from hook_shims.claude_code.outage import KEPT
 from tests.rig.waiting import eventually
 
 
@@ -102,7 +102,7 @@ def test_the_usual_path_loads_no_python_module_but_its_own(laptop):
         return {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
 
     extra = loaded(*shim_command(laptop.home)[1:]) - loaded("-I", "-S", "-c", "")
-    assert {name for name in extra if not name.startswith("claude_code")} == {"_json", "_socket"}
+    assert {name for name in extra if not name.startswith(("shim", "hook_shims"))} == {"_json", "_socket"}
 
 
 def test_in_an_outage_the_user_is_told_once_and_notes_go_in_later_with_their_own_time(laptop, hippo):

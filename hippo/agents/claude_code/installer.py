@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shlex
-import sys
 from collections.abc import Callable
 from copy import deepcopy
 from datetime import datetime
@@ -15,7 +14,7 @@ from typing import Any
 
 from hippo.errors import SetupError
 from hippo.files import replacing, write_atomically
-from hippo.host.home import SHIM_COPY, SHIM_PACKAGE, shim_command
+from hippo.host.home import PROGRAM, SHIM_COPY, SHIM_PACKAGE, shim_command
 
 EVENTS = (
     "SessionStart",
@@ -36,7 +35,6 @@ CANNOT_RUN = (
     "Hippo cannot run, so nothing is being remembered: its files, or every Python from 3.11 on, are gone. "
     "Install Hippo again."
 )
-PROGRAM = [sys.executable, "-P", "-m", "hippo"]
 OUR_HOOK = re.compile(rf"/{SHIM_COPY}/hippo_hook\.py(?![\w.-])")
 REMEMBRANCES_HOOK = re.compile(r"""/hooks/memory\.py["']?\s+(?:load|prompt|save)(?![\w-])""")
 # The permission rule for every tool of the server named hippo. A user's `ask` or `deny` outranks it.

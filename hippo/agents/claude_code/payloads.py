@@ -6,6 +6,8 @@ from typing import Any
 from hippo import limits
 from hippo.errors import InvalidError
 from hippo.frame import without_injections
+from hippo.hook_shims.claude_code.tool_steps import INPUTS, MOST_CALLS, result_of
+from hippo.hook_shims.common import speakers
 from hippo.loop.contexts import Background
 from hippo.loop.events import (
     BeforeTool,
@@ -20,8 +22,8 @@ from hippo.loop.events import (
     SubagentStop,
     ToolCall,
     ToolStep,
+    prompt_of,
 )
-from hippo.shim import INPUTS, MOST_CALLS, result_of, speakers
 from hippo.text import clean
 
 MOST_SCHEDULES = 100
@@ -94,13 +96,6 @@ def task_in(payload: dict[str, Any]) -> tuple[str, str] | None:
     if not (is_sending and isinstance(given := payload.get("tool_input"), dict)):
         return None
     return text_field(given, "subagent_type"), _claudes_words(given, "prompt")
-
-
-def prompt_of(typed: str, **shared: Any) -> Prompt | None:
-    """None for a machine's message."""
-    speech = speakers.speech_in(typed)
-    pasted = tuple(map(without_injections, speech.pasted))
-    return None if speech.is_machine else Prompt(text=without_injections(speech.own), pasted=pasted, **shared)
 
 
 def _in_subagent(name: str, payload: dict[str, Any], shared: dict[str, Any]) -> Event | None:

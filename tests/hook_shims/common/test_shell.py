@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hippo.shim import is_paused_by, plain_words
+from hippo.hook_shims.common.shell import is_paused_by, plain_words
 
 
 @pytest.mark.parametrize(

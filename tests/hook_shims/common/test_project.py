@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from benchmarks.rig import payload
-from hippo.shim import names_of, normalise_remote, project_of
+from hippo.hook_shims.common.project import names_of, normalise_remote, project_of
 
 
 def git(folder, *arguments):

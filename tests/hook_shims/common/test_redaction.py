@@ -2,9 +2,9 @@ import re
 
 import pytest
 
+from hippo.hook_shims.common.redaction import REDACTED, redact, redact_field, was_redacted
 from hippo.text import storable_json
-from hook_shims.claude_code.redaction import REDACTED, redact, redact_field, was_redacted
-from tests.hook_shims.claude_code.secret_samples import LOOK_ALIKES, SECRETS, filled
+from tests.hook_shims.common.secret_samples import LOOK_ALIKES, SECRETS, filled
 
 # Put together here so that no scanner takes this file for a leak.
 NOISE = "a1B2c3D4" * 5

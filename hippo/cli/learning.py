@@ -1,0 +1,5 @@
+"""Study past sessions."""
+
+import typer
+
+app = typer.Typer()

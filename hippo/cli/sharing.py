@@ -1,0 +1,5 @@
+"""Share a note through the repository."""
+
+import typer
+
+app = typer.Typer()

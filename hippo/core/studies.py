@@ -1,0 +1,7 @@
+"""Store and undo studies."""
+
+from hippo.core.writer import Owner
+
+
+class Studies(Owner):
+    pass

@@ -1,0 +1,1 @@
+"""Study past sessions: the digest, the request, and applying the answer."""

@@ -1,0 +1,8 @@
+"""One record of each past session."""
+
+revision = "0007"
+down_revision = "0006"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,8 @@
+"""The files that Hippo follows."""
+
+revision = "0008"
+down_revision = "0007"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,8 @@
+"""Each capture is a record of its own."""
+
+revision = "0009"
+down_revision = "0008"
+
+
+def upgrade() -> None:
+    pass
