@@ -42,9 +42,9 @@ class Recall:
         self._gate = Gate.load(files.gate or SHIPPED)
         self._store = store
         self._pools = pools
-        self._stages = Stages(index, Calibration.load(files.embedding, embedder), read, with_words)
+        self.stages = Stages(index, Calibration.load(files.embedding, embedder), read, with_words)
         self._indexer = Indexer(store, index, model, embedder, pools)
-        self._names = Names(store, self._stages, self._gate, files.names, pools)
+        self._names = Names(store, self.stages, self._gate, files.names, pools)
         self._places = asyncio.Semaphore(CUES_AT_ONCE)
 
     @classmethod
@@ -63,16 +63,16 @@ class Recall:
 
     @property
     def size(self) -> int:
-        return self._stages.index.size
+        return self.stages.index.size
 
     @property
     def notes_changed_at(self) -> float:
         """A listener that looked among the notes and found nothing need not look again until this moves."""
-        return self._stages.index.notes_changed_at
+        return self.stages.index.notes_changed_at
 
     @property
     def calibration(self) -> Calibration:
-        return self._stages.calibration
+        return self.stages.calibration
 
     async def refresh(self, ids: Iterable[int]) -> None:
         """Make the index agree with the store about these memories. Call it after their change commits."""
@@ -96,8 +96,8 @@ class Recall:
 
     async def associate(self, cue: Cue, sensitivity: float = 0.5) -> Association:
         """The few memories and entries that bear on an utterance, or why there are none."""
-        async with self._place(cue):
-            return await association.associate(self._stages, self._gate, cue, leaning(sensitivity))
+        async with self.place(cue):
+            return await association.associate(self.stages, self._gate, cue, leaning(sensitivity))
 
     async def watch(
         self,
@@ -110,27 +110,27 @@ class Recall:
         found, happening = Association(doubt="it sets off no trigger"), Happening.of_calls(calls)
         # A kept turn is tried only where no note surfaces.
         for weigh in (association.weigh_step, association.weigh_error):
-            if not found.matches and (weighed := await weigh(self._stages, cue, happening, is_spent)):
-                found = await association.gated(self._stages, self._gate, cue, weighed, leaning(sensitivity))
+            if not found.matches and (weighed := await weigh(self.stages, cue, happening, is_spent)):
+                found = await association.gated(self.stages, self._gate, cue, weighed, leaning(sensitivity))
         return found
 
     async def follow(self, cue: Cue) -> dict[str, Any]:
         """The conversation once this utterance is part of it."""
         if not (text := gist(cue.text)):
             return dict(cue.conversation)
-        async with self._place(cue):
-            return followed(self._stages.thread(cue), await self.read(text), cue.text).to_json()
+        async with self.place(cue):
+            return followed(self.stages.thread(cue), await self.read(text), cue.text).to_json()
 
     async def shift(self, cue: Cue) -> float:
         """How sure it is that this utterance opens a new subject, from 0 to 1."""
-        text, thread = gist(cue.text), self._stages.thread(cue)
+        text, thread = gist(cue.text), self.stages.thread(cue)
         if not thread or not substance(text) or is_shop_talk(text):
             return 0.0
         odds = thread.odds_of_shift(await self.read(text), self.calibration, by_user=cue.speaker == "user")
         return chance(odds)
 
     async def names_in(self, cue: Cue, is_spent: Callable[[str], bool] = lambda key: False) -> list[Name]:
-        async with self._place(cue):
+        async with self.place(cue):
             return await self._names.heard_in(cue, is_spent)
 
     async def names_lacking_entries(self, cue: Cue) -> list[str]:
@@ -141,15 +141,15 @@ class Recall:
 
     async def read(self, text: str) -> Reading:
         """Its vectors. Listeners that ask about the same text share one run of the model."""
-        return await self._stages.read(text)
+        return await self.stages.read(text)
 
     async def search(self, cue: Cue, limit: int, *, entries: bool = False) -> list[Match]:
         """By words, meaning and date, best first. A subject with nothing stored finds nothing."""
-        return await search.search(self._stages, cue, limit, entries=entries)
+        return await search.search(self.stages, cue, limit, entries=entries)
 
     async def worded_like(self, cue: Cue, limit: int) -> list[int]:
         """The ids of the memories that a short text may quote. It runs no model."""
-        return search.worded_like(self._stages, cue, limit)
+        return search.worded_like(self.stages, cue, limit)
 
     async def entries_about(self, cue: Cue) -> list[Entry]:
         """Those that it names, and then those whose body bears on it."""
@@ -166,24 +166,24 @@ class Recall:
 
     async def related(self, memory: Memory) -> list[Match]:
         """Other memories on the same matter, so that whoever stores this one can see a clash."""
-        return await search.related(self._stages, memory)
+        return await search.related(self.stages, memory)
 
     async def change_to(self, note: Memory, scope: Scope) -> Match | None:
         """A newer note which says that this one's subject is no longer so."""
-        return await changes.change_to(self._stages, scope, Match(note, 1, note.text, ""))
+        return await changes.change_to(self.stages, scope, Match(note, 1, note.text, ""))
 
     async def clashing(self, note: Memory) -> list[Memory]:
         """Older notes that it seems to contradict."""
-        return await search.clashing(self._stages, note)
+        return await search.clashing(self.stages, note)
 
     def _get_ready(self) -> None:
         """What the next hook would otherwise wait for."""
-        self._stages.renew_views()
+        self.stages.renew_views()
         if self.size >= NAMES_SOMEONE:
             self._names.prepare()
 
     @asynccontextmanager
-    async def _place(self, cue: Cue) -> AsyncIterator[None]:
+    async def place(self, cue: Cue) -> AsyncIterator[None]:
         """Unasked recall queues here, so that under overload it alone is shed, and notes are not late."""
         async with asyncio.timeout((cue.deadline - time.monotonic()) * QUEUEING_SHARE):
             await self._places.acquire()

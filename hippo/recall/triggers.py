@@ -1,6 +1,7 @@
 """Whether what Claude did sets off a note's triggers, and the terms under which the index finds them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -12,6 +13,9 @@ from hippo.hook_shims.common.shell import begins, commands_in, prefixes_in, prog
 from hippo.phrases.triggers import FILE_ENDINGS, MANIFESTS, PROGRAMS_WITH_SUBCOMMANDS, When, triggers_in
 from hippo.recall.cue import ToolCall
 
+# A trigger is broad if it fires on more than this share of a project's steps, counted as at least so many.
+BROAD_SHARE = 0.03
+FEWEST_STEPS = 300
 MOST_COMMANDS = 30
 MOST_GLOBS = 30
 LOOKED_UP_WORDS = 6
@@ -104,9 +108,10 @@ class Happening:
         return keys
 
     def firings(self, when: When) -> Iterator[Firing]:
-        for prefix in _prefixes(when):
-            if any(begins(command, prefix) for command in self.commands):
-                yield Firing("command", " ".join(prefix), _is_broad_command(prefix))
+        for line in (*when.get("commands", ()), *when.get("before", ())):
+            for prefix in _prefixes_in(line):
+                if any(begins(command, prefix) for command in self.commands):
+                    yield Firing("command", line, _is_broad_command(prefix))
         for glob in when.get("paths", ()):
             if any(_is_within(path, glob, self.root) for path in self.edited):
                 yield Firing("edit", glob, _is_broad_glob(glob))
@@ -127,6 +132,23 @@ class Happening:
     @cached_property
     def _folded_output(self) -> str:
         return _folded(self.output)
+
+
+def fires(when: When, call: ToolCall) -> bool:
+    return any(Happening.of_calls([call]).firings(when))
+
+
+def broad_triggers(whens: Sequence[When], calls: Sequence[ToolCall]) -> list[list[str]]:
+    """For each note's triggers, those that fire on too many of a project's calls to be a promise."""
+    counts = [Counter[str]() for _ in whens]
+    sought = [{term[1:] for term in trigger_terms("", when)} for when in whens]
+    for call in calls:
+        happening = Happening.of_calls([call])
+        for when, keys, count in zip(whens, sought, counts, strict=True):
+            if not keys.isdisjoint(happening.keys):
+                count.update({firing.trigger for firing in happening.firings(when)})
+    least = BROAD_SHARE * max(len(calls), FEWEST_STEPS)
+    return [[trigger for trigger, times in count.items() if times > least] for count in counts]
 
 
 def states_triggers(when: When) -> bool:

@@ -11,10 +11,12 @@ from hippo.store.records import Memory, columns, memory_in
 
 # Notes were chosen to be kept, diaries retell a session, and the rest was only overheard.
 # What is quiet, of any kind, is seen only by a search.
-NOTE, DIARY, OVERHEARD, QUIET = range(4)
+# The lines of instruction files come only at a tool step, and past sessions have a matching of their own.
+NOTE, DIARY, OVERHEARD, QUIET, INSTRUCTION, SESSION = range(6)
 
 LIVE = "forgotten_at IS NULL AND superseded_by IS NULL"
 TIER = f"""CASE WHEN quiet THEN {QUIET} WHEN source IN ('transcript', 'turn') THEN {OVERHEARD}
+                WHEN source = 'instructions' THEN {INSTRUCTION} WHEN source = 'session' THEN {SESSION}
                 WHEN source IS DISTINCT FROM 'diary' OR episode_id IS NULL THEN {NOTE}
                 WHEN text ~ '^(Diary .automatic|The user began with: )' THEN {OVERHEARD} ELSE {DIARY} END"""
 FILING = f"id, revision, project, date_part('epoch', created_at), {TIER}, vector"

@@ -22,7 +22,7 @@ from hippo.recall.model.embedder import Reading
 from hippo.recall.triggers import triggers_of
 from hippo.recall.words import term_id
 from hippo.store.records import Memory, Scope, When
-from hippo.store.vectors import DIARY, NOTE, OVERHEARD, QUIET
+from hippo.store.vectors import DIARY, INSTRUCTION, NOTE, OVERHEARD, QUIET, SESSION
 
 NOTES, RETELLINGS, DELIBERATE, EVERYTHING = (
     (NOTE,),
@@ -30,7 +30,7 @@ NOTES, RETELLINGS, DELIBERATE, EVERYTHING = (
     (NOTE, DIARY),
     (NOTE, DIARY, OVERHEARD),
 )
-ASKED_FOR = (*EVERYTHING, QUIET)
+ASKED_FOR = (*EVERYTHING, QUIET, INSTRUCTION, SESSION)
 AMONG_ROWS = 2_000
 KEPT_VIEWS = 16
 # The last ones used, which are those of one project's hooks.

@@ -13,7 +13,7 @@ from hippo.recall.index.table import Index
 from hippo.recall.model.embedder import Embedder
 from hippo.recall.model.thread_pools import ThreadPools, release_memory
 from hippo.store import Store
-from hippo.store.records import OVERHEARD, Memory
+from hippo.store.records import Memory
 from hippo.store.vectors import Filing
 
 log = logging.getLogger(__name__)
@@ -124,7 +124,7 @@ class Indexer:
         try:
             memories = sorted(await self._store.vectors.to_embed(ids), key=lambda memory: len(memory.text))
             small = sum(len(memory.text) for memory in memories) <= QUICK_CHARACTERS
-            is_awaited = small and any(not it.episode_id and it.source not in OVERHEARD for it in memories)
+            is_awaited = small and any(map(_is_note, memories))
             pool = self._pools.quick if is_awaited else self._pools.bulk
             made = await asyncio.gather(
                 *(pool(packed_vectors.make, job, self._embedder) for job in _jobs(memories))
@@ -136,6 +136,10 @@ class Indexer:
         finally:
             for one in ids:
                 del self._embedding[one]
+
+
+def _is_note(memory: Memory) -> bool:
+    return not memory.episode_id and memory.source not in ("transcript", "turn", "session", "instructions")
 
 
 def _pages(ids: list[int]) -> Iterator[list[int]]:
