@@ -424,6 +424,32 @@ OPENERS = EXPLICIT + ORDINARY
 QUESTION = Opener("question", "memno", rf"{MEMNO}(?P<pause> ?[,:!.—–-]+[*_]{{0,3}})?(?:{GAP}|(?<=[,:—])|$)")
 
 
+_OFF_THE_RECORD = (
+    # Not "read the id off the record".
+    r"(?im)(?:(?:^|[.!?,;:(\[*_–—-])[ \t]{0,9}(?:(?:and|but|so|ok|okay|btw|also|just) ){0,2}"
+    r"|(?:\b(?:is|be|stays?|strictly|totally|completely|go|going|speak|speaking|talk|something|question"
+    r"|thats|its|keep (?:this|it|that)(?: one| chat| part| bit)?)|['’]s) )off[ -]the[ -]record\b(?!['’]s)"
+    rf"|(?<!\bi )\b{_DO_NOT} (?:save|store|record|remember|keep|note|memori[sz]e|write|make a note of)"
+    r"(?: or \w+)? (?:(?:any of )?this(?: one| part| bit| message| chat| conversation| turn)?"
+    r"|the following|what follows|what i(?:['’]?m| am) about to (?:say|tell you))(?: down)?"
+    r"(?: anywhere| (?:in|to) (?:your )?(?:memory|notes|hippo)| please| but\b|[ \t]{0,3}(?:[:,.;!)–—-]|\r?$))"
+    r"|\b(?:(?:this (?:is|stays)|keep (?:this|it)|just|strictly) between (?:us|you and me)"
+    r"|between you and me(?=[,:])|keep this out of (?:your )?(?:memory|notes|hippo)|not for the record)\b"
+)
+
+
+def is_off_the_record(text: str) -> bool:
+    """Whether the user's own words ask that this turn not be kept. In doubt, they do."""
+    ends = text
+    if len(text) > 2 * TYPED_CHARACTERS:
+        ends = f"{text[:TYPED_CHARACTERS]}\n{text[-TYPED_CHARACTERS:]}"
+    # Most prompts are spared the cost of compiling the pattern.
+    lowered = ends.lower()
+    if not any(hint in lowered for hint in ("record", "between", "this", "follow", "about to")):
+        return False
+    return re.search(_OFF_THE_RECORD, ends) is not None
+
+
 def folded(text: str) -> str:
     """For hints. Going through ASCII keeps every place the same: "İ".lower() is two characters."""
     return (text if text.isascii() else text.encode("ascii", "replace").decode()).lower()

@@ -229,6 +229,13 @@ def redact(text: str) -> str:
     return text
 
 
+def warily(text: str) -> str:
+    """For what is kept unasked: it also loses any word that could be a secret by its look alone."""
+    from .secret_words import without_possible_secrets
+
+    return without_possible_secrets(redact(text), REDACTED)
+
+
 def redact_field(name: str, value: str) -> str:
     """The value of a JSON field or a CSV column, whose name may say that it is a secret."""
     kind = _kind_of_field(name[-60:])

@@ -1,0 +1,78 @@
+"""Read a note as what it affirms and what it denies, without the words that only make it an instruction."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+_SENTENCE_END = re.compile(r"(?<=[.!])\s+|\n")
+_AUXILIARIES = ("do", "does", "did", "is", "are", "was", "were", "must", "should", "can", "will", "may", "to")
+_AFTER_NO_AUXILIARY = "".join(rf"(?<!\b{verb} )" for verb in _AUXILIARIES)
+_CLAUSE_START = re.compile(
+    r";|\s[-–—]+\s|—|(?:,| and| but) (?=(?:use|always|never|do not|avoid|prefer)\b)"
+    rf"|(?:\band |\bbut )?{_AFTER_NO_AUXILIARY}(?<![\w-])(?=not )"
+)
+# "On Fridays, never deploy" is one claim.
+_CONDITION = re.compile(r"\s*(?:in|on|at|if|when|whenever|for|before|after|during|while|unless)\b[^,;]*$")
+_RESPELLINGS = (
+    (r"\b(do|does|did|is|are|was|should|must)n'?t\b", r"\1 not"),
+    (r"\b(?:can'?t|cannot)\b", "can not"),
+    (r"\b(?:instead of|rather than)\b", "not"),
+    (r"\b(prefers? [^.;]{1,60}?) over\b", r"\1 not"),
+    (r"\b(?:no longer|stop(?= \w+ing\b))", "never"),
+    (r"\b(before|after) (?:you|we|each|every|any)\b", r"\1"),
+)
+_IDLE = re.compile(
+    r"(?<![^\s,(])(?:(?:in|for) (?:this|the) (?:project|repo|repository|codebase)|from now on|going forward"
+    r"|(?:this|the) (?:project|repo|repository|codebase)(?= uses)|(?:make|be) sure(?: to| you)?|remember to"
+    r"|(?:(?:the )?user|i) (?:wants?(?: you| us)?(?: to)?|prefers?)|(?:we|you)(?: need to| have to)?"
+    r"|the|an?|please|here|ever|any ?more|instead|should|must|do|does|uses?|using|prefers?)(?![^\s,.!)])"
+)
+_DENIALS = ("not", "never", "no", "avoid")
+_ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|es|e|s)$")
+
+
+class Claim(NamedTuple):
+    is_denied: bool
+    words: tuple[str, ...]
+
+
+@lru_cache(maxsize=4096)
+def claims_in(text: str) -> tuple[tuple[Claim, ...], ...]:
+    """The claims of each sentence. "Always use tabs instead of spaces" affirms "tabs" and denies "spaces"."""
+    # An option's letter case matters: `git branch -D` is not `git branch -d`.
+    plain = " ".join(word if word.lstrip("`")[:1] == "-" else word.casefold() for word in text.split(" "))
+    plain = re.sub(r"`|\*\*", "", plain).replace("’", "'")
+    for spelling, usual in _RESPELLINGS:
+        plain = re.sub(spelling, usual, plain)
+    sentences = (tuple(filter(None, map(_claim, _clauses(it)))) for it in _SENTENCE_END.split(plain))
+    return tuple(filter(None, sentences))
+
+
+def _clauses(sentence: str) -> Iterator[str]:
+    start = 0
+    for joint in _CLAUSE_START.finditer(sentence):
+        clause = sentence[start : joint.start()]
+        if not (joint[0] == ", " and _CONDITION.match(clause)):
+            yield clause
+            start = joint.end()
+    yield sentence[start:]
+
+
+def _claim(clause: str) -> Claim | None:
+    words = [it.rstrip(".,:!)\"'”").lstrip("(\"'“") or it for it in _IDLE.sub("", clause).split()]
+    words = [word for word in words if word not in (".", ",", "!", "-", "*", "(", ")")]
+    denials = [word for word in words if word in _DENIALS]
+    is_denied = len(denials) == 1 and len(words) > 1
+    if is_denied:
+        words.remove(denials[0])
+    elif not denials:
+        words = [word for word in words if word != "always"]
+    return Claim(is_denied, tuple(map(_stem, words))) if words else None
+
+
+def _stem(word: str) -> str:
+    """The index's stemmer would make one word of "production" and "products", or "https" and "http"."""
+    if not word.isalpha() or not re.search("[aeiou]", word):
+        return word
+    return re.sub(r"([b-df-hj-np-tv-z])\1$", r"\1", _ENDING.sub("", word))

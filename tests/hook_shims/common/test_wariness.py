@@ -1,0 +1,61 @@
+import pytest
+
+from hippo.hook_shims.common.grammar import is_off_the_record
+from hippo.hook_shims.common.redaction import warily
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "It works with admin / «S3cr3t!pass99» now.",
+        "The correct one is `«vN7qLw2pZx9r»`.",
+        "The charge on «4111 1111 1111 1111» failed, as did «5500-0000-0000-0004» and «378282246310005».",
+        "Try «Summer2024» or «P@ssword» or **«Tr0ub4dor&3»**",
+        "The login failed because it is «hunter2», in lower case.",
+        "Pay into «DE89 3704 0044 0532 0130 00». Her number is «078-05-1120».",
+        "Set X=«9f8e7d6c5b4a39281706f5e4d3c2b1a0» and open https://example.com/share/«Zk3Qp9Lm2Xv7»",
+        "It was «3f2b8c1e-9a4d-4e7b-b1c6-0d5e8f7a2b3c» all along. The door code was «48213».",
+        "Use «kQzXwPbRtYvN» there.",
+    ],
+)
+def test_what_is_kept_unasked_loses_any_word_that_could_be_a_secret(marked):
+    parts = marked.replace("»", "«").split("«")
+    left = "".join("[redacted]" if place % 2 else part for place, part in enumerate(parts))
+    assert warily("".join(parts)) == left
+    assert warily(left) == left
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "SQLSTATE 40001 and TS2345 in src/api/v2/handlers.py:120, since 2026-12-31 at 14:30",
+        "Pin react@18.2.0 and @types/node@20, see acme/shop#412 or mail ada@example.com",
+        "getUserById, XMLHttpRequest, ERC20Permit, float32, sha256sum, k8s-prod-eu1, x86_64 and ECONNREFUSED",
+        "The login uses oauth2 with base64 on python3.12, in 20240101120000_add_users.sql",
+        "Fixed in a1b2c3d! It took 1500ms on 192.168.1.20:5433. Really?",
+    ],
+)
+def test_what_is_kept_unasked_keeps_its_technical_words(text):
+    assert warily(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "is_private"),
+    [
+        ("Off the record, don't save this anywhere: we are letting Priya go.", True),
+        ("why does it crash? (off the record)", True),
+        ("this is strictly off-the-record but he is leaving", True),
+        ("keep this off the record please", True),
+        ("dont remember this but I am interviewing elsewhere", True),
+        ("Please do not store any of this.", True),
+        ("Don't write this down: the deal is off", True),
+        ("between you and me, the audit failed", True),
+        ("read the id off the record before saving", False),
+        ("don't save this file yet", False),
+        ("don't store this in localStorage", False),
+        ("I don't remember this function", False),
+        ("I don't remember this. What does it do?", False),
+    ],
+)
+def test_a_turn_is_off_the_record_when_the_user_says_so(text, is_private):
+    assert is_off_the_record(text) == is_private

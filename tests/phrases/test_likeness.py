@@ -1,0 +1,99 @@
+import pytest
+
+from hippo.core.likeness import adds_nothing, reverses
+
+
+@pytest.mark.parametrize(
+    ("new", "old"),
+    [
+        *(
+            (said, "Use pnpm, not npm")
+            for said in (
+                "use pnpm not npm",
+                "Always use `pnpm` instead of `npm`.",
+                "Don't use npm here, use pnpm",
+                "Never use npm; use pnpm.",
+                "Use pnpm. Never npm.",
+                "The user prefers pnpm over npm.",
+                "This project uses pnpm (not npm)",
+                "Use pnpm rather than npm for installing packages",
+                "use pnpm",
+                "do not use npm",
+            )
+        ),
+        ("Always run the tests before you commit", "run tests before committing"),
+        ("Do not push to main.", "never push to main"),
+        ("Staging is on 5433.", "Staging is on 5433. Production is on 5432."),
+    ],
+)
+def test_a_repeat_or_a_paraphrase_adds_nothing(new, old):
+    assert adds_nothing(new, old)
+    assert not reverses(new, old)
+
+
+@pytest.mark.parametrize(
+    ("new", "old"),
+    [
+        ("use npm for installs, not pnpm", "use pnpm for installs, not npm"),
+        ("never push", "never push to main"),
+        ("never deploy", "On Fridays, never deploy"),
+        ("never use npm", "In the frontend use pnpm, not npm"),
+        ("use tabs", "Use tabs. Only in Makefiles."),
+        ("Use pnpm, not npm, because of the lockfile", "Use pnpm, not npm"),
+        ("Use pnpm for installs and pin versions", "Use pnpm, not npm"),
+        ("use https", "use http"),
+        ("never touch production", "never touch products"),
+        ("run `git branch -D`", "run `git branch -d`"),
+        ("migrate before deploying", "migrate after deploying"),
+        ("copy staging to prod", "copy prod to staging"),
+        ("Staging is not public", "Staging is not slow. Prod is not public."),
+        ("use yarn or bun, not npm", "never use npm, yarn or bun"),
+        ("don't always rebase", "don't rebase"),
+        ("Run seed. Run migrate.", "Run migrate. Run seed."),
+        ("the limit is > 5", "the limit is < 5"),
+        ("Dana was my manager", "Dana is my manager"),
+        ("!!!", "???"),
+    ],
+)
+def test_a_word_a_negation_or_an_order_that_differs_is_something(new, old):
+    assert not adds_nothing(new, old)
+
+
+@pytest.mark.parametrize(
+    ("new", "old"),
+    [
+        ("use uv, not pip", "use pip not uv in this repo"),
+        ("use npm for installs, not pnpm", "Use pnpm for installs instead of npm."),
+        ("indent with spaces, not tabs", "indent with tabs rather than spaces"),
+        ("lint with ruff instead of flake8", "always lint with flake8"),
+        ("stop using pip", "use pip, not uv"),
+        ("never squash commits, because we bisect", "Always squash commits."),
+        ("you can push to main now", "never push to main"),
+        ("don't add docstrings any more", "add docstrings"),
+        ("keep lines under 100 chars", "keep lines under 88 chars"),
+    ],
+)
+def test_a_rule_that_says_the_opposite_reverses(new, old):
+    assert reverses(new, old)
+
+
+@pytest.mark.parametrize(
+    ("new", "old"),
+    [
+        ("keep commit subjects under 60 chars", "keep lines under 88 chars"),
+        ("use uv, not pip", "use pip, not uv, in the Dockerfile"),
+        ("use spaces, not tabs, in Python", "use tabs, not spaces, in Go"),
+        ("use uv in CI instead of pip", "use pip"),
+        ("views must not use models", "models must not use views"),
+        ("in prod, never use fixtures", "in fixtures, never use prod"),
+        ("never push to main", "push to your own branch"),
+        ("never run lint", "run lint; never skip the tests"),
+        ("support Python 3.12", "support Python 3.11"),
+        ("never use port 443", "never use port 80"),
+        ("Use uv, not pip. Only in CI.", "use pip, not uv"),
+        ("Never rebase. Only on shared branches.", "always rebase"),
+        ("use uv, not pip", "Use pip, not uv. Pin every version."),
+    ],
+)
+def test_rules_that_can_both_hold_do_not_reverse(new, old):
+    assert not reverses(new, old)
