@@ -1,15 +1,24 @@
 """Settings: HIPPO_* variables first, then hippo.toml, then the defaults."""
 
+import json
+import shlex
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic import BeforeValidator, Field, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from hippo import limits
 from hippo.errors import SetupError
 from hippo.files import write_atomically
 from hippo.settings_file import HOST, PORT, find_home, local_url, read_toml
+
+
+def _as_command(written: object) -> object:
+    """A list, or one line as a shell would split it. In a variable, a list is JSON."""
+    if not isinstance(written, str):
+        return written
+    return json.loads(written) if written.startswith("[") else shlex.split(written)
 
 
 class Settings(BaseSettings):
@@ -41,7 +50,8 @@ class Settings(BaseSettings):
     announce: bool = False
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     learn_daily: bool = False
-    learn_command: list[str] | None = None
+    learn_daily_tokens: int = Field(default=150_000, ge=1000)
+    learn_command: Annotated[list[str], NoDecode, BeforeValidator(_as_command)] = []
     backups_kept: int = Field(default=7, ge=0)
 
     listeners: dict[str, dict[str, Any]] = {}

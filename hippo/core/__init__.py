@@ -5,6 +5,7 @@ from hippo.core.entries import Entries
 from hippo.core.episodes import Episodes
 from hippo.core.memories import Memories
 from hippo.core.overheard import Overheard
+from hippo.core.revisions import Revisions
 from hippo.core.studies import Studies
 from hippo.core.todos import Todos
 from hippo.core.writer import Writer
@@ -19,6 +20,7 @@ class Core:
         self.entries = Entries(writer)
         self.todos = Todos(writer)
         self.episodes = Episodes(writer)
+        self.revisions = Revisions(writer)
         self.studies = Studies(writer)
         self.overheard = Overheard(writer)
         self.claude_memory = ClaudeMemory(writer)

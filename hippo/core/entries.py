@@ -1,14 +1,15 @@
 """Write and delete Alphapedia's entries."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from hippo import limits
-from hippo.core.erasing import erase, sentences_of
+from hippo.core.erasing import erase
 from hippo.core.writer import Owner
 from hippo.errors import ConflictError, InvalidError, NotFoundError
-from hippo.store.erasing import Erasure, holders
-from hippo.store.records import Entry, Revision
+from hippo.store.erasing import Erasure
+from hippo.store.records import Entry
 from hippo.text import storable_under
 
 # Based on a time in this year or before, an entry must not exist yet.
@@ -61,13 +62,10 @@ class Entries(Owner):
         """As it was when it was last deleted."""
         if not (gone := await self._store.entries.deleted(name, project)):
             raise NotFoundError(f"No entry named {name!r} was deleted in {project or 'the global scope'}.")
-        if await self._store.entries.find(name, project):
-            raise ConflictError(f"There is an entry named {name!r} again. `hippo revisions` has the old one.")
-        kept = {field: getattr(gone[0], field) for field in ("aliases", "tags", "pinned", "quiet")}
+        if await self._store.entries.by_uid(gone[0].uid):
+            raise ConflictError(f"{name} was restored already. `hippo revisions` has its earlier texts.")
         async with self._change(entries=True):
-            entry = await self._store.entries.put(gone[0].name, self._writable(project), gone[0].body, **kept)
-            await self._store.entries.succeed(gone[0], entry)
-            return await self._store.entries.get(name, project)
+            return await self._store.entries.revive(replace(gone[0], project=self._writable(project)))
 
     async def purge(self, name: str, project: str | None) -> tuple[Entry, Erasure]:
         """Erase it with its revisions, and any deleted entry of this name."""
@@ -78,9 +76,3 @@ class Entries(Owner):
             gone = await entries.deleted(name, project, standing.uid if standing else None)
             found = [*filter(None, [standing]), *gone] or [await entries.get(name, project)]
             return found[0], await erase(self._store, found, entries.purge(*found))
-
-    async def erase_revision(self, revision_id: int) -> tuple[Revision, Erasure]:
-        """What was made from its record stays, as the record does."""
-        revision = await self._store.revisions.erase(revision_id)
-        text = sentences_of({"body": revision.body.get("body")})
-        return revision, Erasure({}, await holders(self._store.db, [text]))

@@ -1,18 +1,28 @@
 """Save, edit and remove diaries, journal entries and save-states."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from types import EllipsisType
 from uuid import UUID
 
 from hippo.core import episode_saving as saving
-from hippo.core.episode_saving import Capture, Saved, Slot
+from hippo.core.episode_saving import Capture, Slot
 from hippo.core.erasing import erase
-from hippo.core.shapes import ENVELOPE, FIELDS, NAMES, OVERTAKEN, body_of, is_blank, unknown_keys
+from hippo.core.shapes import (
+    CATEGORIES,
+    ENVELOPE,
+    FIELDS,
+    NAMES,
+    OVERTAKEN,
+    as_one,
+    body_of,
+    is_blank,
+    unknown_keys,
+    with_scores_read,
+)
 from hippo.core.writer import Owner
 from hippo.errors import ConflictError, InvalidError, NotFoundError
-from hippo.store import Store
 from hippo.store.episodes import Episode, Fields, Kind, NewEpisode
 from hippo.store.erasing import Erasure
 
@@ -25,10 +35,11 @@ class Episodes(Owner):
         """Write it, over the one with its uid if there is one."""
         if is_blank("diary", body_of("diary", new.body)):
             raise InvalidError("The diary is empty. Put its narrative in `diary`.")
-        return await self._save(lambda store, it: saving.put_episode(store, it, reason), new)
-
-    async def add_to_day(self, new: NewEpisode) -> Episode:
-        return await self._save(saving.add_to_day, new)
+        new = replace(new, project=self._writable(new.project))
+        async with self._change() as touched:
+            saved = await saving.put_episode(self._store, new, reason)
+            touched += saved.memory_ids
+        return saved.episode
 
     async def save_capture(
         self,
@@ -39,22 +50,55 @@ class Episodes(Owner):
         tags: Sequence[str] = (),
     ) -> list[Episode]:
         slot = replace(slot, project=self._writable(slot.project))
+        episodes = []
         async with self._change() as touched:
-            saved = await saving.save_capture(self._store, capture, slot, now, session_id, tags)
-            touched += [memory_id for it in saved for memory_id in it.memory_ids]
-        return [it.episode for it in saved]
+            await self._store.episodes.lock()
+            for one in capture.several or [capture]:
+                for kind, body in saving.bodies_of(one, tags).items():
+                    saved = await saving.add_once(self._store, slot.episode(kind, body, now, session_id))
+                    touched += saved.memory_ids
+                    episodes.append(saved.episode)
+        return episodes
 
-    async def edit(self, changes: NewEpisode, seen: Seen = ...) -> Episode:
-        """Replace the given fields of the diary with this uid, or of whatever fills this slot."""
+    async def add_thread(self, line: str, slot: Slot, now: datetime) -> Episode:
+        """To the open threads of the day's latest entry, unless it has that line."""
+        async with self._change():
+            await self._store.episodes.lock()
+            entry = await self._store.episodes.find("entry", slot.day, slot.source, slot.project)
+            lines = entry.body.get("openThreads", "").split("\n") if entry else []
+            if line not in lines:
+                lines.append(line)
+            return await self._edit(entry, slot.episode("entry", {"openThreads": "\n".join(lines)}, now))
 
-        async def write(store: Store, it: NewEpisode) -> Saved:
-            await store.episodes.lock()
-            old = await (self.get(it.uid) if it.kind == "diary" else saving.in_slot(store, it))
-            if old and seen not in (..., old.updated_at):
-                raise ConflictError(f"This {NAMES[it.kind]} was changed elsewhere since you opened it.")
-            return await saving.edit(store, old, replace(it, body=known_fields(it.kind, it.body, old)))
+    async def edit(self, uid: UUID, fields: Fields, seen: Seen = ...) -> Episode:
+        """Replace the given fields."""
+        async with self._change():
+            await self._store.episodes.lock()
+            old = await self._store.episodes.by_uid(uid)
+            _refuse_if_stale(old, seen)
+            old = old or await self.get(uid)
+            return await self._edit(old, NewEpisode(old.kind, old.day, old.source, old.project, fields))
 
-        return await self._save(write, changes)
+    async def edit_day(self, changes: NewEpisode, seen: Seen = ...) -> Episode:
+        """Replace the given fields of the day's entry, or of its latest save-state."""
+        async with self._change():
+            await self._store.episodes.lock()
+            day = await self._store.episodes.of_day(
+                changes.kind, changes.day, changes.source, changes.project
+            )
+            if not day:
+                _refuse_if_stale(None, seen)
+                return await self._edit(None, changes)
+            if changes.kind != "entry" or len(day) == 1:
+                _refuse_if_stale(day[-1], seen)
+                return await self._edit(day[-1], changes)
+            # The editor saw the entries together, so a field that it changed takes the place of all theirs.
+            shown = as_one(day)
+            _refuse_if_stale(shown, seen)
+            changed = {name: value for name, value in changes.body.items() if value != shown.body.get(name)}
+            blanks = dict.fromkeys(changed.keys() & CATEGORIES.keys())
+            edited = [await self._edit(entry, replace(changes, body=blanks)) for entry in day[:-1]]
+            return as_one([*edited, await self._edit(day[-1], replace(changes, body=changed))])
 
     async def overtake(self, uid: UUID, items: Sequence[str]) -> None:
         """These open items of a diary are no longer open. They stay in it, and are not shown."""
@@ -89,11 +133,25 @@ class Episodes(Owner):
             raise NotFoundError(f"There is no episode {uid}.")
         return episode
 
-    async def _save(self, write: Callable[[Store, NewEpisode], Awaitable[Saved]], new: NewEpisode) -> Episode:
+    async def _edit(self, old: Episode | None, changes: NewEpisode) -> Episode:
+        fields = known_fields(changes.kind, changes.body, old)
+        if changes.kind == "save_state" and isinstance(fields.get("metrics"), dict):
+            stored = old.body.get("metrics", {}) if old else {}
+            fields["metrics"] = with_scores_read(fields["metrics"], stored)
+        changes = replace(changes, body=fields, project=self._writable(changes.project))
         async with self._change() as touched:
-            saved = await write(self._store, replace(new, project=self._writable(new.project)))
+            saved = await saving.edit(self._store, old, changes)
             touched += saved.memory_ids
         return saved.episode
+
+
+def _refuse_if_stale(episode: Episode | None, seen: Seen) -> None:
+    if seen is ...:
+        return
+    if episode and episode.updated_at != seen:
+        raise ConflictError(f"This {NAMES[episode.kind]} was changed elsewhere since you opened it.")
+    if seen and not episode:
+        raise ConflictError("This was deleted elsewhere since you opened it.")
 
 
 def known_fields(kind: Kind, given: Fields, old: Episode | None = None) -> Fields:

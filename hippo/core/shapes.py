@@ -3,11 +3,13 @@
 import math
 import re
 from collections.abc import Callable, Mapping
-from functools import partial
+from dataclasses import replace
+from functools import partial, reduce
+from itertools import chain, count
 from typing import Any, TypeAlias
 
 from hippo.errors import InvalidError
-from hippo.store.episodes import Episode, Fields, Kind, texts_in
+from hippo.store.episodes import Episode, Fields, Kind, joined, texts_in
 from hippo.text import storable
 
 Reader: TypeAlias = Callable[[Any], Any]
@@ -23,6 +25,8 @@ CATEGORIES = {
 }
 REVERSIBILITIES = ("easy", "hard", "irreversible")
 CONFIDENCES = ("high", "medium", "low")
+SCORES = {"shockScore": "shock score", "priorShockScore": "prior shock score"}
+TOP_SCORE = 10
 UNPLACED = "unplaced"
 """The field for text in a capture that belongs to no other."""
 OVERTAKEN = "overtaken"
@@ -36,6 +40,8 @@ _NUMBER = re.compile(
 _TIMES = {None: 1, "k": 1_000, "m": 1_000_000}
 _BETWEEN_TAGS = re.compile(r"[,\n]|\s(?=#)|(?<=[`\]])[ /|·]{1,3}(?=[`\[])")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
+_TABLE_RULE = re.compile(r"[ |:]*-[- |:]*")
+_BETWEEN_CELLS = re.compile(r"(?<!\\)\|")
 _BULLET = re.compile(r"(?:[-*•+→]|\d{1,3}[.)])\s+")
 
 
@@ -61,11 +67,53 @@ def number(value: Any, *, leading: bool = False) -> Any:
     return int(amount) if amount.is_integer() else amount
 
 
+def with_scores_read(metrics: Fields, stored: Fields) -> Fields:
+    """An import may have brought any words as a score. An edit may leave those, but not add more."""
+    read = dict(metrics)
+    for name, label in SCORES.items():
+        given = metrics.get(name)
+        if given is None or given == stored.get(name):
+            continue
+        read[name] = number(given.replace(",", ".") if isinstance(given, str) else given)
+        if read[name] is not None and not is_on_the_scale(read[name]):
+            raise InvalidError(f"The {label} must be a number from 0 to {TOP_SCORE}, not “{given!s:.40}”.")
+    return read
+
+
+def is_on_the_scale(score: object) -> bool:
+    return isinstance(score, int | float) and 0 <= score <= TOP_SCORE
+
+
+def table_rows(lines: list[str]) -> dict[int, dict[str, str]]:
+    """For each line of a Markdown table, its cells by heading. The head's two lines have none."""
+    rows: dict[int, dict[str, str]] = {}
+    headings: list[str] = []
+    for place, line in enumerate(lines):
+        if place and "|" in lines[place - 1] and "|" in line and _TABLE_RULE.fullmatch(line):
+            headings = _cells(lines[place - 1])
+            rows[place - 1] = rows[place] = {}
+        elif headings and "|" in line:
+            rows[place] = dict(zip(chain(headings, map(str, count(1))), _cells(line), strict=False))
+        else:
+            headings = []
+    return rows
+
+
+def _cells(line: str) -> list[str]:
+    cells = _BETWEEN_CELLS.split(line.strip().removeprefix("|").removesuffix("|"))
+    return [cell.replace("\\|", "|").strip() for cell in cells]
+
+
 def items_of(text: str) -> list[str]:
-    """A list that was written as lines. An indented line without a bullet continues the one above."""
+    """A list that was written as lines or as a table. An indented line with no bullet continues an item."""
     items: list[list[str]] = []
-    for line in text.split("\n"):
-        if not (bare := line.strip()):
+    lines = text.split("\n")
+    rows = table_rows(lines)
+    for place, line in enumerate(lines):
+        if place in rows:
+            line = "; ".join(filter(None, rows[place].values()))
+        bare = line.strip()
+        if not bare:
             continue
         bullet = _BULLET.match(bare)
         if items and not bullet and line[0].isspace():
@@ -225,6 +273,12 @@ def is_blank(kind: Kind, body: Fields) -> bool:
 
 
 ENVELOPE = ("uid", "kind", "date", "source", "project", "timestamp", "session_id")
+
+
+def as_one(episodes: list[Episode]) -> Episode:
+    """A day's records put together for reading, under the identity of the last."""
+    body = reduce(joined, (body_of(it.kind, it.body) for it in episodes))
+    return replace(episodes[-1], body=body, updated_at=max(it.updated_at for it in episodes))
 
 
 def record_of(episode: Episode) -> Fields:

@@ -11,6 +11,8 @@ from pydantic import Field
 
 from hippo import limits
 from hippo.core.erasing import with_spool_cleared
+from hippo.core.shapes import record_of
+from hippo.errors import InvalidError
 from hippo.http.parameters import (
     Body,
     Hippo,
@@ -26,6 +28,7 @@ from hippo.http.parameters import (
 )
 from hippo.http.redactions import has_secret
 from hippo.recall import Cue
+from hippo.store.episodes import Fields
 from hippo.store.erasing import Erasure
 from hippo.store.records import Entry, Page, Revision
 
@@ -117,7 +120,18 @@ async def list_revisions(hippo: Hippo, window: Paging, subject: UUID | None = No
     return await hippo.store.revisions.page(subject, **asdict(window))
 
 
+@router.post("/revisions/{id}/restore")
+async def restore_revision(id: Id, hippo: Hippo) -> Fields:
+    """Put the record back as it was, in its own place, and return it. What this replaces is kept in turn."""
+    revision = await hippo.store.revisions.get(id)
+    if "day" in revision.body:  # A journal entry's kind is "entry" too.
+        return record_of(await hippo.core.revisions.restore_episode(revision))
+    if revision.kind == "entry":
+        return asdict(await hippo.core.revisions.restore_entry(revision))
+    raise InvalidError(f"An earlier {revision.kind} can be read, but not restored.")
+
+
 @router.delete("/revisions/{id}")
 async def erase_revision(id: Id, hippo: Hippo) -> ErasedRevision:
-    revision, erasure = await hippo.core.entries.erase_revision(id)
+    revision, erasure = await hippo.core.revisions.erase(id)
     return ErasedRevision(**asdict(revision), erasure=erasure)

@@ -9,10 +9,10 @@ from fastapi import APIRouter, Depends, Path
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from hippo import limits
-from hippo.core.episode_saving import SAVED_AGAIN, Slot, bodies_of
+from hippo.core.episode_saving import Capture, Slot, bodies_of
 from hippo.core.episodes import Seen, known_fields
 from hippo.core.erasing import with_spool_cleared
-from hippo.core.shapes import body_of, is_blank, number, record_of
+from hippo.core.shapes import as_one, body_of, is_blank, record_of, with_scores_read
 from hippo.errors import InvalidError
 from hippo.http import journal_overviews
 from hippo.http.parameters import (
@@ -35,19 +35,17 @@ from hippo.http.redactions import redaction_of
 from hippo.journal import prompts
 from hippo.journal.briefing import Briefing, Mode, briefing
 from hippo.journal.briefing_material import BriefingOptions, standing_of
-from hippo.journal.capture import Capture, parse_capture
+from hippo.journal.capture import parse_capture
 from hippo.journal.sources import CLAUDE_CODE, labels, source_named, sources_named
-from hippo.store.episodes import Fields, Filter, Kind, NewEpisode
+from hippo.store.episodes import Fields, Filter, Kind
 from hippo.store.records import Page, Scope
-from hippo.text import loses_a_secret, storable_json
+from hippo.text import loses_a_secret, storable, storable_json
 
 router = APIRouter(prefix="/api", tags=["journal"])
 router.include_router(journal_overviews.router)
 
 EXTENSION_ID = "extension_id"
 DIARY_PROMPT_CHARACTERS = 4000
-SCORES = {"shockScore": "shock score", "priorShockScore": "prior shock score"}
-TOP_SCORE = 10
 
 
 class Draft(BaseModel):
@@ -97,9 +95,13 @@ class SettingsChange(Body):
 @dataclass(frozen=True, slots=True)
 class JournalDay:
     entry: Fields | None
+    """The day's entries, put together."""
     save_state: Fields | None
+    """The latest."""
     earlier: list[Fields]
-    """Save-states of this day that a later capture replaced, the newest first."""
+    """The day's other save-states, the newest first."""
+    entries: list[Fields]
+    """Each entry by itself, the newest first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,15 +143,14 @@ Source = Annotated[str, Depends(_source)]
 
 @router.get("/journal/{date}/{source}")
 async def read_day(date: Day, source: Source, hippo: Hippo, project: InProject) -> JournalDay:
-    entry = await hippo.store.episodes.find("entry", date, source, project)
-    state = await hippo.store.episodes.find("save_state", date, source, project)
-    revisions = (await hippo.store.revisions.page(state.uid, limit=100, offset=0)).items if state else []
-    earlier = [
-        it.body["body"] | {"timestamp": datetime.fromisoformat(it.body["updated_at"])}
-        for it in revisions
-        if it.reason == SAVED_AGAIN
-    ]
-    return JournalDay(record_of(entry) if entry else None, record_of(state) if state else None, earlier)
+    entries = await hippo.store.episodes.of_day("entry", date, source, project)
+    states = await hippo.store.episodes.of_day("save_state", date, source, project)
+    return JournalDay(
+        record_of(as_one(entries)) if entries else None,
+        record_of(states[-1]) if states else None,
+        [record_of(state) for state in reversed(states[:-1])],
+        [record_of(entry) for entry in reversed(entries)],
+    )
 
 
 @router.put("/journal/{date}/{source}/{kind}")
@@ -164,11 +165,8 @@ async def edit_day(
 ) -> Fields:
     """Create or change an entry or save-state. Replaced text is kept as a revision."""
     fields = draft.model_extra or {}
-    if kind == "save_state" and isinstance(metrics := fields.get("metrics"), dict):
-        old = await hippo.store.episodes.find(kind, date, source, project)
-        fields["metrics"] = _with_scores_read(metrics, old.body.get("metrics", {}) if old else {})
     changes = Slot(date, source, project).episode(kind, fields, datetime.now(zone))
-    return record_of(await hippo.core.episodes.edit(changes, draft.seen)) | redaction_of(fields)
+    return record_of(await hippo.core.episodes.edit_day(changes, draft.seen)) | redaction_of(fields)
 
 
 @router.post("/captures")
@@ -183,7 +181,7 @@ async def add_capture(
     joins = [kind for kind in shown if await hippo.store.episodes.find(kind, slot.day, slot.source, project)]
     if not preview:
         saved = await hippo.core.episodes.save_capture(capture, slot, now, tags=new.tags)
-        shown = {it.kind: record_of(it) for it in saved}
+        shown = {kind: record_of(as_one([it for it in saved if it.kind == kind])) for kind in shown}
     unplaced = storable_json(capture.unplaced)
     entry, state = shown.get("entry"), shown.get("save_state")
     redacted = loses_a_secret(bodies_of(capture, new.tags))
@@ -212,7 +210,7 @@ async def read_briefing(
 
 @router.get("/anti-goals")
 async def list_anti_goals(hippo: Hippo, project: IntoProject, zone: Zone) -> Page[AntiGoals]:
-    """Those of each source's latest save-state."""
+    """Those of the save-states of each source's latest day."""
     states = (await standing_of(hippo.store, Scope(project), datetime.now(zone), diaries=0)).save_states
     items = [
         AntiGoals(text, it.day, it.source, it.project) for it in states if (text := it.body["antiGoals"])
@@ -225,8 +223,9 @@ async def add_thread(thread: NewThread, hippo: Hippo, project: IntoProject, zone
     """Add a line to the open threads of today's entry."""
     now = datetime.now(zone)
     slot = Slot(now.date(), await source_named(hippo.store, thread.source), project)
-    new = slot.episode("entry", {"openThreads": f"- {' '.join(thread.text.split())}"}, now)
-    return record_of(await hippo.core.episodes.add_to_day(new)) | redaction_of(new.body)
+    line = storable(f"- {' '.join(thread.text.split())}")
+    entry = await hippo.core.episodes.add_thread(line, slot, now)
+    return record_of(entry) | redaction_of({"text": thread.text})
 
 
 @router.get("/diaries")
@@ -245,11 +244,17 @@ async def add_diary(diary: NewDiary, hippo: Hippo, project: IntoProject, zone: Z
     return record_of(await hippo.core.episodes.put_diary(new)) | redaction_of(given)
 
 
+@router.get("/episodes/{uid}")
+async def read_episode(uid: UUID, hippo: Hippo) -> Fields:
+    return record_of(await hippo.core.episodes.get(uid))
+
+
 @router.put("/diaries/{uid}")
-async def edit_diary(uid: UUID, draft: Draft, hippo: Hippo) -> Fields:
-    old = await hippo.core.episodes.get(uid)
-    changes = NewEpisode("diary", old.day, old.source, old.project, draft.model_extra or {}, uid=uid)
-    return record_of(await hippo.core.episodes.edit(changes, draft.seen)) | redaction_of(changes.body)
+@router.put("/episodes/{uid}")
+async def edit_episode(uid: UUID, draft: Draft, hippo: Hippo) -> Fields:
+    """Change one diary, entry or save-state. Replaced text is kept as a revision."""
+    fields = draft.model_extra or {}
+    return record_of(await hippo.core.episodes.edit(uid, fields, draft.seen)) | redaction_of(fields)
 
 
 @router.delete("/episodes/{uid}")
@@ -281,18 +286,6 @@ async def change_settings(change: SettingsChange, hippo: Hippo) -> JournalSettin
     return await read_settings(hippo)
 
 
-def _with_scores_read(metrics: Fields, stored: Fields) -> Fields:
-    """A capture may have brought any words as a score. An edit may leave those, but not add more."""
-    read = dict(metrics)
-    for name, label in SCORES.items():
-        if (given := metrics.get(name)) is None or given == stored.get(name):
-            continue
-        read[name] = score = number(given.replace(",", ".") if isinstance(given, str) else given)
-        if score is not None and not (isinstance(score, int | float) and 0 <= score <= TOP_SCORE):
-            raise InvalidError(f"The {label} must be a number from 0 to {TOP_SCORE}, not “{given!s:.40}”.")
-    return read
-
-
 def _capture(new: NewCapture, day: date) -> Capture:
     if new.text is not None:
         if new.entry or new.save_state:
@@ -303,4 +296,6 @@ def _capture(new: NewCapture, day: date) -> Capture:
     entry, state = (None if is_blank(kind, body) else body for kind, body in bodies.items())
     if not entry and not state:
         raise InvalidError("There is nothing to save. Give `text`, or fill in `entry` or `save_state`.")
-    return Capture(entry, state, [], is_unmistakable=True)
+    if state:
+        state["metrics"] = with_scores_read(state["metrics"], {})
+    return Capture(entry, state, [])

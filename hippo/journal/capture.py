@@ -3,12 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
 from functools import reduce
 from itertools import pairwise
 
-from hippo.core.shapes import CATEGORIES, entry_body, is_blank, number, save_state_body
+from hippo.core.episode_saving import Capture
+from hippo.core.shapes import (
+    CATEGORIES,
+    SCORES,
+    entry_body,
+    is_blank,
+    is_on_the_scale,
+    number,
+    save_state_body,
+    with_scores_read,
+)
 from hippo.errors import InvalidError
 from hippo.journal import capture_headings as headings
 from hippo.journal import markers
@@ -32,15 +41,6 @@ _OPENING = re.compile(
 _HINTS = markers.hints_in(CAPTURE_FORM)
 
 
-@dataclass(frozen=True, slots=True)
-class Capture:
-    entry: Fields | None
-    save_state: Fields | None
-    unplaced: list[str]
-    is_unmistakable: bool
-    """It has the capture's own markers, not just headings that any reply might have."""
-
-
 class TooLongError(InvalidError):
     pass
 
@@ -51,9 +51,10 @@ def opens_a_capture(text: str) -> bool:
 
 
 def parse_capture(text: str, *, is_overheard: bool = False, today: date | None = None) -> Capture:
-    """Chatter outside the frame is ignored. Several captures in one text are joined.
+    """Chatter outside the frame is ignored.
 
     In a reply that `is_overheard`, rather than handed over as a capture, one in source code is a sample.
+    A score that is off the scale is refused, or in such a reply kept as text.
     A decision's date is settled as of `today`, which is this machine's unless given.
     """
     if len(text) > CAPTURE_CHARACTERS or len(pasted := markers.lines_of(text)) > CAPTURE_LINES:
@@ -61,7 +62,8 @@ def parse_capture(text: str, *, is_overheard: bool = False, today: date | None =
             f"A capture has at most {CAPTURE_CHARACTERS:,} characters in {CAPTURE_LINES:,} lines. "
             "Paste only the capture."
         )
-    pasted = _with_samples_as_text(pasted) if is_overheard else pasted
+    if is_overheard:
+        pasted = _with_samples_as_text(pasted)
     found = [it for lines, is_framed in _framed(pasted) if (it := _read(lines, is_framed))]
     if not found:
         raise InvalidError(
@@ -70,14 +72,28 @@ def parse_capture(text: str, *, is_overheard: bool = False, today: date | None =
         )
     if not (filled := [it for it in found if _is_filled_in(it)]):
         raise InvalidError("That capture is only the blank template. Paste Claude's answer to it.")
-    for decision in (decision for it in filled for decision in (it.save_state or {}).get("decisions", ())):
-        decision["date"] = str(day_meant(decision["date"], today or date.today()) or decision["date"])  # noqa: DTZ011
+    filled = [it for place, it in enumerate(filled) if it not in filled[:place]]
+    for capture in filled:
+        if capture.save_state:
+            _settle(capture.save_state, capture.unplaced, today or date.today(), is_overheard)  # noqa: DTZ011
     return Capture(
         reduce(joined, (it.entry for it in filled)),
         reduce(joined, (it.save_state for it in filled)),
         [text for it in filled for text in it.unplaced],
         any(it.is_unmistakable for it in filled),
+        tuple(filled) if len(filled) > 1 else (),
     )
+
+
+def _settle(state: Fields, unplaced: list[str], today: date, is_overheard: bool) -> None:
+    for decision in state["decisions"]:
+        decision["date"] = str(day_meant(decision["date"], today) or decision["date"])
+    metrics = state["metrics"]
+    for name in SCORES:
+        if is_overheard and metrics[name] is not None and not is_on_the_scale(metrics[name]):
+            unplaced.append(f"{PARTS['metrics'][name]}: {metrics[name]}")
+            metrics[name] = None
+    state["metrics"] = with_scores_read(metrics, {})
 
 
 def _with_samples_as_text(lines: list[str]) -> list[str]:

@@ -1,10 +1,11 @@
 """Decisions and open threads, gathered from all three kinds of episode."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
+from itertools import pairwise
 
-from hippo.core.shapes import CATEGORIES, decision_body, items_of
+from hippo.core.shapes import CATEGORIES, FIELDS, decision_body, items_of
 from hippo.phrases.calendar import day_meant
 from hippo.store.entries import name_key
 from hippo.store.episodes import Episode, Fields, texts_in
@@ -21,13 +22,34 @@ class Thread:
 
 
 def standing_entries(entries: Iterable[Episode]) -> Iterator[Episode]:
-    """From entries newest first, each source's latest. One that only adds threads replaces no other."""
-    settled = set()
-    for entry in entries:
-        if (entry.source, entry.project) not in settled:
-            yield entry
-            if tells_of_its_day(entry):
-                settled.add((entry.source, entry.project))
+    """From entries newest first, those of each source's latest day. Threads alone replace no other."""
+    return _of_latest_day(entries, tells_of_its_day)
+
+
+def standing_states(states: Iterable[Episode]) -> Iterator[Episode]:
+    """The same for save-states. Of those that one session saved, only its last stands."""
+    sessions = set()
+    for state in _of_latest_day(states, tells_where_work_stands):
+        if state.session_id is None or state.session_id not in sessions:
+            yield state
+        if tells_where_work_stands(state):
+            sessions.add(state.session_id)
+
+
+def _of_latest_day(episodes: Iterable[Episode], counts: Callable[[Episode], bool]) -> Iterator[Episode]:
+    latest_days: dict[tuple[str, str | None], date] = {}
+    for episode in episodes:
+        origin = episode.source, episode.project
+        if latest_days.get(origin, episode.day) == episode.day:
+            yield episode
+            if counts(episode):
+                latest_days[origin] = episode.day
+
+
+def tells_where_work_stands(state: Episode) -> bool:
+    """Tags, figures or a decision alone do not."""
+    asides = ("tags", "metrics", "decisions")
+    return any(texts_in([state.body.get(name) for name in FIELDS["save_state"] if name not in asides]))
 
 
 def tells_of_its_day(entry: Episode) -> bool:
@@ -37,9 +59,23 @@ def tells_of_its_day(entry: Episode) -> bool:
 def open_threads(entries: Iterable[Episode]) -> list[Thread]:
     threads: dict[str, Thread] = {}
     for entry in standing_entries(entries):
-        for text in items_of(entry.body.get("openThreads", "")):
+        for text in _under_headings(items_of(entry.body.get("openThreads", ""))):
             threads.setdefault(name_key(text), Thread(text, entry.day, entry.source, entry.project))
     return list(threads.values())
+
+
+def _under_headings(items: list[str]) -> Iterator[str]:
+    """Beneath "Staging:", a thread is "Staging: run it", so that it is not taken for another's twin."""
+    heading = ""
+    for item, following in pairwise([*items, ":"]):
+        if _is_heading(item) and not _is_heading(following):
+            heading = f"{item} "
+        else:
+            yield heading + item
+
+
+def _is_heading(item: str) -> bool:
+    return item.rstrip("*_").endswith(":")
 
 
 def decisions_in(

@@ -15,6 +15,9 @@ from hippo.text import storable_json
 
 ENTRY = columns(Entry)
 SEARCHED = "concat_ws(' ', name, array_to_string(aliases || tags, ' '), body)"
+KEPT = """SELECT it.*, revisions.id AS revision FROM hippo.revisions,
+            jsonb_populate_record(NULL::hippo.entries, '{"quiet": false}' || revisions.body) AS it
+          WHERE kind = 'entry'"""
 
 
 def name_key(name: str) -> str:
@@ -35,6 +38,9 @@ class Entries:
         if (entry := await self.find(name, project)) is None:
             raise NotFoundError(f"There is no entry named {name!r} in {project or 'the global scope'}.")
         return entry
+
+    async def by_uid(self, uid: UUID) -> Entry | None:
+        return await self._db.one(Entry, f"SELECT {ENTRY} FROM hippo.entries WHERE uid = $1", uid)
 
     async def called(self, name: str, scope: Scope) -> list[Entry]:
         """Those with this name or alias."""
@@ -113,19 +119,26 @@ class Entries:
                   RETURNING {ENTRY}"""
         return (await self._db.all(Entry, sql, entry.id, name, name_key(name)))[0]
 
-    async def succeed(self, gone: Entry, restored: Entry) -> None:
-        """It takes over the uid, by which revisions and whatever was made from it know it."""
-        sql = """UPDATE hippo.entries SET uid = $1
-                 WHERE id = $2 AND NOT EXISTS (SELECT FROM hippo.entries WHERE uid = $1)"""
-        await self._db.rows(sql, gone.uid, restored.id)
+    async def revive(self, gone: Entry) -> Entry:
+        """It keeps its uid, by which revisions and whatever was made from it know it."""
+        await self.lock(gone.name)
+        if await self.find(gone.name, gone.project):
+            raise ConflictError(f"There is another entry named {gone.name!r} now. Rename that one first.")
+        names = "uid, name, name_key, project, body, aliases, tags, pinned, quiet, created_at, updated_at"
+        sql = f"""INSERT INTO hippo.entries ({names})
+                  SELECT {names} FROM jsonb_populate_record(NULL::hippo.entries, $1) RETURNING {ENTRY}"""
+        [entry] = await self._db.all(Entry, sql, asdict(gone) | {"name_key": name_key(gone.name)})
+        return entry
+
+    async def last_kept(self, uid: UUID) -> Entry | None:
+        """Its latest revision."""
+        sql = f"SELECT {ENTRY} FROM ({KEPT} AND subject = $1) AS kept ORDER BY revision DESC LIMIT 1"
+        return await self._db.one(Entry, sql, uid)
 
     async def deleted(self, name: str, project: str | None, uid: UUID | None = None) -> list[Entry]:
         """Those of this name or uid that are only among the revisions, the latest first."""
-        sql = f"""SELECT {ENTRY} FROM (
-                    SELECT it.*, revisions.id AS revision FROM hippo.revisions,
-                      jsonb_populate_record(NULL::hippo.entries, '{{"quiet": false}}' || revisions.body) AS it
-                    WHERE kind = 'entry' AND reason = 'deleted' AND it.project IS NOT DISTINCT FROM $1
-                  ) AS gone ORDER BY revision DESC"""
+        sql = f"""SELECT {ENTRY} FROM ({KEPT} AND reason = 'deleted') AS gone
+                  WHERE project IS NOT DISTINCT FROM $1 ORDER BY revision DESC"""
         gone = await self._db.all(Entry, sql, project)
         return [it for it in gone if name_key(it.name) == name_key(name) or it.uid == uid]
 

@@ -9,6 +9,7 @@ from uuid import UUID, uuid4
 from hippo.store.database import Database
 from hippo.store.entries import name_key
 from hippo.store.erasing import erase_earlier_texts
+from hippo.store.matching import holds_all, sought_in
 from hippo.store.memories import MEMORY, Memories
 from hippo.store.records import Memory, NewMemory, Page, Scope, columns, in_scope
 from hippo.store.revisions import Revisions
@@ -64,17 +65,17 @@ class Filter:
     @property
     def arguments(self) -> tuple[object, ...]:
         """The parameters of `MATCHING`."""
-        scope, tag, words = self.scope, self.tag and name_key(self.tag), name_key(self.containing).split()
+        scope, tag, words = self.scope, self.tag and name_key(self.tag), sought_in(name_key(self.containing))
         return scope.project, scope.everywhere, self.kind, self.sources, tag, words, self.start, self.end
 
 
 EPISODE = columns(Episode)
 MATCHING = f"""{in_scope(1)} AND words <> '' AND ($3::text IS NULL OR kind = $3)
   AND (cardinality($4::text[]) = 0 OR source = ANY($4)) AND ($5::text IS NULL OR $5 = ANY(tags))
-  AND (cardinality($6::text[]) = 0
-       OR NOT EXISTS (SELECT FROM unnest($6) AS word WHERE strpos(words, word) = 0))
+  AND {holds_all("words", 6)}
   AND day BETWEEN COALESCE($7::date, '-infinity') AND COALESCE($8::date, 'infinity')"""
 AUTOMATIC = "COALESCE(body -> 'auto_generated' = 'true', FALSE)"
+SCORED = "kind = 'save_state' AND jsonb_typeof(body #> '{metrics,shockScore}') = 'number'"
 NEWEST_FIRST = "day DESC, CASE kind WHEN 'diary' THEN created_at ELSE updated_at END DESC, id DESC"
 
 
@@ -102,11 +103,16 @@ class Episodes:
             Episode, f"SELECT {EPISODE} FROM hippo.episodes WHERE id = $1", row.episode_id
         )
 
+    async def of_day(self, kind: Kind, day: date, source: str, project: str | None) -> list[Episode]:
+        """That day's entries or save-states, in the order in which they were stored."""
+        sql = f"""SELECT {EPISODE} FROM hippo.episodes WHERE kind <> 'diary' AND kind = $1 AND day = $2
+                  AND source = $3 AND project IS NOT DISTINCT FROM $4 ORDER BY id"""
+        return await self._db.all(Episode, sql, kind, day, source, project)
+
     async def find(self, kind: Kind, day: date, source: str, project: str | None) -> Episode | None:
-        """That day's one entry or save-state. Diaries have no such slot."""
-        sql = f"""SELECT {EPISODE} FROM hippo.episodes WHERE kind <> 'diary'
-                  AND kind = $1 AND day = $2 AND source = $3 AND COALESCE(project, '') = $4"""
-        return await self._db.one(Episode, sql, kind, day, source, project or "")
+        """The last of `of_day`."""
+        episodes = await self.of_day(kind, day, source, project)
+        return episodes[-1] if episodes else None
 
     async def diaries_of(self, session_id: str) -> list[Episode]:
         sql = f"SELECT {EPISODE} FROM hippo.episodes WHERE session_id = $1 AND kind = 'diary' ORDER BY id"
@@ -124,12 +130,14 @@ class Episodes:
                     ORDER BY {NEWEST_FIRST} LIMIT $10) AS latest USING (id) ORDER BY {NEWEST_FIRST}"""
         return await self._db.all(Episode, sql, *which.arguments, automatic, limit)
 
-    async def scored_from(self, day: date, project: str | None) -> list[Episode]:
-        """The save-states from that day on that have a shock score, the oldest first."""
-        sql = f"""SELECT {EPISODE} FROM hippo.episodes WHERE kind = 'save_state' AND day >= $1
-                  AND project IS NOT DISTINCT FROM $2
-                  AND jsonb_typeof(body #> '{{metrics,shockScore}}') = 'number' ORDER BY day, updated_at"""
-        return await self._db.all(Episode, sql, day, project)
+    async def next_scored(self, day: date, project: str | None, after_id: int | None) -> list[Episode]:
+        """Each source's next save-states with a shock score. With no id, they follow all of that day."""
+        sql = f"""SELECT {EPISODE} FROM (
+                    SELECT *, row_number() OVER (PARTITION BY source ORDER BY day, id) AS place
+                    FROM hippo.episodes WHERE {SCORED} AND project IS NOT DISTINCT FROM $2
+                      AND (day > $1 OR day = $1 AND id > $3)) AS later
+                  WHERE place <= 2 ORDER BY day, id"""
+        return await self._db.all(Episode, sql, day, project, after_id)
 
     async def page(self, which: Filter, *, limit: int, offset: int = 0) -> Page[Episode]:
         source = f"hippo.episodes WHERE {MATCHING}"
@@ -138,27 +146,26 @@ class Episodes:
         )
 
     async def latest_of_each_source(self, which: Filter, count: int) -> list[Episode]:
-        """The newest `count` of each source in each project, the newest first."""
+        """Those of the newest `count` days of each source in each project, the newest first."""
         return await self._db.all(
             Episode,
             f"""SELECT {EPISODE} FROM hippo.episodes JOIN (
-                  SELECT id, row_number() OVER (PARTITION BY source, project ORDER BY day DESC) AS place
+                  SELECT id, dense_rank() OVER (PARTITION BY source, project ORDER BY day DESC) AS place
                   FROM hippo.episodes WHERE {MATCHING}) AS ranked USING (id)
                 WHERE place <= $9 ORDER BY {NEWEST_FIRST}""",
             *which.arguments,
             count,
         )
 
-    async def shock_before(self, day: date, source: str, project: str | None) -> float | None:
-        """The last score given in this project up to that day: this source's own, if it has one."""
-        score: float | None = await self._db.value(
-            """SELECT body #> '{metrics,shockScore}' FROM hippo.episodes
-               WHERE kind = 'save_state' AND project IS NOT DISTINCT FROM $3
-                 AND (day < $1 OR day = $1 AND source <> $2)
-                 AND jsonb_typeof(body #> '{metrics,shockScore}') = 'number'
-               ORDER BY source = $2 DESC, day DESC, updated_at DESC LIMIT 1""",
-            *(day, source, project),
-        )
+    async def shock_before(
+        self, day: date, source: str, project: str | None, before_id: int | None
+    ) -> float | None:
+        """The project's last score: this source's own, if it has one. With no id, all of that day counts."""
+        sql = f"""SELECT body #> '{{metrics,shockScore}}' FROM hippo.episodes
+                  WHERE {SCORED} AND project IS NOT DISTINCT FROM $3
+                    AND (day < $1 OR day = $1 AND ($4::bigint IS NULL OR id < $4))
+                  ORDER BY source = $2 DESC, day DESC, id DESC LIMIT 1"""
+        score: float | None = await self._db.value(sql, day, source, project, before_id)
         return score
 
     async def write(self, new: NewEpisode) -> Episode:
@@ -229,47 +236,21 @@ class Episodes:
         return gone + [memory.id for memory in changed]
 
     async def merge_project(self, old: str, new: str) -> None:
-        """Where both hold the same day, the two texts are joined, and the originals kept as revisions."""
         await self.lock()
-        clashing = f"""SELECT {EPISODE} FROM hippo.episodes WHERE project = $1 AND kind <> 'diary'
-                       AND (kind, day, source) IN (
-                         SELECT kind, day, source FROM hippo.episodes WHERE project = $2)"""
-        for episode in await self._db.all(Episode, clashing, old, new):
-            if twin := await self.find(episode.kind, episode.day, episode.source, new):
-                await self._absorb(twin, episode)
         await self._db.rows("UPDATE hippo.episodes SET project = $2 WHERE project = $1", old, new)
-
-    async def _absorb(self, kept: Episode, other: Episode) -> None:
-        older, newer = sorted((kept, other), key=lambda it: it.updated_at)
-        for original in (older, newer):
-            await Revisions(self._db).keep(kept.kind, kept.uid, asdict(original), "projects merged")
-        body = joined(older.body, newer.body)
-        await self.write(
-            NewEpisode(
-                kept.kind, kept.day, kept.source, kept.project, body, None, None, newer.updated_at, kept.uid
-            )
-        )
-        await self._db.rows(
-            """UPDATE hippo.memories SET episode_id = $1 WHERE episode_id = $2
-               AND text NOT IN (SELECT text FROM hippo.memories WHERE episode_id = $1)""",
-            *(kept.id, other.id),
-        )
-        await self._db.rows("UPDATE hippo.revisions SET subject = $1 WHERE subject = $2", kept.uid, other.uid)
-        await self.delete(other)
 
 
 def joined(older: Any, newer: Any) -> Any:
-    """Both, with nothing said twice. Of two numbers the newer stands."""
+    """Two bodies shown as one. Only a text that is there whole is left out. The newer number stands."""
     match older, newer:
         case dict(), dict():
             return {key: joined(older.get(key), newer.get(key)) for key in older | newer}
         case list(), list():
-            known = {_spelling(item) for item in older}
-            return older + [item for item in newer if _spelling(item) not in known]
+            return older + [item for item in newer if item not in older]
         case str(), str() if older and newer:
-            known = {line.strip() for line in older.split("\n")}
-            added = [line for line in newer.split("\n") if not line.strip() or line.strip() not in known]
-            return "\n".join([older, *added]).rstrip()
+            if f"\n{newer}\n" in f"\n{older}\n":
+                return older
+            return newer if newer.startswith(f"{older}\n") else f"{older}\n{newer}"
     return older if newer in (None, "") and older is not None else newer
 
 
@@ -280,11 +261,6 @@ def texts_in(value: Any) -> Iterator[str]:
             yield from texts_in(item)
     elif value is not None and not isinstance(value, bool) and (text := str(value)):
         yield text
-
-
-def _spelling(item: Any) -> str:
-    # Postgres gives an object's keys back in an order of its own.
-    return repr(sorted(item.items()) if isinstance(item, dict) else item)
 
 
 def _tag_keys(body: Fields) -> list[str]:

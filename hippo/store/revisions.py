@@ -17,6 +17,10 @@ class Revisions:
         sql = "INSERT INTO hippo.revisions (kind, subject, body, reason) VALUES ($1, $2, $3, $4)"
         await self._db.rows(sql, kind, subject, storable_json(body), reason)
 
+    async def get(self, revision_id: int) -> Revision:
+        sql = f"SELECT {columns(Revision)} FROM hippo.revisions WHERE id = $1"
+        return _found(await self._db.one(Revision, sql, revision_id), revision_id)
+
     async def page(self, subject: UUID | None, *, limit: int, offset: int) -> Page[Revision]:
         source = "hippo.revisions WHERE $1::uuid IS NULL OR subject = $1"
         return await self._db.page(Revision, source, "id DESC", subject, limit=limit, offset=offset)
@@ -27,6 +31,10 @@ class Revisions:
                   ledger AS (DELETE FROM hippo.import_changes USING gone
                              WHERE key = subject::text AND before - 'updated_at' <@ body)
                   SELECT * FROM gone"""
-        if (revision := await self._db.one(Revision, sql, revision_id)) is None:
-            raise NotFoundError(f"There is no revision {revision_id}.")
-        return revision
+        return _found(await self._db.one(Revision, sql, revision_id), revision_id)
+
+
+def _found(revision: Revision | None, revision_id: int) -> Revision:
+    if revision is None:
+        raise NotFoundError(f"There is no revision {revision_id}.")
+    return revision

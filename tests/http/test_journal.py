@@ -16,7 +16,7 @@ def recalled(hippo, q):
 
 
 def test_an_empty_day_has_neither_entry_nor_save_state(hippo):
-    assert hippo.get(DAY) == {"entry": None, "save_state": None, "earlier": []}
+    assert hippo.get(DAY) == {"entry": None, "save_state": None, "earlier": [], "entries": []}
 
 
 def test_an_edit_changes_only_the_fields_it_names(hippo):
@@ -218,7 +218,8 @@ def test_saving_twice_on_one_day_loses_nothing(hippo):
         "A firing log\nA shelf",
         "Strong",
     )
-    assert [it["decision"] for it in state["decisions"]] == ["Fire with gas", "Buy a wheel"]
+    decided = hippo.get("/api/decisions", confidence="high")["items"]
+    assert [it["decision"] for it in decided] == ["Buy a wheel", "Fire with gas"]
     assert [it["vibe"]["state"] for it in (state, *day["earlier"])] == ["Cool", "Warm"]
     assert (state["metrics"]["priorShockScore"], state["metrics"]["delta"]) == (3, 2)
 

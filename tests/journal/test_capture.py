@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hippo.core.shapes import CATEGORIES, GROUPS, METRICS, entry_body, save_state_body
+from hippo.core.shapes import CATEGORIES, GROUPS, METRICS, SCORES, entry_body, save_state_body
 from hippo.errors import InvalidError
 from hippo.journal.capture import CAPTURE_CHARACTERS, parse_capture
 from hippo.journal.prompts import CAPTURE_FORM, HIBERNATE_PROMPT
@@ -25,6 +25,7 @@ words = st.one_of(
 texts = st.lists(st.tuples(words, st.sampled_from(["", "\n", " "])).map("".join), max_size=4).map("".join)
 tags = st.lists(st.text(st.characters(categories=["L", "N"]), min_size=1), max_size=3)
 numbers = st.one_of(st.none(), st.integers(-10, 10**7), st.integers(-100, 100).map(lambda n: n / 10))
+scores = st.none() | st.integers(0, 100).map(lambda n: n / 10)
 decisions = st.fixed_dictionaries(
     {
         **dict.fromkeys(("rationale", "date", "workstream"), texts),
@@ -42,7 +43,7 @@ save_states = st.fixed_dictionaries(
         **{name: st.fixed_dictionaries(dict.fromkeys(parts, texts)) for name, parts in GROUPS.items()},
         **dict.fromkeys(("hotCache", "antiGoals"), texts),
         "guardrails": texts.map("Mind {}".format),
-        "metrics": st.fixed_dictionaries(dict.fromkeys(METRICS, numbers)),
+        "metrics": st.fixed_dictionaries(dict.fromkeys(METRICS, numbers) | dict.fromkeys(SCORES, scores)),
         "decisions": st.lists(decisions, max_size=3),
         "tags": tags,
     }
