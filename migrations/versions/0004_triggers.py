@@ -1,9 +1,7 @@
 """A memory's kind and when it matters, what is kept quiet, and todos that recur."""
 
 from alembic import op
-
-from hippo.phrases.occasions import LOOKED_AT, days_of
-from hippo.phrases.triggers import LONGEST_RULE, kind_of
+from hippo.migrations.frozen_0004 import days_of, kind_of  # type: ignore[import-not-found]
 
 revision = "0004"
 down_revision = "0003"
@@ -83,9 +81,9 @@ END $$;
 CREATE TRIGGER erase AFTER DELETE ON hippo.memories REFERENCING OLD TABLE AS changed
   FOR EACH STATEMENT EXECUTE FUNCTION hippo.erase_overheard();
 """
-NOTES = f"""SELECT id, text FROM hippo.memories WHERE length(text) <= {LONGEST_RULE}
+NOTES = """SELECT id, text FROM hippo.memories WHERE length(text) <= 600
             AND episode_id IS NULL AND source IS DISTINCT FROM 'transcript'"""
-DATED = f"""SELECT id, left(text, {LOOKED_AT}), created_at FROM hippo.memories
+DATED = """SELECT id, left(text, 2000), created_at FROM hippo.memories
             WHERE episode_id IS NULL AND source IS DISTINCT FROM 'transcript'
               AND created_at BETWEEN '1000-01-01' AND '9000-01-01'"""
 
@@ -95,6 +93,7 @@ def upgrade() -> None:
     connection.exec_driver_sql(SCHEMA)
     rules = [note_id for note_id, text in connection.exec_driver_sql(NOTES) if kind_of(text) == "rule"]
     connection.exec_driver_sql("UPDATE hippo.memories SET kind = 'rule' WHERE id = ANY(%s)", (rules,))
-    notes = connection.exec_driver_sql(DATED)
-    if dated := [(days, it) for it, text, at in notes if (days := days_of(text, at.astimezone().date()))]:
-        connection.exec_driver_sql("UPDATE hippo.memories SET days = %s WHERE id = %s", dated)
+    for note_id, text, created_at in connection.exec_driver_sql(DATED).all():
+        days = days_of(text, created_at.astimezone().date())
+        if days:
+            connection.exec_driver_sql("UPDATE hippo.memories SET days = %s WHERE id = %s", (days, note_id))
