@@ -7,6 +7,7 @@ from dateutil import rrule
 
 from hippo.phrases.calendar import WEEKDAY, WEEKDAYS, ordinal
 from hippo.phrases.numerals import NUMBER, value_of
+from hippo.phrases.zones import stored_zone
 
 _DAY = rf"(?:{WEEKDAY}|mon|tues?|wed|thu(?:rs?)?|fri|sat|sun)"
 _MORE_DAYS = rf"(?:(?:,? and |, ?| ?[/&] ?){_DAY}s?\b){{0,6}}"
@@ -48,11 +49,14 @@ def repeat_in(words: str) -> str | None:
     )
 
 
-def around(repeat: str, due: datetime, now: datetime) -> tuple[datetime, datetime]:
+def around(
+    repeat: str, due: datetime, now: datetime, zone: str | None = None, clock: str | None = None
+) -> tuple[datetime, datetime]:
     """Counting from `due`: the last time up to `now`, and the first after both. By the clock of `now`."""
     if not (found := said_in(words := repeat.lower())):
         return due, due
-    due, now = due.astimezone(now.tzinfo), max(due, now).astimezone(now.tzinfo)
+    own_zone = stored_zone(zone) or now.tzinfo
+    due, now = due.astimezone(own_zone), max(due, now).astimezone(own_zone)
     count, unit, days = _parts(found)
     if unit in ("minute", "hour"):
         step, start = timedelta(**{f"{unit}s": count}), due.astimezone(UTC)

@@ -2,7 +2,7 @@
 
 import re
 from datetime import datetime, timedelta, timezone, tzinfo
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from hippo.phrases.calendar import UnclearDateError
 
@@ -48,3 +48,17 @@ def zone_named(said: str, own: tzinfo | None) -> tzinfo:
     if name not in _ZONES:
         raise UnclearDateError(f"it is unclear which time zone “{said}” is")
     return ZoneInfo(_ZONES[name])
+
+
+def zone_key(moment: datetime) -> str:
+    """How its zone is stored: by name, or as an offset if it has none."""
+    return moment.tzinfo.key if isinstance(moment.tzinfo, ZoneInfo) else f"{moment:%z}"
+
+
+def stored_zone(key: str | None) -> tzinfo | None:
+    try:
+        if key and key[0] in "+-":
+            return datetime.strptime(key, "%z").tzinfo
+        return ZoneInfo(key) if key else None
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return None
