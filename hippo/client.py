@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 CONNECT_SECONDS = 3
 CHUNK_BYTES = 256 * 1024
+FROM_AN_AGENT = {"X-Hippo-Speaker": "claude"}
+LIMITS = {"until": "until {}", "branch": "only on the branch {}", "folder": "only in {}"}
 
 
 class RefusedError(HippoError):
@@ -30,6 +32,14 @@ class RefusedError(HippoError):
     def __init__(self, status: int, cause: str) -> None:
         super().__init__(cause)
         self.status = status
+
+
+def entry_path(name: str) -> str:
+    return f"/api/entries/{quote(name, safe='').replace('.', '%2E')}"
+
+
+def limits_of(memory: dict[str, Any]) -> list[str]:
+    return [words.format(memory[name]) for name, words in LIMITS.items() if memory.get(name)]
 
 
 def current_project() -> str:

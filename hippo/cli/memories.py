@@ -1,26 +1,34 @@
-"""Remember, recall, correct and forget; and Alphapedia."""
+"""Remember, recall, correct and forget."""
 
-import json
+import os
 import re
 import sys
-from collections.abc import Iterator
 from typing import Annotated, Any, Literal
-from urllib.parse import quote
 
 import typer
 
-from hippo.cli.output import AsJson, Everywhere, ProjectOption, chosen_project, local_time, say, show
-from hippo.client import Client
+from hippo.cli import entries
+from hippo.cli.output import (
+    AsJson,
+    Everywhere,
+    ProjectOption,
+    Purge,
+    Words,
+    chosen_project,
+    erasure_lines,
+    local_time,
+    show,
+    text_of,
+)
+from hippo.cli.output import redaction as redaction
+from hippo.client import FROM_AN_AGENT, Client, limits_of
 
 app = typer.Typer()
-entry = typer.Typer(help="Alphapedia: what is known about a name.", no_args_is_help=True)
-app.add_typer(entry, name="entry")
+app.add_typer(entries.app)
 
 ENTRY_CHARACTERS = 600
 
-Words = Annotated[list[str], typer.Argument(help="The text, or - for standard input.")]
 Mark = Annotated[str, typer.Argument(help="As in m12.")]
-Purge = Annotated[bool, typer.Option("--purge", help="Erase it for good, history and all.")]
 KindOption = Annotated[
     Literal["fact", "rule", "fix"] | None, typer.Option(help="A rule opens every session.")
 ]
@@ -41,22 +49,34 @@ def remember(
     before: Annotated[list[str] | None, typer.Option(help="How a command to pause before begins.")] = None,
     tag: Annotated[list[str] | None, typer.Option(help="May be repeated.")] = None,
     replaces: Annotated[str | None, typer.Option(help="The memory that this corrects, as in m12.")] = None,
+    quote: Annotated[str | None, typer.Option(help="The user's own words behind it.")] = None,
+    until: Annotated[str | None, typer.Option(help="Its last day, as in 2027-01-15 or Friday.")] = None,
+    branch: Annotated[str | None, typer.Option(help="The one branch where it holds.")] = None,
+    folder: Annotated[str | None, typer.Option(help="The one folder where it holds, as in web/.")] = None,
     project: ProjectOption = None,
     everywhere: Everywhere = False,
     as_json: AsJson = False,
 ) -> None:
     """Store a memory in this project. Each trigger may be repeated."""
     note = {
-        "text": _text(words),
+        "text": text_of(words),
         "kind": kind,
         "when": {"cues": cue, "commands": command, "paths": path, "errors": error, "before": before},
         "tags": tag,
-        "project": chosen_project(project, everywhere),
+        "quote": quote,
+        "until": until,
+        "branch": branch,
+        "folder": folder,
         "source": "cli",
+        "supersedes": _id(replaces) if replaces else None,
     }
-    stored = Client().call("POST", "/api/memories", {**note, "supersedes": replaces and _id(replaces)})
-    related = [f"  related: {_line(memory)}" for memory in stored["related"]]
-    show(stored, as_json, [f"Noted {_line(stored)}", *redaction(stored), *related])
+    if project or everywhere or not replaces:
+        note["project"] = chosen_project(project, everywhere)
+    stored = _client().call("POST", "/api/memories", note)
+    lines = [f"Noted {_line(stored)}", *redaction(stored)]
+    if stored["speaker"] == "file":
+        lines.append("This device's token is limited, so it is not kept as your order. Say it in a session.")
+    show(stored, as_json, lines + [f"  related: {_line(memory)}" for memory in stored["related"]])
 
 
 @app.command()
@@ -71,17 +91,13 @@ def recall(
     """Search this project's and global memories and entries by words and meaning."""
     client, query = Client(), {"q": " ".join(words or []), "project": chosen_project(project, everywhere)}
     found = client.get("/api/memories", limit=limit, kind=kind, episodes=True, **query)
-    wants_entries = query["q"] and not kind
-    entries = (
-        client.get("/api/entries", limit=min(limit, 3), by_meaning=True, **query)["items"]
-        if wants_entries
-        else []
-    )
-    lines = [
-        *(f"{it['name']}: {it['body'][:ENTRY_CHARACTERS]}" for it in entries),
-        *map(_line, found["items"]),
-    ]
-    show(found | ({"entries": entries} if entries else {}), as_json, lines, "Nothing comes to mind.")
+    named = []
+    if words and not kind:
+        named = client.get("/api/entries", limit=min(limit, 3), by_meaning=True, **query)["items"]
+    if named:
+        found["entries"] = named
+    lines = [f"{entry['name']}: {entry['body'][:ENTRY_CHARACTERS]}" for entry in named]
+    show(found, as_json, [*lines, *map(_line, found["items"])], "Nothing comes to mind.")
 
 
 @app.command()
@@ -91,15 +107,18 @@ def forget(
     as_json: AsJson = False,
 ) -> None:
     """Hide a memory. `hippo restore` brings it back."""
-    answer = Client().call("DELETE", f"/api/memories/{_id(mark)}", purge=purge)
-    line = f"Erased {', '.join(f'm{it}' for it in answer['purged'])}." if purge else f"Forgot {_line(answer)}"
-    show(answer, as_json, [line, *_erasure(answer)])
+    answer = _client().call("DELETE", f"/api/memories/{_id(mark)}", purge=purge)
+    if purge:
+        marks = ", ".join(f"m{number}" for number in answer["purged"])
+        show(answer, as_json, [f"Erased {marks}.", *erasure_lines(answer)])
+    else:
+        show(answer, as_json, [f"Forgot {_line(answer)}"])
 
 
 @app.command()
 def restore(mark: Mark, as_json: AsJson = False) -> None:
     """Bring back a forgotten memory."""
-    memory = Client().call("POST", f"/api/memories/{_id(mark)}/restore")
+    memory = _client().call("POST", f"/api/memories/{_id(mark)}/restore")
     show(memory, as_json, [f"Restored {_line(memory)}"])
 
 
@@ -110,117 +129,30 @@ def quiet(
     as_json: AsJson = False,
 ) -> None:
     """Keep a memory for when it is asked for, and never bring it up."""
-    memory = Client().call("PATCH", f"/api/memories/{_id(mark)}", {"quiet": not off})
+    memory = _client().call("PATCH", f"/api/memories/{_id(mark)}", {"quiet": not off})
     show(memory, as_json, [_line(memory)])
 
 
-@app.command()
-def revisions(
-    limit: int = 10,
-    erase: Annotated[int | None, typer.Option(help="Erase the revision with this number for good.")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Show text that an edit, a deletion or an import replaced, the newest first."""
-    if erase is not None:
-        erased = Client().call("DELETE", f"/api/revisions/{erase}")
-        show(erased, as_json, [f"Erased revision {erase}.", *_erasure(erased["erasure"])])
-        return
-    found = Client().get("/api/revisions", limit=limit)
-    lines = (
-        f"{local_time(it['replaced_at'])}  {it['kind']}, {it['reason']} (revision {it['id']})\n"
-        + json.dumps(it["body"], indent=2, ensure_ascii=False)
-        for it in found["items"]
-    )
-    show(found, as_json, lines, "Nothing has been replaced.")
-
-
-@entry.command("set")
-def set_entry(
-    name: str,
-    words: Words,
-    alias: Annotated[list[str] | None, typer.Option(help="May be repeated.")] = None,
-    pinned: Annotated[bool | None, typer.Option("--pin/--unpin", help="Open every session with it.")] = None,
-    project: ProjectOption = None,
-    everywhere: Everywhere = False,
-    as_json: AsJson = False,
-) -> None:
-    """Write or replace an entry."""
-    draft = {"body": _text(words), "aliases": alias, "pinned": pinned}
-    saved = Client().call("PUT", _entry_path(name), draft, project=chosen_project(project, everywhere))
-    show(saved, as_json, [f"Saved {saved['name']}.", *redaction(saved)])
-
-
-@entry.command("rename")
-def rename_entry(
-    name: str, new_name: str, project: ProjectOption = None, everywhere: Everywhere = False
-) -> None:
-    """Give an entry another name."""
-    where = chosen_project(project, everywhere)
-    say(f"Renamed to {Client().call('PATCH', _entry_path(name), {'name': new_name}, project=where)['name']}.")
-
-
-@entry.command("restore")
-def restore_entry(name: str, project: ProjectOption = None, everywhere: Everywhere = False) -> None:
-    """Bring back a deleted entry."""
-    restored = Client().call(
-        "POST", f"{_entry_path(name)}/restore", project=chosen_project(project, everywhere)
-    )
-    say(f"Restored {restored['name']}.")
-
-
-@entry.command("list")
-def list_entries(
-    containing: Annotated[str, typer.Argument()] = "", project: ProjectOption = None, as_json: AsJson = False
-) -> None:
-    """Show this project's and global entries."""
-    found = Client().get("/api/entries", q=containing, project=chosen_project(project), limit=1000)
-    lines = (f"{it['name']}{' (pinned)' * it['pinned']}: {it['body']}" for it in found["items"])
-    show(found, as_json, lines, "No entries.")
-
-
-@entry.command("delete")
-def delete_entry(
-    name: str, project: ProjectOption = None, everywhere: Everywhere = False, purge: Purge = False
-) -> None:
-    """Delete an entry. Its text stays among the revisions."""
-    deleted = Client().call(
-        "DELETE", _entry_path(name), project=chosen_project(project, everywhere), purge=purge
-    )
-    line = f"{'Erased' if purge else 'Deleted'} {deleted['name']}."
-    say("\n".join([line, *_erasure(deleted.get("erasure") or {})]))
-
-
-def _erasure(report: dict[str, Any]) -> Iterator[str]:
-    if removed := report.get("removed"):
-        yield f"With it went {', '.join(f'{sort}: {count}' for sort, count in removed.items())}."
-    if holders := report.get("still_held_by"):
-        yield f"Its words are still in: {', '.join(holders)}."
-    if "removed" in report:
-        yield "Earlier backups and Claude Code's own transcripts may hold it too."
-
-
-def redaction(saved: dict[str, Any]) -> list[str]:
-    return ["Something in it looked like a secret, and was redacted."] if saved.get("redacted") else []
-
-
-def _entry_path(name: str) -> str:
-    return f"/api/entries/{quote(name, safe='').replace('.', '%2E')}"
-
-
-def _text(words: list[str]) -> str:
-    raw = sys.stdin.buffer.read() if words == ["-"] else " ".join(words).encode(errors="surrogateescape")
-    return raw.decode("utf-8-sig", "replace").replace("\r\n", "\n").strip()
+def _client() -> Client:
+    """An agent's shell has no terminal. That of an editor may have the agent's variable too."""
+    is_an_agent = "CLAUDECODE" in os.environ and not (sys.stdin.isatty() or sys.stdout.isatty())
+    return Client(headers=FROM_AN_AGENT if is_an_agent else None)
 
 
 def _id(mark: str) -> int:
-    if not (found := re.fullmatch(r"\[?m?(\d+)\]?", mark.strip(), re.IGNORECASE)):
+    found = re.fullmatch(r"\[?m?(\d+)\]?", mark.strip(), re.IGNORECASE)
+    if not found:
         raise typer.BadParameter(f"{mark!r} is not a memory's mark, such as m12. `hippo recall` shows them.")
     return int(found[1])
 
 
 def _line(memory: dict[str, Any]) -> str:
-    text = memory.get("passage") or memory["text"]
-    kind = "" if memory.get("kind", "fact") == "fact" else f" ({memory['kind']})"
-    kind += " (quiet)" if memory.get("quiet") else ""
-    triggers = "".join(f"\n    {name}: {'; '.join(items)}" for name, items in memory.get("when", {}).items())
-    return f"[m{memory['id']}] {local_time(memory['created_at'], '%Y-%m-%d')}{kind}: {text}{triggers}"
+    asides = [] if memory["kind"] == "fact" else [memory["kind"]]
+    if memory["quiet"]:
+        asides.append("quiet")
+    if memory.get("label") and memory["speaker"] != "user":
+        asides.append(memory["label"])
+    heading = f"[m{memory['id']}] {local_time(memory['created_at'], '%Y-%m-%d')}"
+    heading += "".join(f" ({aside})" for aside in [*asides, *limits_of(memory)])
+    triggers = "".join(f"\n    {name}: {'; '.join(items)}" for name, items in memory["when"].items())
+    return f"{heading}: {memory.get('passage') or memory['text']}{triggers}"

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -13,6 +14,8 @@ from hippo.client import current_project
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ProjectOption = Annotated[str | None, typer.Option("--project", help="Another project than this folder's.")]
 Everywhere = Annotated[bool, typer.Option("--global", "--everywhere", help="Global, not this project's.")]
+Words = Annotated[list[str], typer.Argument(help="The text, or - for standard input.")]
+Purge = Annotated[bool, typer.Option("--purge", help="Erase it for good, history and all.")]
 
 # Stored text must not be able to drive the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -35,3 +38,22 @@ def show(answer: Any, as_json: bool, lines: Iterable[str], empty: str = "") -> N
 
 def local_time(moment: str, layout: str = "%Y-%m-%d %H:%M") -> str:
     return datetime.fromisoformat(moment).astimezone().strftime(layout)
+
+
+def text_of(words: list[str]) -> str:
+    raw = sys.stdin.buffer.read() if words == ["-"] else " ".join(words).encode(errors="surrogateescape")
+    return raw.decode("utf-8-sig", "replace").replace("\r\n", "\n").strip()
+
+
+def redaction(saved: dict[str, Any]) -> list[str]:
+    return ["Something in it looked like a secret, and was redacted."] if saved.get("redacted") else []
+
+
+def erasure_lines(report: dict[str, Any]) -> Iterator[str]:
+    if report.get("removed"):
+        counts = ", ".join(f"{sort}: {count}" for sort, count in report["removed"].items())
+        yield f"With it went {counts}."
+    if report.get("still_held_by"):
+        yield f"Its words are still in: {', '.join(report['still_held_by'])}."
+    if "removed" in report:
+        yield "Your own exports and your agent's transcripts may hold it too."

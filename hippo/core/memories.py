@@ -1,7 +1,7 @@
 """Store, correct, forget and erase memories."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any
 
@@ -13,7 +13,10 @@ from hippo.errors import ConflictError, InvalidError, NotFoundError
 from hippo.frame import without_injections
 from hippo.phrases.occasions import days_of
 from hippo.store.erasing import Erasure
-from hippo.store.records import CORRECTION, EVERYWHERE, Memory, NewMemory, Scope, traits_of
+from hippo.store.records import CORRECTION, EVERYWHERE, USER, Author, Memory, NewMemory, Scope, traits_of
+
+INHERITED = ("when", "tags", "quiet", "branch", "folder")
+REACH = ("project", "until", "branch", "folder")
 
 
 class Memories(Owner):
@@ -26,28 +29,40 @@ class Memories(Owner):
         return added
 
     async def supersede(self, memory_id: int, new: NewMemory) -> Memory:
-        """Something newer takes this memory's place."""
-        async with self._change() as touched:
-            return await self._supersede(await self._locked(memory_id), new, touched)
-
-    async def correct(self, memory_id: int, now: datetime | None = None, **changes: Any) -> Memory:
-        """New `text` makes a new version, of the same date. The other fields change in place."""
+        """Something newer takes this memory's place, and keeps whatever it does not state anew."""
         async with self._change() as touched:
             old = await self._locked(memory_id)
+            return await self._supersede(old, _inheriting(new, old), touched)
+
+    async def correct(
+        self, memory_id: int, now: datetime | None = None, by: Author | None = None, **changes: Any
+    ) -> Memory:
+        """New `text` makes a new version, of the same date. The other fields change in place.
+
+        Name whoever asked for the change in `by`. Hippo's own bookkeeping names nobody.
+        """
+        async with self._change() as touched:
+            # New text for a version that was since corrected would overwrite that correction unseen.
+            old = await (self._locked if "text" in changes else self._locked_latest)(memory_id)
             if old.forgotten_at and changes.keys() - {"tags", "project"}:
                 raise ConflictError(f"m{old.id} has been forgotten. Restore it before you change it.")
-            it = replace(old, **changes)
-            project = self._writable(it.project)
-            if it.text != old.text:
-                new = NewMemory(it.text, it.created_at, project, it.tags, it.speaker, CORRECTION)
-                days = _days_now(old, it.text, now or datetime.now().astimezone())
-                new = replace(new, kind=it.kind, days=days, **traits_of(it))
-                return await self._supersede(old, new, touched)
-            touched.append(memory_id)
-            if it != old:
+            if old.superseded_by and changes["text"] == old.text:
+                old = await self._locked_latest(memory_id)
+                del changes["text"]
+            wanted = replace(old, **changes)
+            wanted = replace(wanted, project=self._writable(wanted.project))
+            if by and wanted != old:
+                wanted = replace(wanted, **_attribution(old, wanted, by) | _stated_source(changes))
+            if wanted.text != old.text:
+                return await self._supersede(old, _next_version(old, wanted, now), touched)
+            if wanted == old:
+                return old
+            if by:
                 await self._store.imports.note_edit(old.uid)
-            filing = {"project": project, "tags": it.tags, "kind": it.kind}
-            return await self._store.memories.update(memory_id, **filing, **traits_of(it))
+                await self._store.revisions.keep("memory", old.uid, asdict(old), "edited")
+            touched.append(old.id)
+            changed = {name: value for name, value in asdict(wanted).items() if value != getattr(old, name)}
+            return await self._store.memories.update(old.id, **changed)
 
     async def take_back(self, memory_id: int) -> list[int]:
         """Forget a correction, and let what it corrected stand again. Returns the id of that."""
@@ -59,16 +74,18 @@ class Memories(Owner):
 
     async def forget(self, memory_id: int, scope: Scope = EVERYWHERE, at: datetime | None = None) -> Memory:
         async with self._change() as touched:
-            if not scope.sees((await self._locked(memory_id)).project):
+            memory = await self._locked_latest(memory_id)
+            if not scope.sees(memory.project):
                 raise NotFoundError(f"There is no memory m{memory_id} in this project.")
-            touched.append(memory_id)
-            return await self._store.memories.forget(memory_id, at)
+            touched.append(memory.id)
+            return await self._store.memories.forget(memory.id, at)
 
     async def restore(self, memory_id: int) -> Memory:
         async with self._change() as touched:
-            self._writable((await self._locked(memory_id)).project)
-            touched.append(memory_id)
-            return await self._store.memories.restore(memory_id)
+            memory = await self._locked_latest(memory_id)
+            self._writable(memory.project)
+            touched.append(memory.id)
+            return await self._store.memories.restore(memory.id)
 
     async def purge(self, memory_id: int) -> tuple[list[Memory], Erasure]:
         """Erase it and its earlier versions for good. Returns them too."""
@@ -86,14 +103,21 @@ class Memories(Owner):
             await self._store.episodes.lock()
         return await self._store.memories.lock(memory_id)
 
+    async def _locked_latest(self, memory_id: int) -> Memory:
+        memory = await self._locked(memory_id)
+        while memory.superseded_by:
+            memory = await self._locked(memory.superseded_by)
+        return memory
+
     async def _supersede(self, old: Memory, new: NewMemory, touched: list[int]) -> Memory:
         new = self._accepted(new)
         if old.episode_id and not old.superseded_by:
             self._writable(old.project)
             memory, ids = await correct_piece(self._store, old, new.text)
-            memory = await self._store.memories.update(memory.id, quiet=True) if old.quiet else memory
+            if old.quiet:
+                memory = await self._store.memories.update(memory.id, quiet=True)
         else:
-            memory = await self._store.memories.supersede(old.id, replace(new, quiet=new.quiet or old.quiet))
+            memory = await self._store.memories.supersede(old.id, new)
             ids = [old.id, memory.id]
         touched += ids
         return memory
@@ -102,10 +126,44 @@ class Memories(Owner):
         return replace(new, text=own_words(checked(new.text, "memory")), project=self._writable(new.project))
 
 
-def _days_now(old: Memory, text: str, now: datetime) -> list[str]:
-    """A correction that leaves "next Tuesday" alone leaves it the same Tuesday."""
-    today = now.date()
-    return old.days if days_of(text, today) == days_of(old.text, today) else days_of(text, today)
+def _inheriting(new: NewMemory, old: Memory) -> NewMemory:
+    kept = {name: getattr(new, name) or getattr(old, name) for name in INHERITED}
+    if old.kind != "fact":
+        kept["kind"] = new.kind or old.kind
+    if old.until and old.until >= (new.created_at or datetime.now().astimezone()).date():
+        kept["until"] = new.until or old.until
+    return replace(new, **kept)
+
+
+def _attribution(old: Memory, new: Memory, by: Author) -> dict[str, Any]:
+    """Whose the changed note is. A change of what it orders makes it the changer's."""
+    is_reworded = new.text != old.text
+    if by == USER:
+        found: dict[str, Any] = {"edited": True, "concern": None}
+        is_made_a_rule = new.kind == "rule" and old.kind != "rule"
+        gains_a_pause = set(new.when.get("before", ())) - set(old.when.get("before", ()))
+        if is_reworded or is_made_a_rule or gains_a_pause:
+            found |= {"speaker": USER.speaker, "quote": None}
+        return found
+    # Cues only bring a note to mind. Its other triggers can make it pause.
+    is_rearmed = new.when | {"cues": []} != old.when | {"cues": []}
+    is_moved = any(getattr(new, name) != getattr(old, name) for name in REACH)
+    if is_reworded or is_rearmed or is_moved or new.kind != old.kind:
+        return {"speaker": by.speaker, "origin": by.origin, "quote": None}
+    return {}
+
+
+def _stated_source(changes: dict[str, Any]) -> dict[str, Any]:
+    return {name: changes[name] for name in ("speaker", "quote") if name in changes}
+
+
+def _next_version(old: Memory, wanted: Memory, now: datetime | None) -> NewMemory:
+    today = (now or datetime.now().astimezone()).date()
+    days = days_of(wanted.text, today)
+    if days == days_of(old.text, today):
+        days = old.days  # A correction that leaves "next Tuesday" alone leaves it the same Tuesday.
+    new = NewMemory(wanted.text, old.created_at, wanted.project, wanted.tags, wanted.speaker, CORRECTION)
+    return replace(new, kind=wanted.kind, days=days, **traits_of(wanted))
 
 
 def own_words(text: str) -> str:

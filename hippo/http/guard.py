@@ -68,17 +68,19 @@ class Guard:
         token = token.strip() if scheme.lower() == "bearer" else ""
         if scope["path"] == SIGN_IN:
             token = self._tokens.redeem(token) or token
-        if not token or not (reach := await self._tokens.reach_of(token)):
-            self._failures.spend(client)
-            cause = "The token is missing, wrong or revoked. Send `Authorization: Bearer <token>`."
-            raise HTTPException(401, cause, {"WWW-Authenticate": "Bearer"})
-        if reach == "limited" and not is_everyday(
-            scope["method"], scope["path"], QueryParams(scope["query_string"])
-        ):
-            raise HTTPException(
-                403, "This device's token is limited to everyday use. Do that on the daemon's machine."
-            )
-        scope.setdefault("state", {}).update(token=token, reach=reach)
+        device = None
+        if not self._tokens.is_owner(token):
+            device = await self._tokens.device_of(token) if token else None
+            if device is None:
+                self._failures.spend(client)
+                cause = "The token is missing, wrong or revoked. Send `Authorization: Bearer <token>`."
+                raise HTTPException(401, cause, {"WWW-Authenticate": "Bearer"})
+        reach = "limited" if device and device.limited else "full"
+        query = scope["query_string"]
+        if reach == "limited" and not is_everyday(scope["method"], scope["path"], QueryParams(query)):
+            cause = "This device's token is limited to everyday use. Do that on the daemon's machine."
+            raise HTTPException(403, cause)
+        scope.setdefault("state", {}).update(token=token, reach=reach, device=device)
 
 
 class _Rate:

@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import asdict, dataclass, field, fields
-from datetime import datetime, tzinfo
+from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
@@ -10,89 +10,41 @@ from pydantic import Discriminator, Field, Tag
 
 from hippo import limits
 from hippo.core.erasing import with_spool_cleared
+from hippo.core.note_lines import whose
 from hippo.errors import InvalidError
+from hippo.http.notes import Correction, Note
 from hippo.http.parameters import (
     Body,
+    By,
     Hippo,
     Id,
-    Moment,
-    Name,
-    Names,
     Paging,
     Seeing,
-    Text,
     Zone,
-    in_zone,
 )
 from hippo.http.redactions import has_secret
-from hippo.phrases.occasions import days_of
-from hippo.phrases.triggers import TRIGGERS, tidied
 from hippo.recall import Cue, Match
 from hippo.store.erasing import Erasure
 from hippo.store.matching import has_phrase
 from hippo.store.memories import State
-from hippo.store.records import Kind, Memory, NewMemory, Page, When
+from hippo.store.records import USER, Author, Kind, Memory, Page
+from hippo.text import one_line
 
 router = APIRouter(prefix="/api/memories", tags=["memories"])
 
 SEARCH_SECONDS = 5
 FIRST_LOOK = 100
 CHECKED_FOR_CLASHES = 100
-
-
-Listed = Annotated[list[str], Field(max_length=10 * limits.TRIGGERS)] | None
-"""The limit itself is checked once blanks and repeats are gone."""
-
-
-class Triggers(Body):
-    cues: Listed = None
-    commands: Listed = None
-    paths: Listed = None
-    errors: Listed = None
-    before: Listed = None
-
-    def as_when(self) -> When:
-        return tidied({name: getattr(self, name) for name in TRIGGERS})
-
-
-class Note(Body):
-    text: Text
-    kind: Kind | None = None
-    when: Triggers | None = None
-    created_at: Moment | None = None
-    project: str | None = None
-    tags: Names | None = None
-    speaker: Name | None = None
-    source: Name | None = None
-    session_id: Name | None = None
-    supersedes: Annotated[int, Field(ge=1, lt=2**63)] | None = None
-    quiet: bool = False
-
-    def as_new(self, zone: tzinfo) -> NewMemory:
-        made = in_zone(self.created_at, zone)
-        return NewMemory(
-            **self.model_dump(include={"text", "kind", "project", "speaker", "session_id", "quiet"}),
-            created_at=made,
-            days=days_of(self.text, (made or datetime.now(zone)).date()),
-            tags=self.tags or [],
-            source=self.source or "api",
-            when=self.when.as_when() if self.when else {},
-        )
-
-
-class Correction(Body):
-    text: Text | None = None
-    kind: Kind | None = None
-    when: Triggers | None = None
-    project: str | None = None
-    tags: Names | None = None
-    quiet: bool | None = None
+SHORTEST_QUOTE_WORDS = 3
+NOTICE_CHARACTERS = 120
 
 
 @dataclass(frozen=True, slots=True)
 class Found(Memory):
     score: float | None = None
     passage: str | None = None
+    label: str = ""
+    """Whose it is, as a session is told."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,17 +73,27 @@ Notes = Annotated[
 
 
 @router.post("")
-async def remember(notes: Notes, hippo: Hippo, zone: Zone) -> Stored | list[Stored]:
+async def remember(notes: Notes, hippo: Hippo, zone: Zone, by: By) -> Stored | list[Stored]:
     """Store one memory, or a list all at once. They are recallable on return."""
-    memories = hippo.core.memories
-    if isinstance(notes, Note):
-        new = notes.as_new(zone)
-        old = notes.supersedes
-        memory = await memories.supersede(old, new) if old else (await memories.add([new]))[0]
-        return await _stored(hippo, memory, notes)
-    if any(note.supersedes for note in notes):
+    listed = notes if isinstance(notes, list) else [notes]
+    if isinstance(notes, list) and any(note.supersedes for note in notes):
         raise InvalidError("`supersedes` works on one memory at a time, not in a list.")
-    added = await memories.add([note.as_new(zone) for note in notes])
+    new = []
+    for note in listed:
+        stated = note.stated(by)
+        if note.supersedes:
+            stated.setdefault("project", (await hippo.store.memories.get(note.supersedes)).project)
+        await _check_quote(hippo, stated, stated.get("project"), by)
+        new.append(note.as_new(stated, by, zone))
+    async with hippo.core.writer.change():
+        if isinstance(notes, Note) and notes.supersedes:
+            added = [await hippo.core.memories.supersede(notes.supersedes, new[0])]
+            await _tell_user(hippo, by, f"replaced m{notes.supersedes} with", added)
+        else:
+            added = await hippo.core.memories.add(new)
+            await _tell_user(hippo, by, "noted", added)
+    if isinstance(notes, Note):
+        return await _stored(hippo, added[0], notes)
     return [Stored(**_fields(it), redacted=has_secret(note)) for it, note in zip(added, notes, strict=True)]
 
 
@@ -150,7 +112,7 @@ async def search(
     """The newest first, or with `q` the best match first. `episodes` lets a search find diaries too."""
     if not q.strip() or state != "live":
         page = await hippo.store.memories.page(scope, state, q.strip(), kind=kind, **asdict(window))
-        return Page([Found(**_fields(memory)) for memory in page.items], page.total)
+        return Page([Found(**_fields(it), label=whose(it)) for it in page.items], page.total)
     cue = Cue(text=q, scope=scope, now=datetime.now(zone), deadline=time.monotonic() + SEARCH_SECONDS)
     matches = await _matching(hippo, cue, quick)
     found = [_found(match) for match in matches if episodes or match.memory.episode_id is None]
@@ -179,33 +141,74 @@ async def history(id: Id, hippo: Hippo) -> Page[Memory]:
 
 
 @router.patch("/{id}")
-async def correct(id: Id, correction: Correction, hippo: Hippo, zone: Zone) -> Stored:
+async def correct(id: Id, correction: Correction, hippo: Hippo, zone: Zone, by: By) -> Stored:
     """New text supersedes this memory, or corrects its episode. The other fields change in place."""
-    given, changes = correction.model_fields_set, correction.model_dump(exclude_none=True)
-    if "project" in given:
-        changes["project"] = correction.project
-    if "when" in given:
-        changes["when"] = correction.when.as_when() if correction.when else {}
-    memory = await hippo.core.memories.correct(id, datetime.now(zone), **changes)
-    if memory.id == id:
+    old, changes = await hippo.store.memories.latest(id), correction.stated(by)
+    await _check_quote(hippo, changes, old.project, by)
+    async with hippo.core.writer.change():
+        memory = await hippo.core.memories.correct(id, datetime.now(zone), by, **changes)
+        if memory != old:
+            owner = "your" if old.is_users else "the"
+            advice = " It no longer counts as your order." if old.is_users and not memory.is_users else ""
+            await _tell_user(hippo, by, f"changed {owner} {old.kind} m{old.id} to", [memory], advice)
+    if memory.id == old.id:
         return Stored(**_fields(memory), redacted=has_secret(correction))
     return await _stored(hippo, memory, correction)
 
 
 @router.delete("/{id}")
-async def forget(id: Id, hippo: Hippo, purge: bool = False) -> Memory | Purged:
-    """Hide a memory, or with `purge` erase it and its earlier versions for good."""
+async def forget(id: Id, hippo: Hippo, by: By, purge: bool = False) -> Memory | Purged:
+    """Hide the live version of a memory, or with `purge` erase this version and the earlier ones for good."""
     if not purge:
-        return await hippo.core.memories.forget(id)
+        async with hippo.core.writer.change():
+            memory = await hippo.core.memories.forget(id)
+            await _tell_user(hippo, by, "forgot", [memory], f" `hippo restore m{memory.id}` brings it back.")
+        return memory
     await hippo.reflex.settled()
+    latest = await hippo.store.memories.latest(id)
     versions, erasure = await hippo.core.memories.purge(id)
     erasure = with_spool_cleared(hippo.settings.home, versions, erasure)
-    return Purged(erasure.removed, erasure.still_held_by, [it.id for it in versions])
+    holders = erasure.still_held_by
+    if latest.id != id:
+        holders = [f"its later version m{latest.id}", *(it for it in holders if it != f"memory m{latest.id}")]
+    if by != USER:
+        await hippo.store.notices.leave(latest.project, f"{_name_of(by)} erased m{id} for good.")
+    return Purged(erasure.removed, holders, [version.id for version in versions])
 
 
 @router.post("/{id}/restore")
-async def restore(id: Id, hippo: Hippo) -> Memory:
-    return await hippo.core.memories.restore(id)
+async def restore(id: Id, hippo: Hippo, by: By) -> Memory:
+    async with hippo.core.writer.change():
+        memory = await hippo.core.memories.restore(id)
+        await _tell_user(hippo, by, "restored", [memory])
+    return memory
+
+
+async def _check_quote(hippo: Hippo, stated: dict[str, Any], project: str | None, by: Author) -> None:
+    """A quote makes a note the user's order, so another's is dropped unless Hippo heard the user say it."""
+    quote = stated.get("quote")
+    if quote and by != USER:
+        await hippo.reflex.settled()
+        is_telling = len(quote.split()) >= SHORTEST_QUOTE_WORDS
+        if not (is_telling and await hippo.store.memories.user_typed(quote, hippo.projects.resolve(project))):
+            del stated["quote"]
+
+
+async def _tell_user(hippo: Hippo, by: Author, deed: str, memories: list[Memory], advice: str = "") -> None:
+    """What the user did not do themselves has no receipt, so their next prompt shows it."""
+    if by == USER:
+        return
+    for memory in memories:
+        owner = "your" if memory.is_users else "a"
+        reach = "in this project" if memory.project else "everywhere"
+        words = one_line(memory.text, NOTICE_CHARACTERS)
+        line = f"{_name_of(by)} {deed} {owner} {memory.kind} {reach} [m{memory.id}]: “{words}”{advice}"
+        await hippo.store.notices.leave(memory.project, line, [memory.key])
+
+
+def _name_of(by: Author) -> str:
+    name = by.origin or "Claude"
+    return name[0].upper() + name[1:]
 
 
 async def _stored(hippo: Hippo, memory: Memory, sent: Body) -> Stored:
@@ -230,7 +233,8 @@ async def _matching(hippo: Hippo, cue: Cue, quick: bool) -> list[Match]:
 
 
 def _found(match: Match) -> Found:
-    return Found(**_fields(match.memory), score=float(match.score), passage=match.passage)
+    memory = match.memory
+    return Found(**_fields(memory), score=float(match.score), passage=match.passage, label=whose(memory))
 
 
 def _fields(memory: Memory) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from hippo import limits
 from hippo.http.services import Services
-from hippo.store.records import Scope
+from hippo.store.records import CLAUDE, USER, Author, Scope
 
 _OFFSET = re.compile(r"([+-])([01]\d):?([0-5]\d)")
 
@@ -44,6 +44,16 @@ async def zone_of(request: Request) -> tzinfo:
         return (await services_of(request)).zone
 
 
+async def _author(request: Request) -> Author:
+    """Hippo's clients say when an agent is calling. A limited token cannot speak for the user."""
+    if request.headers.get("x-hippo-speaker", USER.speaker) != USER.speaker:
+        return CLAUDE
+    if request.state.reach == "limited":
+        return Author("file", f"the device {request.state.device.name}")
+    return USER
+
+
+By = Annotated[Author, Depends(_author)]
 Hippo = Annotated[Services, Depends(services_of)]
 Zone = Annotated[tzinfo, Depends(zone_of)]
 

@@ -2,19 +2,19 @@
 
 import secrets
 import time
-from typing import Literal
 
 from starlette.datastructures import QueryParams
 
-from hippo.store.devices import Devices
+from hippo.store.devices import Device, Devices
 
 CODE_SECONDS = 120
-# What a limited token may ask, by method and the first name in the path. A new route is closed until listed.
+# What a limited token may ask, by method and how the path begins. A new route is closed until listed.
 EVERYDAY = {
-    "GET": "anti-goals briefing decisions diaries entries journal journal-settings listeners memories "
-    "projects revisions sessions shock-scores sources stats stories surfacings timeline todos why "
+    "GET": "anti-goals briefing decisions diaries entries journal journal-settings listeners looks memories "
+    "projects revisions sessions shock-scores sources stats stories studies surfacings timeline todos why "
     "workstreams",
-    "POST": "captures diaries hooks memories sign-in sign-in-codes threads todos why",
+    "POST": "captures checkouts diaries followed hooks looks memories projects/arrival revisions sign-in "
+    "sign-in-codes threads todos why",
     "PUT": "diaries entries journal",
     "PATCH": "entries memories todos",
     "DELETE": "entries episodes memories",
@@ -23,9 +23,9 @@ EVERYDAY = {
 
 def is_everyday(method: str, path: str, query: QueryParams) -> bool:
     """Remembering, recalling, and forgetting that can be undone."""
-    name = path.removeprefix("/api").removeprefix("/").partition("/")[0]
+    route = path.removeprefix("/api") + "/"
     purges = any(it.lower() not in ("false", "0") for it in query.getlist("purge"))
-    return name in EVERYDAY.get(method, "").split() and not purges
+    return not purges and any(route.startswith(f"/{name}/") for name in EVERYDAY.get(method, "").split())
 
 
 class Tokens:
@@ -37,12 +37,9 @@ class Tokens:
     def is_owner(self, token: str) -> bool:
         return secrets.compare_digest(token.encode(), self._owner_token)
 
-    async def reach_of(self, token: str) -> Literal["full", "limited"] | None:
-        """Devices are looked up every time, so revoking one takes effect at once on every daemon."""
-        if self.is_owner(token):
-            return "full"
-        device = await self._devices.with_token(token)
-        return None if device is None else "limited" if device.limited else "full"
+    async def device_of(self, token: str) -> Device | None:
+        """Looked up every time, so revoking one takes effect at once on every daemon."""
+        return await self._devices.with_token(token)
 
     def issue_code(self, token: str) -> str:
         now = time.monotonic()

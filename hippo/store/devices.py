@@ -36,10 +36,6 @@ class Devices:
         sql = f"SELECT {columns(Device)} FROM hippo.devices WHERE token_hash = $1"
         return await self._db.one(Device, sql, _hash(token))
 
-    async def holder_of(self, token: str) -> str | None:
-        device = await self.with_token(token)
-        return device.name if device else None
-
     async def revoke(self, name: str) -> None:
         if not await self._db.value("DELETE FROM hippo.devices WHERE name = $1 RETURNING 1", name):
             raise NotFoundError(f"There is no device {name!r}.")

@@ -72,7 +72,7 @@ async def holders(db: Database, texts: Sequence[str]) -> list[str]:
               UNION ALL SELECT 'todo ' || id, text FROM hippo.todos
               UNION ALL SELECT replace(kind, '_', '-') || ' of ' || day, body::text FROM hippo.episodes
               UNION ALL SELECT 'revision ' || id, body::text FROM hippo.revisions
-              UNION ALL SELECT 'the trace of session ' || session_id, heard FROM hippo.trace
+              UNION ALL SELECT 'the trace of session ' || session_id, heard || ' ' || context FROM hippo.trace
               UNION ALL SELECT 'the state of session ' || session_id, value::text FROM hippo.session_state
             ) AS held, unnest($1::text[]) AS words
             WHERE strpos(lower(text), lower(words)) > 0 ORDER BY name LIMIT {MOST_NAMED}""",

@@ -25,7 +25,7 @@ STATES: dict[State, str] = {
     "superseded": "superseded_by IS NOT NULL",
     "all": "TRUE",
 }
-IS_NOTE = "episode_id IS NULL AND COALESCE(source, '') NOT IN ('transcript', 'turn')"
+IS_NOTE = "episode_id IS NULL AND COALESCE(source, '') NOT IN ('session', 'transcript', 'turn')"
 TEXT_AND_TAGS = "(text || ' ' || array_to_string(tags, ' '))"
 
 
@@ -105,7 +105,8 @@ class Memories:
 
     async def rules(self, scope: Scope, limit: int) -> Page[Memory]:
         """Those in force, the newest first."""
-        source = f"hippo.memories WHERE kind = 'rule' AND NOT quiet AND {STATES['live']} AND {in_scope(1)}"
+        source = f"""hippo.memories WHERE kind = 'rule' AND NOT quiet AND {STATES["live"]} AND {in_scope(1)}
+                     AND source IS DISTINCT FROM 'instructions' """
         order = "created_at DESC, id DESC"
         return await self._db.page(
             Memory, source, order, scope.project, scope.everywhere, limit=limit, offset=0
@@ -121,10 +122,24 @@ class Memories:
             memory_id,
         )
 
+    async def latest(self, memory_id: int) -> Memory:
+        """The version that stands in this memory's place now, which may be itself."""
+        memory = await self.get(memory_id)
+        while memory.superseded_by:
+            memory = await self.get(memory.superseded_by)
+        return memory
+
+    async def user_typed(self, words: str, project: str | None) -> bool:
+        """Whether a prompt of the last day held these words. With no project, any prompt counts."""
+        sql = f"""SELECT FROM hippo.trace WHERE event = 'prompt' AND at > NOW() - INTERVAL '1 day'
+                  AND ($1::text IS NULL OR project = $1) AND {holds_all("heard", 2)} LIMIT 1"""
+        return bool(await self._db.rows(sql, project, [" ".join(words.split())]))
+
     async def supersede(self, memory_id: int, correction: NewMemory) -> Memory:
         async with self._db.transaction():
-            if successor := (await self.lock(memory_id)).superseded_by:
-                raise ConflictError(f"m{memory_id} was already corrected by m{successor}. Correct that one.")
+            if (await self.lock(memory_id)).superseded_by:
+                latest = await self.latest(memory_id)
+                raise ConflictError(f"m{memory_id} was already corrected by m{latest.id}. Correct that one.")
             [new] = await self.add([replace(correction, uid=uuid4())])
             await self._update(memory_id, "superseded_by = $2", new.id)
             return new

@@ -14,7 +14,8 @@ from hippo.phrases.triggers import kind_of
 Item = TypeVar("Item")
 
 CORRECTION = "correction"
-OVERHEARD = ("transcript", "turn")
+SESSION = "session"
+OVERHEARD = (SESSION, "transcript", "turn")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,9 +30,11 @@ class Scope:
 
     project: str | None
     everywhere: bool = False
+    above: str | None = None
+    """The plain folder that a session stands in, while it works in a repository below."""
 
     def sees(self, project: str | None) -> bool:
-        return self.everywhere or project is None or project == self.project
+        return self.everywhere or project in (None, self.project, self.above)
 
 
 EVERYWHERE = Scope(None, everywhere=True)
@@ -45,6 +48,18 @@ def in_scope(first_parameter: int) -> str:
 def columns(record: type[Any]) -> str:
     """A field that is no column says in its metadata how it is found."""
     return ", ".join(it.metadata.get("sql", "") + f'"{it.name}"' for it in fields(record))
+
+
+@dataclass(frozen=True, slots=True)
+class Author:
+    """Who stores or changes a memory. These become its `speaker` and `origin`."""
+
+    speaker: str
+    origin: str | None = None
+
+
+USER = Author("user")
+CLAUDE = Author("claude")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -110,7 +125,7 @@ class NewMemory(Traits):
     @property
     def settled_kind(self) -> Kind:
         """Only a note can be a rule by its wording: a diary or a transcript merely quotes one."""
-        is_bare_note = not (self.when or self.episode_id or self.source == "transcript")
+        is_bare_note = not (self.when or self.episode_id or self.source in OVERHEARD)
         return self.kind or (kind_of(self.text) if is_bare_note else "fact")
 
 
@@ -147,7 +162,7 @@ class Memory(Traits):
     @property
     def is_users(self) -> bool:
         """The user typed it, or it carries their own words. Only such a note is shown as an order."""
-        return self.speaker == "user" or bool(self.quote)
+        return self.speaker == "user" or (self.speaker == "claude" and bool(self.quote))
 
 
 _MEMORY_FIELDS = frozenset(it.name for it in fields(Memory))

@@ -28,8 +28,50 @@ CREATE TABLE hippo.notices (
   created_at TIMESTAMPTZ NOT NULL DEFAULT NOW());
 CREATE TRIGGER announce AFTER INSERT ON hippo.notices
   FOR EACH STATEMENT EXECUTE FUNCTION hippo.announce_table();
+
+-- No text is kept, only which records must stay out of every backup.
+CREATE TABLE hippo.purged (uid UUID PRIMARY KEY, purged_at TIMESTAMPTZ NOT NULL DEFAULT NOW());
+CREATE TRIGGER announce AFTER INSERT ON hippo.purged
+  FOR EACH STATEMENT EXECUTE FUNCTION hippo.announce_table();
+INSERT INTO hippo.purged (uid)
+  SELECT key::uuid FROM hippo.import_changes WHERE type = 'memory' EXCEPT SELECT uid FROM hippo.memories;
+
+ALTER TABLE hippo.trace ADD context TEXT NOT NULL DEFAULT '';
+UPDATE hippo.trace SET event = CASE event
+  WHEN 'SessionStart' THEN 'session_start' WHEN 'SessionEnd' THEN 'session_end'
+  WHEN 'UserPromptSubmit' THEN 'prompt' WHEN 'Stop' THEN 'reply'
+  WHEN 'PreToolUse' THEN 'before_tool' WHEN 'PostToolBatch' THEN 'tool_step'
+  WHEN 'SubagentStart' THEN 'subagent_start' WHEN 'SubagentStop' THEN 'subagent_stop'
+  WHEN 'PreCompact' THEN 'before_compaction' WHEN 'PostCompact' THEN 'after_compaction'
+  ELSE event END;
+"""
+
+SPEAKERS = """
+UPDATE hippo.memories SET speaker = 'file', origin = regexp_replace(imports.source, '^.*/', '')
+  FROM hippo.import_changes JOIN hippo.imports ON imports.id = import_id
+  WHERE type = 'memory' AND key = uid::text AND before IS NULL AND COALESCE(speaker, 'user') = 'user'
+    AND format IN ('memories', 'pond', 'claude-mem');
+UPDATE hippo.memories SET speaker = 'file', origin = 'an import'
+  WHERE source IN ('import', 'pond', 'claude-mem') AND COALESCE(speaker, 'user') = 'user';
+
+-- Only the command line, the page and the API stored a note with neither a speaker nor a session.
+UPDATE hippo.memories SET speaker = CASE
+    WHEN episode_id IS NULL AND COALESCE(source, '') NOT IN ('transcript', 'turn')
+         AND (session_id IS NULL OR source = 'api') THEN 'user'
+    ELSE 'claude' END
+  WHERE speaker IS NULL AND source IS DISTINCT FROM 'correction';
+
+-- Who made a correction was not kept, so it goes by the note that it corrected.
+WITH RECURSIVE later AS (
+  SELECT superseded_by AS id, speaker, origin FROM hippo.memories
+  WHERE superseded_by IS NOT NULL AND source IS DISTINCT FROM 'correction'
+  UNION SELECT superseded_by, later.speaker, later.origin FROM later JOIN hippo.memories USING (id)
+  WHERE source = 'correction')
+UPDATE hippo.memories SET speaker = later.speaker, origin = later.origin
+  FROM later WHERE later.id = memories.id AND source = 'correction';
+UPDATE hippo.memories SET speaker = COALESCE(speaker, 'user'), edited = TRUE WHERE source = 'correction';
 """
 
 
 def upgrade() -> None:
-    op.get_bind().exec_driver_sql(SCHEMA)
+    op.get_bind().exec_driver_sql(SCHEMA + SPEAKERS)

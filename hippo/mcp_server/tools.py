@@ -1,129 +1,44 @@
-"""Hippo's tools over MCP. Like the command line, the server is a client of the HTTP API."""
+"""The tools that the MCP server offers."""
 
-import inspect
-import os
 from collections.abc import Callable
 from datetime import datetime
-from functools import wraps
-from importlib.metadata import version
-from pathlib import Path
 from typing import Annotated, Any, Literal
-from urllib.parse import quote
 
-from mcp.server.mcpserver import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from hippo import frame
-from hippo.client import Client, claudes_project, current_project
-from hippo.errors import HippoError, InvalidError, NotFoundError
+from hippo.client import Client, entry_path, limits_of
+from hippo.errors import InvalidError, NotFoundError
+from hippo.mcp_server.arguments import (
+    Branch,
+    Entry,
+    Everywhere,
+    Kind,
+    MemoryId,
+    Project,
+    Quote,
+    SaveState,
+    Triggers,
+    Until,
+)
 from hippo.text import shorten
 
-INSTRUCTIONS = (
-    "Hippo is your memory across sessions. Unless this session began with its briefing, call "
-    "elle_get_wake_payload first. When the user says /hibernate or is leaving, call elle_hibernate."
-)
 L1_ENTRY = "Core facts"
 RECALLED_CHARACTERS = 1500
-
-Project = Annotated[str | None, Field(description="Only to reach another project. elle_stats lists them.")]
-Everywhere = Annotated[bool, Field(description="True if it holds in every project, not only this one.")]
-Kind = Annotated[
-    Literal["fact", "rule", "fix"] | None,
-    Field(description="A rule is what the user always wants, and opens every session. A fix cures an error."),
-]
-MemoryId = Annotated[int | str, Field(description="12 or m12, as in the mark [m12].")]
-
-
-class Part(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class Triggers(Part):
-    """When the memory should come back."""
-
-    cues: list[str] = Field([], description="Things that the user might say, in other words than the text's.")
-    commands: list[str] = Field([], description="How commands begin, as in `make test`.")
-    paths: list[str] = Field([], description="Globs from the repository's root.")
-    errors: list[str] = Field([], description="Exact parts of error text.")
-    before: list[str] = Field([], description="Commands to pause before. Only where after is too late.")
-
-
-class Entry(Part):
-    highlights: str = ""
-    builds: str = ""
-    decisions: str = Field("", description="One a line: what, because of what, over which alternative.")
-    openThreads: str = Field("", description="One a line.")
-    momentum: str = ""
-    personal: str = ""
-    vibe: str = ""
-    tags: list[str] = []
-
-
-class Vibe(Part):
-    state: str = ""
-    directive: str = Field("", description="How the next session should behave.")
-
-
-class Tension(Part):
-    primary: str = Field("", description="The one unfinished thing that pulls hardest.")
-    secondary: str = ""
-
-
-class Decision(Part):
-    decision: str
-    rationale: str = ""
-    alternatives: list[str] = []
-    reversibility: str = Field("", description="easy, hard or irreversible")
-    confidence: str = Field("", description="high, medium or low")
-    date: str = ""
-    workstream: str = ""
-
-
-class Truth(Part):
-    knownTrue: str = ""
-    inferred: str = ""
-    unknown: str = ""
-
-
-class WakeLines(Part):
-    primary: str = Field("", description="The sentence that the next session opens with.")
-    fallback: str = Field("", description="The opening after more than 72 hours.")
-
-
-class Metrics(Part):
-    tokenEstimate: int | None = None
-    workstreamCount: int | None = None
-    shockScore: int | float | None = Field(None, description="0 to 10: how jarring this session's start was.")
-    priorShockScore: int | float | None = None
-    delta: int | float | None = None
-
-
-class SaveState(Part):
-    vibe: Vibe | str = ""
-    hotCache: str = Field("", description="Lines marked 🔴 urgent, 🟡 active or 🟢 background.")
-    zeigarnikTension: Tension | str = ""
-    decisions: list[Decision] = []
-    guardrails: str = ""
-    antiGoals: str = Field("", description="Particular temptations that the next session must refuse.")
-    truthStatus: Truth | str = ""
-    wakeUpInjection: WakeLines | str = ""
-    metrics: Metrics | None = None
-    tags: list[str] = []
+NOT_HEARD = " Hippo did not hear the user say that quote, so it was left out, and this is your own note."
 
 
 class Tools:
     """Each public method is a tool, and its docstring is what the model reads."""
 
-    def __init__(self, client: Client, project: str | Callable[[], str] | None, source: str) -> None:
+    def __init__(self, client: Client, find_project: Callable[[], str | None], source: str) -> None:
         self._client = client
-        self._where = project
+        self._find_project = find_project
         self._source = source
 
     @property
     def _project(self) -> str | None:
-        return self._where() if callable(self._where) else self._where
+        return self._find_project()
 
     def elle_hibernate(
         self,
@@ -196,24 +111,27 @@ class Tools:
         project: Project = None,
         kind: Kind = None,
         when: Triggers | None = None,
+        quote: Quote = None,
+        until: Until = None,
+        branch: Branch = None,
+        quiet: Annotated[bool, Field(description="True if it must never come up unless asked for.")] = False,
     ) -> str:
         """Store one memory, in words that will make sense alone. Related older ones come back."""
         where = None if everywhere else project or self._project
-        body = {"text": text, "tags": tags, "project": where, "speaker": "claude", "source": "mcp"}
-        stored = self._client.call("POST", "/api/memories", body | _stated(kind, when))
+        stated = _stated(when, kind=kind, tags=tags, quote=quote, until=until, branch=branch, quiet=quiet)
+        body = {"text": text, "project": where, "source": "mcp"}
+        stored = self._client.call("POST", "/api/memories", body | stated)
         related = [_memory_line(it) for it in stored["related"]]
         advice = ["If one of these is now wrong, revise it.", frame.recollections(related)] if related else []
-        return "\n".join([f"Stored as m{stored['id']}.{_redaction(stored)}", *advice])
+        return "\n".join([f"Stored as m{stored['id']}.{_left_out(stored, quote)}", *advice])
 
     def recall(
         self, query: str, limit: Annotated[int, Field(ge=1, le=50)] = 8, project: Project = None
     ) -> str:
         """Search memories, diaries, decisions and Alphapedia."""
-        entries = (
-            self._listed("/api/entries", project, q=query, limit=limit, by_meaning=True)
-            if query.strip()
-            else []
-        )
+        entries = []
+        if query.strip():
+            entries = self._listed("/api/entries", project, q=query, limit=limit, by_meaning=True)
         memories = self._listed("/api/memories", project, q=query, limit=limit, episodes=True)
         lines = [*map(_entry_line, entries[:3]), *map(_memory_line, memories)]
         return frame.recollections(lines) if lines else "Nothing comes to mind."
@@ -226,9 +144,13 @@ class Tools:
         project: Project = None,
         kind: Kind = None,
         when: Triggers | None = None,
+        quote: Quote = None,
+        until: Until = None,
+        branch: Branch = None,
     ) -> str:
-        """Correct a memory's text, kind or triggers, forget it, or keep it quiet unless it is asked for."""
-        if not (number := str(id).strip(" []mM")).isdecimal():
+        """Correct a memory's text or other fields, forget it, or keep it quiet unless it is asked for."""
+        number = str(id).strip(" []mM")
+        if not number.isdecimal():
             raise InvalidError(f"{id!r} is not a memory's id. Give the number in its mark, as in [m12].")
         path = f"/api/memories/{number}"
         if self._client.get(path)["project"] not in (None, *self._names_of(project or self._project)):
@@ -237,10 +159,11 @@ class Tools:
             return f"Forgot m{self._client.call('DELETE', path)['id']}."
         if action == "quiet":
             return f"m{self._client.call('PATCH', path, {'quiet': True})['id']} will not come up unasked."
-        if not (changes := ({"text": text} if text else {}) | _stated(kind, when)):
-            raise InvalidError("A correction needs `text`, `kind` or `when`.")
+        changes = _stated(when, text=text, kind=kind, quote=quote, until=until, branch=branch)
+        if not changes:
+            raise InvalidError("A correction needs `text`, or another field to change.")
         corrected = self._client.call("PATCH", path, changes)
-        return f"Corrected: it is now m{corrected['id']}.{_redaction(corrected)}"
+        return f"Corrected: it is now m{corrected['id']}.{_left_out(corrected, quote)}"
 
     def keep_entry(
         self,
@@ -290,8 +213,8 @@ class Tools:
     def _write_entry(self, name: str, text: str, everywhere: bool, **fields: Any) -> str:
         if not name.strip() or not text.strip():
             raise InvalidError("An entry needs a name and some text.")
-        path, project = f"/api/entries/{quote(name, safe='')}", None if everywhere else self._project
-        entry = self._client.call("PUT", path, {"body": text, **fields}, project=project)
+        project = None if everywhere else self._project
+        entry = self._client.call("PUT", entry_path(name), {"body": text, **fields}, project=project)
         return f"Saved the entry {entry['name']}.{_redaction(entry)}"
 
     def _listed(self, path: str, project: str | None, **query: Any) -> Any:
@@ -302,45 +225,22 @@ class Tools:
         return [project, *(it["merged_into"] for it in known if it["name"] == project)]
 
 
-READ_ONLY = ("elle_get_wake_payload", "elle_get_l1", "elle_get_anti_goals", "elle_stats", "recall")
-
-
-def serve(project: str | None, *, everywhere: bool) -> None:
-    in_claude_code = not os.environ.keys().isdisjoint(("CLAUDECODE", "CLAUDE_PROJECT_DIR"))
-    # Claude Desktop starts a server in the root or the home folder, which says nothing about the work.
-    has_project = in_claude_code or Path.cwd() not in (Path("/"), Path.home().resolve())
-    here = claudes_project if in_claude_code else current_project() if has_project else None
-    where = None if everywhere else project or here
-    tools = Tools(Client(timeout=60), where, "claude-code" if in_claude_code else "claude-chat")
-    server = MCPServer("hippo", instructions=INSTRUCTIONS, version=version("hippo"), log_level="WARNING")
-    for name, tool in inspect.getmembers(tools, inspect.ismethod):
-        if not name.startswith("_"):
-            hints = ToolAnnotations(
-                read_only_hint=name in READ_ONLY, destructive_hint=False, open_world_hint=False
-            )
-            server.add_tool(_explaining(tool), annotations=hints, structured_output=False)
-    server.run()
-
-
-def _explaining(tool: Callable[..., Any]) -> Callable[..., Any]:
-    """The SDK shows the model a ToolError's message, and hides any other."""
-
-    @wraps(tool)
-    def explained(**arguments: Any) -> Any:
-        try:
-            return tool(**arguments)
-        except HippoError as error:
-            raise ToolError(str(error)) from None
-
-    return explained
-
-
 def _redaction(saved: dict[str, Any]) -> str:
     return " Something in it looked like a secret, and was redacted." if saved.get("redacted") else ""
 
 
-def _stated(kind: str | None, when: Triggers | None) -> dict[str, Any]:
-    return ({"kind": kind} if kind else {}) | ({"when": when.model_dump()} if when else {})
+def _left_out(saved: dict[str, Any], quote: str | None) -> str:
+    if quote and not saved["quote"]:
+        return _redaction(saved) + NOT_HEARD
+    return _redaction(saved)
+
+
+def _stated(when: Triggers | None, **fields: Any) -> dict[str, Any]:
+    """Models often fill a field that they have no use for with a blank."""
+    stated = {name: value for name, value in fields.items() if value}
+    if when:
+        stated["when"] = when.model_dump()
+    return stated
 
 
 def _entry_line(entry: dict[str, Any]) -> str:
@@ -349,7 +249,12 @@ def _entry_line(entry: dict[str, Any]) -> str:
 
 
 def _memory_line(memory: dict[str, Any]) -> str:
-    is_long = len(memory["text"]) > RECALLED_CHARACTERS
-    text = shorten((is_long and memory["passage"]) or memory["text"], RECALLED_CHARACTERS)
-    text += f" (corrected {at[:10]})" if (at := memory.get("corrected_at")) else ""
+    text = memory["text"]
+    if len(text) > RECALLED_CHARACTERS:
+        text = shorten(memory["passage"] or text, RECALLED_CHARACTERS)
+    if memory["corrected_at"]:
+        text += f" (corrected {memory['corrected_at'][:10]})"
+    asides = "; ".join(filter(None, [memory["label"], *limits_of(memory)]))
+    if asides:
+        text = f"({asides}) {text}"
     return frame.marked(memory["id"], datetime.fromisoformat(memory["created_at"]), text, None)

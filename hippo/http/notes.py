@@ -1,0 +1,75 @@
+"""A note as a request states it, and as it may be stored for whoever sent it."""
+
+from dataclasses import replace
+from datetime import datetime, tzinfo
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from hippo import limits
+from hippo.http.parameters import Body, Day, Moment, Name, Names, Text, in_zone
+from hippo.phrases.occasions import days_of
+from hippo.phrases.triggers import tidied
+from hippo.store.records import USER, Author, Kind, NewMemory
+
+# The limit itself is checked once blanks and repeats are gone.
+Listed = Annotated[list[str], Field(max_length=10 * limits.TRIGGERS)] | None
+NEVER_NULL = ("text", "kind", "tags", "quiet", "speaker")
+
+
+def _blank_as_none(text: str) -> str | None:
+    return text.strip() or None
+
+
+Quote = Annotated[str, StringConstraints(max_length=limits.MEMORY_CHARACTERS), AfterValidator(_blank_as_none)]
+Place = Annotated[
+    str, StringConstraints(max_length=limits.TRIGGER_CHARACTERS), AfterValidator(_blank_as_none)
+]
+
+
+class Triggers(Body):
+    cues: Listed = None
+    commands: Listed = None
+    paths: Listed = None
+    errors: Listed = None
+    before: Listed = None
+
+
+class Correction(Body):
+    """The fields that a caller may state. A null takes away the triggers, the quote or a limit."""
+
+    text: Text | None = None
+    kind: Kind | None = None
+    when: Triggers | None = None
+    project: str | None = None
+    tags: Names | None = None
+    quiet: bool | None = None
+    speaker: Name | None = None
+    quote: Quote | None = None
+    until: Day | None = None
+    branch: Place | None = None
+    folder: Place | None = None
+
+    def stated(self, by: Author) -> dict[str, Any]:
+        """By the names of a memory's fields. Only the user may say whose words they are."""
+        stated = self.model_dump(include=set(Correction.model_fields), exclude_unset=True)
+        if "when" in stated:
+            stated["when"] = tidied(stated["when"])
+        if by != USER:
+            stated.pop("speaker", None)
+        return {name: value for name, value in stated.items() if value is not None or name not in NEVER_NULL}
+
+
+class Note(Correction):
+    text: Text
+    created_at: Moment | None = None
+    source: Name | None = None
+    session_id: Name | None = None
+    written_on: Place | None = None
+    supersedes: Annotated[int, Field(ge=1, lt=2**63)] | None = None
+
+    def as_new(self, stated: dict[str, Any], by: Author, zone: tzinfo) -> NewMemory:
+        made = in_zone(self.created_at, zone) or datetime.now(zone)
+        new = NewMemory(self.text, made, speaker=by.speaker, origin=by.origin, source=self.source or "api")
+        days = days_of(stated["text"], made.date())
+        return replace(new, session_id=self.session_id, written_on=self.written_on, days=days, **stated)
