@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
+from hippo.hook_shims.common.remotes import TRUNKS
 from hippo.store.records import Memory
 
 
@@ -13,6 +14,11 @@ class Place:
     today: date
     session_id: str
     branch: str | None = None
+
+
+def side_branch(branch: str | None) -> str | None:
+    """What a new note keeps as `written_on`."""
+    return None if branch in TRUNKS else branch
 
 
 def objection(memory: Memory, place: Place) -> str | None:

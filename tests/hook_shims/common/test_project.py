@@ -4,7 +4,8 @@ import subprocess
 import pytest
 
 from benchmarks.rig import payload
-from hippo.hook_shims.common.project import names_of, normalise_remote, project_of
+from hippo.hook_shims.common.project import locate, project_of
+from hippo.hook_shims.common.remotes import normalise_remote
 
 
 def git(folder, *arguments):
@@ -81,7 +82,8 @@ def test_a_remote_is_read_as_git_and_ssh_would_read_it(tmp_path, home, written, 
     (home / ".ssh/hosts").mkdir(parents=True)
     (home / ".ssh/config").write_text("Include hosts/*\nHost x github-work\n  HostName github.com\n")
     (home / ".ssh/hosts/a").write_text("host github.com-*\n  hostname=ssh.github.com\n")
-    assert names_of(with_remote(tmp_path / "shop", written)) == ("github.com/team/shop", former)
+    project, headers = locate("", with_remote(tmp_path / "shop", written))
+    assert (project, headers.get("Former-Project", "")) == ("github.com/team/shop", former)
 
 
 def test_azures_forms_are_one():
