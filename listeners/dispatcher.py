@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field
 from hippo import frame, limits
 from hippo.loop import Mind, Prompt, Proposal, Stop, Thought, Utterance, listener
 from hippo.phrases.occasions import spellings_of
-from hippo.phrases.questions import Question, Stretch, asked_in, stretch_in
+from hippo.phrases.questions import Question, asked_in
+from hippo.phrases.stretches import Stretch, stretch_in
 from hippo.recall import Match
 from hippo.store.records import EVERYWHERE, Entry, Memory, Scope, Todo
 from hippo.text import one_line, shorten, storable

@@ -20,20 +20,8 @@ from hippo.deeds import (
 )
 from hippo.errors import ConflictError, InvalidError, NotFoundError
 from hippo.loop import Mind, Prompt, Receipt, Stop, SubagentStop, Thought, Utterance, listener
-from hippo.phrases.deeds import (
-    MAX_DEEDS,
-    Deed,
-    EntryLine,
-    Forget,
-    MemoryChange,
-    Note,
-    Reminder,
-    TodoChange,
-    Unclear,
-    Undo,
-    deeds_in,
-    is_assent,
-)
+from hippo.phrases.deeds import MAX_DEEDS, Deed, Forget, Note, Reminder, deeds_in
+from hippo.phrases.requests import EntryLine, MemoryChange, TodoChange, Unclear, Undo, is_assent
 
 WHAT_IT_CAN_DO = (
     "It can take a note, set or finish a reminder, answer a question, and forget or correct a memory."

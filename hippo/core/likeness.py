@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import TypeAlias
+from typing import Protocol, TypeAlias, TypeVar
 
 from hippo.phrases.claims import Claim, claims_in
 from hippo.recall.words import terms
-from hippo.store.overheard import Quotable
 
 READ_CHARACTERS = 4_000
 # Shares of a note's terms.
@@ -30,6 +29,14 @@ _PERMISSION = re.compile(
 _LIMIT = re.compile(r"(?:(?<=under )|(?<=below )|(?<=most )|(?<=least )|(?<=max ))\d+|\b\d+(?=[ -]spac)")
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 _NEGATION = re.compile(r"\b(?:no|not|never|cannot|without|avoid|rejects?)\b|n['’]t\b", re.IGNORECASE)
+
+
+class HasText(Protocol):
+    @property
+    def text(self) -> str: ...
+
+
+Quotable = TypeVar("Quotable", bound=HasText)
 
 
 def terms_in(text: str) -> frozenset[str]:

@@ -8,10 +8,7 @@ from hippo.deeds.receipts import listing_of, quotation
 from hippo.deeds.this_turn import just_heard_of
 from hippo.errors import NotFoundError
 from hippo.loop import Mind, Prompt, Proposal, Receipt, Thought, Utterance
-from hippo.phrases.deeds import (
-    MemoryChange,
-    Undo,
-)
+from hippo.phrases.requests import MemoryChange, Undo
 from hippo.store.records import Entry, Memory
 from hippo.text import storable
 

@@ -9,10 +9,8 @@ from hippo.deeds.forgetting import forget, visible_memory
 from hippo.deeds.receipts import QUOTED_CHARACTERS, quotation, redaction_notice
 from hippo.deeds.this_turn import digests_of, how_much_stated, record, said_already, stored_so_far
 from hippo.loop import Mind, Receipt, Utterance
-from hippo.phrases.deeds import (
-    EntryLine,
-    Note,
-)
+from hippo.phrases.notes import Note
+from hippo.phrases.requests import EntryLine
 from hippo.phrases.triggers import Trigger, When
 from hippo.store.records import Memory
 from hippo.text import one_line, shorten, storable, storable_under

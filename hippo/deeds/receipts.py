@@ -1,6 +1,6 @@
 """The wording that receipts share."""
 
-from hippo.hook_shims.common.redaction import was_redacted
+from hippo.hook_shims.common.redaction import REDACTED
 from hippo.store.records import Memory, Todo
 from hippo.text import one_line
 
@@ -9,7 +9,9 @@ LISTED = 15
 
 
 def listing_of(lines: list[str]) -> str:
-    return "\n".join(lines[:LISTED] + [f"  and {len(lines) - LISTED} more"] * (len(lines) > LISTED))
+    if len(lines) > LISTED:
+        lines = [*lines[:LISTED], f"  and {len(lines) - LISTED} more"]
+    return "\n".join(lines)
 
 
 def quotation(record: Memory | Todo) -> str:
@@ -17,4 +19,4 @@ def quotation(record: Memory | Todo) -> str:
 
 
 def redaction_notice(*stored: object) -> str:
-    return " (a secret in it was redacted)" if was_redacted(str(stored)) else ""
+    return " (a secret in it was redacted)" if REDACTED in str(stored) else ""

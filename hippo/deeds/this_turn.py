@@ -5,10 +5,7 @@ from hashlib import sha256
 from typing import Any
 
 from hippo.loop import Mind, Prompt, Utterance
-from hippo.phrases.deeds import (
-    Note,
-    Reminder,
-)
+from hippo.phrases.notes import Note, Reminder
 
 
 async def just_heard_of(kind: str, event: Utterance, mind: Mind) -> list[int]:

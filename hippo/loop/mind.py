@@ -21,7 +21,7 @@ from hippo.loop.session import CONVERSATION, DONE, LISTENER, Session, context_of
 from hippo.loop.untold import Untold
 from hippo.recall import Cue
 from hippo.store.episodes import Episode, Fields
-from hippo.store.records import Kind, Memory, NewMemory, Scope, Todo, When
+from hippo.store.records import Kind, Memory, NewMemory, Scope, Todo
 
 Options = TypeVar("Options", bound=BaseModel)
 Found = TypeVar("Found")
@@ -130,8 +130,9 @@ class Mind:
         everywhere: bool = False,
         tags: Sequence[str] = (),
         kind: Kind | None = None,
-        when: When | None = None,
+        **traits: Any,
     ) -> Memory:
+        """`traits` are those of `hippo.store.records.Traits`, such as `when` and `until`."""
         event = self._hook.event
         new = NewMemory(
             self._hook.with_pastes(text),
@@ -143,7 +144,7 @@ class Mind:
             session_id=event.session_id,
             uid=self.next_uid("store a memory"),
             kind=kind,
-            when=when or {},
+            **{name: value for name, value in traits.items() if value},
         )
         if new.speaker == "claude":
             # A subagent's note is known by its words, as its parent and its siblings may well repeat it.
@@ -180,10 +181,6 @@ class Mind:
     async def keep_capture(self, capture: Capture) -> list[Episode]:
         event = self._hook.event
         return await self.core.episodes.save_capture(capture, self._slot(), event.at, event.session_id)
-
-    async def reindex(self, memory_ids: Sequence[int]) -> None:
-        """After a write through `store`, so that it can be recalled at once."""
-        await self.core.writer.reindex(memory_ids)
 
     def _uid_of(self, deed: object, fresh: UUID) -> UUID:
         """Each of several alike in one turn is its own."""

@@ -10,35 +10,11 @@ from hippo.hook_shims.common import grammar
 from hippo.phrases.due import says_when
 from hippo.phrases.notes import Note, Reminder, notes_in
 from hippo.phrases.ordinary_words import is_typed, ordinary_notes
-from hippo.phrases.requests import (
-    EntryLine,
-    MemoryChange,
-    Request,
-    TodoChange,
-    Unclear,
-    Undo,
-    addressed,
-    entry_lines,
-    is_assent,
-    unaddressed,
-)
+from hippo.phrases.requests import Request, TodoChange, Undo, addressed, entry_lines, unaddressed
 from hippo.phrases.sentences import first_sentence
 from hippo.phrases.speech import PLACEHOLDER, Phrase, is_list_item, list_opening, spoken, without_list_mark
 
-__all__ = [
-    "MAX_DEEDS",
-    "Deed",
-    "EntryLine",
-    "Forget",
-    "MemoryChange",
-    "Note",
-    "Reminder",
-    "TodoChange",
-    "Unclear",
-    "Undo",
-    "deeds_in",
-    "is_assent",
-]
+__all__ = ["MAX_DEEDS", "Deed", "Forget", "Note", "Reminder", "TodoChange", "Undo", "deeds_in"]
 
 MAX_DEEDS = 200
 CHANGES = ("take_back", "finish", "drop", "put_off")
@@ -84,18 +60,21 @@ def deeds_in(text: str, *, by_user: bool = False) -> Iterator[Deed]:
 def _one_a_place(found: list[Phrase], text: str) -> list[Phrase]:
     """Where a request's words are matched twice, the more particular reading stands."""
     kept = [it for it in found if it.opener.deed != "addressed" and it.opener not in grammar.REQUESTS]
-    taken = [_span(it) for it in kept if it.opener in grammar.EXPLICIT or any(_READERS[it.opener.deed](it))]
+    taken = [_span(it) for it in kept if it.opener in grammar.EXPLICIT or _asks_something(it)]
     loose = [it for it in found if it.opener in grammar.REQUESTS and is_typed(it, text)]
     for phrase in (*(it for it in found if it.opener.deed == "addressed"), *loose):
         start, end = _span(phrase)
-        # What follows an address is part of it.
-        end += phrase.opener.deed == "addressed"
-        if not any(start < last and first < end for first, last in taken) and any(
-            _READERS[phrase.opener.deed](phrase)
-        ):
+        if phrase.opener.deed == "addressed":
+            end += 1  # What follows an address is part of it.
+        is_taken = any(start < last and first < end for first, last in taken)
+        if not is_taken and _asks_something(phrase):
             kept.append(phrase)
             taken.append((start, end))
     return kept
+
+
+def _asks_something(phrase: Phrase) -> bool:
+    return any(_READERS[phrase.opener.deed](phrase))
 
 
 def _span(phrase: Phrase) -> tuple[int, int]:
@@ -107,9 +86,10 @@ def _without_overlaps(found: list[Phrase], text: str) -> list[Phrase]:
     kept: list[Phrase] = []
     for phrase in sorted(found, key=lambda it: it.place):
         if phrase.opener in grammar.ORDINARY:
-            if not (is_typed(phrase, text) and any(_READERS[phrase.opener.deed](phrase))):
+            if not (is_typed(phrase, text) and _asks_something(phrase)):
                 continue
-            if kept and "\n" not in (between := text[kept[-1].place + len(kept[-1].match[0]) : phrase.place]):
+            between = text[_span(kept[-1])[1] : phrase.place] if kept else "\n"
+            if "\n" not in between:
                 is_explicit = kept[-1].opener.deed == "note" or kept[-1].opener in grammar.EXPLICIT
                 if phrase.opener in grammar.REQUESTS and kept[-1].opener.deed in CHANGES:
                     pass  # "Tick off todo 1, and snooze todo 2."
@@ -143,11 +123,11 @@ def _up_to(following: Phrase | None, phrase: Phrase) -> Phrase:
 def _reminders(phrase: Phrase) -> Iterator[Reminder]:
     lead = phrase.lead.strip(" ,")
     opens_with_time = phrase.lead.endswith(", ") and len(lead.split()) < 6 and not re.search("[.!?] ", lead)
-    when = phrase.match["when"] or (lead if opens_with_time and says_when(lead) else "")
-    listed = (
-        map(without_list_mark, list_opening(phrase.below.splitlines())) if not phrase.rest.strip() else ()
-    )
-    for words in (first_sentence(phrase.words), *listed):
+    when = phrase.match["when"] or ""
+    if not when and opens_with_time and says_when(lead):
+        when = lead
+    listed = [] if phrase.rest.strip() else list_opening(phrase.below.splitlines())
+    for words in (first_sentence(phrase.words), *map(without_list_mark, listed)):
         if not PLACEHOLDER.match(words):
             yield Reminder(f"{words.rstrip('.?! ')} {when}".strip(), when)
 

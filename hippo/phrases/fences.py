@@ -30,10 +30,10 @@ def fenced(text: str, *, source_only: bool = False) -> Iterator[tuple[int, int]]
             continue
         # An opener that never closes costs a search of the rest, and here-documents have countless names.
         is_hopeless = mark[0] in unclosed or (mark[1] and len(unclosed) > 20)
-        if closer := None if is_hopeless else _closer(mark).search(text, place):
-            yield mark.start(), (place := closer.end())
-        elif mark[0].startswith("```") and _is_margin(before) and not source_only:
-            yield mark.start(), (place := len(text))
+        closer = None if is_hopeless else _closer(mark).search(text, place)
+        if closer or (mark[0].startswith("```") and _is_margin(before) and not source_only):
+            place = closer.end() if closer else len(text)
+            yield mark.start(), place
         else:
             unclosed.add(mark[0])
 
@@ -76,7 +76,8 @@ def _opens(mark: str, before: str, after: str) -> bool:
 
 def _wraps(mark: str, before: str, after: str, below: str) -> bool:
     if mark[:2] in ("``", "~~"):
-        language = found[1].lower() if (found := _LANGUAGE.match(after)) else ""
+        named = _LANGUAGE.match(after)
+        language = named[1].lower() if named else ""
         return language in PROSE or (language in LOOKALIKES and below.startswith(("--- ", "[")))
     return mark in ('"""', "'''") and not _ASSIGNED.search(before)
 

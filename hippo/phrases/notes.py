@@ -58,7 +58,8 @@ def notes_in(phrase: Phrase) -> Iterator[Note]:
     if text.strip("*_"):
         labels = phrase.match[0].lower()
         kind = next((kind for kind, label in _KINDS.items() if label.search(labels)), None)
-        replaced = int(mark[1]) if (mark := _REPLACES.search(labels)) else None
+        mark = _REPLACES.search(labels)
+        replaced = int(mark[1]) if mark else None
         yield Note(text, bool(_EVERYWHERE.search(labels)), kind, *within_limits(found), replaced)
 
 

@@ -103,4 +103,5 @@ def ordinary_notes(phrase: Phrase) -> Iterator[Note]:
 def _end_of_note(line: str) -> int:
     ends = (it.start() + 1 for it in sentence_ends(line, any_case=True) if not _GOES_ON.match(line, it.end()))
     end = next(ends, len(line))
-    return request.start() if (request := _MOVES_ON.search(line, 0, end)) else end
+    request = _MOVES_ON.search(line, 0, end)
+    return request.start() if request else end

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 from hippo.hook_shims.common import grammar
-from hippo.phrases.deeds import deeds_in, is_assent
+from hippo.phrases.deeds import deeds_in
+from hippo.phrases.requests import is_assent
 from hippo.phrases.sentences import first_sentence
 from hippo.phrases.speech import PLACEHOLDER, spoken
-from hippo.phrases.stretches import Stretch as Stretch
-from hippo.phrases.stretches import stretch_in as stretch_in
 
 MAX_QUESTIONS = 3
 SUBJECT_CHARACTERS = 500

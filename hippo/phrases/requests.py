@@ -28,6 +28,14 @@ _ASSENT = re.compile(
     r"(?: all)?)\b[\s,.!]*){1,5}",
     re.IGNORECASE,
 )
+# How a delay is said, and how the same is said of a due time.
+_DELAYS = (
+    (r"^(?:for|by) (?:another )?(?=\d|an? |half|\w+ (?:min|hour|day|week))", "in "),
+    (r"^(?:for|by) another", "in a"),
+    (r"^(?:until|till?|to) (?=\d|noon)", "at "),
+    (r"^later$", ""),
+    (r"^(?=(?:an?|\d+) ?(?:min|h|day|week|month))", "in "),
+)
 _IDLE = frozenset(
     """the a an to my our i we ve have has had just already now it that this is was are done did do ok okay so
     and about for of on at in with one thing item todo reminder list finally all yes yep sorted finished
@@ -76,7 +84,9 @@ class TodoChange:
             own = _stems(text)
             shared = said.intersection(own)
             # Calling Bob is not calling the vet, and "the vet form" is not the vet.
-            if 3 * len(shared) >= 2 * len(said) if self.is_named else shared - set(own[: len(own) > 1]):
+            objects = own[1:] or own
+            fits = 3 * len(shared) >= 2 * len(said) if self.is_named else bool(shared.intersection(objects))
+            if fits:
                 scores[number] = len(shared)
         return [number for number, score in scores.items() if score == max(scores.values())]
 
@@ -107,9 +117,9 @@ def addressed(phrase: Phrase) -> Iterator[Request]:
     """What follows "Hey Memno", unless it is a question."""
     words = phrase.words.replace("*", "").strip("_ ")
     for opener in (*grammar.REQUESTS, *grammar.TO_MEMNO):
-        if (match := re.match(opener.pattern, words)) and (
-            found := list(_read(opener.deed, match, "", True))
-        ):
+        match = re.match(opener.pattern, words)
+        found = list(_read(opener.deed, match, "", True)) if match else []
+        if found:
             yield from found
             return
     # After "Hey Memno," any other words are searched for. After "Memno," they would be lost.
@@ -143,13 +153,12 @@ def entry_lines(phrase: Phrase) -> Iterator[EntryLine | Unclear]:
 def _read(deed: str, match: re.Match[str], lead: str, is_addressed: bool) -> Iterator[Request]:
     parts = {name: (value or "").strip(" `\"'“”") for name, value in match.groupdict().items()}
     what, is_plain = parts.get("what", ""), is_addressed or bool(_OWN_NOUN.search(match[0]))
-    if "what" in parts and what and PLACEHOLDER.match(what):
+    if what and PLACEHOLDER.match(what):
         return
     match deed:
         case "take_back":
-            yield Undo(
-                is_plain, not is_plain and not re.search(r"(?i)forget|scratch|strike|remember", match[0])
-            )
+            is_of_memory = is_plain or re.search(r"(?i)forget|scratch|strike|remember", match[0])
+            yield Undo(is_plain, is_loose=not is_of_memory)
         case "todo":
             yield from _reminder(parts, match.string[match.end() :])
         case "finish" | "drop" | "put_off":
@@ -173,12 +182,8 @@ def _read(deed: str, match: re.Match[str], lead: str, is_addressed: bool) -> Ite
 
 
 def _reminder(parts: dict[str, str], rest: str) -> Iterator[Reminder]:
-    words, when, link = (
-        parts.get("what") or first_sentence(rest.strip()),
-        parts.get("when", ""),
-        parts.get("link"),
-    )
-    when = when or parts.get("first", "")
+    words = parts.get("what") or first_sentence(rest.strip())
+    when, link = parts.get("when") or parts.get("first", ""), parts.get("link")
     # "Reminder: this is a draft" is no todo. Such forms count only with a time.
     lacks_time = ("timed" in parts or "first" in parts) and not says_when(when or words)
     if PLACEHOLDER.match(words) or lacks_time:
@@ -192,15 +197,8 @@ def _reminder(parts: dict[str, str], rest: str) -> Iterator[Reminder]:
 def _todo_changes(
     action: str, what: str, when: str, lead: str, is_plain: bool, is_reminder: bool
 ) -> Iterator[TodoChange]:
-    when = re.sub(r"(?i)^(?:for|by) (?:another )?(?=\d|an? |half|\w+ (?:min|hour|day|week))", "in ", when)
-    when = re.sub(
-        r"(?i)^(?:until|till?|to) (?=\d|noon)", "at ", re.sub("(?i)^(?:for|by) another", "in a", when)
-    )
-    when = (
-        ""
-        if when.lower() == "later"
-        else re.sub(r"(?i)^(?=(?:an?|\d+) ?(?:min|h|day|week|month))", "in ", when)
-    )
+    for wording, as_due_time in _DELAYS:
+        when = re.sub(wording, as_due_time, when, flags=re.IGNORECASE)
     if when and not (is_plain or says_when(when)):
         return
     is_plain = is_plain or is_reminder

@@ -45,6 +45,7 @@ _CODE_LINE = re.compile(
 )
 _EMPHASISED = re.compile(r"(\*{1,3}|_{1,3})([^\s*_][^*_]*)\1")
 _QUOTE = re.compile(r"`+|[\"“”«»„]|(?<![\w])['‘](?=[^\s\d])|(?<=\S)['’](?!\w)")
+_PLAIN_QUOTES = str.maketrans("‘’“”«»„", "''" + '"' * 5)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,13 +69,12 @@ class Phrase:
         words = self.rest.strip()
         opened = self.lead[len(self.lead.rstrip("*_(")) :]
         closer = opened[::-1].replace("(", ")")
-        if (
-            opened
-            and closer[0] not in re.sub(r"\(.*?\)", "", self.match[0])
-            and (closed := words.rfind(closer)) >= 0
-        ):
-            words = words[:closed] + words[closed + len(closer) :]
-        return whole[2] if " " in words and (whole := _EMPHASISED.fullmatch(words)) else words
+        is_left_open = opened and closer[0] not in re.sub(r"\(.*?\)", "", self.match[0])
+        if is_left_open and closer in words:
+            before, _, after = words.rpartition(closer)
+            words = before + after
+        emphasised = _EMPHASISED.fullmatch(words)
+        return emphasised[2] if emphasised and " " in words else words
 
 
 def spoken(opener: grammar.Opener, text: str, lowered: str) -> Iterator[Phrase]:
@@ -84,7 +84,8 @@ def spoken(opener: grammar.Opener, text: str, lowered: str) -> Iterator[Phrase]:
     lines = _prose_lines_with(hint, text, lowered, stretches) if stretches else ()
     for start, end in islice(lines, grammar.MAX_MENTIONS):
         line = text[start:end]
-        body = lead.end() if (lead := _LINE_LEAD.match(line)) else 0
+        lead = _LINE_LEAD.match(line)
+        body = lead.end() if lead else 0
         if _is_shown(line, body) or _is_comment(text, start, end) or _is_inside_quotation(text, start, end):
             continue
         quotes = _Quotes(line)
@@ -96,9 +97,8 @@ def spoken(opener: grammar.Opener, text: str, lowered: str) -> Iterator[Phrase]:
             begins = filler.start() if filler else match.start()
             if not any(first <= start + match.start() < last for first, last in stretches):
                 continue
-            if (begins <= body or _opens_clause(line[max(near, body) : begins])) and not quotes.open_at(
-                match.start()
-            ):
+            is_opening = begins <= body or _opens_clause(line[max(near, body) : begins])
+            if is_opening and not quotes.open_at(match.start()):
                 rest = line[match.end() : match.end() + BLOCK_CHARACTERS]
                 below = text[end + 1 : end + 1 + BLOCK_CHARACTERS]
                 before = line[near : match.start()]
@@ -154,11 +154,12 @@ class _Quotes:
         self._line = line
         self._marks = _QUOTE.finditer(line)
         self._open = ""
-        self._next: re.Match[str] | None = None
+        self._next = next(self._marks, None)
 
     def open_at(self, place: int) -> bool:
-        while (mark := self._next or next(self._marks, None)) and mark.start() < place:
-            kind = mark[0] if mark[0][0] == "`" else "'" if mark[0] in "'‘’" else '"'
+        while self._next and self._next.start() < place:
+            mark, self._next = self._next, next(self._marks, None)
+            kind = mark[0].translate(_PLAIN_QUOTES)
             before = self._line[mark.start() - 1 : mark.start()]
             # An apostrophe after a word, or an inch mark after a number, opens nothing.
             can_open = kind[0] == "`" or not (before.isalnum() or (kind == "'" and before in list(".,!?")))
@@ -166,8 +167,6 @@ class _Quotes:
                 self._open = ""
             elif not self._open and can_open:
                 self._open = kind
-            self._next = None
-        self._next = mark
         return bool(self._open)
 
 
@@ -179,5 +178,6 @@ def _prose_lines_with(
         for first, last in stretches:
             while found := hint.search(lowered, max(start, first), min(end, last)):
                 line_start = max(text.rfind("\n", start, found.start()) + 1, start)
-                start = end if (line_end := text.find("\n", found.start(), end)) < 0 else line_end
+                line_end = text.find("\n", found.start(), end)
+                start = end if line_end < 0 else line_end
                 yield line_start, start

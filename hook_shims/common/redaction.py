@@ -165,21 +165,7 @@ _KEYWORD = (
     r"(?:[_.-]?(?:base(?:64)?|b64|hex|value|data|string|prod(?:uction)?|staging|dev|test|live|old|new|\d{1,2}))?"
     r"(?![a-z0-9_])"
 )
-_KEYWORD_HINTS = (
-    "pass",
-    "pw",
-    "psk",
-    "pin",
-    "secret",
-    "token",
-    "key",
-    "auth",
-    "cred",
-    "salt",
-    "pepper",
-    "pat",
-    "totp",
-)
+_KEYWORD_HINTS = "pass pw psk pin secret token key auth cred salt pepper pat totp".split()  # noqa: SIM905
 _FENCE = r"(?:```\w{0,9}\r?\n)?"
 _OF_WHAT = (
     r"(?:(?: (?:we|i|they) use)? (?:for|of|to|on|in|at|from)(?: [^\s:=]{1,40}){1,4}?| \([^()\n]{1,40}\))"
@@ -244,11 +230,6 @@ def redact_field(name: str, value: str) -> str:
     return redact(value)
 
 
-def was_redacted(text: str) -> bool:
-    """Whether a text, as it is stored, has lost a secret."""
-    return REDACTED in text
-
-
 @lru_cache(maxsize=1000)
 def _kind_of_field(name: str) -> str | None:
     named = next((it for it in _NAMED.finditer(f"{name}=x") if it.end() == len(name) + 1), None)
@@ -289,7 +270,8 @@ def _if_given(found: re.Match[str]) -> str:
 def _after_names(text: str) -> Iterator[tuple[int, int]]:
     done = 0
     for named in _NAMED.finditer(text):
-        if named.start() >= done and (span := _secret_after(named, text)):
+        span = _secret_after(named, text) if named.start() >= done else None
+        if span:
             yield span
             done = span[1]
 
@@ -308,14 +290,17 @@ def _before_names(text: str) -> Iterator[tuple[int, int]]:
 
 def _secret_after(named: re.Match[str], text: str) -> tuple[int, int] | None:
     before = text[max(named.start() - 60, 0) : named.start()]
-    if not (kind := values.kind_of(before, named["word"])):
+    kind = values.kind_of(before, named["word"])
+    if not kind:
         return None
     if (named["said"] or "").endswith(" to") and _PUTS_IT_SOMEWHERE.search(before):
         return None
     start, quote = named.start("first"), named["quote"]
     end = text.find(_CLOSING.get(quote, quote), start, start + LONGEST_QUOTED) if quote else -1
-    if not (quoted := end >= 0 and "\n" not in text[start:end]):
-        if not (bare := _BARE.match(text, start)):
+    quoted = end >= 0 and "\n" not in text[start:end]
+    if not quoted:
+        bare = _BARE.match(text, start)
+        if not bare:
             return None
         end = start + len(_NEXT_FIELD.split(bare[0], 1)[0])
     value = text[start : min(end, start + 200)]
@@ -351,16 +336,13 @@ def _reading(named: re.Match[str], kind: str, name: str, lead: str, quoted: bool
     if kind == TOKEN and name.lower() not in ("token", "pass", "pw", "pwd") and (is_variable or quoted):
         kind = SECRET
     if named["below"] and "```" not in named["below"]:
-        return BESIDE, values.KEY if kind == values.KEY else TOKEN if kind != PASSWORD else SECRET
+        return BESIDE, {values.KEY: values.KEY, PASSWORD: SECRET}.get(kind, TOKEN)
     if named["said"]:
         return SAID, kind
     if named["markup"]:
         # In a list, one name follows another.
-        return (
-            BESIDE
-            if named["markup"][-1] in ", (" and "value" not in named["markup"] and not is_variable
-            else LITERAL
-        ), kind
+        is_listed = named["markup"][-1] in ", (" and "value" not in named["markup"] and not is_variable
+        return (BESIDE if is_listed else LITERAL), kind
     if named["beside"]:
         is_sql = (
             quoted and kind == PASSWORD and (is_variable or lead.lower().endswith(("with ", "encrypted ")))

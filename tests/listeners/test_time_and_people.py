@@ -250,25 +250,12 @@ def test_a_spoken_correction_names_the_note_it_replaces_and_can_be_taken_back(li
     assert life.notes() == ["Staging is on port 5433"]
 
 
-def test_claude_is_shown_two_notes_that_clash_and_can_retire_one(life):
+def test_two_rules_that_only_look_alike_draw_no_remark(life):
     life.hippo.only("scribe", "curator")
-    old = life.note("The staging database is on port 5433")
-    new = life.on(5).note("The staging database is on port 6543")
-    assert marks_in(life.say("ok").model) == [new, old]
-    assert life.say("go on").model == ""
-    life.claude(f"Hey Memno, forget m{old}")
-    assert life.notes() == ["The staging database is on port 6543"]
-
-
-def test_a_clash_names_a_note_that_was_said_already_and_does_not_say_it_again(life):
-    life.hippo.only("scribe", "curator", "associator")
-    old = life.note("The staging database is on port 5433")
-    assert marks_in(life.on(5).say("which port is the staging database on?").model) == [old]
-    life.hippo.only("scribe", "curator")
-    new = life.note("The staging database is on port 6543")
-    given = life.say("ok").model
-    assert marks_in(given) == [new]
-    assert f"m{new} may contradict m{old}" in given
+    life.say("from now on keep lines under 88 chars")
+    life.on(5).say("from now on keep commit subjects under 60 chars")
+    assert life.say("ok") == ("", "")
+    assert len(life.notes()) == 2
 
 
 def test_claude_is_nudged_once_to_write_an_entry_which_then_answers_to_its_alias(life):

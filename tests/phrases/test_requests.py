@@ -1,18 +1,9 @@
 import pytest
 
 from hippo.hook_shims.claude_code.keeping import must_be_stored
-from hippo.phrases.deeds import (
-    EntryLine,
-    MemoryChange,
-    Note,
-    Reminder,
-    TodoChange,
-    Unclear,
-    Undo,
-    deeds_in,
-    is_assent,
-)
+from hippo.phrases.deeds import Note, Reminder, deeds_in
 from hippo.phrases.questions import questions_in
+from hippo.phrases.requests import EntryLine, MemoryChange, TodoChange, Unclear, Undo, is_assent
 
 TODOS = {1: "call the vet tomorrow", 2: "renew the domain", 3: "call the bank"}
 REQUESTS = [

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from hippo.hook_shims.common.redaction import REDACTED, redact, redact_field, was_redacted
+from hippo.hook_shims.common.redaction import REDACTED, redact, redact_field
 from hippo.text import storable_json
 from tests.hook_shims.common.secret_samples import LOOK_ALIKES, SECRETS, filled
 
@@ -113,14 +113,12 @@ def test_each_sample_loses_its_secret_and_nothing_else(seed):
     left = [re.sub("«.*?»", REDACTED, it, flags=re.S) for it in marked]
     assert [redact(re.sub("[«»]", "", it)) for it in marked] == left
     assert list(map(redact, left)) == left
-    assert all(map(was_redacted, left))
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_look_alikes_stay_whole(seed):
     texts = [filled(it, seed) for it in LOOK_ALIKES]
     assert list(map(redact, texts)) == texts
-    assert not any(map(was_redacted, texts))
 
 
 def test_a_field_is_judged_by_its_name():
