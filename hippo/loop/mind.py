@@ -43,6 +43,7 @@ class Hook:
     dry_run: bool = False
     prompt_id: str = ""
     untold: Untold = field(default_factory=Untold, repr=False)
+    is_on: Callable[[str], bool] = field(default=lambda name: True, repr=False)
 
     def cue(self, text: str) -> Cue:
         conversation, speaker = self.session.get(CONVERSATION, {}), getattr(self.event, "speaker", "user")
@@ -60,6 +61,9 @@ class Mind:
         """How many prompts this session has had, this one included."""
         self.state: dict[str, Any] = deepcopy(held) if (held := hook.session.get(LISTENER + name)) else {}
         """This listener's own JSON state in this session. It is saved unless the listener fails."""
+        self.is_on = hook.is_on
+        """Whether the listener of that name is switched on."""
+        self.dry_run = hook.dry_run
         self._name = name
         self._hook = hook
         self._options = options
