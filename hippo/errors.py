@@ -23,6 +23,10 @@ class UnavailableError(HippoError):
     status = 503
 
 
+class PostgresAwayError(UnavailableError):
+    pass
+
+
 class SetupError(HippoError):
     """Something on this machine keeps Hippo from starting."""
 

@@ -13,9 +13,21 @@ from hippo.errors import ConflictError, InvalidError, NotFoundError
 from hippo.frame import without_injections
 from hippo.phrases.occasions import days_of
 from hippo.store.erasing import Erasure
-from hippo.store.records import CORRECTION, EVERYWHERE, USER, Author, Memory, NewMemory, Scope, traits_of
+from hippo.store.records import (
+    CORRECTION,
+    EVERYWHERE,
+    USER,
+    Author,
+    Memory,
+    NewMemory,
+    Revision,
+    Scope,
+    Todo,
+    traits_of,
+)
 
 INHERITED = ("when", "tags", "quiet", "branch", "folder")
+NEVER_PUT_BACK = {"id", "uid", "revision", "superseded_by", "episode_id", "stored_at", "checkout"}
 REACH = ("project", "until", "branch", "folder")
 
 
@@ -63,6 +75,25 @@ class Memories(Owner):
             touched.append(old.id)
             changed = {name: value for name, value in asdict(wanted).items() if value != getattr(old, name)}
             return await self._store.memories.update(old.id, **changed)
+
+    async def put_back(self, revision: Revision) -> Memory | Todo:
+        """A memory or a todo becomes what it was, in its own place. What this replaces is kept in turn."""
+        rows, kind = self._store.rows, revision.kind
+        async with self._change() as touched:
+            current = await rows.get(kind, revision.subject)
+            if current is None:
+                raise ConflictError(f"That {kind} is no longer there. Its text can be stored anew.")
+            if current.get("superseded_by"):
+                raise ConflictError(f"m{current['id']} has been corrected since. Change the later version.")
+            self._writable(current["project"])
+            self._writable(revision.body.get("project"))
+            names = (current.keys() & revision.body.keys()) - NEVER_PUT_BACK
+            await self._store.revisions.keep(kind, revision.subject, current, "replaced by a restore")
+            await rows.update(kind, revision.subject, {name: revision.body[name] for name in names})
+            if kind == "todo":
+                return await self._store.todos.get(current["id"])
+            touched.append(current["id"])
+            return await self._store.memories.get(current["id"])
 
     async def take_back(self, memory_id: int) -> list[int]:
         """Forget a correction, and let what it corrected stand again. Returns the id of that."""

@@ -14,7 +14,7 @@ EVERYDAY = {
     "projects revisions sessions shock-scores sources stats stories studies surfacings timeline todos why "
     "workstreams",
     "POST": "captures checkouts diaries followed hooks looks memories projects/arrival revisions sign-in "
-    "sign-in-codes threads todos why",
+    "sign-in-codes studies threads todos why",
     "PUT": "diaries entries journal",
     "PATCH": "entries memories todos",
     "DELETE": "entries episodes memories",

@@ -10,7 +10,7 @@ from weakref import WeakSet
 
 import asyncpg
 
-from hippo.errors import ConflictError, DryRunError, InvalidError, UnavailableError
+from hippo.errors import ConflictError, DryRunError, InvalidError, PostgresAwayError
 from hippo.store.connecting import CONNECT_SECONDS, arguments_for, refuse_if_unfit
 from hippo.store.records import Page, columns
 
@@ -41,6 +41,7 @@ class Database:
         self._pool = pool
         self._links = links
         self._transactions: dict[asyncio.Task[Any] | None, Connection] = {}
+        self._cancelled: WeakSet[Any] = WeakSet()
 
     @classmethod
     async def open(cls, url: str) -> "Database":
@@ -71,6 +72,13 @@ class Database:
         except AWAY:
             self._pool.terminate()
 
+    def was_waiting(self) -> bool:
+        """Whether this task was last cancelled while it waited for Postgres. It answers once."""
+        task = asyncio.current_task()
+        was_waiting = task in self._cancelled
+        self._cancelled.discard(task)
+        return was_waiting
+
     def hang_up(self) -> None:
         """End every connection, in use or not. The pool makes new ones as they are needed."""
         for link in list(self._links):
@@ -79,7 +87,8 @@ class Database:
     @asynccontextmanager
     async def connection(self) -> AsyncIterator["Connection"]:
         try:
-            if (shared := self._transactions.get(asyncio.current_task())) is not None:
+            shared = self._transactions.get(asyncio.current_task())
+            if shared is not None:
                 yield shared
             else:
                 connection = await self._pool.acquire()
@@ -89,12 +98,15 @@ class Database:
                     # On a dead link a cancelled query is never acknowledged, and would keep its place.
                     with suppress(*AWAY):
                         await self._pool.release(connection, timeout=CONNECT_SECONDS)
+        except asyncio.CancelledError:
+            self._cancelled.add(asyncio.current_task())
+            raise
         except (asyncpg.DataError, asyncpg.ProgramLimitExceededError) as error:
             raise InvalidError(f"Postgres cannot hold that value: {error}") from error
         except asyncpg.IntegrityConstraintViolationError as error:
             raise ConflictError(f"That clashes with what is stored: {error}") from error
         except AWAY as error:
-            raise UnavailableError(f"Postgres is away: {error or type(error).__name__}") from error
+            raise PostgresAwayError(f"Postgres is away: {error or type(error).__name__}") from error
 
     @asynccontextmanager
     async def transaction(
@@ -110,9 +122,6 @@ class Database:
             finally:
                 if outermost:
                     del self._transactions[task]
-
-    async def ping(self) -> None:
-        await self.rows("SELECT")
 
     async def rows(self, sql: str, *arguments: object) -> list[Any]:
         async with self.connection() as connection:

@@ -3,15 +3,22 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from uuid import UUID
 
 from hippo.store.database import Database
+from hippo.store.matching import pattern_of, unaccented
 
 SOUGHT_CHARACTERS = 60
 # A word or two is found everywhere, and tells nothing.
 SHORTEST_SOUGHT = 8
 MOST_SOUGHT = 50
 MOST_NAMED = 50
+MADE_FROM = "-> 'made_from' ?| $1::uuid[]::text[]"
+STILL_GONE = " AND ".join(
+    f"NOT EXISTS (SELECT FROM hippo.{table} WHERE uid = it.uid)"
+    for table in ("memories", "entries", "episodes", "todos")
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,28 +39,6 @@ async def erase_earlier_texts(db: Database, subject: UUID) -> None:
     )
 
 
-async def dependants(db: Database, uids: Sequence[UUID]) -> tuple[list[int], int]:
-    """The kept turns and diary rows that were made from these records, and the count of their revisions."""
-    [(made, revisions)] = await db.rows(
-        """SELECT ARRAY(SELECT id FROM hippo.memories WHERE extra -> 'made_from' ?| $1::uuid[]::text[]),
-                  (SELECT count(*) FROM hippo.revisions WHERE subject = ANY($1))""",
-        uids,
-    )
-    return made, revisions
-
-
-async def erase_made_from(db: Database, uids: Sequence[UUID]) -> None:
-    """For a memory, a trigger does this."""
-    await db.rows(
-        """WITH state AS (DELETE FROM hippo.session_state WHERE value -> 'made_from' ?| $1::uuid[]::text[]),
-                made AS (DELETE FROM hippo.memories WHERE extra -> 'made_from' ?| $1::uuid[]::text[]
-                         RETURNING episode_id),
-                diaries AS (DELETE FROM hippo.episodes WHERE id IN (TABLE made) RETURNING uid)
-           DELETE FROM hippo.revisions WHERE subject IN (TABLE diaries)""",
-        uids,
-    )
-
-
 def openings_of(texts: Sequence[str]) -> list[str]:
     lines = (
         " ".join(line.split())[:SOUGHT_CHARACTERS].rstrip(".") for it in texts for line in it.split("\n")
@@ -62,20 +47,63 @@ def openings_of(texts: Sequence[str]) -> list[str]:
 
 
 async def holders(db: Database, texts: Sequence[str]) -> list[str]:
-    """In words for the user: whatever holds the opening of a line of these texts."""
-    openings = openings_of(texts)
-    sought = list({*openings, *(json.dumps(it, ensure_ascii=False)[1:-1] for it in openings)})
-    rows = await db.rows(
-        f"""SELECT DISTINCT name FROM (
-              SELECT 'memory m' || id AS name, text FROM hippo.memories WHERE episode_id IS NULL
-              UNION ALL SELECT 'entry ' || name, body FROM hippo.entries
-              UNION ALL SELECT 'todo ' || id, text FROM hippo.todos
-              UNION ALL SELECT replace(kind, '_', '-') || ' of ' || day, body::text FROM hippo.episodes
-              UNION ALL SELECT 'revision ' || id, body::text FROM hippo.revisions
-              UNION ALL SELECT 'the trace of session ' || session_id, heard || ' ' || context FROM hippo.trace
-              UNION ALL SELECT 'the state of session ' || session_id, value::text FROM hippo.session_state
-            ) AS held, unnest($1::text[]) AS words
-            WHERE strpos(lower(text), lower(words)) > 0 ORDER BY name LIMIT {MOST_NAMED}""",
-        sought,
-    )
-    return [name for (name,) in rows]
+    return await Purges(db).holders(texts)
+
+
+class Purges:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def mark(self, uids: Sequence[UUID]) -> None:
+        """These records, and what was made from them, stay out of every backup. Call it before they go."""
+        await self._db.rows(
+            f"""WITH made AS (SELECT uid, episode_id FROM hippo.memories WHERE extra {MADE_FROM})
+                INSERT INTO hippo.purged (uid) SELECT unnest($1::uuid[]) UNION SELECT uid FROM made
+                UNION SELECT uid FROM hippo.episodes WHERE id IN (SELECT episode_id FROM made)
+                ON CONFLICT (uid) DO UPDATE SET purged_at = NOW()""",
+            uids,
+        )
+
+    async def marked(self, among: Sequence[UUID] | None = None) -> dict[UUID, datetime]:
+        """When each was purged. One that the user has brought back since does not count."""
+        sql = f"SELECT * FROM hippo.purged AS it WHERE ($1::uuid[] IS NULL OR uid = ANY($1)) AND {STILL_GONE}"
+        return {row["uid"]: row["purged_at"] for row in await self._db.rows(sql, among)}
+
+    async def dependants(self, uids: Sequence[UUID]) -> tuple[list[int], int]:
+        """The ids of the memories that were made from these records, and the count of their revisions."""
+        [(made, revisions)] = await self._db.rows(
+            f"""SELECT ARRAY(SELECT id FROM hippo.memories WHERE extra {MADE_FROM}),
+                       (SELECT count(*) FROM hippo.revisions WHERE subject = ANY($1))""",
+            uids,
+        )
+        return made, revisions
+
+    async def erase_made_from(self, uids: Sequence[UUID]) -> None:
+        await self._db.rows(
+            f"""WITH state AS (DELETE FROM hippo.session_state WHERE value {MADE_FROM}),
+                     made AS (DELETE FROM hippo.memories WHERE extra {MADE_FROM} RETURNING episode_id),
+                     diaries AS (DELETE FROM hippo.episodes WHERE id IN (TABLE made) RETURNING uid)
+                DELETE FROM hippo.revisions WHERE subject IN (TABLE diaries)""",
+            uids,
+        )
+
+    async def holders(self, texts: Sequence[str]) -> list[str]:
+        """In words for the user: whatever holds the opening of a line of these texts."""
+        openings = openings_of(texts)
+        sought = {*openings, *(json.dumps(it, ensure_ascii=False)[1:-1] for it in openings)}
+        rows = await self._db.rows(
+            f"""SELECT DISTINCT name FROM (
+                  SELECT 'memory m' || id AS name, concat_ws(' ', text, quote) AS text FROM hippo.memories
+                  WHERE episode_id IS NULL
+                  UNION ALL SELECT 'entry ' || name, body FROM hippo.entries
+                  UNION ALL SELECT 'todo ' || id, text FROM hippo.todos
+                  UNION ALL SELECT replace(kind, '_', '-') || ' of ' || day, body::text FROM hippo.episodes
+                  UNION ALL SELECT 'revision ' || id, body::text FROM hippo.revisions
+                  UNION ALL SELECT 'the trace of session ' || session_id, heard || ' ' || context
+                            FROM hippo.trace
+                  UNION ALL SELECT 'the state of session ' || session_id, value::text FROM hippo.session_state
+                ) AS held
+                WHERE $1 <> '' AND {unaccented("text")} ~ $1 ORDER BY name LIMIT {MOST_NAMED}""",
+            "|".join(map(pattern_of, sought)),
+        )
+        return [name for (name,) in rows]

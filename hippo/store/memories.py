@@ -10,7 +10,7 @@ from hippo.errors import ConflictError, NotFoundError
 from hippo.phrases.triggers import tidied
 from hippo.store.database import Database
 from hippo.store.erasing import erase_earlier_texts
-from hippo.store.matching import distinct_tags, folded, holds_all, sought_in
+from hippo.store.matching import distinct_tags, has_item, holds_all, pattern_of, sought_in
 from hippo.store.records import Kind, Memory, NewMemory, Page, Scope, columns, in_scope
 from hippo.store.sessions import Sessions
 from hippo.text import storable_json
@@ -81,9 +81,10 @@ class Memories:
         return await self._live(scope, holds_all(TEXT_AND_TAGS, 4), limit, sought_in(query))
 
     async def tagged(self, scope: Scope, tag: str, limit: int) -> list[Memory]:
-        has = f"EXISTS (SELECT FROM unnest(tags) AS tag WHERE {folded('tag')} = {folded('$4::text')})"
         is_tagged_note = "tags <> '{}' AND episode_id IS NULL"
-        return await self._live(scope, f"{is_tagged_note} AND {has}", limit, " ".join(sought_in(tag)))
+        return await self._live(
+            scope, f"{is_tagged_note} AND {has_item('tags', 4)}", limit, " ".join(sought_in(tag))
+        )
 
     async def notes(self, scope: Scope, limit: int) -> list[Memory]:
         """The newest live ones that someone chose to keep."""
@@ -133,7 +134,7 @@ class Memories:
         """Whether a prompt of the last day held these words. With no project, any prompt counts."""
         sql = f"""SELECT FROM hippo.trace WHERE event = 'prompt' AND at > NOW() - INTERVAL '1 day'
                   AND ($1::text IS NULL OR project = $1) AND {holds_all("heard", 2)} LIMIT 1"""
-        return bool(await self._db.rows(sql, project, [" ".join(words.split())]))
+        return bool(await self._db.rows(sql, project, [pattern_of(words)]))
 
     async def supersede(self, memory_id: int, correction: NewMemory) -> Memory:
         async with self._db.transaction():

@@ -203,15 +203,22 @@ class Todo:
     created_at: datetime
     repeat: str | None = None
     """How often it comes back, as in "every Wednesday". The time of day is that of `due`."""
+    zone: str | None = None
+    """The time zone by whose clock it recurs."""
+    clock: str | None = None
+    """Its time of day there. `due` shows another on a day when the clocks skip that time."""
 
     def as_of(self, now: datetime) -> "Todo":
         """One that recurs and was never finished is due since the last time that it came round."""
-        return replace(self, due=around(self.repeat, self.due, now)[0]) if self.repeat and self.due else self
+        if not (self.repeat and self.due):
+            return self
+        return replace(self, due=around(self.repeat, self.due, now, self.zone, self.clock)[0])
 
     def next_due(self, start: datetime) -> datetime | None:
         """The first time that it comes round from `start` on."""
-        is_behind = self.due and self.due < start
-        return around(self.repeat, self.due, start)[1] if self.repeat and self.due and is_behind else self.due
+        if self.repeat and self.due and self.due < start:
+            return around(self.repeat, self.due, start, self.zone, self.clock)[1]
+        return self.due
 
     @property
     def key(self) -> str:

@@ -136,6 +136,8 @@ class TodoRecord(_Record):
     due: Moment | None = None
     done: bool = False
     repeat: str | None = None
+    zone: str | None = None
+    clock: str | None = None
     created_at: Moment
 
 
