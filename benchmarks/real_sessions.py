@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hippo.recall import ToolCall
+from hippo.recall.cue import Action, ToolCall
 
 PROJECTS = ("sessions-cli", "sessions-chkit")
 # These strangers work on the first project, so they are fitted on with it and reported with it.
 FIRST_PROJECTS_SOURCE = "entireio/cli"
 WHEN = ("cues", "commands", "paths", "errors")
+ACTIONS: dict[str, Action] = {"Bash": "run", "Read": "read", "Edit": "edit", "Write": "edit"}
 
 Turn = dict[str, Any]
 
@@ -90,7 +91,11 @@ def strangers(folder: Path, project: str) -> list[list[Turn]]:
 def calls_of(turn: Turn) -> list[ToolCall]:
     return [
         ToolCall(
-            it["name"], it["input"].get("command", ""), it["input"].get("file_path", ""), it.get("error", "")
+            call["name"],
+            call["input"].get("command", ""),
+            call["input"].get("file_path", ""),
+            call.get("error", ""),
+            action=ACTIONS.get(call["name"], "other"),
         )
-        for it in turn.get("tools", ())
+        for call in turn.get("tools", ())
     ]

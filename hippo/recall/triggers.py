@@ -9,19 +9,18 @@ from functools import cached_property, lru_cache
 from itertools import islice, product
 from typing import Literal
 
-from hippo.hook_shims.common.shell import begins, commands_in, prefixes_in, program_of, run_by, without_leads
+from hippo.hook_shims.common.shell import begins, prefixes_in, program_of, run_by, without_leads
+from hippo.hook_shims.common.shell_files import ShellLine
 from hippo.phrases.triggers import FILE_ENDINGS, MANIFESTS, PROGRAMS_WITH_SUBCOMMANDS, When, triggers_in
 from hippo.recall.cue import ToolCall
 
 # A trigger is broad if it fires on more than this share of a project's steps, counted as at least so many.
 BROAD_SHARE = 0.03
 FEWEST_STEPS = 300
-MOST_COMMANDS = 30
 MOST_GLOBS = 30
 LOOKED_UP_WORDS = 6
 # Stated triggers have terms of their own, so that no number of inferred ones can crowd them out.
 STATED, INFERRED = "!", "?"
-WRITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 
 # These only show things. They are run all day, and what they print is not an error that happened.
 _LOOKING_PROGRAMS = frozenset(
@@ -78,15 +77,22 @@ class Happening:
 
     @classmethod
     def of_calls(cls, calls: Sequence[ToolCall]) -> "Happening":
-        commands = [commands_in(call.command)[:MOST_COMMANDS] if call.command else [] for call in calls]
-        return cls(
-            run_by([command for some in commands for command in some]),
-            [it.path for it in calls if it.path and it.tool in WRITING_TOOLS],
-            [it.path for it in calls if it.path and it.tool not in WRITING_TOOLS],
-            "\n".join(it.result for it, ran in zip(calls, commands, strict=True) if _may_hold_error(it, ran)),
-            any(_SHOWS_FAILURE.match(it.result) for it in calls),
-            calls[0].root if calls else "",
-        )
+        commands: list[list[str]] = []
+        edited: list[str] = []
+        read: list[str] = []
+        outputs: list[str] = []
+        for call in calls:
+            shell = ShellLine(call.command, call.cwd)
+            commands += shell.commands
+            read += shell.read
+            edited += shell.changed
+            if call.path:
+                (edited if call.action == "edit" else read).append(call.path)
+            if _may_hold_error(call, shell.commands):
+                outputs.append(call.result)
+        has_failed = any(_SHOWS_FAILURE.match(call.result) for call in calls)
+        root = calls[0].root if calls else ""
+        return cls(run_by(commands), edited, read, "\n".join(outputs), has_failed, root)
 
     @classmethod
     def of_words(cls, text: str) -> "Happening":
@@ -264,7 +270,7 @@ def _is_broad_glob(glob: str) -> bool:
 def _may_hold_error(call: ToolCall, commands: list[list[str]]) -> bool:
     """Source code and search results are full of the names of errors."""
     did_something = not all(map(_only_looks, commands))
-    is_unknown_tool = not (commands or call.path or call.tool in ("Grep", "Glob", "WebFetch", "WebSearch"))
+    is_unknown_tool = not (commands or call.path or call.action in ("read", "search"))
     is_log = _LOG.search(call.path or call.command)
     return did_something or is_unknown_tool or bool(is_log or _SHOWS_FAILURE.match(call.result))
 

@@ -34,6 +34,12 @@ def commands_in(line: str) -> "list[list[str]]":
     return [bare for words in _Scanner(line[:LONGEST_LINE]).commands if (bare := without_leads(words))]
 
 
+def redirected_commands_in(line: str) -> "list[tuple[list[str], list[tuple[str, str]]]]":
+    """Each command, with the operator and the target of each of its redirections."""
+    scanner = _Scanner(line[:LONGEST_LINE])
+    return list(zip(map(without_leads, scanner.commands), scanner.redirections))  # noqa: B905
+
+
 def run_by(commands: "list[list[str]]") -> "list[list[str]]":
     """These, and what a runner among them runs: `uv run pytest` is also `pytest`."""
     found = list(commands)
@@ -158,10 +164,14 @@ def without_leads(words: "list[str]") -> "list[str]":
 class _Scanner:
     def __init__(self, line: str) -> None:
         self.commands: list[list[str]] = []
+        self.redirections: list[list[tuple[str, str]]] = []
         self._line = line
+        self._redirections: list[tuple[str, str]] = []
         self._words: list[str] = []
         self._word: list[str] | None = None
-        self._is_quoted = self._is_redirected = False
+        self._is_quoted = False
+        self._operator = ""
+        """That of the redirection whose target is the next word."""
         self._outer: list[tuple[str, list[str], list[str] | None, bool]] = []
         """For each bracket or substitution that is open: what closes it, and what it interrupted."""
         self._muted = 0
@@ -233,7 +243,7 @@ class _Scanner:
         while end < min(at + 3, len(line)) and line[end] in "<>&":
             end += 1
         if line[at:end] != "<<":
-            self._is_redirected = not line.startswith("(", end)
+            self._operator = "" if line.startswith("(", end) else line[at:end]
             return end
         rest = line[end : end + 200].partition("\n")[0]
         mark = (rest.lstrip("- ").translate(_ENDS_OF_A_WORD).split() or [""])[0]
@@ -254,7 +264,7 @@ class _Scanner:
     def _open(self, closer: str) -> None:
         self._outer.append((closer, self._words, self._word, self._is_quoted))
         self._muted += self._is_quoted
-        self._words, self._word, self._is_quoted, self._is_redirected = [], None, False, False
+        self._words, self._word, self._is_quoted, self._operator = [], None, False, ""
 
     def _close(self) -> None:
         self._end_command()
@@ -268,12 +278,17 @@ class _Scanner:
         self._word.append(text)
 
     def _end_word(self) -> None:
-        if self._word is not None:
-            self._words += [] if self._is_redirected else ["".join(self._word)]
-            self._word, self._is_redirected = None, False
+        if self._word is None:
+            return
+        if self._operator:
+            self._redirections.append((self._operator, "".join(self._word)))
+        else:
+            self._words.append("".join(self._word))
+        self._word, self._operator = None, ""
 
     def _end_command(self) -> None:
         self._end_word()
         if any(self._words) and not self._muted:
             self.commands.append(self._words)
-        self._words, self._is_redirected = [], False
+            self.redirections.append(self._redirections)
+        self._words, self._redirections, self._operator = [], [], ""

@@ -94,8 +94,8 @@ class Index:
         if scope.everywhere:
             seen: Mask = self._projects != _ERASED
         else:
-            own = self._project_numbers.get(scope.project, _GLOBAL)
-            seen = (self._projects == _GLOBAL) | (self._projects == own)
+            own, above = (self._project_numbers.get(name, _GLOBAL) for name in (scope.project, scope.above))
+            seen = (self._projects == _GLOBAL) | (self._projects == own) | (self._projects == above)
         return seen
 
     def holding(self, term_ids: Sequence[int], visible: Mask) -> list[Rows]:
