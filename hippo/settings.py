@@ -51,6 +51,7 @@ class Settings(BaseSettings):
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     learn_daily: bool = False
     learn_daily_tokens: int = Field(default=150_000, ge=1000)
+    learn_seconds: float = Field(default=1200, gt=0)
     learn_command: Annotated[list[str], NoDecode, BeforeValidator(_as_command)] = []
     backups_kept: int = Field(default=7, ge=0)
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from hippo.cli import admin, daemon, journal, learning, memories, reflexes, sharing, todos, transfer
+from hippo.cli import admin, daemon, entries, journal, learning, memories, reflexes, sharing, todos, transfer
 from hippo.errors import HippoError
 
 
@@ -18,7 +18,7 @@ def main() -> None:
         rich_markup_mode=None,  # Loading rich would double the time that help takes.
         context_settings={"max_content_width": 120},
     )
-    for commands in (daemon, learning, memories, sharing, todos, reflexes, journal, transfer, admin):
+    for commands in (daemon, learning, memories, entries, sharing, todos, reflexes, journal, transfer, admin):
         app.add_typer(commands.app)
     os.umask(0o077)
     try:

@@ -9,7 +9,6 @@ from hippo.core.revisions import Revisions
 from hippo.core.studies import Studies
 from hippo.core.todos import Todos
 from hippo.core.writer import Writer
-from hippo.store import Store
 
 
 class Core:
@@ -27,5 +26,5 @@ class Core:
 
     def for_hook(self, deadline: float, *, dry_run: bool) -> "Core":
         """In a dry run Postgres itself refuses each change, so none slips by through `store`."""
-        store = Store(self.store.db.read_only()) if dry_run else self.store
+        store = self.store.read_only() if dry_run else self.store
         return Core(Writer(store, self.recall, self.projects.over(store), deadline))

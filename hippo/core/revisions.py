@@ -7,7 +7,7 @@ from hippo.core.episode_saving import put_episode, rewritten
 from hippo.core.erasing import sentences_of
 from hippo.core.writer import Owner
 from hippo.store.episodes import Episode, NewEpisode
-from hippo.store.erasing import Erasure, holders
+from hippo.store.erasing import Erasure
 from hippo.store.records import Entry, Revision
 
 RESTORED_OVER = "replaced by a restore"
@@ -48,4 +48,4 @@ class Revisions(Owner):
         """What was made from its record stays, as the record does."""
         revision = await self._store.revisions.erase(revision_id)
         text = sentences_of({"body": revision.body.get("body")})
-        return revision, Erasure({}, await holders(self._store.db, [text]))
+        return revision, Erasure({}, await self._store.purges.holders([text]))

@@ -128,6 +128,8 @@ async def restore_revision(id: Id, hippo: Hippo) -> Fields:
         return record_of(await hippo.core.revisions.restore_episode(revision))
     if revision.kind == "entry":
         return asdict(await hippo.core.revisions.restore_entry(revision))
+    if revision.kind in ("memory", "todo"):
+        return asdict(await hippo.core.memories.put_back(revision))
     raise InvalidError(f"An earlier {revision.kind} can be read, but not restored.")
 
 

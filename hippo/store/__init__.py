@@ -5,6 +5,7 @@ from hippo.store.database import Database
 from hippo.store.devices import Devices
 from hippo.store.entries import Entries
 from hippo.store.episodes import Episodes
+from hippo.store.erasing import Purges
 from hippo.store.imports import Imports, Rows
 from hippo.store.memories import Memories
 from hippo.store.notices import Notices
@@ -19,6 +20,7 @@ from hippo.store.stories import Stories
 from hippo.store.studies import Studies
 from hippo.store.todos import Todos
 from hippo.store.vectors import Vectors
+from hippo.store.whole import Whole
 
 
 class Store:
@@ -38,8 +40,14 @@ class Store:
         self.pauses = Pauses(db)
         self.preferences = Preferences(db)
         self.projects = Projects(db)
+        self.purges = Purges(db)
         self.revisions = Revisions(db)
         self.sessions = Sessions(db)
         self.studies = Studies(db)
         self.todos = Todos(db)
         self.vectors = Vectors(db)
+        self.whole = Whole(db)
+
+    def read_only(self) -> "Store":
+        """The same store, on which Postgres itself refuses each change."""
+        return Store(self.db.read_only())

@@ -8,7 +8,7 @@ from uuid import UUID
 from hippo.errors import ConflictError, NotFoundError
 from hippo.store.database import Database
 from hippo.store.erasing import erase_earlier_texts
-from hippo.store.matching import distinct_tags, holds_all, sought_in
+from hippo.store.matching import distinct_tags, has_item, holds_all, pattern_of, sought_in
 from hippo.store.records import Entry, Page, Scope, columns, in_scope
 from hippo.store.revisions import Revisions
 from hippo.text import storable_json
@@ -45,8 +45,10 @@ class Entries:
     async def called(self, name: str, scope: Scope) -> list[Entry]:
         """Those with this name or alias."""
         sql = f"""SELECT {ENTRY} FROM hippo.entries WHERE {in_scope(1)} AND (name_key = $3
-                  OR EXISTS (SELECT FROM unnest(aliases) AS alias WHERE lower(alias) = lower($4)))"""
-        return await self._db.all(Entry, sql, scope.project, scope.everywhere, name_key(name), name)
+                  OR {has_item("aliases", 4)})"""
+        return await self._db.all(
+            Entry, sql, scope.project, scope.everywhere, name_key(name), pattern_of(name)
+        )
 
     async def get_many(self, ids: Sequence[int]) -> list[Entry]:
         return await self._db.all(Entry, f"SELECT {ENTRY} FROM hippo.entries WHERE id = ANY($1)", ids)

@@ -27,10 +27,11 @@ class Revisions:
 
     async def erase(self, revision_id: int) -> Revision:
         """With the copy that an import kept of it, in order to be undone."""
-        sql = f"""WITH gone AS (DELETE FROM hippo.revisions WHERE id = $1 RETURNING {columns(Revision)}),
+        sql = f"""WITH gone AS (DELETE FROM hippo.revisions WHERE id = $1 RETURNING *),
+                  purged AS (INSERT INTO hippo.purged (uid) SELECT uid FROM gone ON CONFLICT DO NOTHING),
                   ledger AS (DELETE FROM hippo.import_changes USING gone
                              WHERE key = subject::text AND before - 'updated_at' <@ body)
-                  SELECT * FROM gone"""
+                  SELECT {columns(Revision)} FROM gone"""
         return _found(await self._db.one(Revision, sql, revision_id), revision_id)
 
 
