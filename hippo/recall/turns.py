@@ -1,0 +1,159 @@
+"""The record of a session: which of its turns are kept, and which of their sentences."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from hippo.hook_shims.common import grammar
+from hippo.hook_shims.common.redaction import warily
+from hippo.phrases.faults import reports_fault
+from hippo.phrases.fences import unfenced
+from hippo.phrases.sentences import sentence_ends
+from hippo.recall.words import identifiers, is_question, terms
+from hippo.text import clean, shorten
+
+# docs/privacy.md promises these two.
+REQUEST_CHARACTERS = 300
+REPLY_CHARACTERS = 900
+# A reply closes with its next steps, so this much of its end is always kept.
+CLOSING_CHARACTERS = 380
+READ_CHARACTERS = 20_000
+SUBSTANTIAL_TERMS = 8
+SHARED_TERMS = 2
+# A session that names no code counts as work once it has had this many requests.
+REQUESTS_OF_WORK = 3
+GAP = "…"
+
+_MARKDOWN = re.compile(r"\*\*|^\s*(?:#{1,6}|[-*•>])\s+|\(?https?://\S{60,}|\[m\d+\]")
+_LIMITS_WHAT_PRECEDES = re.compile(
+    r"\b(?:not|never|dont|except|unless|however|actually)\b|n['’]t\b|^(?:but|only|no)\b", re.IGNORECASE
+)
+_CONCLUDES = re.compile(
+    r"\b(?:cause[ds]?|culprit|fixed|the fix|solved|turn(?:s|ed) out|wrong|mistaken?|scratch that|correction"
+    r"|decided|decision|agreed|(?:go|going|went|stick) with|recommend|should we|(?:I|we) will)\b",
+    re.IGNORECASE,
+)
+_REFERS_BACK = re.compile(
+    r"\W*(?:no|nope|not|yes|yeah|ok|okay|sure|right|but|wait|actually|still|only)\b"
+    r"|[^.]*\b(?:that|it|those|instead|rather)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class KeptTurn:
+    request: str
+    reply: str
+
+    @classmethod
+    def of(cls, text: str) -> "KeptTurn":
+        request, _, reply = f"\n{text}".partition("\nClaude: ")
+        return cls(request.strip().removeprefix("User: "), reply)
+
+    @property
+    def text(self) -> str:
+        spoken = {"User": self.request, "Claude": self.reply}
+        return "\n".join(f"{speaker}: {words}" for speaker, words in spoken.items() if words)
+
+    @property
+    def terms(self) -> set[str]:
+        return set(terms(f"{self.request} {self.reply}"))
+
+    @property
+    def is_substantial(self) -> bool:
+        """A few words that end in a colon were on their way to a tool, and were interrupted."""
+        least = SUBSTANTIAL_TERMS * (3 if self.reply.endswith(":") else 1)
+        return len(terms(self.reply)) >= least
+
+    def answers(self, earlier: "KeptTurn") -> bool:
+        """The user took up what Claude had said, and asked nothing new."""
+        if not self.request or is_question(self.request):
+            return False
+        if earlier.reply.endswith("?") or _REFERS_BACK.match(self.request):
+            return True
+        return len(earlier.terms.intersection(terms(self.request))) >= SHARED_TERMS
+
+
+def speaks_to_hippo(text: str) -> bool:
+    """Looser than the Scribe, since a copy of a note must not outlive it."""
+    return next(grammar.mentions(text, (*grammar.OPENERS, grammar.QUESTION)), None) is not None
+
+
+def kept_request(prompt: str) -> str:
+    sentences = sentences_in(prompt)
+    return excerpt(sentences, REQUEST_CHARACTERS, [0, len(sentences) - 1, *range(len(sentences))])
+
+
+def kept_reply(reply: str, limit: int = REPLY_CHARACTERS) -> str:
+    """Its end, whatever states a conclusion, and its opening."""
+    sentences = sentences_in(reply)
+    places = range(len(sentences))
+    closing = takewhile(lambda at: len(" ".join(sentences[at:])) <= CLOSING_CHARACTERS, reversed(places))
+    conclusions = [at + step for at in places if _CONCLUDES.search(sentences[at]) for step in (0, 1)]
+    return excerpt(sentences, limit, [len(sentences) - 1, *closing, 0, *conclusions[:4], *places])
+
+
+def with_turn(record: Sequence[KeptTurn], turn: KeptTurn, requests: int) -> list[KeptTurn]:
+    """A record holds the turns that settled something, and its last may only say where work stopped."""
+    is_work = record or requests >= REQUESTS_OF_WORK or "`" in turn.text or identifiers(turn.text)
+    if not turn.reply or not (_settles(turn, record) or (is_work and turn.is_substantial)):
+        return list(record)
+    if record and not (_settles(record[-1], record[:-1]) or turn.answers(record[-1])):
+        record = record[:-1]
+    return [*record, turn]
+
+
+def sentences_in(text: str) -> list[str]:
+    """The prose, without code, tables, possible secrets, or any paragraph from where it speaks to Hippo."""
+    if len(text) > 2 * READ_CHARACTERS:
+        text = text[:READ_CHARACTERS].rpartition("\n")[0] + text[-READ_CHARACTERS:].partition("\n")[2]
+    text = warily(clean(text))
+    prose = "\n".join(text[start:end] for start, end in unfenced(text))
+    sentences = []
+    for paragraph in re.split(r"\n\s*\n", prose):
+        for line in takewhile(lambda line: not speaks_to_hippo(line), paragraph.splitlines()):
+            if not line.lstrip().startswith("|"):
+                sentences += [it for it in _split(line) if any(map(str.isalnum, it))]
+    return sentences
+
+
+def excerpt(sentences: Sequence[str], limit: int, order: Iterable[int]) -> str:
+    """Whole sentences, chosen in that order. None is kept without a "but not…" that follows it."""
+    chosen: set[int] = set()
+    for first in (at for at in order if 0 <= at < len(sentences)):
+        limiting = takewhile(_LIMITS_WHAT_PRECEDES.search, sentences[first + 1 :])
+        wanted = chosen.union(range(first, first + 1 + len(list(limiting))))
+        if len(_joined(sentences, wanted)) <= limit:
+            chosen = wanted
+    return _joined(sentences, chosen) or shorten(" ".join(sentences), limit)
+
+
+def _settles(turn: KeptTurn, record: Sequence[KeptTurn]) -> bool:
+    """The user ruled on what Claude had said, a fault was dealt with, or a conclusion is stated outright."""
+    if record and turn.answers(record[-1]):
+        return True
+    return (reports_fault(turn.request) and turn.is_substantial) or bool(_CONCLUDES.search(turn.text))
+
+
+def _split(line: str) -> Iterator[str]:
+    """A heading or a list's item is closed, since the sentences are kept on one line."""
+    words, start = " ".join(_MARKDOWN.sub("", line).split()), 0
+    for end in sentence_ends(words, any_case=True):
+        if not words[start : end.start()].isdecimal():
+            yield words[start : end.start() + 1]
+            start = end.end()
+    if line.lstrip().startswith("#"):
+        words = f"{words.rstrip(':')}:"
+    elif re.match(r"\s*(?:[-*•]|\d+[.)])\s", line) and words[-1:] not in ".:;!?":
+        words += ";"
+    yield words[start:]
+
+
+def _joined(sentences: Sequence[str], chosen: set[int]) -> str:
+    parts = []
+    for at in sorted(chosen):
+        parts += [sentences[at]] if at == 0 or at - 1 in chosen else [GAP, sentences[at]]
+    if chosen and len(sentences) - 1 not in chosen:
+        parts.append(GAP)
+    return " ".join(parts)
