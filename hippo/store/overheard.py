@@ -36,7 +36,7 @@ class Line:
 Quotable = Memory | Line
 
 
-class Grounds:
+class Provenance:
     def __init__(self, db: Database) -> None:
         self._db = db
 
@@ -97,3 +97,6 @@ class Grounds:
         sql = f"""SELECT {MEMORY} FROM hippo.memories WHERE id > $1 AND {_HERE} AND {IS_NOTE}
                   AND superseded_by IS NULL ORDER BY id DESC LIMIT $3"""
         return await self._db.all(Memory, sql, after, project, limit)
+
+
+Grounds = Provenance
