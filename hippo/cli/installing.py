@@ -1,18 +1,18 @@
-"""Join Hippo to Claude Code, and part them again."""
+"""Join Hippo to the agents, and part them again."""
 
+import json
 import os
-import subprocess
 import sys
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import typer
 
-from hippo.agents.claude_code import installer
+from hippo.agents import AGENTS, Agent, agent_named
 from hippo.cli.output import say
 from hippo.client import Client
 from hippo.errors import SetupError, UnavailableError
 from hippo.files import private_folder, write_atomically
+from hippo.hook_shims.common.relay import LEARN_CHECKED
 from hippo.host import control
 from hippo.host.home import (
     PROGRAM,
@@ -22,17 +22,19 @@ from hippo.host.home import (
     point_shim_at,
     read_token,
     remove_shim,
+    tell_shim,
     told_to_shim,
 )
-from hippo.host.importable import importable, remembrance_diaries
 from hippo.network import is_loopback
 from hippo.settings import Settings, load_settings, save_setting
 from hippo.settings_file import find_home
 
 
-def install(start: bool, **chosen: object) -> None:
+def install(start: bool, agent_names: list[str] | None = None, **chosen: object) -> None:
     """`chosen` holds the settings that were given as options."""
-    installer.check_readable()
+    agents = [agent_named(name) for name in agent_names] if agent_names else _agents_to_join()
+    for agent in agents:
+        agent.installer.check_readable()
     settings = load_settings()
     home = private_folder(settings.home)
     settings = settings.model_copy(update={name: value for name, value in chosen.items() if value})
@@ -48,39 +50,49 @@ def install(start: bool, **chosen: object) -> None:
             say(f"Hippo {control.start(settings)}.")
     settings = load_settings()
     point_shim_at(settings, Client(settings).url)
+    daily = {"command": [*PROGRAM, "learn", "--background"], "env": {"HIPPO_HOME": str(home)}}
+    tell_shim(home, learn=json.dumps(daily))
+    (home / LEARN_CHECKED).touch()
     copy_shim(home)
-    if installer.has_remembrance():
-        _offer_move_from_remembrance()
-    for remark in installer.install(home):
-        say(remark)
-    say(f"Hooks, skills and the MCP server are in {installer.config_dir()}. New sessions will use them.")
-
-    if settings.follow_claude_memory:
-        say(f"Hippo follows Claude Code's memory. To stop: follow_claude_memory = false in {settings.file}")
-    for found in importable(installer.config_dir(), Path.home()):
-        say(found)
+    for agent in agents:
+        for remark in agent.installer.install(settings, _ask):
+            say(remark)
 
 
-def uninstall() -> None:
-    installer.uninstall()
-    home = find_home()
-    control.stop(home)
-    remove_shim(home)
-    say(f"Hippo is out of Claude Code. Your memories are still in {home}.")
+def uninstall(agent_names: list[str] | None = None) -> None:
+    """The daemon stops with the last agent."""
+    named = [agent_named(name) for name in agent_names or ()]
+    leaving = named or [agent for agent in AGENTS.values() if agent.installer.is_installed()]
+    for agent in leaving:
+        agent.installer.check_readable()
+    for agent in leaving:
+        agent.installer.uninstall()
+        say(f"Hippo is out of {agent.label}.")
+    if not any(agent.installer.is_installed() for agent in AGENTS.values()):
+        home = find_home()
+        control.stop(home)
+        remove_shim(home)
+        say(f"Hippo has stopped. Your memories are still in {home}.")
 
 
-def _offer_move_from_remembrance() -> None:
-    say("remembrance is installed too: sessions would get two briefings, and /diary would write to it.")
-    question = "Import its diaries, and take its hooks and /diary out of Claude Code (copies are kept)?"
-    if not (sys.stdin.isatty() and typer.confirm(question)):
-        say("It was left as it is. To move from it, run `hippo install` in a terminal and answer yes.")
-        return
-    for folder in remembrance_diaries(installer.config_dir(), Path.home()):
-        if subprocess.run([*PROGRAM, "import", str(folder)]).returncode:
-            say("Not all of its diaries came in, so it was left as it is.")
-            return
-    installer.remove_remembrance()
-    say("remembrance is out of Claude Code. Its diaries are in Hippo, and also where they were.")
+def _agents_to_join() -> list[Agent]:
+    """Those that have Hippo already, and each other that is found and wanted."""
+    joined = [agent for agent in AGENTS.values() if agent.installer.is_installed()]
+    found = [agent for agent in AGENTS.values() if agent.is_present() and agent not in joined]
+    if found and sys.stdin.isatty():
+        joined += [agent for agent in found if typer.confirm(f"Add Hippo to {agent.label}?", default=True)]
+        if not joined:
+            raise SetupError("No agent was chosen, so nothing was changed.")
+        return joined
+    joined = joined or [agent_named(None)]
+    for agent in found:
+        if agent not in joined:
+            say(f"{agent.label} is here too. To add Hippo to it: hippo install --agent {agent.name}")
+    return joined
+
+
+def _ask(question: str) -> bool:
+    return sys.stdin.isatty() and typer.confirm(question)
 
 
 def _join(settings: Settings, *, is_new: bool, must_answer: bool) -> None:
@@ -108,8 +120,7 @@ def _join(settings: Settings, *, is_new: bool, must_answer: bool) -> None:
     save_setting(settings, ("url",), settings.daemon_url)
     save_setting(settings, ("trusted_network",), settings.trusted_network or None)
     if settings.ca_certificate:
-        write_atomically(
-            copy := settings.home / "daemon.crt", settings.ca_certificate.expanduser().read_text()
-        )
+        copy = settings.home / "daemon.crt"
+        write_atomically(copy, settings.ca_certificate.expanduser().read_text())
         save_setting(settings, ("ca_certificate",), str(copy))
     say(f"Joined the daemon at {settings.daemon_url}.")

@@ -29,7 +29,8 @@ def why(
     if words:
         trial = {"text": " ".join(words), "project": chosen_project(project), "session_id": session}
         answer = client.call("POST", "/api/why", trial)
-        lines = [*map(_verdict, answer["items"]), "", answer["context"] or "Hippo would stay silent."]
+        outcome = "\n".join([*answer["would_store"], answer["context"]]).strip()
+        lines = [*map(_verdict, answer["items"]), "", outcome or "Hippo would stay silent."]
     else:
         path = f"{_session_path(session)}/trace" if session else "/api/why"
         answer = client.get(path, project=project, limit=1000)

@@ -8,21 +8,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hippo.files import locked, private_folder, write_atomically
+from hippo.hook_shims import USUAL_AGENT
 from hippo.text import new_token
 
 if TYPE_CHECKING:
     from hippo.settings import Settings
 
-SHIM_PACKAGE = "hippo.hook_shims.claude_code"
-SHIM_COPY = "shim/claude_code"
-SHIMS = "hippo.hook_shims"
 PROGRAM = [sys.executable, "-P", "-m", "hippo"]
 USUAL_PYTHONS = ("/opt/homebrew/bin/python3", "/usr/local/bin/python3")
 
 
 def read_token(settings: "Settings") -> str:
     file = settings.home / "token"
-    return settings.token or (file.read_text(encoding="utf-8-sig").strip() if file.exists() else "")
+    if settings.token or not file.exists():
+        return settings.token or ""
+    return file.read_text(encoding="utf-8-sig").strip()
 
 
 def ensure_token(settings: "Settings") -> str:
@@ -62,16 +62,33 @@ def keep_shim_out_of(home: Path, projects: list[str]) -> None:
 
 def copy_shim(home: Path) -> None:
     """The hooks run a copy, so they keep working while Hippo is being upgraded or after it is removed."""
-    for name, code in _shim_code(Path(str(files(SHIMS)))).items():
-        write_atomically(home / "shim" / name, code)
+    copy, shipped = home / "shim", _shim_code(shipped_shims())
+    for name, code in shipped.items():
+        write_atomically(copy / name, code)
+    for name in _shim_code(copy).keys() - shipped.keys():
+        (copy / name).unlink()
     # Links that a package manager keeps pointing at its current Python, for find_python.sh.
     links = (sys.executable, getattr(sys, "_base_executable", ""), *USUAL_PYTHONS)
-    write_atomically(home / "shim" / "pythons", "".join(f"{it}\n" for it in dict.fromkeys(links) if it))
-    (home / "shim" / "python").unlink(missing_ok=True)
+    write_atomically(copy / "pythons", "".join(f"{it}\n" for it in dict.fromkeys(links) if it))
+    python_link(home).unlink(missing_ok=True)
+    python_link(home).symlink_to(os.path.realpath(sys.executable))
+
+
+def python_link(home: Path) -> Path:
+    """A name for the shim's Python that outlasts an upgrade of either."""
+    return home / "shim" / "python"
+
+
+def shipped_shims() -> Path:
+    return Path(str(files("hippo.hook_shims")))
+
+
+def shim_folder(agent: str) -> str:
+    return agent.replace("-", "_")
 
 
 def shim_is_current(home: Path) -> bool:
-    return _shim_code(Path(str(files(SHIMS)))).items() <= _shim_code(home / "shim").items()
+    return _shim_code(shipped_shims()) == _shim_code(home / "shim")
 
 
 def _shim_code(folder: Path) -> dict[str, str]:
@@ -83,7 +100,8 @@ def remove_shim(home: Path) -> None:
     shutil.rmtree(home / "shim", ignore_errors=True)
 
 
-def shim_command(home: Path, *, installed: bool = True) -> list[str]:
-    folder = home / SHIM_COPY if installed else Path(str(files(SHIM_PACKAGE)))
+def shim_command(home: Path, *, installed: bool = True, agent: str = USUAL_AGENT) -> list[str]:
+    shims = home / "shim" if installed else shipped_shims()
+    script = shims / shim_folder(agent) / "hippo_hook.py"
     # The interpreter itself, not the virtual environment's link to it, which an upgrade may remove.
-    return [os.path.realpath(sys.executable), "-I", "-S", str(folder / "hippo_hook.py"), str(home)]
+    return [os.path.realpath(sys.executable), "-I", "-S", str(script), str(home)]

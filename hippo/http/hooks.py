@@ -1,5 +1,6 @@
-"""POST /hooks: Claude Code's payload in, its hook JSON out."""
+"""POST /hooks: an agent's payload in, its hook JSON out."""
 
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 from urllib.parse import unquote
@@ -8,13 +9,14 @@ from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from hippo.agents.claude_code.payloads import background_of, parse_event, task_in, text_field
+from hippo.agents import agent_named
+from hippo.agents.payloads import background_of, parse_event, text_field
 from hippo.errors import HippoError, InvalidError
 from hippo.http.guard import refusal
 from hippo.http.parameters import services_of, zone_of
 from hippo.http.services import Services
-from hippo.loop.events import BeforeTool, Event, PreCompact, SessionStart
-from hippo.loop.reflex import HOOK_SECONDS, Reply
+from hippo.loop.events import SessionStart
+from hippo.loop.reflex import HOOK_SECONDS
 
 router = APIRouter(tags=["hooks"])
 
@@ -46,7 +48,8 @@ async def hear_hook(request: Request) -> JSONResponse:
         if name.startswith(b"x-hippo-")
     }
     answer = await _answer(request, hippo, payload, told)
-    if "pauses" in told and (pauses := await hippo.reflex.pauses.unless_held(told["pauses"])):
+    pauses = await hippo.reflex.pauses.unless_held(told["pauses"]) if "pauses" in told else None
+    if pauses:
         answer = {"pauses": pauses, **answer}  # First, where the shim can cut it off without `json`.
     return JSONResponse(answer)
 
@@ -77,13 +80,12 @@ async def _answer(
     project = hippo.projects.resolve(named)
     first_sent = _number(told, "time", at_most=2**33)
     at = datetime.fromtimestamp(first_sent, zone) if first_sent else datetime.now(zone)
-    event = parse_event(payload, project, at, replayed="replay" in told)
+    shim = agent_named(told.get("agent")).shim
+    event = parse_event(shim, payload, project, at, told)
     if event is None or hippo.projects.is_off(project, folder):
         return {}
-    if task := task_in(payload):
-        hippo.reflex.tasks.expect(event, *task)
     seconds = _number(told, "deadline", at_most=HOOK_SECONDS) or hippo.settings.deadline
-    background = background_of(payload, told.get("rewound", ""), told.get("forked-from", ""))
+    background = background_of(shim, event, payload, told)
 
     async def has_gone() -> bool:
         await request.body()
@@ -94,30 +96,25 @@ async def _answer(
     )
     if project and isinstance(event, SessionStart):
         await hippo.projects.saw(project, folder)
-        reply.messages.extend(filter(None, [news]))
-    return _hook_json(payload["hook_event_name"], event, reply)
+        if news:
+            reply.receipts.lines.append(news)
+    answer: dict[str, Any] = {}
+    # Only a shim that names its agent knows to cut this off.
+    if reply.is_off_the_record is not None and "agent" in told:
+        answer["record"] = "off" if reply.is_off_the_record else "on"
+    if reply.context:
+        answer |= shim.saying(payload["hook_event_name"], reply.context)
+    if reply.messages:
+        answer["systemMessage"] = "\n".join(reply.messages)
+        if event.replayed and reply.receipts.done:
+            answer["done"] = True
+    return answer
 
 
 def _number(told: dict[str, str], name: str, at_most: float) -> float | None:
-    if (value := told.get(name)) is None:
+    if name not in told:
         return None
-    try:
-        if 0 < (number := float(value)) <= at_most:
-            return number
-    except ValueError:
-        pass
+    with suppress(ValueError):
+        if 0 < float(told[name]) <= at_most:
+            return float(told[name])
     raise InvalidError(f"x-hippo-{name} must be a number of seconds, above 0 and at most {at_most}.")
-
-
-def _hook_json(name: str, event: Event, reply: Reply) -> dict[str, Any]:
-    if isinstance(event, PreCompact):
-        return {"text": reply.context} if reply.context else {}
-    answer: dict[str, Any] = {}
-    if reply.context:
-        # Only a refusal reaches Claude before the tool runs. "allow" would skip the user's own prompt.
-        refusal = {"permissionDecision": "deny", "permissionDecisionReason": reply.context}
-        said = refusal if isinstance(event, BeforeTool) else {"additionalContext": reply.context}
-        answer["hookSpecificOutput"] = {"hookEventName": name, **said}
-    if reply.messages:
-        answer["systemMessage"] = "\n".join(reply.messages)
-    return answer

@@ -8,11 +8,14 @@ from typing import Any, Literal
 
 from fastapi import APIRouter
 
+from hippo.agents import agent_named
+from hippo.agents.payloads import prompt_of
 from hippo.errors import InvalidError
 from hippo.frame import without_injections
 from hippo.http.parameters import Body, Hippo, InProject, Name, Paging, Text, Zone
-from hippo.loop.events import BeforeTool, Event, Prompt, SessionStart, ToolCall, ToolStep
+from hippo.loop.events import BeforeTool, Event, Prompt, SessionStart, ToolStep
 from hippo.loop.registry import ListenerStatus
+from hippo.recall import ToolCall
 from hippo.store.records import Page, Scope
 from hippo.store.sessions import SessionSummary, TraceItem, Verdict
 
@@ -44,6 +47,8 @@ class DryRun:
     total: int
     remarks: list[str] = field(default_factory=list)
     """What the listeners could not know: why a real session might hear more."""
+    would_store: list[str] = field(default_factory=list)
+    """What a real prompt would store, change or forget."""
 
 
 @router.get("/listeners")
@@ -101,11 +106,14 @@ async def dry_run(trial: Trial, hippo: Hippo, zone: Zone) -> DryRun:
         off = Verdict("arbiter", "silent", "this project is switched off")
         return DryRun("", [off], 1, ["This project is switched off."])
     events = _events_of(trial, session_id=trial.session_id or "", project=project, at=datetime.now(zone))
+    if not events:
+        return DryRun("", [Verdict("arbiter", "silent", "that is a machine's message")], 1)
     replies = [await hippo.reflex.rehearse(event) for event in events]
     verdicts = _without_repeats([verdict for reply in replies for verdict in reply.verdicts])
     context = next((reply.context for reply in replies if reply.context), "")
     remarks = [remark async for remark in _remarks(hippo, events, is_silent=not context)]
-    return DryRun(context, verdicts, len(verdicts), remarks)
+    receipts = [receipt for reply in replies for receipt in reply.receipts.lines]
+    return DryRun(context, verdicts, len(verdicts), remarks, receipts if trial.occasion == "prompt" else [])
 
 
 def _events_of(trial: Trial, **shared: Any) -> list[Event]:
@@ -115,11 +123,12 @@ def _events_of(trial: Trial, **shared: Any) -> list[Event]:
         raise InvalidError(f"Give the {trial.occasion} to try as `text`.")
     text = without_injections(trial.text)
     if trial.occasion == "file":
-        return [ToolStep(calls=(ToolCall("Edit", path=text.strip()),), **shared)]
+        return [ToolStep(calls=(ToolCall("edit", path=text.strip(), action="edit"),), **shared)]
     if trial.occasion == "command":
-        call = ToolCall("Bash", command=text)
+        call = ToolCall("run", command=text, action="run")
         return [BeforeTool(call=call, **shared), ToolStep(calls=(call,), **shared)]
-    return [Prompt(text=text, **shared)]
+    prompt = prompt_of(agent_named(None).shim, text, **shared)
+    return [prompt] if prompt else []
 
 
 def _without_repeats(verdicts: list[Verdict]) -> list[Verdict]:
@@ -130,9 +139,9 @@ def _without_repeats(verdicts: list[Verdict]) -> list[Verdict]:
 
 async def _remarks(hippo: Hippo, events: list[Event], *, is_silent: bool) -> AsyncIterator[str]:
     event, kinds = events[0], {kind.__name__ for it in events for kind in type(it).__mro__}
-    for it in hippo.registry.statuses():
-        if not it.enabled and kinds & set(it.hears):
-            yield f"The listener {it.name} would hear this, but it is switched off in Settings."
+    for listener in hippo.registry.statuses():
+        if not listener.enabled and kinds & set(listener.hears):
+            yield f"The listener {listener.name} would hear this, but it is switched off in Settings."
     if is_silent and event.project is None and hippo.settings.scope != "all":
         yield "This was tried in no project, so only global memories could come to mind. Choose a project."
     if is_silent and isinstance(event, Prompt):

@@ -11,13 +11,13 @@ from hippo.loop.events import (
     Stop,
     SubagentStart,
     SubagentStop,
-    ToolCall,
     ToolStep,
     Utterance,
 )
 from hippo.loop.listener import Listener, listener
 from hippo.loop.mind import Mind
 from hippo.loop.proposals import Proposal, Receipt, Silence, Thought
+from hippo.recall import ToolCall
 
 __all__ = [
     "BeforeTool",

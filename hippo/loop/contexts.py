@@ -4,18 +4,37 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from hippo.hook_shims.common import speakers
-from hippo.loop.events import Event, Prompt, SessionStart, Stop, SubagentStart, SubagentStop, ToolStep
+from hippo.loop.events import (
+    Event,
+    PostCompact,
+    Prompt,
+    SessionStart,
+    Stop,
+    SubagentStart,
+    SubagentStop,
+    ToolStep,
+)
 from hippo.loop.session import Session, context_of
 from hippo.store.sessions import Sessions
 
 SCHEDULES = "schedules"
 ANNOUNCED = "announced"
+RECORD = "record"
+"""Kept from a session's first turn off the record: whether its latest turn is, and that turn's id."""
 WAITING_SESSIONS = 200
 WAITING_TASKS = 50
 TASK_CHARACTERS = 20_000
-DEFAULT_AGENT = "general-purpose"
-# Between a reply, as Claude Code dates it, and the hook that followed it.
+# Between a reply, as the agent dates it, and the hook that followed it.
 FORK_TOLERANCE = timedelta(seconds=15)
+
+
+@dataclass(frozen=True, slots=True)
+class Delegation:
+    """A call that sends a subagent off."""
+
+    agent_type: str
+    task: str
+    inherits: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,33 +48,78 @@ class Background:
     rewound: tuple[str, ...] = ()
     """The ids of prompts whose turns are no longer in the context."""
     forked_from: str = ""
+    """The context that this one began as a copy of."""
     seconds_since_reply: float | None = None
+    delegation: Delegation | None = None
 
 
 async def situated(event: Event, background: Background, session: Session, store: Sessions) -> Event | None:
-    """Bring the state up to date with the context, and the event with the state. None is nobody's words."""
+    """Bring the state up to date with the context, and the event with the state.
+
+    None for the last words of a compaction's summariser, which only retell what was said.
+    """
     session.rewind(background.rewound, event.at)
     match event:
-        case SessionStart(source="fork") if parent := await _parent_of(event, background, store):
-            session.inherit(parent, await store.state(parent), event.at)
-        case Stop() if background.schedules is not None:
-            if background.schedules or session.get(SCHEDULES):
+        case SessionStart(source="fork"):
+            await _inherit(await _parent_of(event, background, store), event, session, store)
+        case Prompt():
+            return _with_record(_if_scheduled(event, background, session), background.prompt_id, session)
+        case Stop():
+            if background.schedules is not None and (background.schedules or session.get(SCHEDULES)):
                 session.put(SCHEDULES, list(background.schedules))
-        case Prompt() if background.prompt_digest in session.get(SCHEDULES, ()):
-            whole = event.with_pastes(event.text)
-            return replace(event, text=speakers.stand_in(1), pasted=(whole,), scheduled=True)
+            if is_off_the_record(session):
+                return replace(event, off_the_record=True)
+        case PostCompact() if session.get(RECORD):
+            return replace(event, off_the_record=True)
         case SubagentStart(compacted=False):
             session.put(ANNOUNCED, True)
-        case SubagentStop() if not session.get(ANNOUNCED):
-            return None  # The summariser of a compaction, which only retells what was said.
+            if event.inherits:
+                await _inherit(background.forked_from or event.session_id, event, session, store)
+            if is_off_the_record(Session(await store.state(event.session_id))):
+                session.put(RECORD, {"is_off": True})
+        case SubagentStop():
+            if not session.get(ANNOUNCED):
+                return None
+            return replace(event, off_the_record=is_off_the_record(session))
     return event
 
 
+def is_off_the_record(session: Session) -> bool:
+    return bool(session.get(RECORD, {}).get("is_off"))
+
+
+def _if_scheduled(prompt: Prompt, background: Background, session: Session) -> Prompt:
+    if background.prompt_digest not in session.get(SCHEDULES, ()):
+        return prompt
+    whole = prompt.with_pastes(prompt.text)
+    return replace(prompt, text=speakers.stand_in(1), pasted=(whole,), scheduled=True)
+
+
+def _with_record(prompt: Prompt, turn_id: str, session: Session) -> Prompt:
+    """A message that is typed while the agent works has the running turn's id, and shares its privacy."""
+    record = session.get(RECORD)
+    if record and record["is_off"] and turn_id and turn_id == record["turn"]:
+        return replace(prompt, off_the_record=True)
+    if record or prompt.off_the_record:
+        session.put(RECORD, {"is_off": prompt.off_the_record, "turn": turn_id})
+    return prompt
+
+
+async def _inherit(parent: str | None, event: Event, session: Session, store: Sessions) -> None:
+    if not parent:
+        return
+    state = await store.state(parent)
+    session.inherit(parent, state, event.at)
+    if RECORD in state:
+        session.put(RECORD, {"is_off": False})
+
+
 async def _parent_of(event: Event, background: Background, store: Sessions) -> str | None:
-    """`--fork-session` has no transcript yet. It does say how long ago its parent last replied."""
+    """A fork that names no parent may still say how long ago its parent last replied."""
     if background.forked_from:
         return background.forked_from
-    if (seconds := background.seconds_since_reply) is None:
+    seconds = background.seconds_since_reply
+    if seconds is None:
         return await store.last_heard(event.project, event.session_id, event.at, timedelta(days=1))
     replied_at = event.at - timedelta(seconds=seconds)
     return await store.last_heard(event.project, event.session_id, replied_at, FORK_TOLERANCE)
@@ -64,8 +128,7 @@ async def _parent_of(event: Event, background: Background, store: Sessions) -> s
 @dataclass(slots=True)
 class _Task:
     sender: str
-    agent_type: str
-    text: str
+    delegation: Delegation
     is_overdue: bool = False
 
 
@@ -75,22 +138,28 @@ class Tasks:
 
     _waiting: dict[str, list[_Task]] = field(default_factory=dict)
 
-    def expect(self, event: Event, agent_type: str, text: str) -> None:
+    def follow(self, event: Event, background: Background) -> tuple[Event, Background]:
+        """Note a call, or give a subagent that starts what its call said."""
+        waiting = self._waiting.get(event.session_id, [])
+        if background.delegation:
+            self._expect(event, background.delegation)
+        elif isinstance(event, ToolStep | Stop):
+            for task in waiting:
+                task.is_overdue |= task.sender == context_of(event)
+        elif isinstance(event, SubagentStart) and waiting and not (event.compacted or event.replayed):
+            # Nothing ties a start to its call, so subagents of one type get their tasks in order.
+            agent_type = event.agent_type.casefold()
+            task = min(waiting, key=lambda it: it.delegation.agent_type != agent_type)
+            waiting.remove(task)
+            inherits = event.inherits or task.delegation.inherits
+            started = replace(event, task=task.delegation.task, inherits=inherits)
+            return started, replace(background, forked_from=task.sender)
+        return event, background
+
+    def _expect(self, event: Event, delegation: Delegation) -> None:
         # One that has not started by the next such call was refused.
         waiting = [it for it in self._waiting.pop(event.session_id, []) if not it.is_overdue]
-        task = _Task(context_of(event), (agent_type or DEFAULT_AGENT).casefold(), text[:TASK_CHARACTERS])
+        task = _Task(context_of(event), replace(delegation, task=delegation.task[:TASK_CHARACTERS]))
         self._waiting[event.session_id] = [*waiting, task][-WAITING_TASKS:]
         if len(self._waiting) > WAITING_SESSIONS:
             del self._waiting[next(iter(self._waiting))]
-
-    def given_to(self, event: Event) -> Event:
-        """Nothing ties a start to its call, so subagents of one type get their tasks in order."""
-        waiting = self._waiting.get(event.session_id, [])
-        if isinstance(event, SubagentStart) and not event.compacted and not event.replayed and waiting:
-            kind = event.agent_type.casefold()
-            task = min(waiting, key=lambda it: (it.agent_type != kind, it.agent_type != DEFAULT_AGENT))
-            waiting.remove(task)
-            return replace(event, task=task.text)
-        for task in waiting if isinstance(event, ToolStep | Stop) else ():
-            task.is_overdue |= task.sender == context_of(event)
-        return event

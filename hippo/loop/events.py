@@ -2,17 +2,20 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from hippo.core.validity import Place
-from hippo.frame import without_injections
+from hippo.hook_shims import USUAL_AGENT
 from hippo.hook_shims.common import speakers
-from hippo.recall import ToolCall as ToolCall
+from hippo.recall import ToolCall
 
 
 @dataclass(frozen=True, kw_only=True)
 class Event:
     name: ClassVar[str]
+    """Hippo's own name for it, as in the trace."""
+    defers_receipts: ClassVar[bool] = False
+    """The user would not see a receipt here, so it waits for their next prompt."""
     must_be_named: ClassVar[bool] = False
     """Only a listener that names this very class hears it, not one that hears `Event` or `Utterance`."""
     session_id: str
@@ -22,9 +25,11 @@ class Event:
     replayed: bool = False
     agent_id: str | None = None
     """The subagent that it happened in. Each has its own state, and hears a thing once."""
-    agent: str = "claude-code"
+    agent: str = USUAL_AGENT
     """The agent whose hook this is, as the journal names its source."""
     branch: str | None = None
+    above: str | None = None
+    """The project of the plain folder that the session stands in, while it works in a repository below."""
 
     @property
     def place(self) -> Place:
@@ -53,7 +58,7 @@ class Utterance(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class Prompt(Utterance):
-    name = "UserPromptSubmit"
+    name = "prompt"
     speaker = "user"
     scheduled: bool = False
     """A scheduled task sent it, so all of it counts as pasted."""
@@ -61,17 +66,17 @@ class Prompt(Utterance):
 
 @dataclass(frozen=True, kw_only=True)
 class Stop(Utterance):
-    name = "Stop"
+    name = "reply"
     speaker = "claude"
     continued: bool = False
-    """Claude is only speaking because a Stop hook gave it another turn."""
+    """Claude is only speaking because a hook gave it another turn."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ToolStep(Event):
     """The tools that Claude called in one step have run."""
 
-    name = "PostToolBatch"
+    name = "tool_step"
     must_be_named = True
     calls: tuple[ToolCall, ...]
 
@@ -80,7 +85,7 @@ class ToolStep(Event):
 class BeforeTool(Event):
     """Claude is about to use a tool. Whatever is said here stops that call."""
 
-    name = "PreToolUse"
+    name = "before_tool"
     must_be_named = True
     call: ToolCall
 
@@ -89,26 +94,28 @@ class BeforeTool(Event):
 class SubagentStart(Event):
     """A subagent's context begins, or begins again after its compaction."""
 
-    name = "SubagentStart"
+    name = "subagent_start"
     must_be_named = True
     agent_type: str = ""
     task: str = ""
     """What it was asked to do, if that is known. A cue only."""
     compacted: bool = False
+    inherits: bool = False
+    """It begins with its sender's conversation, and so with all that Hippo said there."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class SubagentStop(Utterance):
     """A subagent's last message. Nothing can be said here, but a receipt is shown."""
 
-    name = "SubagentStop"
+    name = "subagent_stop"
     must_be_named = True
     speaker = "claude"
 
 
 @dataclass(frozen=True, kw_only=True)
 class SessionStart(Event):
-    name = "SessionStart"
+    name = "session_start"
     source: str
 
     @property
@@ -118,27 +125,22 @@ class SessionStart(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class PreCompact(Event):
-    name = "PreCompact"
+    name = "before_compaction"
+    defers_receipts = True
     trigger: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class PostCompact(Event):
-    name = "PostCompact"
+    name = "after_compaction"
+    defers_receipts = True
     summary: str
+    off_the_record: bool = False
+    """The summary may retell a turn that the user asked not to be kept."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class SessionEnd(Event):
-    name = "SessionEnd"
+    name = "session_end"
+    defers_receipts = True
     reason: str
-
-
-def prompt_of(typed: str, **shared: Any) -> Prompt | None:
-    """None for a machine's message."""
-    speech = speakers.speech_in(typed)
-    pasted = tuple(map(without_injections, speech.pasted))
-    return None if speech.is_machine else Prompt(text=without_injections(speech.own), pasted=pasted, **shared)
-
-
-EVENTS = (SessionStart, Prompt, ToolStep, Stop, PreCompact, PostCompact, SessionEnd)

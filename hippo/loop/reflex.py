@@ -5,14 +5,16 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from uuid import uuid4
 from weakref import WeakValueDictionary
 
 from hippo.core import Core
 from hippo.errors import UnavailableError
+from hippo.hook_shims import AGENTS
+from hippo.hook_shims.common import OFF_THE_RECORD
 from hippo.loop.arbiter import Arbiter, Ruling
-from hippo.loop.contexts import Background, Tasks, situated
+from hippo.loop.contexts import RECORD, Background, Tasks, is_off_the_record, situated
 from hippo.loop.events import (
     BeforeTool,
     Event,
@@ -24,15 +26,15 @@ from hippo.loop.events import (
     SubagentStop,
     ToolStep,
     Utterance,
-    prompt_of,
 )
 from hippo.loop.mind import Hook
 from hippo.loop.pause_list import PauseList
+from hippo.loop.proposals import Receipt
 from hippo.loop.provenance import attribute_quotations, hand_to_parent, marked_in, records_among
+from hippo.loop.receipts import Receipts, WaitingNotices, note_served, receipts_of
 from hippo.loop.registry import Registry
 from hippo.loop.running import left_untold, take_turn
-from hippo.loop.session import CONVERSATION, Session, context_of
-from hippo.loop.untold import Untold
+from hippo.loop.session import CONVERSATION, HELD, Session, context_of
 from hippo.settings import Settings
 from hippo.store.changes import Change
 from hippo.store.records import Scope
@@ -52,13 +54,19 @@ CONTEXTS_AT_HAND = 100
 class Reply:
     context: str = ""
     """For the model."""
-    messages: list[str] = field(default_factory=list)
-    """For the user."""
+    receipts: Receipts = field(default_factory=Receipts)
+    announcement: str = ""
+    """What the user is told of `context`."""
     verdicts: list[Verdict] = field(default_factory=list)
-    receipts: list[str] = field(default_factory=list)
-    """Those of `messages` that tell of storing."""
     about: list[str] = field(default_factory=list)
     """The records that the verdicts were made from."""
+    is_off_the_record: bool | None = None
+    """Whether the turn that a prompt begins is. None in a session where none has been."""
+
+    @property
+    def messages(self) -> list[str]:
+        """For the user."""
+        return [line for line in (*self.receipts.lines, self.announcement) if line]
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,28 +76,25 @@ class _Caller:
 
     async def answer(self, outcome: Reply) -> bool:
         """False if nobody is waiting any more."""
-        has_gone = (
-            bool(outcome.context or outcome.messages) and not self.reply.done() and await self.has_gone()
-        )
-        if is_waiting := not self.reply.done():
-            self.reply.set_result(outcome)
-            await asyncio.sleep(0)  # The reply goes out before the work that is left.
-        return is_waiting and not has_gone
-
-
-async def _never() -> bool:
-    return False
+        has_gone = False
+        if (outcome.context or outcome.messages) and not self.reply.done():
+            has_gone = await self.has_gone()
+        if self.reply.done():
+            return False
+        self.reply.set_result(outcome)
+        await asyncio.sleep(0)  # The reply goes out before the work that is left.
+        return not has_gone
 
 
 class Reflex:
     def __init__(self, settings: Settings, core: Core, registry: Registry) -> None:
         self.pauses = PauseList(settings, core)
-        self.tasks = Tasks()
+        self._tasks = Tasks()
+        self._notices = WaitingNotices(core.store.notices)
         self._settings = settings
         self._core, self._store = core, core.store
         self._registry = registry
         self._arbiter = Arbiter(core.store, settings)
-        self._untold = Untold()
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._serving: set[asyncio.Task[None]] = set()
         self._recent: dict[str, Session] = {}
@@ -100,13 +105,14 @@ class Reflex:
         event: Event,
         hook_id: str | None,
         seconds: float,
-        background: Background = Background(),  # noqa: B008
-        has_gone: Callable[[], Awaitable[bool]] = _never,
+        background: Background,
+        has_gone: Callable[[], Awaitable[bool]],
     ) -> Reply:
         """Answer within `seconds`. The work goes on past that, so whatever it stores is not cut short."""
         caller = _Caller(asyncio.get_running_loop().create_future(), has_gone)
-        serving = self._serve(self.tasks.given_to(event), background, hook_id or uuid4().hex, seconds, caller)
-        self._serving.add(task := asyncio.create_task(serving))
+        event, background = self._tasks.follow(event, background)
+        task = asyncio.create_task(self._serve(event, background, hook_id or uuid4().hex, seconds, caller))
+        self._serving.add(task)
         task.add_done_callback(self._serving.discard)
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
@@ -114,21 +120,18 @@ class Reflex:
         # An answer that came in the deadline's very moment counts as said, so it must go out.
         if caller.reply.cancelled():
             raise UnavailableError("The hook was not served within its deadline. Send it again.")
-        if isinstance(result := caller.reply.result(), Exception):
+        result = caller.reply.result()
+        if isinstance(result, Exception):
             raise result
         return result
 
     async def rehearse(self, event: Event) -> Reply:
         """What would happen, with nothing changed."""
-        if isinstance(event, Prompt) and not event.pasted:
-            heard = prompt_of(event.text, session_id=event.session_id, project=event.project, at=event.at)
-            if heard is None:
-                return Reply(verdicts=[Verdict("arbiter", "silent", "that is a machine's message")])
-            event = heard
         session = Session(await self._store.sessions.state(context_of(event)))
         session.begin(event)
         deadline = time.monotonic() + self._settings.deadline * LISTENERS_SHARE
-        hook = Hook("dry run", event, self._scope(event), deadline, session, dry_run=True)
+        scope = self._scope(event)
+        hook = Hook("dry run", event, scope, deadline, session, dry_run=True, is_on=self._registry.is_on)
         return await self._think(hook, None)
 
     async def written(self) -> None:
@@ -144,7 +147,9 @@ class Reflex:
     def notice(self, change: Change) -> None:
         """Something in Postgres has changed, perhaps through another daemon."""
         self._recent.clear()
-        if change.table != "entries":
+        if change.table in (None, "notices", "projects"):
+            self._notices.changed()
+        if change.table not in ("entries", "notices"):
             self.pauses.changed()
 
     async def _serve(
@@ -160,7 +165,8 @@ class Reflex:
                     session, recent.is_from_memory = recent, True
                 else:
                     session = Session(await self._store.sessions.state(context))
-                if not (heard := await situated(event, background, session, self._store.sessions)):
+                heard = await situated(event, background, session, self._store.sessions)
+                if heard is None:
                     await caller.answer(Reply())
                     return
                 deadline = started + seconds * LISTENERS_SHARE
@@ -171,7 +177,7 @@ class Reflex:
                     deadline,
                     session,
                     prompt_id=background.prompt_id,
-                    untold=self._untold,
+                    is_on=self._registry.is_on,
                 )
                 await self._serve_in_order(hook, started, caller)
                 self._keep_at_hand(context, session)
@@ -191,81 +197,90 @@ class Reflex:
         event, session = hook.event, hook.session
         if event.replayed:
             session.unsay(hook.id)
-        if (receipts := session.receipts_of(hook.id)) is not None:
+        earlier = receipts_of(session, hook.id)
+        if earlier is not None:
             await self._save(hook)
-            if await caller.answer(Reply(messages=receipts)):
-                self._untold.told(hook.id)
+            await caller.answer(Reply(receipts=earlier))
             return
         session.begin(event)
         if session.removed:
             # The arbiter's claims are checked by Postgres, so it must know first what may be said again.
             await self._save(hook)
         outcome = await self._think(hook, caller)
-        milliseconds = (time.monotonic() - started) * 1000
-        acted = bool(outcome.receipts)
+        hearing = _hearing(event, outcome, (time.monotonic() - started) * 1000)
+        acted = bool(outcome.receipts.lines)
         session.meet(outcome.about)
         if isinstance(event, SubagentStop):
             await hand_to_parent(event, session, self._core)
+        if acted and event.defers_receipts:
+            await self._notices.leave(event.project, outcome.receipts)
+            outcome = replace(outcome, receipts=Receipts())
+        elif not caller.reply.done():
+            outcome = replace(outcome, receipts=await self._notices.added_to(outcome.receipts, event))
         # A tool call is never sent twice, and would crowd out the hooks that may be.
         if acted or not isinstance(event, ToolStep | BeforeTool):
-            # A failure is told again too, in case this reply is lost.
-            session.note_served(hook.id, outcome.receipts, _receipted(outcome))
-
-        def hearing() -> Hearing:
-            return Hearing(
-                event.at,
-                event.name,
-                event.project,
-                _heard(event),
-                milliseconds,
-                outcome.verdicts,
-                outcome.about,
-            )
-
+            note_served(session, hook.id, outcome.receipts)
+        if isinstance(event, Prompt) and session.get(RECORD):
+            outcome = replace(outcome, is_off_the_record=is_off_the_record(session))
         if acted:
             self.pauses.changed()
             # After a receipt the shim never sends the hook again, so the state that can undo it goes first.
-            await self._save(hook, hearing())
-        if await caller.answer(outcome):
-            self._untold.told(hook.id)
-        elif outcome.context:
+            await self._save(hook, hearing)
+        was_received = await caller.answer(outcome)
+        if outcome.context and not was_received:
             await self._take_back(hook)
         await self._follow(hook)
-        await self._save(hook, None if acted else hearing())
+        await self._save(hook, None if acted else hearing)
         if isinstance(event, Stop | SubagentStop | SessionEnd):
             await attribute_quotations(event, session, self._core)
 
     async def _follow(self, hook: Hook) -> None:
         """After the reply, since only later hooks need it. Under overload it is shed."""
-        event = hook.event
-        text = event.task if isinstance(event, SubagentStart) else getattr(event, "text", "")
-        if text and not event.replayed and not isinstance(event, SubagentStop):
-            with suppress(TimeoutError):
-                hook.session.put(CONVERSATION, await self._core.recall.follow(hook.cue(text)))
+        match hook.event:
+            case Prompt(text=text) | Stop(text=text) | SubagentStart(task=text) if text:
+                if not (hook.event.replayed or is_off_the_record(hook.session)):
+                    with suppress(TimeoutError):
+                        hook.session.put(CONVERSATION, await self._core.recall.follow(hook.cue(text)))
 
     async def _think(self, hook: Hook, caller: _Caller | None) -> Reply:
+        event, session = hook.event, hook.session
         core = self._core.for_hook(hook.deadline, dry_run=hook.dry_run)
-        taking = [take_turn(it, hook, core, self._registry) for it in self._registry.hearing(hook.event)]
+        taking = [take_turn(it, hook, core, self._registry) for it in self._registry.hearing(event)]
         turns = [await taking[0]] if len(taking) == 1 else await asyncio.gather(*taking)
-        if setback := next((turn.setback for turn in turns if turn.setback), None):
-            raise setback
-        if isinstance(hook.event, Prompt) and not hook.dry_run:
+        for turn in turns:
+            if turn.setback:
+                raise turn.setback
+        if isinstance(event, Prompt) and not hook.dry_run:
             turns.insert(0, left_untold(hook))
         offers = [offer for turn in turns for offer in turn.offers]
-        if offers and hook.session.is_from_memory:
-            hook.session.catch_up(await self._store.sessions.state(context_of(hook.event)))
-        in_time = not hook.event.replayed and not (caller and caller.reply.done())
+        if offers and session.is_from_memory:
+            session.catch_up(await self._store.sessions.state(context_of(event)))
+        in_time = not event.replayed and not (caller and caller.reply.done())
         ruling = await self._arbiter.rule(hook, offers, in_time=in_time)
         verdicts = ruling.verdicts + [verdict for turn in turns for verdict in turn.verdicts]
         receipts = [receipt for turn in turns for receipt in turn.receipts]
-        messages = list(receipts)
-        if ruling.said and isinstance(hook.event, BeforeTool):
-            messages.append(f"Hippo paused this once, so that Claude reads {_named(ruling)} first.")
-        elif ruling.said and self._settings.announce:
-            messages.append(f"Hippo brought to mind: {_named(ruling)}")
-        about = ruling.about | records_among(verdict.key for verdict in verdicts) | marked_in(receipts)
-        verdicts = verdicts or [Verdict("arbiter", "silent", "no listener hears this")]
-        return Reply(ruling.text, messages, verdicts, receipts, sorted(about))
+        if isinstance(event, Utterance) and event.off_the_record:
+            _hold_nothing(session)
+            if isinstance(event, Prompt) and not event.replayed:
+                receipts.append(Receipt(OFF_THE_RECORD))
+        lines = [receipt.text for receipt in receipts]
+        receipted = records_among(receipt.key for receipt in receipts) | marked_in(lines)
+        about = ruling.about | records_among(verdict.key for verdict in verdicts) | receipted
+        return Reply(
+            ruling.text,
+            Receipts(lines, sorted(receipted), done=all(receipt.key for receipt in receipts)),
+            self._announcement(event, ruling),
+            verdicts or [Verdict("arbiter", "silent", "no listener hears this")],
+            sorted(about),
+        )
+
+    def _announcement(self, event: Event, ruling: Ruling) -> str:
+        if ruling.said and isinstance(event, BeforeTool):
+            label = AGENTS[event.agent].split()[0]
+            return f"Hippo paused this once, so that {label} reads {_named(ruling)} first."
+        if ruling.said and self._settings.announce:
+            return f"Hippo brought to mind: {_named(ruling)}"
+        return ""
 
     async def _take_back(self, hook: Hook) -> None:
         claimed = Session(await self._store.sessions.state(context_of(hook.event)))
@@ -281,12 +296,28 @@ class Reflex:
             session.written()
 
     def _scope(self, event: Event) -> Scope:
-        return Scope(event.project, everywhere=self._settings.scope == "all")
+        return Scope(event.project, everywhere=self._settings.scope == "all", above=event.above)
 
 
-def _receipted(outcome: Reply) -> list[str]:
-    acted = (verdict.key for verdict in outcome.verdicts if verdict.outcome == "acted")
-    return sorted(records_among(acted) | marked_in(outcome.receipts))
+def _hold_nothing(session: Session) -> None:
+    """What was held for the next prompt says why, in words of this turn."""
+    for key in [key for key in session.changed if key.startswith(HELD)]:
+        session.remove(key)
+
+
+def _hearing(event: Event, outcome: Reply, milliseconds: float) -> Hearing:
+    if isinstance(event, Utterance) and event.off_the_record:
+        # A reason may quote what was heard. A deed that was done all the same stays on record.
+        deeds = [verdict for verdict in outcome.verdicts if verdict.outcome == "acted"]
+        verdicts = deeds or [Verdict("arbiter", "silent", "this turn is off the record")]
+        return Hearing(
+            event.at, event.name, event.project, "", milliseconds, verdicts, outcome.receipts.about
+        )
+    context = outcome.context if isinstance(event, SessionStart) else ""
+    heard = _heard(event)
+    return Hearing(
+        event.at, event.name, event.project, heard, milliseconds, outcome.verdicts, outcome.about, context
+    )
 
 
 def _heard(event: Event) -> str:
@@ -304,8 +335,10 @@ def _heard(event: Event) -> str:
 
 
 def _named(ruling: Ruling) -> str:
-    names = (
-        f"m{it.memory.id} “{one_line(it.text, 40)}”" if it.memory else one_line(it.group or it.key, 40)
-        for it in (offer.proposal for offer in ruling.said)
-    )
+    names = []
+    for proposal in (offer.proposal for offer in ruling.said):
+        if proposal.memory:
+            names.append(f"m{proposal.memory.id} “{one_line(proposal.text, 40)}”")
+        else:
+            names.append(one_line(proposal.group or proposal.key, 40))
     return ", ".join(dict.fromkeys(names))

@@ -4,19 +4,17 @@ import asyncio
 import json
 import logging
 import time
-import traceback
 from contextlib import aclosing
 from dataclasses import dataclass, field
 
 from hippo.core import Core
-from hippo.errors import DryRunError, HippoError, UnavailableError
+from hippo.errors import DryRunError, HippoError, PostgresAwayError, UnavailableError
 from hippo.loop.arbiter import Offer
 from hippo.loop.listener import Listener
 from hippo.loop.mind import Hook, Mind
 from hippo.loop.proposals import Proposal, Receipt, Silence
 from hippo.loop.registry import OVERRAN, Registry
 from hippo.loop.session import DONE, LISTENER
-from hippo.store import database
 from hippo.store.sessions import Verdict
 from hippo.text import clean, one_line
 
@@ -31,7 +29,7 @@ BAD_STATEMENT, NOT_PERMITTED = "42", "42501"
 @dataclass(slots=True)
 class Turn:
     offers: list[Offer] = field(default_factory=list)
-    receipts: list[str] = field(default_factory=list)
+    receipts: list[Receipt] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
     setback: HippoError | None = None
     """Something that had to be stored may not have been, and sending the hook again may mend that."""
@@ -55,14 +53,15 @@ async def take_turn(listener: Listener, hook: Hook, core: Core, registry: Regist
     except Exception as error:
         turn.offers.clear()
         if listener.stores and not hook.dry_run:
-            turn.setback = _setback(error, is_guest=registry.is_guest(name))
+            was_held_up = limit.expired() and core.store.whole.was_waiting()
+            turn.setback = _setback(error, was_held_up=was_held_up, is_guest=registry.is_guest(name))
         if listener.stores and not turn.unfinished and not hook.dry_run:
             # Sending the hook again would only fail again, and hold up the spool behind it.
             registry.note_fault(name, OVERRAN if limit.expired() else f"it raised {type(error).__name__}")
             failure = f"Hippo's listener {name} failed, and may not have stored what was said."
-            turn.receipts.append(
-                f"{failure} {one_line(str(error), 200)}" if isinstance(error, HippoError) else failure
-            )
+            if isinstance(error, HippoError):
+                failure = f"{failure} {one_line(str(error), 200)}"
+            turn.receipts.append(Receipt(failure))
         turn.verdicts.append(Verdict(name, "failed", _explain(name, error)))
     else:
         if hook_state or hook.session.get(LISTENER + name):
@@ -76,11 +75,8 @@ def left_untold(hook: Hook) -> Turn:
     """The receipts of changes whose hook then failed and, as on a full disk, was never sent again."""
     turn = Turn()
     for key, done in hook.session.under(DONE).items():
-        _file(
-            Receipt(f"An earlier request was carried out after all. {done['text']}", done["key"]),
-            "arbiter",
-            turn,
-        )
+        receipt = Receipt(f"An earlier request was carried out after all. {done['text']}", done["key"])
+        _file(receipt, "arbiter", turn)
         hook.session.remove(key)
     return turn
 
@@ -92,21 +88,20 @@ def _file(thought: object, name: str, turn: Turn) -> None:
         case Proposal():
             turn.offers.append(Offer(name, thought))
         case Receipt(str(text), str() | None as key):
-            turn.receipts.append(clean(text))
+            turn.receipts.append(Receipt(clean(text), key))
             turn.verdicts.append(Verdict(name, "acted", text, key))
         case Silence(str(reason), str() | None as key, score):
-            turn.verdicts.append(
-                Verdict(name, "silent", reason, key, float(score) if score and abs(score) < 1e9 else None)
-            )
+            score = float(score) if score and abs(score) < 1e9 else None
+            turn.verdicts.append(Verdict(name, "silent", reason, key, score))
         case _:
             raise TypeError(
                 f"it yielded a {type(thought).__name__} that is no valid Proposal, Receipt or Silence"
             )
 
 
-def _setback(error: Exception, *, is_guest: bool) -> HippoError | None:
+def _setback(error: Exception, *, was_held_up: bool, is_guest: bool) -> HippoError | None:
     """None if it would only happen again: the words were refused, or a user's own code is at fault."""
-    if _is_postgres_away(error):
+    if was_held_up or isinstance(error, PostgresAwayError):
         return UnavailableError("What this hook had to store could not be stored. Send it again.")
     state = getattr(error, "sqlstate", None)
     is_refused_by_postgres = state and (state == NOT_PERMITTED or not state.startswith(BAD_STATEMENT))
@@ -114,13 +109,6 @@ def _setback(error: Exception, *, is_guest: bool) -> HippoError | None:
         # A 500 holds up only this session's spool, and not for ever.
         return HippoError(f"It could not store that: {type(error).__name__}.")
     return None
-
-
-def _is_postgres_away(error: Exception) -> bool:
-    """A timeout's cause is the cancellation, which passed through whatever was being waited for."""
-    raised = (it.__traceback__ for it in (error, error.__cause__) if it)
-    files = {frame.f_code.co_filename for it in raised for frame, _ in traceback.walk_tb(it)}
-    return isinstance(error, TimeoutError | UnavailableError) and database.__file__ in files
 
 
 def _explain(name: str, error: Exception) -> str:

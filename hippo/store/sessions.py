@@ -38,6 +38,8 @@ class Hearing:
     verdicts: list[Verdict]
     about: Sequence[str] = ()
     """The keys of the records that it was made from or quotes."""
+    context: str = ""
+    """What the model was given at a session's start."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,9 +121,9 @@ class Sessions:
                 removed AS (DELETE FROM hippo.session_state WHERE session_id = $1 AND key = ANY($3)),
                 traced AS (
                   INSERT INTO hippo.trace
-                    (session_id, agent, at, event, project, heard, milliseconds, verdicts, about)
+                    (session_id, agent, at, event, project, heard, milliseconds, verdicts, about, context)
                   SELECT split_part($1, '{SUBAGENT}', 1), NULLIF(split_part($1, '{SUBAGENT}', 2), ''),
-                         at, event, project, heard, milliseconds, verdicts, about
+                         at, event, project, heard, milliseconds, verdicts, about, context
                   FROM jsonb_populate_recordset(NULL::hippo.trace, $4))
                 SELECT {_NO_FSYNC}""",
             session_id,
@@ -151,7 +153,7 @@ class Sessions:
         return await self._db.all(
             Heard,
             """SELECT id, at, heard, about, verdicts @> '[{"outcome": "acted"}]' AS has_acted FROM hippo.trace
-               WHERE session_id = $1 AND event IN ('UserPromptSubmit', 'Stop', 'SubagentStop') AND heard <> ''
+               WHERE session_id = $1 AND event IN ('prompt', 'reply', 'subagent_stop') AND heard <> ''
                ORDER BY id DESC LIMIT $2""",
             *(session_id, count),
         )
@@ -171,10 +173,13 @@ class Sessions:
                state AS (
                  DELETE FROM hippo.session_state WHERE value->'about' ?| $1
                    OR key ~ '^(said|held):' AND split_part(substr(key, 6), '@', 1) = ANY($1)
-                 RETURNING 1)
+                 RETURNING 1),
+               notices AS (DELETE FROM hippo.notices WHERE about && $1::text[])
                SELECT (SELECT count(*) FROM trace), (SELECT count(*) FROM state)""",
             keys,
         )
+        # A briefing quotes more records than it names.
+        await self._db.rows("UPDATE hippo.trace SET context = '' WHERE context <> ''")
         return trace, state
 
     async def reset(self, session_id: str) -> None:
@@ -208,10 +213,10 @@ class Sessions:
         """With the pauses since, and what subagents were given as they began."""
         here = "($1::text IS NULL OR project = $1)"
         source = f"""{_TRACE_ITEMS} WHERE hook = ANY(ARRAY(
-            WITH prompt AS (SELECT max(id) AS id FROM hippo.trace WHERE event = 'UserPromptSubmit' AND {here})
+            WITH prompt AS (SELECT max(id) AS id FROM hippo.trace WHERE event = 'prompt' AND {here})
             TABLE prompt UNION ALL
             SELECT id FROM hippo.trace WHERE id > COALESCE((TABLE prompt), 0) AND {here}
-              AND event IN ('PreToolUse', 'SubagentStart') AND verdicts @> '[{{"outcome": "said"}}]'))"""
+              AND event IN ('before_tool', 'subagent_start') AND verdicts @> '[{{"outcome": "said"}}]'))"""
         return await self._db.page(TraceItem, source, "hook, place", project, limit=1000, offset=0)
 
     async def last_heard(
@@ -220,7 +225,7 @@ class Sessions:
         """The session of this project that was talking nearest to that time."""
         found: str | None = await self._db.value(
             """SELECT session_id FROM hippo.trace
-               WHERE project IS NOT DISTINCT FROM $1 AND session_id <> $2 AND event <> 'SessionEnd'
+               WHERE project IS NOT DISTINCT FROM $1 AND session_id <> $2 AND event <> 'session_end'
                  AND at BETWEEN $3::timestamptz - $4::interval AND $3::timestamptz + $4::interval
                ORDER BY abs(extract(epoch FROM at - $3)) LIMIT 1""",
             *(project, other_than, near, within),
@@ -228,9 +233,7 @@ class Sessions:
         return found
 
     async def recent_milliseconds(self, count: int) -> list[float]:
-        sql = (
-            "SELECT milliseconds FROM hippo.trace WHERE event = 'UserPromptSubmit' ORDER BY id DESC LIMIT $1"
-        )
+        sql = "SELECT milliseconds FROM hippo.trace WHERE event = 'prompt' ORDER BY id DESC LIMIT $1"
         return [row[0] for row in await self._db.rows(sql, count)]
 
     async def age_out(self, idle: timedelta) -> None:

@@ -39,6 +39,8 @@ class Step:
     heard: str
     milliseconds: float
     verdicts: list[dict[str, Any]]
+    context: str
+    """What the model read at a session's start. Any purge empties it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,9 +103,9 @@ def _stories_of(sessions: str) -> str:
                FROM ({sessions}) AS chosen,
                LATERAL (
                  SELECT max(project) AS project, min(at) AS started_at, max(at) AS last_heard_at,
-                        count(*) FILTER (WHERE event = 'UserPromptSubmit') AS prompts,
+                        count(*) FILTER (WHERE event = 'prompt') AS prompts,
                         (array_agg(heard ORDER BY id)
-                         FILTER (WHERE event = 'UserPromptSubmit' AND heard <> ''))[1] AS title
+                         FILTER (WHERE event = 'prompt' AND heard <> ''))[1] AS title
                  FROM hippo.trace WHERE session_id = chosen.session_id) AS heard,
                LATERAL (
                  SELECT count(*) AS surfaced

@@ -1,53 +1,54 @@
-"""The hook shim for Claude Code. What every hook needs is here, as each further module costs time."""
+"""Claude Code's names and shapes."""
 
-import posix
+from ..common import Shim, setting
 
-from ..common import PAUSES, read, setting
-
-CANNOT_RUN = "Hippo cannot run, so nothing is being remembered ({}). Install Hippo again."
-
-
-def main(arguments: "list[str]") -> None:
-    if "--deliver" in arguments:
-        from .outage import deliver_in_background
-
-        return deliver_in_background(arguments[0])
-    body = b"".join(iter(lambda: posix.read(0, 1 << 20), b""))
-    if setting("HIPPO_OFF").lower() not in ("", "0", "false", "no"):
-        return None
-    home = setting("HIPPO_HOME") or "".join(arguments[:1])
-    home = home or f"{setting('XDG_DATA_HOME') or '~/.local/share'}/hippo"
-    home = setting("HOME") + home[1:] if home.startswith("~/") else home
-    pauses = read(f"{home}/{PAUSES}")
-    if pauses and _is_bash_call(body) and not near_pauses(pauses, body.partition(b'"tool_input"')[2]):
-        return None
-    try:
-        from .relay import relay
-    except Exception as error:
-        return tell(body, CANNOT_RUN.format(type(error).__name__))
-    return relay(home, body, pauses)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..common.speakers import Speech
 
 
-def tell(body: bytes, plain_words: str) -> None:
-    """With no import, at the hooks whose messages are shown."""
-    shown = (
-        b'"hook_event_name":"%b"' % it
-        for it in (b"SessionStart", b"UserPromptSubmit", b"Stop", b"SubagentStop")
-    )
-    if any(map(body.replace(b" ", b"").__contains__, shown)):
-        posix.write(1, b'{"systemMessage": "%b"}' % plain_words.encode())
+class ClaudeCode(Shim):
+    NAME = "claude-code"
+    EVENTS = {  # noqa: RUF012
+        "SessionStart": "session_start",
+        "UserPromptSubmit": "prompt",
+        "PreToolUse": "before_tool",
+        "PostToolBatch": "tool_step",
+        "SubagentStart": "subagent_start",
+        "SubagentStop": "subagent_stop",
+        "Stop": "reply",
+        "PreCompact": "before_compaction",
+        "PostCompact": "after_compaction",
+        "SessionEnd": "session_end",
+    }
+    ACTIONS = {  # noqa: RUF012
+        **dict.fromkeys(("Bash", "Monitor", "PowerShell"), "run"),
+        **dict.fromkeys(("Edit", "Write", "MultiEdit", "NotebookEdit"), "edit"),
+        **dict.fromkeys(("Grep", "Glob", "WebFetch", "WebSearch"), "search"),
+        **dict.fromkeys(("Agent", "Task"), "delegate"),
+        "Read": "read",
+    }
+    USUAL_SUBAGENT = "general-purpose"
+
+    def launched_in(self) -> str:
+        return setting("CLAUDE_PROJECT_DIR").rstrip("/")
+
+    def changes_of_context(self, event: str, payload: "dict[str, object]") -> "dict[str, str]":
+        if event == "tool_step" or "agent_id" in payload or not payload.get("transcript_path"):
+            return {}
+        from .transcript import changes_of_context
+
+        return changes_of_context(event, payload)
+
+    def speech_in(self, prompt: str) -> "Speech":
+        from .wrappers import speech_in
+
+        return speech_in(prompt)
+
+    def prompt_of(self, speech: "Speech") -> str:
+        from .wrappers import prompt_of
+
+        return prompt_of(speech)
 
 
-def near_pauses(pauses: str, command: bytes) -> "list[list[str]]":
-    """Each `before` whose words are all there, with its projects. Most Bash calls end here, unparsed."""
-    near = []
-    for line in pauses.split("\n")[1:]:
-        words, _, rest = line.partition("\t")
-        if rest and all(map(command.__contains__, words.encode().split())):
-            near.append(rest.split("\t"))
-    return near
-
-
-def _is_bash_call(body: bytes) -> bool:
-    head = body.partition(b'"tool_input"')[0].replace(b" ", b"")
-    return b'"hook_event_name":"PreToolUse"' in head and b'"tool_name":"Bash"' in head
+SHIM = ClaudeCode()

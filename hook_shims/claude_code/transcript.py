@@ -9,16 +9,15 @@ BYTES_OTHERWISE = 256 * CHUNK_BYTES
 MOST_TURNS = 100
 
 
-def changes_of_context(payload: "dict[str, object]") -> "dict[str, str]":
+def changes_of_context(event: str, payload: "dict[str, object]") -> "dict[str, str]":
     """As the headers that tell the daemon."""
-    event = payload.get("hook_event_name")
     try:
         with open(str(payload["transcript_path"]), "rb", buffering=0) as file:
-            if event == "SessionStart" and payload.get("source") == "fork":
+            if event == "session_start" and payload.get("source") == "fork":
                 origin = file.read(16 * CHUNK_BYTES).partition(b'"forkedFrom":')[2]
                 return {"Forked-From": _field(origin, b"sessionId").decode()}
-            if event in ("UserPromptSubmit", "PreToolUse", "Stop"):
-                reach = BYTES_AT_A_PROMPT if event == "UserPromptSubmit" else BYTES_OTHERWISE
+            if event in ("prompt", "before_tool", "reply"):
+                reach = BYTES_AT_A_PROMPT if event == "prompt" else BYTES_OTHERWISE
                 return {"Rewound": b",".join(_dropped_turns(file.fileno(), reach)[:MOST_TURNS]).decode()}
     except (OSError, ValueError):
         pass
@@ -59,6 +58,7 @@ def _rows_backwards(file: int, reach: int):  # type: ignore[no-untyped-def]  # I
 
 def _field(row: bytes, name: bytes) -> bytes:
     """A short string, without parsing. Within a string quotation marks are escaped, so only keys match."""
-    at = row.find(key := b'"%b":' % name)
+    key = b'"%b":' % name
+    at = row.find(key)
     value = row[at + len(key) : at + len(key) + 210].lstrip() if at >= 0 else b""
     return value[1:].partition(b'"')[0] if value.startswith(b'"') else b""

@@ -1,9 +1,124 @@
-"""What any agent's shim needs. It uses only the standard library, and the daemon shares it."""
+"""What any agent's shim needs. It uses only the standard library, and the daemon shares it.
+
+What every hook runs is in this one file, since each further module costs time.
+"""
 
 import posix
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .speakers import Speech
 
 PAUSES = "pauses"
 """The shim's copy of every `before`: a version, then for each its plain words, itself and its projects."""
+SHOWN_EVENTS = ("session_start", "prompt", "reply", "subagent_stop")
+"""The hooks at which the shim itself may tell the user something."""
+OFF_THE_RECORD = "Off the record: Hippo keeps nothing of this turn."
+CANNOT_RUN = "Hippo cannot run, so nothing is being remembered ({}). Install Hippo again."
+
+
+class Shim:
+    """An agent's names and shapes. A subclass overrides whatever differs from the common form."""
+
+    NAME: str
+    EVENTS: "dict[str, str]"
+    """Hippo's name for each of the agent's hooks."""
+    ACTIONS: "dict[str, str]"
+    """What each of its tools does: run, read, search, edit or delegate."""
+    USUAL_SUBAGENT = ""
+    """The type of a subagent whose call names none."""
+
+    def launched_in(self) -> str:
+        """The folder in which the session began, if the agent can leave it."""
+        return ""
+
+    def translated(self, event: str, payload: "dict[str, object]") -> "dict[str, object] | None":
+        """The payload in the common form, or None for a hook that Hippo should not hear."""
+        return payload
+
+    def changes_of_context(self, event: str, payload: "dict[str, object]") -> "dict[str, str]":
+        """The headers that tell of a fork or a rewind."""
+        return {}
+
+    def speech_in(self, prompt: str) -> "Speech":
+        """The user's own words in a prompt, apart from what the agent wrapped around them."""
+        raise NotImplementedError
+
+    def prompt_of(self, speech: "Speech") -> str:
+        """A prompt in which `speech_in` finds this again."""
+        return speech.text
+
+    def saying(self, hook_name: str, text: str) -> "dict[str, object]":
+        """The answer that gives the model this text."""
+        if self.EVENTS[hook_name] == "before_compaction":
+            return {"text": text}  # The shim prints it bare.
+        said = {"additionalContext": text}
+        if self.EVENTS[hook_name] == "before_tool":
+            # Only a refusal reaches the model before the tool runs. "allow" would skip the user's own prompt.
+            said = {"permissionDecision": "deny", "permissionDecisionReason": text}
+        return {"hookSpecificOutput": {"hookEventName": hook_name, **said}}
+
+    def main(self, arguments: "list[str]") -> None:
+        home = _home(arguments)
+        if "--deliver" in arguments:
+            from .outage import deliver_in_background
+
+            return deliver_in_background(arguments[0])
+        body = b"".join(iter(lambda: posix.read(0, 1 << 20), b""))
+        head, _, tool_input = body.partition(b'"tool_input"')
+        event = self.EVENTS.get(_peek(head, b"hook_event_name"), "")
+        if setting("HIPPO_OFF").lower() not in ("", "0", "false", "no"):
+            return _mark_as_off(home, _peek(head, b"session_id"))
+        pauses = read(f"{home}/{PAUSES}")
+        is_command = event == "before_tool" and self.ACTIONS.get(_peek(head, b"tool_name")) == "run"
+        if is_command and pauses and not near_pauses(pauses, tool_input):
+            return None
+        try:
+            from .relay import relay
+        except Exception as error:
+            return tell(event, CANNOT_RUN.format(type(error).__name__))
+        return relay(self, home, body, pauses)
+
+
+def tell(event: str, plain_words: str) -> None:
+    """With no import, for when the shim itself is broken."""
+    if event in SHOWN_EVENTS:
+        posix.write(1, b'{"systemMessage": "%b"}' % plain_words.encode())
+
+
+def near_pauses(pauses: str, command: bytes) -> "list[list[str]]":
+    """Each `before` whose words are all there, with its projects. Most commands end here, unparsed."""
+    near = []
+    for line in pauses.split("\n")[1:]:
+        words, _, rest = line.partition("\t")
+        if rest and all(map(command.__contains__, words.encode().split())):
+            near.append(rest.split("\t"))
+    return near
+
+
+def _home(arguments: "list[str]") -> str:
+    home = setting("HIPPO_HOME") or "".join(arguments[:1])
+    home = home or f"{setting('XDG_DATA_HOME') or '~/.local/share'}/hippo"
+    return setting("HOME") + home[1:] if home.startswith("~/") else home
+
+
+def _peek(document: bytes, key: bytes) -> str:
+    """A short string of unparsed JSON. Within a string quotation marks are escaped, so only a key matches."""
+    at = document.find(b'"%b"' % key)
+    pieces = document[at : at + 300].split(b'"', 4) if at >= 0 else []
+    return pieces[3].decode(errors="replace") if len(pieces) > 4 else ""
+
+
+def _mark_as_off(home: str, session: str) -> None:
+    """So that no study or import reads this session's transcript."""
+    if not session.replace("-", "").replace("_", "").isalnum():
+        return
+    try:  # noqa: SIM105
+        posix.mkdir(f"{home}/off-sessions", 0o700)
+    except OSError:
+        pass
+    write(f"{home}/off-sessions/{session}", "")
 
 
 def setting(name: str) -> str:
@@ -35,3 +150,11 @@ def remove(path: str) -> None:
         posix.unlink(path)
     except OSError:
         pass
+
+
+def age_of(path: str) -> "float | None":
+    """Seconds since the file was written, or None if there is none."""
+    try:
+        return abs(time.time() - posix.stat(path).st_mtime)
+    except OSError:
+        return None

@@ -29,7 +29,7 @@ class Hook:
         self.timezone = timezone
         self.body = body
         self.more: dict[str, str] = {}
-        """Further `X-Hippo-` headers. They hold only for now, so the spool does not keep them."""
+        """Further `X-Hippo-` headers. The spool keeps only those that will still hold later."""
 
 
 class _JsonOptions:
@@ -56,19 +56,22 @@ class Link:
         on_port = setting("HIPPO_PORT") and f"http://127.0.0.1:{setting('HIPPO_PORT')}"
         self.url = setting("HIPPO_URL") or on_port or self.told.get("url", DEFAULT_URL)
 
+    def is_off(self, project: str) -> bool:
+        return project in self.told.get("off", "").split("\t")
+
     def has_backlog(self) -> bool:
         try:
             return bool(posix.listdir(self.spool))
         except OSError:
             return False
 
-    def send(self, hook: Hook, until: float, *, replay: bool = False) -> bytes:
+    def send(self, hook: Hook, until: float, *, replay: bool = False, route: str = "/hooks") -> bytes:
         """The daemon's JSON, or NoAnswerError."""
         scheme, _, rest = self.url.partition("://")
         authority, _, path = rest.partition("/")
         token = (setting("HIPPO_TOKEN") or read(f"{self.home}/token")).split()
         head = [
-            f"POST /{path.strip('/')}/hooks HTTP/1.1".replace("//", "/"),
+            f"POST /{path.strip('/')}{route} HTTP/1.1".replace("//", "/"),
             f"Host: {authority}",
             f"Authorization: Bearer {token[0] if token else 'none'}",
             f"X-Hippo-Hook: {hook.id}",
@@ -87,9 +90,8 @@ class Link:
             connection.sendall("\r\n".join(head).encode() + hook.body)
             return _receive(connection, until)
         except (OSError, ValueError, LookupError, StopIteration, SystemError) as error:
-            raise NoAnswerError(
-                NoAnswerError.TIMED_OUT if _is_timeout(error) else NoAnswerError.BROKEN
-            ) from None
+            status = NoAnswerError.TIMED_OUT if _is_timeout(error) else NoAnswerError.BROKEN
+            raise NoAnswerError(status) from None
         finally:
             connection.close()
 
@@ -130,7 +132,8 @@ def _receive(connection: _socket.socket, until: float) -> bytes:
 
 
 def _left(until: float) -> float:
-    if (seconds := until - time.monotonic()) <= 0:
+    seconds = until - time.monotonic()
+    if seconds <= 0:
         raise _socket.timeout
     return seconds
 
@@ -140,5 +143,6 @@ def _is_timeout(error: Exception) -> bool:
 
 
 def _percent_encoded(text: str) -> str:
-    raw = text.encode(errors="replace")
-    return "".join(chr(byte) if 44 < byte < 127 else f"%{byte:02X}" for byte in raw)
+    if text.isascii() and text.isprintable():
+        return text.replace("%", "%25").replace(" ", "%20")
+    return "".join(f"%{byte:02X}" for byte in text.encode(errors="replace"))

@@ -9,10 +9,12 @@ import time
 import zlib
 from contextlib import suppress
 
+from . import age_of
 from .link import Hook
 
 MAX_HOOKS = 10_000
 MAX_BYTES = 50_000_000
+LASTING_HEADERS = ("Agent", "Branch", "Above")
 
 
 class SpoolFullError(OSError):
@@ -33,12 +35,11 @@ class Spool:
 
     def add(self, hook: Hook, payload: dict[str, object], kind: str) -> None:
         fields = {"id": hook.id, "at": hook.at, "project": hook.project, "timezone": hook.timezone}
-        content = json.dumps({**fields, "payload": payload})
+        more = {name: value for name, value in hook.more.items() if name in LASTING_HEADERS}
+        content = json.dumps({**fields, "more": more, "payload": payload})
         waiting = self.waiting()
-        if (
-            len(waiting) >= MAX_HOOKS
-            or sum(int(it.split(".")[3]) for it in waiting) + len(content) > MAX_BYTES
-        ):
+        size = sum(int(name.split(".")[3]) for name in waiting)
+        if len(waiting) >= MAX_HOOKS or size + len(content) > MAX_BYTES:
             raise SpoolFullError("the spool is full")
         # Never before the last one, even if the clock was set back.
         moment = max(time.time_ns(), int(waiting[-1].split(".")[0]) + 1 if waiting else 0)
@@ -48,7 +49,9 @@ class Spool:
         with open(self._path(name), encoding="utf-8") as file:
             kept = json.load(file)
         body = json.dumps(kept["payload"]).encode()
-        return Hook(kept["id"], kept["at"], kept["project"], kept["timezone"], body)
+        hook = Hook(kept["id"], kept["at"], kept["project"], kept["timezone"], body)
+        hook.more = kept.get("more", {})
+        return hook
 
     def set_aside(self, name: str) -> str:
         folder = f"{self._folder}-refused"
@@ -77,7 +80,7 @@ class Spool:
             return self._shows_notices
         return True
 
-    def take(self, ending: str | tuple[str, ...], session: object = None) -> list[str]:
+    def take(self, ending: str, session: object = None) -> list[str]:
         """Read and remove what was left for the user."""
         notices = []
         for name in self._named(ending, session):
@@ -99,10 +102,7 @@ class Spool:
         return True
 
     def age(self, name: str) -> float | None:
-        try:
-            return abs(time.time() - os.stat(self._path(name)).st_mtime)
-        except OSError:
-            return None
+        return age_of(self._path(name))
 
     def remove(self, *names: str) -> None:
         for name in names:
@@ -118,7 +118,7 @@ class Spool:
             return None
         return descriptor
 
-    def _named(self, ending: str | tuple[str, ...], session: object) -> list[str]:
+    def _named(self, ending: str, session: object) -> list[str]:
         names = os.listdir(self._folder) if os.path.isdir(self._folder) else []
         tag = "" if session is None else f".{_tag(session)}."
         return sorted(name for name in {*names, *self._unwritten} if name.endswith(ending) and tag in name)

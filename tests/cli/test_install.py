@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from benchmarks.rig import Daemon, payload
-from hippo.agents.claude_code.installer import EVENTS
+from hippo.hook_shims.claude_code import SHIM
 from hippo.host.home import shim_command
 
 THEIRS = {"model": "opus", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say “done”"}]}]}}
@@ -36,7 +36,7 @@ def test_installing_keeps_what_was_there_backs_it_up_and_is_safe_to_repeat(user)
     assert install(user) == first
     assert first["model"] == "opus"
     assert first["hooks"]["Stop"][0] == THEIRS["hooks"]["Stop"][0]
-    assert len(first["hooks"]) == len(EVENTS)
+    assert len(first["hooks"]) == len(SHIM.EVENTS)
     assert [it.read_bytes() for it in user.settings.parent.glob("settings.json.hippo-backup-*")] == [original]
 
 
@@ -107,7 +107,7 @@ def test_the_hook_command_needs_no_variable_and_says_so_if_the_shim_is_gone(user
     settings = install(user)
     assert "Hippo is away" in run_hook(settings, "UserPromptSubmit", prompt="Note to self: kept")
     assert len(list(user.home.glob("spool/*.hook"))) == 1
-    (user.home / "shim" / "claude_code" / "link.py").write_text("import _gone")
+    (user.home / "shim" / "common" / "link.py").write_text("import _gone")
     assert "Hippo cannot run" in run_hook(settings, "UserPromptSubmit")
     shutil.rmtree(user.home)
     assert "Hippo cannot run" in json.loads(run_hook(settings, "UserPromptSubmit"))["systemMessage"]
@@ -154,7 +154,7 @@ def test_doctor_sends_a_hook_through_the_installed_command_and_stores_nothing(la
     settings, totals = json.loads(laptop.settings.read_text()), hippo.get("/api/stats")["totals"]
     assert doctor_on("hooks", laptop).startswith("ok")
     assert "warn: /gone/3.11.1/python3 is gone" in doctor_on("hooks", laptop, without_its_python(settings))
-    (laptop.home / "shim" / "claude_code" / "link.py").write_text("raise ImportError")
+    (laptop.home / "shim" / "common" / "link.py").write_text("raise ImportError")
     assert doctor_on("hooks", laptop, settings).startswith("fail")
     assert hippo.get("/api/stats")["totals"] == totals
 

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 import pytest
 
 from benchmarks.rig import Daemon, context_of, marks_in, payload
-from hippo.hook_shims.claude_code.outage import KEPT
+from hippo.hook_shims.common.outage import KEPT
 from hippo.host.home import copy_shim, point_shim_at, shim_command
 from hippo.settings import Settings
 from tests.rig.waiting import eventually

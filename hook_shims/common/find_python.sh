@@ -1,11 +1,12 @@
-# Run the shim when the Python that installed it has gone: `sh find_python.sh HIPPO_HOME`.
+# Run the shim when the Python that installed it has gone: `sh find_python.sh AGENTS_FOLDER HIPPO_HOME`.
 # It fails only if no Python can, and has then not read the hook.
-shim=${0%/*}
-found=$shim/../python
+shims=${0%/*/*}
+shim=$shims/$1
+home=$2
+found=$shims/python
 
 run() { "$1" -I -S "$shim/hippo_hook.py" "$home"; }
 
-home=$1
 [ -r "$shim/hippo_hook.py" ] || exit 1
 [ -x "$found" ] && run "$found" && exit 0
 
@@ -13,18 +14,18 @@ home=$1
 ask='import os, sys
 assert sys.version_info >= (3, 11)
 sys.path.append(sys.argv[1])
-import shim.claude_code.relay, shim.claude_code.outage
+import shim.common.relay, shim.common.outage
 print(os.path.realpath(sys.executable))'
 
 try() {
     for candidate; do
-        [ -x "$candidate" ] && python=$("$candidate" -I -S -c "$ask" "${shim%/*/*}" </dev/null) || continue
+        [ -x "$candidate" ] && python=$("$candidate" -I -S -c "$ask" "${shims%/*}" </dev/null) || continue
         [ -x "$python" ] && ln -sf "$python" "$found"
         run "$candidate" && exit 0
     done
 }
 
-while IFS= read -r known; do try "$known" <&3; done 3<&0 <"$shim/../pythons"
+while IFS= read -r known; do try "$known" <&3; done 3<&0 <"$shims/pythons"
 rest=$PATH:
 while [ -n "$rest" ]; do
     folder=${rest%%:*} rest=${rest#*:}

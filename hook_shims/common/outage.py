@@ -8,9 +8,11 @@ import sys
 import time
 from contextlib import suppress
 
-from ..common.link import Hook, Link, NoAnswerError, parse
-from ..common.spool import Spool
-from .keeping import Keepsake, for_spool
+from . import OFF_THE_RECORD, SHOWN_EVENTS, read, write
+from .keeping import Contents
+from .link import Hook, Link, NoAnswerError, parse
+from .relay import record_file
+from .spool import Spool
 
 AWAY, SLOW, STARTING = "away", "slow", "starting"
 # Shares of the deadline: for clearing the backlog before this hook, and for any wait after a timeout.
@@ -21,19 +23,17 @@ START_AGAIN_SECONDS = 10
 MALFORMED = (400, 413, 422)
 FAULT_SECONDS = 3600
 NOTICES_SHOWN = 10
-SHOWN_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "SubagentStop")
 KEPT = "Hippo has kept that for now. Its receipt follows once it is stored."
-# Whatever opens otherwise may be a refusal, which is shown in any session.
-DONE = ("Noted", "Todo ", "New entry ", "Added to ", "Diary saved", "Saved the ", "Forgot ", "Corrected ")
 
 
 def get_through(
-    link: Link, hook: Hook, payload: dict[str, object], until: float, failure: NoAnswerError | None
+    link: Link, hook: Hook, contents: Contents, until: float, failure: NoAnswerError | None
 ) -> bytes:
     """What to print. `failure` is how sending this hook failed, or None if it was not sent yet."""
-    is_shown = payload.get("hook_event_name") in SHOWN_EVENTS
+    session = contents.payload.get("session_id")
+    is_shown = contents.event in SHOWN_EVENTS
     # `hippo doctor` sends a hook whose answer nobody sees.
-    shows_notices = is_shown and not payload.get("is_trial")
+    shows_notices = is_shown and not contents.payload.get("is_trial")
     spool = Spool(link.spool, shows_notices=shows_notices)
     answer: dict[str, object] = {}
     messages: list[str] = []
@@ -43,35 +43,34 @@ def get_through(
             until = min(until, time.monotonic() + link.deadline * AFTER_TIMEOUT_SHARE)
         try:
             _deliver(link, spool, min(until, time.monotonic() + link.deadline * BACKLOG_SHARE), wait=False)
-            if was_sent := not spool.waiting(payload.get("session_id")):
+            was_sent = not spool.waiting(session)
+            if was_sent:
                 answer = parse(link.send(hook, until))
                 spool.remove(AWAY, SLOW, STARTING)
         except NoAnswerError as error:
             failure = error
 
-    if failure and failure.status in MALFORMED:
+    status = failure.status if failure else None
+    if failure and status in MALFORMED:
         messages.append(f"Hippo could not take that: {failure.cause}")
     elif failure or not was_sent:
-        reply_lost = was_sent and failure is not None and failure.status != NoAnswerError.REFUSED
-        messages += _keep(link, spool, hook, payload, reply_lost)
-        if failure and (
-            failure.status == NoAnswerError.TIMED_OUT or until - time.monotonic() < link.deadline / 4
-        ):
+        reply_lost = was_sent and status != NoAnswerError.REFUSED
+        messages += _keep(link, spool, hook, contents, reply_lost)
+        is_late = until - time.monotonic() < link.deadline / 4
+        if status == NoAnswerError.TIMED_OUT or (failure and is_late):
             spool.mark(SLOW)
-    if failure and failure.status == NoAnswerError.REFUSED:
+    if status == NoAnswerError.REFUSED:
         spool.remove(SLOW)
         _start_daemon(link, spool)
     elif spool.waiting() and (failure is None or spool.age(SLOW) is not None):
-        hook_script = os.path.join(os.path.dirname(__file__), "hippo_hook.py")
-        _detach([sys.executable, "-I", "-S", hook_script, link.home, "--deliver"], {})
+        _detach([sys.executable, "-I", "-S", sys.argv[0], link.home, "--deliver"], {})
 
     if is_shown:
-        if failure and failure.status not in MALFORMED and spool.mark(AWAY):
+        if failure and status not in MALFORMED and spool.mark(AWAY):
             cause = f" ({failure.cause.rstrip('.')})" if failure.cause else ""
-            messages.insert(
-                0, f"Hippo is away{cause}. Notes are kept until it is back; `hippo doctor` says more."
-            )
-        notices = _notices(spool, payload.get("session_id")) if shows_notices else []
+            away = f"Hippo is away{cause}. Notes are kept until it is back; `hippo doctor` says more."
+            messages.insert(0, away)
+        notices = _notices(spool, session) if shows_notices else []
         messages = [*notices, *messages, str(answer.get("systemMessage", ""))]
         if any(messages):
             answer["systemMessage"] = "\n".join(filter(None, messages))
@@ -83,8 +82,11 @@ def deliver_in_background(home: str) -> None:
     link = Link(home)
     spool = Spool(link.spool)
     tried: list[str] = []
-    while (waiting := spool.waiting()) not in ([], tried) and (lock := spool.lock("background")) is not None:
-        tried = waiting
+    while spool.waiting() not in ([], tried):
+        lock = spool.lock("background")
+        if lock is None:
+            return
+        tried = spool.waiting()
         try:
             if _deliver(link, spool, None, wait=True) < link.deadline / 2:
                 spool.remove(AWAY, SLOW, STARTING)
@@ -94,7 +96,8 @@ def deliver_in_background(home: str) -> None:
 
 def _deliver(link: Link, spool: Spool, until: float | None, *, wait: bool) -> float:
     """Replay the backlog in order. Returns how long the last hook took."""
-    if (lock := spool.lock("delivery", wait=wait)) is None:
+    lock = spool.lock("delivery", wait=wait)
+    if lock is None:
         return 0
     took, delivered, stuck = 0.0, False, set()
     try:
@@ -120,8 +123,10 @@ def _deliver(link: Link, spool: Spool, until: float | None, *, wait: bool) -> fl
 def _replay(link: Link, spool: Spool, name: str, until: float) -> None:
     kind = "warning"
     try:
-        notice = str(parse(link.send(spool.load(name), until, replay=True)).get("systemMessage") or "")
-        kind = "receipt" if _is_receipt(notice) else "warning"
+        answer = parse(link.send(spool.load(name), until, replay=True))
+        notice = str(answer.get("systemMessage") or "")
+        if answer.get("done"):
+            kind = "receipt"
     except (ValueError, LookupError, TypeError):
         notice = f"Hippo could not read a kept note. It is in {spool.set_aside(name)}."
     except NoAnswerError as error:
@@ -135,28 +140,50 @@ def _replay(link: Link, spool: Spool, name: str, until: float) -> None:
     spool.remove(name)
 
 
-def _keep(link: Link, spool: Spool, hook: Hook, payload: dict[str, object], reply_lost: bool) -> list[str]:
-    it = Keepsake(payload)
-    if it.is_nobodys or {hook.project, hook.more.get("Former-Project") or hook.project} & set(
-        link.told.get("off", "").split("\t")
-    ):
+def _keep(link: Link, spool: Spool, hook: Hook, contents: Contents, reply_lost: bool) -> list[str]:
+    """Spool what the daemon will need of this hook. Returns what to tell the user."""
+    projects = filter(None, (hook.project, hook.more.get("Former-Project"), hook.more.get("Above")))
+    if contents.is_from_a_machine or any(map(link.is_off, projects)):
         return []
-    stores = it.asks_to_store
-    # Replaying a hook tells the daemon that its reply was lost. Two blank turns put the last note
-    # out of reach of "forget that", as the real turns would have.
-    kinds = [name.split(".")[2] for name in spool.waiting(payload.get("session_id"))]
-    latest = [kind for kind in kinds if kind in ("note", "turn")][-2:]
-    counts_as_turn = it.event == "UserPromptSubmit" and latest != ["turn", "turn"]
-    other = "state" if it.shapes_the_session else "lost" if reply_lost else None
-    kind = "note" if stores else "turn" if counts_as_turn else other
+    is_private = _is_off_the_record(link, contents)
+    stores = contents.asks_to_store and not is_private
+    kind = _kind_of(contents, spool, stores=stores, reply_lost=reply_lost)
+    with_words = stores or (contents.event == "after_compaction" and not is_private)
     try:
         if kind:
-            with_words = stores or it.event == "PostCompact"
-            spool.add(hook, for_spool(payload, with_words=with_words), kind)
+            spool.add(hook, contents.for_spool(with_words=with_words), kind)
     except OSError as error:
         if stores:
             return [f"Hippo is away and could NOT keep that: {error.strerror or error}. Say it again later."]
-    return [KEPT] if it.surely_asks_to_store else []
+    if contents.asks_for_privacy:
+        return [OFF_THE_RECORD]
+    return [KEPT] if stores and contents.surely_asks_to_store else []
+
+
+def _is_off_the_record(link: Link, contents: Contents) -> bool:
+    file = record_file(link.home, contents.payload)
+    if contents.asks_for_privacy:
+        write(file, "off")
+    elif contents.event == "prompt" and read(file):
+        write(file, "on")
+    if contents.event == "after_compaction":
+        return bool(read(file))  # A summary retells the earlier turns too.
+    return read(file) == "off"
+
+
+def _kind_of(contents: Contents, spool: Spool, *, stores: bool, reply_lost: bool) -> str | None:
+    """Why a hook is kept, or None if it need not be."""
+    if stores or contents.asks_for_privacy:
+        return "note"
+    if contents.event == "prompt":
+        # Two blank turns put the last note out of reach of "forget that", as the real turns would have.
+        kinds = [name.split(".")[2] for name in spool.waiting(contents.payload.get("session_id"))]
+        if [kind for kind in kinds if kind in ("note", "turn")][-2:] != ["turn", "turn"]:
+            return "turn"
+    if contents.shapes_the_session:
+        return "state"
+    # Replaying a hook tells the daemon that its reply was lost.
+    return "lost" if reply_lost else None
 
 
 def _start_daemon(link: Link, spool: Spool) -> None:
@@ -164,25 +191,27 @@ def _start_daemon(link: Link, spool: Spool) -> None:
     if (spool.age(STARTING) or 0) > START_AGAIN_SECONDS:
         spool.remove(STARTING)
     if "start" in link.told and link.url == link.told.get("url") and spool.mark(STARTING):
-        start = json.loads(link.told["start"])
-        _detach(start["command"], start["env"])
+        start_as_told(link, "start")
+
+
+def start_as_told(link: Link, name: str) -> None:
+    """Run a command that shim.conf holds under this name, and do not wait for it."""
+    told = json.loads(link.told[name])
+    _detach(told["command"], told["env"])
 
 
 def _detach(command: list[str], env: dict[str, str]) -> None:
-    # Claude Code waits for our output to close, so the child must not inherit it.
+    # The agent waits for our output to close, so the child must not inherit it.
     silent = [(os.POSIX_SPAWN_OPEN, descriptor, os.devnull, os.O_RDWR, 0) for descriptor in (0, 1, 2)]
     with suppress(OSError):
         os.posix_spawn(command[0], command, {**os.environ, **env}, file_actions=silent, setsid=True)
 
 
 def _notices(spool: Spool, session: object) -> list[str]:
-    """Receipts quote their notes, so other sessions' are only counted."""
-    own = spool.take((".receipt", ".warning"), session)
-    shown = own[:NOTICES_SHOWN] + [it for it in own[NOTICES_SHOWN:] if not _is_receipt(it)]
-    unshown = len(own) - len(shown) + len(spool.take(".receipt"))
-    summary = [f"Hippo has taken in {unshown} more of what was kept while it was away."] if unshown else []
-    return [*spool.take(".warning"), *shown, *summary]
-
-
-def _is_receipt(notice: str) -> bool:
-    return all(line.startswith(DONE) for line in notice.split("\n"))
+    """Receipts quote their notes, so other sessions' are only counted. A warning is shown in any session."""
+    receipts = spool.take(".receipt", session)
+    unshown = len(receipts[NOTICES_SHOWN:]) + len(spool.take(".receipt"))
+    notices = [*spool.take(".warning"), *receipts[:NOTICES_SHOWN]]
+    if unshown:
+        notices.append(f"Hippo has taken in {unshown} more of what was kept while it was away.")
+    return notices

@@ -1,0 +1,157 @@
+"""Read a hook's payload. Every shim sends the common form, with its own names for events and tools."""
+
+from datetime import datetime
+from typing import Any
+
+from hippo import limits
+from hippo.errors import InvalidError
+from hippo.frame import without_injections
+from hippo.hook_shims.common import Shim, speakers
+from hippo.hook_shims.common.grammar import is_off_the_record
+from hippo.hook_shims.common.tool_steps import MOST_CALLS, read_call, result_of
+from hippo.loop.contexts import Background, Delegation
+from hippo.loop.events import (
+    BeforeTool,
+    Event,
+    PostCompact,
+    PreCompact,
+    Prompt,
+    SessionEnd,
+    SessionStart,
+    Stop,
+    SubagentStart,
+    SubagentStop,
+    ToolStep,
+)
+from hippo.recall import ToolCall
+from hippo.text import clean
+
+MOST_SCHEDULES = 100
+FORK = "fork"
+"""The type of a subagent that starts with its sender's conversation."""
+
+
+def parse_event(
+    shim: Shim, payload: dict[str, Any], project: str | None, at: datetime, told: dict[str, str]
+) -> Event | None:
+    """None for a hook that no listener can hear. `told` holds the `X-Hippo-` headers."""
+    if not text_field(payload, "hook_event_name") or not text_field(payload, "session_id"):
+        raise InvalidError("A hook payload needs `hook_event_name` and `session_id`.")
+    for field in ("session_id", "agent_id"):
+        if len(text_field(payload, field)) > limits.NAME_CHARACTERS:
+            raise InvalidError(f"`{field}` is longer than {limits.NAME_CHARACTERS} characters.")
+    name = shim.EVENTS.get(payload["hook_event_name"], "")
+    shared: dict[str, Any] = {
+        "session_id": payload["session_id"],
+        "project": project,
+        "at": at,
+        "replayed": "replay" in told,
+        "agent_id": payload.get("agent_id") or None,
+        "agent": shim.NAME,
+        "branch": clean(told.get("branch", "")[: limits.NAME_CHARACTERS]) or None,
+    }
+    if payload.get("redacted") is True and name in (Prompt.name, Stop.name, SubagentStop.name):
+        shared["redacted"] = True
+    if name in (ToolStep.name, BeforeTool.name):
+        root = told.get("root") or text_field(payload, "root") or project or ""
+        return _of_tools(shim, name, payload, root, shared)
+    if shared["agent_id"]:
+        return _in_subagent(name, payload, shared)
+    match name:
+        case Prompt.name:
+            is_private = payload.get("off_the_record") is True
+            return prompt_of(shim, text_field(payload, "prompt"), off_the_record=is_private, **shared)
+        case Stop.name:
+            text = _agents_words(payload, "last_assistant_message")
+            return Stop(text=text, continued=bool(payload.get("stop_hook_active")), **shared)
+        case SessionStart.name:
+            return SessionStart(source=text_field(payload, "source"), **shared)
+        case PreCompact.name:
+            return PreCompact(trigger=text_field(payload, "trigger"), **shared)
+        case PostCompact.name:
+            summary = speakers.without_private(text_field(payload, "compact_summary"))
+            return PostCompact(summary=summary, **shared)
+        case SessionEnd.name:
+            return SessionEnd(reason=text_field(payload, "reason"), **shared)
+    return None
+
+
+def prompt_of(shim: Shim, typed: str, off_the_record: bool = False, **shared: Any) -> Prompt | None:
+    """None for a machine's message."""
+    speech = shim.speech_in(typed)
+    if speech.is_machine:
+        return None
+    text = without_injections(speech.own)
+    pasted = tuple(map(without_injections, speech.pasted))
+    is_private = off_the_record or is_off_the_record(text)
+    return Prompt(text=text, pasted=pasted, off_the_record=is_private, **shared)
+
+
+def tool_call(shim: Shim, call: dict[str, Any], root: str = "", cwd: str = "") -> ToolCall:
+    """`call` has `tool_name`, `tool_input` and perhaps `tool_response`."""
+    action: Any
+    action, command, path = read_call(shim, call)
+    result = without_injections(speakers.without_private(result_of(call.get("tool_response")), closed=True))
+    return ToolCall(text_field(call, "tool_name"), command, path, result, root, action, cwd)
+
+
+def background_of(shim: Shim, event: Event, payload: dict[str, Any], told: dict[str, str]) -> Background:
+    # The spool, which may not keep a prompt's words, puts a digest in their place.
+    digest = str(payload.get("prompt_digest") or "")
+    if not digest and isinstance(payload.get("prompt"), str):
+        digest = speakers.digest(payload["prompt"])
+    schedules = None
+    if isinstance(payload.get("session_crons"), list):
+        schedules = tuple(speakers.schedules_in(payload["session_crons"])[:MOST_SCHEDULES])
+    seconds = payload.get("seconds_since_last_response")
+    if not (isinstance(seconds, int | float) and 0 <= seconds < 1e9):
+        seconds = None
+    return Background(
+        prompt_id=str(payload.get("prompt_id") or "")[: limits.NAME_CHARACTERS],
+        prompt_digest=digest,
+        schedules=schedules,
+        rewound=tuple(filter(None, told.get("rewound", "").split(","))),
+        forked_from=clean(told.get("forked-from", "")[: limits.NAME_CHARACTERS]),
+        seconds_since_reply=seconds,
+        delegation=_delegation_in(shim, event, payload.get("tool_input")),
+    )
+
+
+def text_field(payload: dict[str, Any], name: str) -> str:
+    value = payload.get(name)
+    if value is not None and not isinstance(value, str):
+        raise InvalidError(f"`{name}` must be a string.")
+    return value or ""
+
+
+def _delegation_in(shim: Shim, event: Event, given: object) -> Delegation | None:
+    if not (isinstance(event, BeforeTool) and event.call.action == "delegate" and isinstance(given, dict)):
+        return None
+    agent_type = (text_field(given, "subagent_type") or shim.USUAL_SUBAGENT).casefold()
+    return Delegation(agent_type, _agents_words(given, "prompt"), inherits=agent_type == FORK)
+
+
+def _of_tools(shim: Shim, name: str, payload: dict[str, Any], root: str, shared: dict[str, Any]) -> Event:
+    cwd = text_field(payload, "cwd")
+    if name == BeforeTool.name:
+        return BeforeTool(call=tool_call(shim, payload, root, cwd), **shared)
+    calls = payload.get("tool_calls") or []
+    if not isinstance(calls, list) or not all(isinstance(call, dict) for call in calls):
+        raise InvalidError("`tool_calls` must be a list of objects.")
+    return ToolStep(calls=tuple(tool_call(shim, call, root, cwd) for call in calls[:MOST_CALLS]), **shared)
+
+
+def _in_subagent(name: str, payload: dict[str, Any], shared: dict[str, Any]) -> Event | None:
+    """A subagent's compaction fires the session's own hooks, which must not touch the session's state."""
+    if name in (SubagentStop.name, Stop.name):
+        return SubagentStop(text=_agents_words(payload, "last_assistant_message"), **shared)
+    agent_type = text_field(payload, "agent_type")
+    if name == SubagentStart.name:
+        return SubagentStart(agent_type=agent_type, inherits=agent_type == FORK, **shared)
+    if name == SessionStart.name and text_field(payload, "source") == "compact":
+        return SubagentStart(agent_type=agent_type, compacted=True, **shared)
+    return None
+
+
+def _agents_words(payload: dict[str, Any], name: str) -> str:
+    return without_injections(speakers.without_private(text_field(payload, name)))

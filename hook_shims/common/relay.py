@@ -1,0 +1,147 @@
+"""The usual path: forward the payload and print the answer. Imports are most of a hook's cost."""
+
+import _json
+import posix
+import time
+
+from . import PAUSES, Shim, age_of, remove, setting, tell, write
+from .link import Hook, Link, NoAnswerError, parse
+from .project import locate, mark_file
+
+# The rest of the deadline is for starting Python and, if the daemon does not answer, for the spool.
+WAITING_SHARE = 0.6
+LARGEST_PAYLOAD = 8_000_000
+FAILED = "Hippo failed ({}) and could NOT keep that. `hippo doctor` says more."
+LEARN_CHECKED = "learn-checked"
+LEARN_EVERY_SECONDS = 24 * 3600
+
+
+def relay(shim: Shim, home: str, body: bytes, pauses: str) -> None:
+    started, received = time.monotonic(), parse(body)
+    event = shim.EVENTS.get(str(received.get("hook_event_name")), "")
+    payload = shim.translated(event, received)
+    if payload is None:
+        return
+    calls: list[tuple[str, str, str]] = []
+    try:
+        link = Link(home)
+        until = started + link.deadline * WAITING_SHARE
+        if event in ("before_tool", "tool_step"):
+            from . import tool_steps
+
+            calls = tool_steps.actions_in(shim, event, payload)
+            hook = _hook_for(shim, payload, calls, home, pauses)
+            if event == "before_tool" and not tool_steps.is_worth_asking(calls[0], hook, pauses):
+                return
+            hook.body = tool_steps.cues_of(event, payload)
+            hook.more |= shim.changes_of_context(event, payload)
+            answer = tool_steps.send_or_drop(link, hook, until)
+        else:
+            hook = _hook_for(shim, payload, calls, home, pauses)
+            hook.body = body
+            hook.more |= shim.changes_of_context(event, payload)
+            answer = _send_or_keep(shim, link, hook, payload, until)
+        _print(answer, event, payload, home)
+    except Exception as error:
+        from .keeping import Contents
+
+        if Contents(shim, payload).surely_asks_to_store:
+            tell(event, FAILED.format(type(error).__name__))
+        return
+    is_own_session = "agent_id" not in payload
+    if event == "session_start" and is_own_session:
+        _learn_if_due(link)
+    may_write_memory = event == "tool_step" and (b'.md"' in hook.body or b"/memory" in hook.body)
+    if may_write_memory or (event in ("session_start", "session_end") and is_own_session):
+        from ..claude_code.memory_folder import follow
+
+        follow(link, hook, payload, until)
+
+
+def _hook_for(
+    shim: Shim, payload: "dict[str, object]", calls: "list[tuple[str, str, str]]", home: str, pauses: str
+) -> Hook:
+    folder = payload.get("cwd")
+    if not (isinstance(folder, str) and folder):
+        folder = posix.getcwd()
+    session, prompt = str(payload.get("session_id") or ""), str(payload.get("prompt") or "")
+    project, headers = locate(home, folder, shim.launched_in(), calls, session, prompt)
+    hook = Hook(posix.urandom(12).hex(), time.time(), project, _timezone(), b"")
+    hook.more = {**headers, "Agent": shim.NAME, "Pauses": pauses.partition("\n")[0] or "none"}
+    return hook
+
+
+def _send_or_keep(shim: Shim, link: Link, hook: Hook, payload: "dict[str, object]", until: float) -> bytes:
+    if len(hook.body) > LARGEST_PAYLOAD:
+        from .keeping import Contents
+
+        contents = Contents(shim, payload)
+        if contents.is_from_a_machine:
+            return b"{}"
+        hook.body = contents.trimmed()
+    failure = None
+    if not link.has_backlog():
+        try:
+            return link.send(hook, until)
+        except NoAnswerError as error:
+            failure = error
+    from .keeping import Contents
+    from .outage import get_through
+
+    return get_through(link, hook, Contents(shim, payload), until, failure)
+
+
+def _learn_if_due(link: Link) -> None:
+    """Once a day `hippo learn` studies the new sessions, if the user has agreed, or else counts them."""
+    mark = f"{link.home}/{LEARN_CHECKED}"
+    age = age_of(mark)
+    if "learn" in link.told and (age is None or age > LEARN_EVERY_SECONDS):
+        from .outage import start_as_told
+
+        write(mark, "")
+        start_as_told(link, "learn")
+
+
+def _timezone() -> str:
+    """An offset holds only for today, so it is sent only for a zone that has no name."""
+    try:
+        name = setting("TZ").lstrip(":") or posix.readlink("/etc/localtime")
+    except OSError:
+        name = ""
+    name = name.rpartition("zoneinfo/")[2].removeprefix("posix/").removeprefix("right/")
+    is_plain = name.isascii() and name[:1].isalpha() and name.translate(dict.fromkeys(b"/_-+")).isalnum()
+    zones = setting("TZDIR") or "/usr/share/zoneinfo"
+    # Without the zone's file the C library takes "CET" for UTC, but the daemon may know it.
+    if is_plain and ("/" in name or name.isalpha() or posix.access(f"{zones}/{name}", posix.F_OK)):
+        return name
+    return time.strftime("%z")
+
+
+def _print(answer: bytes, event: str, payload: "dict[str, object]", home: str) -> None:
+    pauses, answer = _cut_off(answer, "pauses")
+    if pauses:
+        write(f"{home}/{PAUSES}", pauses)
+    record, answer = _cut_off(answer, "record")
+    if record:
+        write(record_file(home, payload), record)
+    if event == "session_end":
+        remove(record_file(home, payload))
+    if event == "before_compaction":
+        answer = str(parse(answer).get("text", "")).encode()
+    while answer and answer != b"{}":
+        answer = answer[posix.write(1, answer) :]
+
+
+def _cut_off(answer: bytes, name: str) -> "tuple[str, bytes]":
+    """A field that is for the shim and not the agent, and the rest. Such fields come first."""
+    opening = f'{{"{name}":'.encode()
+    if not answer.startswith(opening):
+        return "", answer
+    text = answer.decode()
+    value, end = _json.scanstring(text, text.index('"', len(opening)) + 1)
+    return value, f"{{{text[end:].lstrip(', ')}".encode()
+
+
+def record_file(home: str, payload: "dict[str, object]") -> str:
+    """It holds "off" while the session's turn is off the record, and "on" after one that was."""
+    return mark_file(home, "record", str(payload.get("session_id")))
