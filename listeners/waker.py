@@ -24,7 +24,9 @@ async def waker(event: SessionStart | Prompt, mind: Mind) -> AsyncIterator[Thoug
     if isinstance(event, Prompt):
         options.max_characters = min(options.max_characters, LATE_CHARACTERS)
     # Even where recall sees every project, another project's state is not where this one stopped.
-    standing = await standing_of(mind.store, Scope(event.project), event.at, options.diaries)
+    standing = await standing_of(
+        mind.store, Scope(event.project), event.at, options.diaries, branch=event.branch
+    )
     briefing = waking(standing, options)
     reason = "the session began" if is_start else "the session began while Hippo was away"
     yield Proposal(BRIEFING, briefing.text, reason, score=10, covers=briefing.covers, form="verbatim")

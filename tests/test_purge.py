@@ -135,7 +135,7 @@ def test_what_retold_an_entry_or_a_todo_goes_with_it(hippo, said, path):
     [record] = (it for sort in ("todos", "entries") for it in hippo.get(f"/api/{sort}")["items"])
     rows(hippo)
     report = hippo.call("DELETE", path.format(**record), purge=True, project=PROJECT)["erasure"]
-    assert report["removed"]["memories made from it"] == 2
+    assert report["removed"]["memories made from it"] == 1
     assert [row for row in rows(hippo) if WORD in row] == []
 
 

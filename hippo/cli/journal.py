@@ -1,4 +1,4 @@
-"""The briefing, pasted captures, decisions, the diary prompt and the MCP server."""
+"""The briefing, past sessions, pasted captures, decisions, the diary prompt and the MCP server."""
 
 import sys
 from enum import StrEnum
@@ -7,8 +7,16 @@ from typing import Annotated, Any
 
 import typer
 
-from hippo.cli.memories import redaction
-from hippo.cli.output import AsJson, Everywhere, ProjectOption, chosen_project, say, show
+from hippo.cli.output import (
+    AsJson,
+    Everywhere,
+    ProjectOption,
+    chosen_project,
+    local_time,
+    redaction,
+    say,
+    show,
+)
 from hippo.client import Client
 from hippo.errors import InvalidError
 
@@ -36,6 +44,17 @@ def wake(
     where = chosen_project(project, everywhere)
     answer = Client().get("/api/briefing", mode=mode.value, sources=sources, chat=chat, project=where)
     show(answer, as_json, [answer["text"]])
+
+
+@app.command()
+def session(
+    mark: Annotated[int, typer.Argument(parser=lambda mark: int(mark.strip("[]mM")), metavar="MARK")],
+    as_json: AsJson = False,
+) -> None:
+    """Print what was kept of the past session that a mark is from."""
+    answer = Client().get(f"/api/memories/{mark}/session")
+    turns = (f"[m{it['id']}] {local_time(it['created_at'])}\n{it['text']}\n" for it in answer["items"])
+    show(answer, as_json, turns)
 
 
 @app.command()
@@ -100,8 +119,9 @@ def mcp(project: ProjectOption = None, everywhere: Everywhere = False) -> None:
 def _text_of(file: Path | None) -> str:
     from hippo.transfer.files import File
 
-    written = sys.stdin.buffer.read() if file in (None, Path("-")) or not file else file.read_bytes()
+    written = file.read_bytes() if file and file != Path("-") else sys.stdin.buffer.read()
     with File("capture", written).text() as opened:
-        if "\x00" in (text := opened.read()):
-            raise InvalidError("That is not text. Save the capture as a plain text file.")
+        text = opened.read()
+    if "\x00" in text:
+        raise InvalidError("That is not text. Save the capture as a plain text file.")
     return text

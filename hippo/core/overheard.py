@@ -1,18 +1,19 @@
-"""Keep what nobody asked to be kept: turns and automatic diaries. Each follows the notes it was made from.
+"""Keep the turns of a session, which nobody asked to be kept. Each follows the notes that it retells."""
 
-Nothing here waits for the index, because no receipt is given. The change feed brings it in.
-"""
-
-from collections.abc import Sequence
-from dataclasses import replace
+import math
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
-from uuid import UUID
+from itertools import pairwise
 
-from hippo.core.episode_saving import put_under_lock
+from hippo.core.likeness import quotes, terms_in
 from hippo.core.writer import Owner
-from hippo.store.episodes import NewEpisode
-from hippo.store.overheard import TURN, Line
-from hippo.store.records import Memory, NewMemory
+from hippo.recall.turns import KeptTurn, sentences_in, with_turn
+from hippo.recall.words import WHOLE
+from hippo.store import Store
+from hippo.store.overheard import Line
+from hippo.store.records import SESSION, Memory, NewMemory
+
+MOST_STEMS = 12
 
 
 class Overheard(Owner):
@@ -21,41 +22,42 @@ class Overheard(Owner):
         moment = datetime.fromtimestamp(since, UTC)
         return await self._store.overheard.stored_since(session_id, project, moment)
 
-    async def said_in(self, session_id: str) -> list[int]:
-        return await self._store.overheard.said_in(session_id)
-
     async def lines_of(self, keys: Sequence[str]) -> list[Line]:
         return await self._store.overheard.lines_of(keys) if keys else []
 
-    async def withdrawn(self, uids: Sequence[str]) -> set[str]:
-        return await self._store.overheard.withdrawn(uids) if uids else set()
-
-    async def latest_notes(self, project: str | None, limit: int) -> list[Memory]:
-        return await self._store.overheard.notes_of(project, limit=limit)
-
-    async def keep_turn(self, new: NewMemory, made_from: Sequence[str]) -> Memory:
-        new = replace(new, project=self._writable(new.project), source=TURN)
-        async with self._change():
-            [memory] = await self._store.memories.add([new])
-            await self.ground([memory.id], made_from)
-        return memory
-
     async def ground(self, memory_ids: Sequence[int], made_from: Sequence[str]) -> None:
-        if made_from:
-            await self._store.overheard.add(memory_ids, made_from)
+        await self._store.overheard.link(memory_ids, made_from)
 
-    async def keep_diary(self, new: NewEpisode, made_from: Sequence[str]) -> None:
-        """Over its earlier wording, of which no revision is kept."""
-        self._writable(new.project)
+    async def keep_turn(self, new: NewMemory, requests: int, known: Sequence[Memory | Line]) -> Memory | None:
+        """None if it is no turn to keep. It does not wait for the index, as no receipt is given."""
+        rows = await self._store.past.turns(new.session_id, self._writable(new.project))
+        rows = [it for it in rows if it.written_on == new.written_on and it.uid != new.uid]
+        record = with_turn([KeptTurn.of(it.text) for it in rows], KeptTurn.of(new.text), requests)
+        if record is None:
+            return None
         async with self._change():
-            # Every session does this at every reply, so they must not queue for one lock.
-            await self._store.episodes.lock_diary(new.uid)
-            saved = await put_under_lock(self._store, new, reason=None)
-            rows = await self._store.episodes.derived([saved.episode.id]) if made_from else []
-            await self.ground([it.id for it in rows], made_from)
+            await self._store.past.delete([it.id for it in rows[len(record) - 1 :]])
+            [turn] = await self._store.memories.add([new])
+            await self._store.past.note_heard(turn)
+            await self._store.overheard.link([turn.id], [str(it.uid) for it in _retold(turn, known)])
+        return turn
 
-    async def drop_diary(self, uid: UUID) -> None:
-        async with self._change():
-            await self._store.episodes.lock()
-            if episode := await self._store.episodes.by_uid(uid):
-                await self._store.episodes.delete(episode)
+
+async def link_retellings(store: Store, note: Memory) -> None:
+    """Call it before a note is forgotten or purged. A turn may be older than the note, or imported."""
+    words = [term for term in terms_in(note.text) if not term.startswith(WHOLE)]
+    if note.source == SESSION or not words:
+        return
+    # A stem's last letter may not be its word's, as in "happi".
+    stems = [word[: max(len(word) - 1, 3)] for word in sorted(words, key=len)[-MOST_STEMS:]]
+    alike = await store.past.holding(stems, math.ceil(len(stems) / 2), note.project)
+    own = await store.past.turns(note.session_id, note.project)
+    retellings = [it for it in alike if _retold(it, [note], strictly=it.session_id != note.session_id)]
+    retellings += [it for it in own if it.created_at == note.created_at]
+    await store.overheard.link([it.id for it in retellings], [str(note.uid)])
+
+
+def _retold(turn: Memory, notes: Iterable[Memory | Line], *, strictly: bool = False) -> list[Memory | Line]:
+    """Two sentences are compared at a time, since a whole turn shares a few words with anything."""
+    passages = [terms_in(" ".join(pair)) for pair in pairwise(["", *sentences_in(turn.text)])]
+    return [it for it in notes if any(quotes(one, terms_in(it.text), strictly=strictly) for one in passages)]

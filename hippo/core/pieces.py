@@ -11,8 +11,9 @@ from hippo.store.episodes import Episode, Fields, Kind
 from hippo.store.records import NewMemory
 from hippo.text import shorten
 
-# Recall knows an automatic diary by this. Its row lacks it if an earlier version stored it.
+# Recall knows by this a diary that another tool wrote unasked.
 AUTOMATIC = "Diary (automatic): "
+DECIDED = "Decided: "
 DIARY_LISTS = {"tasks_completed": "Done", "decisions": "Decided", "open_items": "Open"}
 _DIARY_LINES = DIARY_LISTS | {"notes_to_future_claude": "For the next session"}
 _DIARY_LABEL = re.compile(rf"^[ \t]*({'|'.join(_DIARY_LINES.values())}):", re.MULTILINE)
@@ -31,15 +32,18 @@ class Piece:
 def decision_text(decision: Fields) -> str:
     """What, because of what, and over which alternative."""
     parts = [decision["decision"]]
-    parts += [f"because: {decision['rationale']}"] if decision["rationale"] else []
-    parts += [f"over: {' / '.join(decision['alternatives'])}"] if decision["alternatives"] else []
+    if decision["rationale"]:
+        parts.append(f"because: {decision['rationale']}")
+    if decision["alternatives"]:
+        parts.append(f"over: {' / '.join(decision['alternatives'])}")
     weights = [f"{name}: {decision[name]}" for name in ("reversibility", "confidence") if decision[name]]
     return "; ".join(filter(None, parts)) + (f" ({', '.join(weights)})" if weights else "")
 
 
 def diary_details(body: Fields) -> dict[str, str]:
     """The lines under the narrative, by field. What was open and no longer is has none."""
-    if isinstance(done := body.get(OVERTAKEN), list):
+    done = body.get(OVERTAKEN)
+    if isinstance(done, list):
         note = body["notes_to_future_claude"]
         body = body | {
             "open_items": [it for it in body["open_items"] if it not in done],
@@ -57,9 +61,8 @@ def diary_text(body: Fields) -> str:
 
 
 def decision_piece(decision: Fields | str) -> Piece:
-    return Piece(
-        "decisions", f"Decided: {decision if isinstance(decision, str) else decision_text(decision)}"
-    )
+    text = decision if isinstance(decision, str) else decision_text(decision)
+    return Piece("decisions", DECIDED + text)
 
 
 def pieces_of(kind: Kind, body: Fields) -> Iterator[Piece]:
@@ -67,7 +70,7 @@ def pieces_of(kind: Kind, body: Fields) -> Iterator[Piece]:
     decisions = body["decisions"]
     if kind == "diary":
         text = diary_text(body | {"decisions": []})
-        yield Piece("diary", AUTOMATIC * bool(text and body["auto_generated"]) + text)
+        yield Piece("diary", AUTOMATIC + text if text and body["auto_generated"] else text)
     elif kind == "entry":
         decisions = items_of(decisions)
         for name, (_, label) in CATEGORIES.items():
@@ -83,8 +86,8 @@ def pieces_of(kind: Kind, body: Fields) -> Iterator[Piece]:
             if text:
                 yield Piece(name, f"{label}: {text}")
     yield from map(decision_piece, decisions)
-    if isinstance(unplaced := body.get(UNPLACED), str):
-        yield Piece(UNPLACED, unplaced)
+    if isinstance(body.get(UNPLACED), str):
+        yield Piece(UNPLACED, body[UNPLACED])
 
 
 def recallable_text(piece: Piece) -> str:
@@ -112,7 +115,7 @@ def recallable_rows(episode: Episode) -> list[NewMemory]:
 
 def with_piece_corrected(kind: Kind, body: Fields, old: str, new: str) -> Fields | None:
     """The fields that make the piece `old` say `new`, with or without its label. None if there is no such."""
-    field = next((it.field for it in pieces_of(kind, body) if it.text in (old, AUTOMATIC + old)), None)
+    field = next((it.field for it in pieces_of(kind, body) if it.text == old), None)
     words = new.strip().removeprefix(f"{old.partition(': ')[0]}: ")
     match field:
         case "diary":
@@ -133,7 +136,9 @@ def with_piece_corrected(kind: Kind, body: Fields, old: str, new: str) -> Fields
             return {field: {"primary": primary, "secondary": secondary}}
         case "truthStatus":
             return {field: {"knownTrue": words}}
-    return {field: new if field == UNPLACED else words} if field else None
+        case None:
+            return None
+    return {field: new if field == UNPLACED else words}
 
 
 def _reworded(decision: Fields | str, words: str) -> Fields | str:

@@ -2,35 +2,49 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from functools import partial
 from typing import Literal, TypeAlias
 
 from hippo import frame, limits
 from hippo.core.shapes import CATEGORIES
 from hippo.journal import prompts
-from hippo.journal.briefing_material import STALE_AFTER, Standing, how_long_ago, orders
+from hippo.journal.briefing_material import (
+    ANTI_GOALS,
+    STALE_AFTER,
+    WAKE_LINE,
+    Standing,
+    diary_row,
+    how_long_ago,
+)
 from hippo.journal.rendering import diary_excerpt, excerpt, labelled, todo_text
 from hippo.journal.rules import rules_within
 from hippo.journal.workstreams import Thread, open_threads
+from hippo.recall.last_word import within
+from hippo.recall.turns import KeptTurn, kept_reply
 from hippo.store.episodes import Episode
-from hippo.store.records import Page, Todo
+from hippo.store.records import Memory, Page, Todo
 
 Mode: TypeAlias = Literal["structured", "hot", "full"]
 
 NOTHING_SAVED = "Nothing has been saved here yet."
 NO_SAVE_STATE = "There is no save-state to resume from, so this is the journal instead."
-WAKE_LINE = "Meant to pick up at"
 # What a briefing that resumes nothing still tells of a save-state.
-LASTING = ("Known true", "Inferred", "Unknown", "Anti-goals")
+LASTING = ("Known true", "Inferred", "Unknown", ANTI_GOALS)
+STOPPED_CHARACTERS = 1_500
+OTHER_BRANCHES = 3
+OTHER_BRANCH_AGE = timedelta(days=14)
+OTHER_BRANCH_CHARACTERS = 200
 
-PINNED, STATE, JOURNAL, DIARY, THREAD, TODO = (
-    ("pinned fact", "pinned facts"),
-    ("save-state field", "save-state fields"),
-    ("journal field", "journal fields"),
-    ("diary", "diaries"),
-    ("open thread", "open threads"),
-    ("todo", "todos"),
-)
+# Each kind of item, in the singular and the plural.
+PINNED = "pinned fact", "pinned facts"
+STATE = "save-state field", "save-state fields"
+STOPPED = "note of where I stopped", "notes of where I stopped"
+BRANCH = "other branch", "other branches"
+JOURNAL = "journal field", "journal fields"
+DIARY = "diary", "diaries"
+THREAD = "open thread", "open threads"
+TODO = "todo", "todos"
 
 
 @dataclass(slots=True, eq=False)
@@ -40,7 +54,6 @@ class Item:
     """Its line in the briefing, with the stored text cut to about that many characters."""
     longest: int
     keys: tuple[str, ...] = ()
-    is_order: bool = False
     shown: str = ""
 
 
@@ -56,14 +69,16 @@ def briefing(
 ) -> Briefing:
     resumes = mode != "structured" and bool(standing.save_states)
     if resumes and mode == "hot":
-        standing = replace(standing, entries=[], diaries=[], todos=Page([], 0))
+        standing = replace(standing, entries=[], diaries=[], turns=[], todos=Page([], 0))
     episodes = [*standing.save_states, *standing.entries, *standing.diaries]
     sources = list(dict.fromkeys(it.source for it in episodes))
     has_projects = len({it.project for it in episodes} - {None}) > 1
 
-    def origin(it: Episode | Thread) -> str:
-        source = f"[{labels.get(it.source, it.source)}] " if len(sources) > 1 else ""
-        return source + (f"({it.project}) " if has_projects and it.project else "")
+    def origin(record: Episode | Thread) -> str:
+        label = f"[{labels.get(record.source, record.source)}] " if len(sources) > 1 else ""
+        if has_projects and record.project:
+            label += f"({record.project}) "
+        return label
 
     def tells(label: str) -> bool:
         return label != WAKE_LINE if resumes else label in LASTING
@@ -71,21 +86,31 @@ def briefing(
     items = list(items_in(standing, standing.entries, diary_characters, origin, tells))
     for item in items:
         item.shown = item.render(item.longest)
-    more = standing.todos.total - len(standing.todos.items)
-    asked = [prompts.HOT_RESUME, _opening(standing)] if resumes else []
+    asked = []
+    if more := standing.todos.total - len(standing.todos.items):
+        asked.append(f"There are {more} more todos.")
+    if resumes:
+        asked += [prompts.HOT_RESUME, _opening(standing)]
     rules = rules_within(standing.rules, limits.CONTEXT_CHARACTERS, standing.now.tzinfo).text
-    parts = [rules] * bool(rules) + framed(items, f"There are {more} more todos." if more else "", *asked)
-    notice = NOTHING_SAVED if not parts else NO_SAVE_STATE if mode == "hot" and not resumes else ""
-    return Briefing(
-        "\n\n".join(filter(None, [notice, *parts, prompts.HIBERNATE_PROMPT * for_chat])), sources, not parts
-    )
+    parts = [part for part in (rules, *framed(items, *asked)) if part]
+    is_empty = not parts
+    if is_empty:
+        parts.append(NOTHING_SAVED)
+    elif mode == "hot" and not resumes:
+        parts.insert(0, NO_SAVE_STATE)
+    if for_chat:
+        parts.append(prompts.HIBERNATE_PROMPT)
+    return Briefing("\n\n".join(parts), sources, is_empty)
 
 
 def framed(items: list[Item], *requests: str) -> list[str]:
     """What is recalled and then what is asked, each in its frame."""
-    recalled = [it.shown for it in items if it.shown and not it.is_order]
-    asked = "\n".join(filter(None, [*(it.shown for it in items if it.is_order), *requests]))
-    return [frame.recollections(recalled)] * bool(recalled) + [frame.directive(asked)] * bool(asked)
+    parts = []
+    if recalled := [item.shown for item in items if item.shown]:
+        parts.append(frame.recollections(recalled))
+    if any(requests):
+        parts.append(frame.directive("\n".join(filter(None, requests))))
+    return parts
 
 
 def items_in(
@@ -96,58 +121,76 @@ def items_in(
     tells: Callable[[str], bool] = bool,
 ) -> Iterator[Item]:
     """Of entries other than `entries` only threads are told. `tells` picks a save-state's fields."""
-    today = standing.now.date()
-    due = [
-        it for it in standing.todos.items if it.due and it.due.astimezone(standing.now.tzinfo).date() <= today
-    ]
-    yield from (_todo(it, standing) for it in due)
+    today, zone = standing.now.date(), standing.now.tzinfo
+    due = [todo for todo in standing.todos.items if todo.due and todo.due.astimezone(zone).date() <= today]
+    yield from (_todo(todo, standing) for todo in due)
     for pinned in standing.pinned:
         yield _plain(PINNED, f"Pinned, {pinned.name}", pinned.body, (pinned.key,))
     for state in standing.save_states:
-        for label, text in orders(state).items():
+        title = f"{origin(state)}Save-state ({how_long_ago(state.day, today)}). "
+        for label, text in standing.state_lines(state).items():
             if tells(label):
-                yield _plain(STATE, f"{origin(state)}{label} (saved {state.day})", text, is_order=True)
-        title = f"{origin(state)}Last save-state ({how_long_ago(state.day, today)}). "
-        for label, text in (standing.state_lines(state) | {WAKE_LINE: standing.wake_line(state)}).items():
-            if text and tells(label):
                 yield _plain(STATE, title + label, text, _keys_of(standing, state, label))
                 title = ""
-    # The latest session left only an automatic diary, so that is where work stopped.
-    latest = [it for it in standing.diaries[:1] if it.body["auto_generated"]]
-    yield from (_diary(it, standing, origin(it), diary_characters) for it in latest)
-    keys = tuple(key for it in standing.entries for key in _keys_of(standing, it, "Open Threads"))
+    yield from _where_work_stopped(standing)
+    keys = tuple(key for entry in standing.entries for key in _keys_of(standing, entry, "Open Threads"))
     for thread in open_threads(standing.entries):
         yield _plain(THREAD, f"{origin(thread)}Open thread ({thread.date})", thread.text, keys)
-    yield from (_todo(it, standing) for it in standing.todos.items if it not in due)
+    yield from (_todo(todo, standing) for todo in standing.todos.items if todo not in due)
     for entry in entries:
         for name, (_, label) in CATEGORIES.items():
-            if name != "openThreads" and (text := entry.body[name]):
+            if name != "openThreads" and entry.body[name]:
                 keys = _keys_of(standing, entry, label)
-                yield _plain(JOURNAL, f"{origin(entry)}Journal {entry.day}, {label}", text, keys)
-    for diary in sorted(standing.diaries[len(latest) :], key=lambda it: it.body["auto_generated"]):
-        yield _diary(diary, standing, origin(diary), diary_characters)
+                yield _plain(JOURNAL, f"{origin(entry)}Journal {entry.day}, {label}", entry.body[name], keys)
+    for diary in standing.diaries:
+        if row := diary_row(diary, standing.rows[diary.id]):
+            story = partial(diary_excerpt, diary.body)
+            yield _marked(DIARY, standing, row, origin(diary), story, diary_characters)
 
 
-def _diary(diary: Episode, standing: Standing, origin: str, longest: int) -> Item:
-    row = standing.rows[diary.id][0]
+def _where_work_stopped(standing: Standing) -> Iterator[Item]:
+    """The last substantial reply on this branch and what followed it, and a line for each other branch."""
+    endings: dict[str | None, Memory] = {}
+    for turn in standing.turns:
+        if turn.written_on not in endings and KeptTurn.of(turn.text).is_substantial:
+            endings[turn.written_on] = turn
+    own = (turn for branch, turn in endings.items() if standing.branch in (branch, None) or not branch)
+    if here := next(own, None):
+        since = standing.turns[standing.turns.index(here) :: -1]
+        turns = [KeptTurn.of(it.text) for it in since if it.session_id == here.session_id][:3]
+        label = f"Where I stopped, on branch {here.written_on}:" if here.written_on else "Where I stopped:"
+        yield _marked(STOPPED, standing, here, f"{label}\n", partial(within, turns), STOPPED_CHARACTERS)
+    others = [turn for branch, turn in endings.items() if branch and turn is not here]
+    for turn in others[:OTHER_BRANCHES]:
+        if standing.now - turn.created_at < OTHER_BRANCH_AGE:
+            text = partial(kept_reply, KeptTurn.of(turn.text).reply)
+            label = f"On branch {turn.written_on}: "
+            yield replace(_marked(BRANCH, standing, turn, label, text, OTHER_BRANCH_CHARACTERS), keys=())
 
+
+def _marked(
+    kind: tuple[str, str],
+    standing: Standing,
+    row: Memory,
+    label: str,
+    text: Callable[[int], str],
+    longest: int,
+) -> Item:
     def render(size: int) -> str:
-        text = origin + diary_excerpt(diary.body, size)
-        return frame.marked(row.id, diary.created_at, text, standing.now.tzinfo)
+        return frame.marked(row.id, row.created_at, label + text(size), standing.now.tzinfo)
 
-    return Item(DIARY, render, longest, (row.key,))
+    return Item(kind, render, longest, (row.key,))
 
 
 def _todo(todo: Todo, standing: Standing) -> Item:
     todo = todo.as_of(standing.now)
     label, _, text = todo_text(todo, standing.now).partition(": ")
-    return _plain(TODO, label, text, (todo.key,) if todo.due and todo.due <= standing.now else ())
+    is_due = todo.due and todo.due <= standing.now
+    return _plain(TODO, label, text, (todo.key,) if is_due else ())
 
 
-def _plain(
-    kind: tuple[str, str], label: str, text: str, keys: tuple[str, ...] = (), *, is_order: bool = False
-) -> Item:
-    return Item(kind, partial(_line, label, text), max(len(text), 1), keys, is_order)
+def _plain(kind: tuple[str, str], label: str, text: str, keys: tuple[str, ...] = ()) -> Item:
+    return Item(kind, partial(_line, label, text), max(len(text), 1), keys)
 
 
 def _line(label: str, text: str, size: int) -> str:
@@ -166,9 +209,8 @@ def _keys_of(standing: Standing, episode: Episode, label: str) -> tuple[str, ...
 
 
 def _opening(standing: Standing) -> str:
-    latest = standing.save_states[0]
-    if line := standing.wake_line(latest):
+    if line := next(filter(None, map(standing.wake_line, standing.save_states)), ""):
         return frame.line(f"Open with this wake line, word for word: {line}")
-    if standing.age(latest) > STALE_AFTER:
+    if standing.age(standing.save_states[0]) > STALE_AFTER:
         return "This state is more than 72 hours old. Open by asking whether it still holds."
     return "Open with the primary tension."

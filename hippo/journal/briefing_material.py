@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
@@ -10,19 +10,20 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from hippo import limits
-from hippo.core.pieces import AUTOMATIC, decision_piece, decision_text, pieces_of, recallable_text
-from hippo.core.shapes import FIELDS, OVERTAKEN, body_of, items_of
-from hippo.journal.automatic_diary import only_asks
+from hippo.core.pieces import DECIDED, decision_piece, decision_text, pieces_of, recallable_text
+from hippo.core.shapes import OVERTAKEN, body_of, items_of
 from hippo.journal.rules import READ
-from hippo.journal.workstreams import ENTRIES_SEARCHED_FOR_THREADS, standing_entries
+from hippo.journal.workstreams import ENTRIES_SEARCHED_FOR_THREADS, standing_entries, standing_states
 from hippo.store import Store
-from hippo.store.episodes import Episode, Fields, Filter, Kind, texts_in
+from hippo.store.episodes import Episode, Fields, Filter, Kind
 from hippo.store.records import Entry, Memory, Page, Scope, Todo
 
 STALE_AFTER = timedelta(hours=72)
 HEAT = "🔴🟡🟢"
 TODOS_READ = 100
-AUTOMATIC_DIARIES = 3
+# Claude writes a save-state, so nothing in it is the user's order.
+ANTI_GOALS = "Claude's own anti-goals"
+WAKE_LINE = "Meant to pick up at"
 
 _HEAT_MARK = re.compile(f"[{HEAT}]")
 
@@ -46,20 +47,24 @@ class Standing:
     now: datetime
     pinned: list[Entry]
     save_states: list[Episode]
-    """The latest of each source."""
+    """Those of each source's latest day."""
     entries: list[Episode]
     diaries: list[Episode]
     todos: Page[Todo]
     rows: dict[int, list[Memory]]
-    """Each episode's live recallable rows. A diary's narrative is the first."""
+    """Each episode's live recallable rows."""
     rules: Page[Memory] = field(default_factory=lambda: Page([], 0))
+    turns: list[Memory] = field(default_factory=list)
+    """The last that were kept of past sessions."""
+    branch: str | None = None
 
     def without(self, projects: Collection[str]) -> "Standing":
         def kept(records: list[Any]) -> list[Any]:
             return [it for it in records if it.project not in projects]
 
         def page(whole: Page[Any]) -> Page[Any]:
-            return Page(items := kept(whole.items), whole.total - len(whole.items) + len(items))
+            items = kept(whole.items)
+            return Page(items, whole.total - len(whole.items) + len(items))
 
         return replace(
             self,
@@ -69,6 +74,7 @@ class Standing:
             diaries=kept(self.diaries),
             todos=page(self.todos),
             rules=page(self.rules),
+            turns=kept(self.turns),
         )
 
     def age(self, episode: Episode) -> timedelta:
@@ -81,14 +87,18 @@ class Standing:
     def wake_line(self, save_state: Episode) -> str:
         """A stale primary line is never used, even when there is no fallback."""
         lines = save_state.body["wakeUpInjection"]
-        is_stale = self.age(save_state) > STALE_AFTER
-        return str(lines["fallback"] if is_stale else lines["primary"] or lines["fallback"])
+        if self.age(save_state) > STALE_AFTER:
+            return str(lines["fallback"])
+        return str(lines["primary"] or lines["fallback"])
 
     def state_lines(self, save_state: Episode) -> dict[str, str]:
-        """What a save-state recalls, by label, the most pressing first. What it asks for is not here."""
+        """What a save-state recalls, by label, the most pressing first."""
         body = save_state.body
         tension, truth = body["zeigarnikTension"], body["truthStatus"]
         lines = {
+            ANTI_GOALS: body["antiGoals"],
+            "Claude's directive to itself": body["vibe"]["directive"],
+            "Claude's own guardrails": body["guardrails"],
             "Primary tension": tension["primary"],
             "Hot cache": cooled(body["hotCache"], self.age(save_state)),
             "Known true": truth["knownTrue"],
@@ -97,19 +107,9 @@ class Standing:
             "Secondary tensions": tension["secondary"],
             "Decisions": "\n".join(map(decision_text, body["decisions"])),
             "Vibe": body["vibe"]["state"],
+            WAKE_LINE: self.wake_line(save_state),
         }
         return {label: text for label, text in lines.items() if text}
-
-
-def orders(save_state: Episode) -> dict[str, str]:
-    """What a save-state asks of the next session, by label."""
-    body = save_state.body
-    lines = {
-        "Anti-goals": body["antiGoals"],
-        "Directive": body["vibe"]["directive"],
-        "Guardrails": body["guardrails"],
-    }
-    return {label: text for label, text in lines.items() if text}
 
 
 def cooled(hot_cache: str, age: timedelta) -> str:
@@ -127,11 +127,18 @@ def cooled(hot_cache: str, age: timedelta) -> str:
 
 def how_long_ago(day: date, today: date) -> str:
     days = (today - day).days
-    return day.isoformat() + {0: ", today", 1: ", yesterday"}.get(days, f", {days} days ago" * (days > 0))
+    if days < 0:
+        return day.isoformat()
+    return f"{day}, " + {0: "today", 1: "yesterday"}.get(days, f"{days} days ago")
 
 
 async def standing_of(
-    store: Store, scope: Scope, now: datetime, diaries: int, sources: Sequence[str] = ()
+    store: Store,
+    scope: Scope,
+    now: datetime,
+    diaries: int,
+    sources: Sequence[str] = (),
+    branch: str | None = None,
 ) -> Standing:
     episodes, which = store.episodes, Filter(scope, sources=sources)
     # A day ahead, because a save-state may have been made in another time zone.
@@ -141,12 +148,10 @@ async def standing_of(
         found = await episodes.latest_of_each_source(replace(so_far, kind=kind), ENTRIES_SEARCHED_FOR_THREADS)
         return [it for it in found if it.day <= now.date() or it.created_at <= now]
 
-    states = list(_standing_states(await latest("save_state")))
+    states = list(standing_states(await latest("save_state")))
     entries = list(standing_entries(await latest("entry")))
-    # Some may turn out to be forgotten, or to have been written again properly.
-    recent = await episodes.latest_diaries(which, automatic=False, limit=2 * diaries + 10)
-    recent += await episodes.latest_diaries(which, automatic=True, limit=2 * AUTOMATIC_DIARIES + 4)
-    recent.sort(key=lambda it: (it.day, it.created_at, it.id), reverse=True)
+    # More than are wanted, since some may have been forgotten.
+    recent = (await episodes.page(replace(which, kind="diary"), limit=2 * diaries + 10)).items
     live, hidden = defaultdict(list), defaultdict(set)
     for row in await episodes.derived([it.id for it in (*states, *entries, *recent)]):
         if row.live and not row.quiet:
@@ -157,90 +162,46 @@ async def standing_of(
     def remembered(found: list[Episode]) -> list[Episode]:
         return [replace(it, body=_without(it, hidden[it.id])) for it in found]
 
-    told = [it for it in remembered(_not_retold(recent)) if _put_narrative_first(it, live[it.id])]
+    told = [diary for diary in remembered(recent) if diary_row(diary, live[diary.id])]
+    turns = await store.past.latest(scope.project, branch)
     return Standing(
         now,
         await store.entries.all(scope, only_pinned=True),
-        _one_a_source(_with_later_decisions(remembered(states)), scope),
+        _hiding_global(remembered(states), scope),
         remembered(entries),
-        _chosen(told, diaries),
+        _with_only_last_open(told[:diaries]),
         await store.todos.page(scope, False, limit=TODOS_READ, offset=0),
         live,
         await store.memories.rules(scope, READ),
+        [turn for turn in turns if not sources or turn.origin in sources],
+        branch,
     )
 
 
-def _is_a_state(state: Episode) -> bool:
-    """Tags, figures or a decision alone say nothing of where work stands, and so replace nothing."""
-    asides = ("tags", "metrics", "decisions")
-    return any(texts_in([state.body.get(name) for name in FIELDS["save_state"] if name not in asides]))
+def diary_row(diary: Episode, rows: Sequence[Memory]) -> Memory | None:
+    """The live row that stands for a diary: its narrative, or a decision if it holds nothing else."""
+    narratives = [row for row in rows if not row.text.startswith(DECIDED)]
+    return next(iter(narratives if next(pieces_of("diary", diary.body)).text else rows), None)
 
 
-def _standing_states(states: list[Episode]) -> Iterator[Episode]:
-    settled = set()
-    for state in states:
-        if (state.source, state.project) not in settled:
-            yield state
-            if _is_a_state(state):
-                settled.add((state.source, state.project))
-
-
-def _with_later_decisions(states: list[Episode]) -> list[Episode]:
-    """One for each source and project."""
-    kept: dict[tuple[str, str | None], Episode] = {}
-    for state in reversed(states):
-        decisions = [it for it in state.body["decisions"] if it["decision"]]
-        if earlier := kept.get(slot := (state.source, state.project)):
-            state, decisions = earlier, earlier.body["decisions"] + decisions
-        if decisions or _is_a_state(state):
-            kept[slot] = replace(state, body=state.body | {"decisions": decisions})
-    order = [it.id for it in states]
-    return sorted(kept.values(), key=lambda it: order.index(it.id))
-
-
-def _chosen(diaries: list[Episode], count: int) -> list[Episode]:
-    """Only a few automatic ones. Of a session's diaries, only the last says what is open."""
-    automatic = [it for it in diaries if it.body["auto_generated"]]
-    # Beyond the latest, one that tells what was found or done is worth more.
-    automatic[1:] = sorted(automatic[1:], key=lambda it: only_asks(it.body))[: AUTOMATIC_DIARIES - 1]
-    written = [it for it in diaries if not it.body["auto_generated"]]
-    first = [it for it in diaries[:1] if it in automatic]
-    wanted = list(dict.fromkeys(it.id for it in (*first, *written, *automatic)))[:count]
+def _with_only_last_open(diaries: list[Episode]) -> list[Episode]:
+    """Of a session's diaries, only the last says what is open."""
     chosen, sessions = [], set()
-    for diary in (it for it in diaries if it.id in wanted):
+    for diary in diaries:
         if diary.session_id and diary.session_id in sessions:
             done = [*diary.body["open_items"], diary.body["notes_to_future_claude"]]
             diary = replace(diary, body=diary.body | {OVERTAKEN: done})
-        if not diary.body["auto_generated"]:
-            sessions.add(diary.session_id)
+        sessions.add(diary.session_id)
         chosen.append(diary)
     return chosen
 
 
-def _one_a_source(states: list[Episode], scope: Scope) -> list[Episode]:
-    """A project's own save-state hides the global one of the same source."""
-    own = {it.source for it in states if it.project} if not scope.everywhere else set()
-    return [it for it in states if it.project or it.source not in own]
-
-
-def _not_retold(diaries: list[Episode]) -> list[Episode]:
-    """Without an automatic entry whose session was resumed and then wrote its own."""
-    kept, written = [], set()
-    for diary in diaries:
-        if not diary.body.get("auto_generated"):
-            written.add(diary.session_id)
-        elif diary.session_id and diary.session_id in written:
-            continue
-        kept.append(diary)
-    return kept
-
-
-def _put_narrative_first(diary: Episode, rows: list[Memory]) -> bool:
-    """False if the narrative was forgotten."""
-    narrative = recallable_text(next(pieces_of("diary", diary.body)))
-    spellings = (narrative, narrative.removeprefix(AUTOMATIC))
-    rows.sort(key=lambda row: row.text not in spellings)
-    return bool(rows) and (not narrative or rows[0].text in spellings)
+def _hiding_global(states: list[Episode], scope: Scope) -> list[Episode]:
+    """A project's own save-state hides the global ones of the same source."""
+    if scope.everywhere:
+        return states
+    own = {state.source for state in states if state.project}
+    return [state for state in states if state.project or state.source not in own]
 
 
 def _without(episode: Episode, hidden: set[str]) -> Fields:

@@ -5,14 +5,20 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from hippo.core.likeness import quotes, terms_in
 from hippo.core.pieces import DIARY_LISTS
-from hippo.core.shapes import diary_body
+from hippo.core.shapes import OVERTAKEN, diary_body
 from hippo.journal import markers
+from hippo.journal.capture import CAPTURE_CHARACTERS, opens_a_capture
 from hippo.journal.markers import Labels
 from hippo.journal.prompts import DIARY_FORM
 from hippo.phrases.calendar import MONTH
 from hippo.phrases.fences import fenced_lines
+from hippo.recall.turns import sentences_in
 from hippo.store.episodes import Fields, texts_in
+
+# After so many more requests, nobody can say that a diary's open items still are.
+REQUESTS_THAT_OVERTAKE = 5
 
 _ENDING = Labels([("end", "(?:end (?:of )?(?:the )?(?:hippo )?diary|(?:hippo )?diary end)(?: entry)?")])
 _OPENING = Labels(
@@ -39,11 +45,12 @@ _FIELDS = Labels(
 _OTHER_HEADING = re.compile(r"#{1,6} .*|\*{0,2}[^\W\d]+(?: \w+){0,3}(?::\*{0,2}|\*\*:)")
 _DIARY_TAG = re.compile(r"<(/?)diary>", re.IGNORECASE)
 _WRAPPER = re.compile(r"(?:[^<\n]{0,200}[.:!]\n)?\s*<(analysis|summary)>")
-_END_OF_ANALYSIS = (re.compile(r"</analysis>(?=\s*<summary>)"), re.compile("</analysis>"))
+_END_BEFORE_SUMMARY = re.compile(r"</analysis>(?=\s*<summary>)")
 _TRIMMINGS = " \t-–—=─#*_:,|·"
 _DATE_WORD = re.compile(rf"\b(?:{MONTH}(?= \d)|(?:\w{{3,6}}day|for|\d\d?(?:st|nd|rd|th))\b)", re.IGNORECASE)
 _NEXT_SECTION = re.compile(r"#{1,6} |\d{1,2}\. [^:]{1,60}:\**\s*$")
 _NOTHING = re.compile(r"\W{0,5}(?:none|nothing|n/a)\W{0,5}", re.IGNORECASE)
+_NOT_DONE = re.compile(r"\b(?:not|still|remains?|later|next)\b|n['’]t\b|\?$", re.IGNORECASE)
 _HINTS = markers.hints_in(DIARY_FORM)
 
 
@@ -65,17 +72,37 @@ def diaries_in(text: str, *, asked_for: bool = False) -> list[Fields]:
     return found
 
 
+def has_form(reply: str) -> bool:
+    """Whether it holds a diary or a capture."""
+    end = reply[-CAPTURE_CHARACTERS:]
+    return opens_a_capture(reply) or ("diary" in end.lower() and bool(diaries_in(end)))
+
+
+def overtaken(diary: Fields, reply: str, requests_since: int) -> list[str]:
+    """The open items that work since the diary has dealt with. The note to the next session goes with any."""
+    known, note = diary.get(OVERTAKEN, []), diary["notes_to_future_claude"]
+    items = [it for it in (*diary["open_items"], note) if it]
+    if requests_since >= REQUESTS_THAT_OVERTAKE:
+        return items
+    done = terms_in(" ".join(it for it in sentences_in(reply) if not _NOT_DONE.search(it)))
+    closed = [it for it in items if it in known or quotes(done, terms_in(it))]
+    return [it for it in items if it in closed or (closed and it == note)]
+
+
 def analysis_and_summary(text: str) -> tuple[str, str]:
     """The model's notes to itself, and the summary proper. Tags that wrap neither are part of the text."""
-    analysis = ""
-    if (opening := _WRAPPER.match(text)) and opening[1] == "analysis":
+    analysis, opening = "", _WRAPPER.match(text)
+    if opening and opening[1] == "analysis":
         text = text[opening.end() :]
-        if end := next(filter(None, (it.search(text) for it in _END_OF_ANALYSIS)), None):
+        end = _END_BEFORE_SUMMARY.search(text) or re.search("</analysis>", text)
+        if end:
             analysis, text = text[: end.start()], text[end.end() :]
         opening = _WRAPPER.match(text)
-    text = text[opening.end() :] if opening else text
+    if opening:
+        text = text[opening.end() :]
     inside, tag, after = text.rpartition("</summary>")
-    if tag and (not after.strip() or (opening and "\n" in (inside[-1:], after[0]))):
+    is_beside_a_break = inside.endswith("\n") or after.startswith("\n")
+    if tag and (not after.strip() or (opening and is_beside_a_break)):
         text = f"{inside}\n{after}"
     return analysis, text.strip() or analysis.strip()
 
@@ -119,10 +146,11 @@ def _opened_by(line: str, *, loosely: bool) -> _Opening | None:
         return None
     has_words = any(map(str.isalpha, _DATE_WORD.sub("", heading.rest)))
     is_title = is_ruled and line.rstrip("* ").endswith(tuple("-=—─"))
-    words = (heading.rest.strip(_TRIMMINGS) if is_ruled else heading.rest) if has_words else ""
-    is_marker = heading.name == "marker" and (
-        is_title or (not words and (is_ruled or heading.label.isupper()))
-    )
+    words = heading.rest if has_words else ""
+    if is_ruled:
+        words = words.strip(_TRIMMINGS)
+    stands_alone = not words and (is_ruled or heading.label.isupper())
+    is_marker = heading.name == "marker" and (is_title or stands_alone)
     return _Opening(line, words, is_sure=is_marker or (loosely and (heading.is_set_off or not words)))
 
 

@@ -5,7 +5,19 @@ from dataclasses import dataclass, replace
 
 from hippo import frame
 from hippo.journal import prompts
-from hippo.journal.briefing import DIARY, JOURNAL, PINNED, STATE, THREAD, TODO, Item, framed, items_in
+from hippo.journal.briefing import (
+    BRANCH,
+    DIARY,
+    JOURNAL,
+    PINNED,
+    STATE,
+    STOPPED,
+    THREAD,
+    TODO,
+    Item,
+    framed,
+    items_in,
+)
 from hippo.journal.briefing_material import BriefingOptions, Standing
 from hippo.journal.rules import rules_within
 from hippo.journal.workstreams import tells_of_its_day
@@ -34,15 +46,11 @@ class Waking:
 
 def waking(standing: Standing, options: BriefingOptions) -> Waking:
     zone = standing.now.tzinfo
-    # Claude Code has just given Claude the index of these itself.
+    # The agent has just given Claude the index of these itself.
     own = [it for it in standing.rules.items if it.source != CLAUDE_MEMORY]
     standing = replace(standing, rules=Page(own, standing.rules.total - len(standing.rules.items) + len(own)))
     rules = rules_within(standing.rules, int(options.budget * RULES_SHARE), zone)
     budget = options.budget - len(rules.text) - 1
-    if len(rules.shown) < standing.rules.total:
-        # Only the one that says where work stopped may take a rule's room.
-        written = [it for it in standing.diaries[1:] if not it.body["auto_generated"]]
-        standing = replace(standing, diaries=standing.diaries[:1] + written)
     primer = prompts.PRIMER if budget >= 2 * len(prompts.PRIMER) else prompts.SHORT_PRIMER
     pinned = [replace(it, body=it.body[: 2 * options.budget]) for it in standing.pinned]
     told = replace(standing, pinned=pinned, save_states=_own_latest(standing.save_states))
@@ -65,20 +73,21 @@ def waking(standing: Standing, options: BriefingOptions) -> Waking:
 
 def _fit(items: list[Item], room: int) -> None:
     """First a little of each kind, so that none crowds out the rest. Then more, in order of priority."""
-    pinned, state, journal, diaries, threads, todos = (
-        [it for it in items if it.kind == kind] for kind in (PINNED, STATE, JOURNAL, DIARY, THREAD, TODO)
+    kinds = PINNED, STATE, STOPPED, BRANCH, JOURNAL, DIARY, THREAD, TODO
+    pinned, state, stopped, branches, journal, diaries, threads, todos = (
+        [it for it in items if it.kind == kind] for kind in kinds
     )
     whole = room
     rounds = [
-        ([it for it in state if it.is_order][:2], PARAGRAPH, 0.3),
+        (state[:2], PARAGRAPH, 0.3),
         (pinned, GLIMPSE, PINNED_SHARE),
         (state, GLIMPSE, STATE_SHARE),
-        (diaries[:1], PARAGRAPH, 1),
+        (stopped + diaries[:1], PARAGRAPH, 1),
         (todos[:FIRST_FEW], GLIMPSE, 0.12),
         (threads[:FIRST_FEW], GLIMPSE, 0.12),
         (pinned, whole, 1),
         (state, whole, 1),
-        (diaries[:1], whole, 1),
+        (stopped + diaries[:1] + branches, whole, 1),
         (threads[: 2 * FIRST_FEW] + todos[: 2 * FIRST_FEW], GLIMPSE, 1),
         (diaries, GLIMPSE, 1),
         (threads + todos + journal, GLIMPSE, 0.25),
@@ -96,11 +105,12 @@ def _fit(items: list[Item], room: int) -> None:
 
 def _grow(item: Item, size: int, room: int) -> int:
     """Show up to `size` characters of the item, and return how much of the room that took."""
-    held = len(item.shown) + bool(item.shown)
+    held = len(item.shown) + 1 if item.shown else 0
     size = min(size, item.longest, held + room)
     while size >= min(LEAST, item.longest):
         line = item.render(size)
-        if (over := len(line) + 1 - held - room) <= 0:
+        over = len(line) + 1 - held - room
+        if over <= 0:
             item.shown = max(item.shown, line, key=len)
             return len(item.shown) + 1 - held
         size -= max(over // 2, 8)
@@ -109,12 +119,15 @@ def _grow(item: Item, size: int, room: int) -> int:
 
 def _omissions(items: list[Item], unread_todos: int) -> str:
     missing = Counter(it.kind for it in items if not it.shown) + Counter({TODO: unread_todos})
-    counts = ", ".join(f"{count} {kind[count > 1]}" for kind, count in missing.items())
+    counts = ", ".join(f"{count} {one if count == 1 else many}" for (one, many), count in missing.items())
     is_cut = any(it.shown and it.shown != it.render(it.longest) for it in items)
-    notes = [f"Left out for room: {counts}."] * bool(counts) + ["Some are cut short."] * is_cut
+    notes = [f"Left out for room: {counts}."] if counts else []
+    if is_cut:
+        notes.append("Some are cut short.")
     return " ".join([*notes, "`hippo wake` has more."]) if notes else ""
 
 
 def _own_latest(episodes: list[Episode]) -> list[Episode]:
-    """The project's own, and only failing that a global one."""
-    return ([it for it in episodes if it.project] or episodes)[:1]
+    """Those of the latest day: the project's own, and only failing that the global ones."""
+    own = [it for it in episodes if it.project] or episodes
+    return [it for it in own if it.day == own[0].day]

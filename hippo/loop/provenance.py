@@ -8,8 +8,8 @@ from hippo.core.likeness import quoted_in
 from hippo.loop.events import Event
 from hippo.loop.proposals import Proposal
 from hippo.loop.session import MOST_MET, SUBAGENTS_MET, Session
-from hippo.store.overheard import Quotable
-from hippo.store.records import EVERYWHERE
+from hippo.store.overheard import Line
+from hippo.store.records import EVERYWHERE, Memory
 
 # A turn's prompt and reply, and those of turns that were interrupted before they could be looked at.
 RECENT_UTTERANCES = 6
@@ -43,7 +43,7 @@ async def attribute_quotations(event: Event, session: Session, core: Core) -> No
     if not (rows := await core.store.sessions.last_utterances(event.session_id, RECENT_UTTERANCES)):
         return
     ids = [int(key.partition(":")[2]) for key in session.notes_said]
-    notes: list[Quotable] = [
+    notes: list[Memory | Line] = [
         *await core.overheard.lines_of(session.met),
         *(await core.store.memories.get_many(ids) if ids else []),
         *await core.store.memories.noted_in(EVERYWHERE, event.session_id, 0, RECENT_NOTES),

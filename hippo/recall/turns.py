@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from hippo.hook_shims.common import grammar
 from hippo.hook_shims.common.redaction import warily
+from hippo.phrases.deeds import Undo, deeds_in
 from hippo.phrases.faults import reports_fault
 from hippo.phrases.fences import unfenced
 from hippo.phrases.sentences import sentence_ends
@@ -24,6 +25,7 @@ SHARED_TERMS = 2
 # A session that names no code counts as work once it has had this many requests.
 REQUESTS_OF_WORK = 3
 GAP = "…"
+HIPPO_COMMANDS = ("/diary", "/hibernate", "/wake", "$diary", "$hibernate", "$wake")
 
 _MARKDOWN = re.compile(r"\*\*|^\s*(?:#{1,6}|[-*•>])\s+|\(?https?://\S{60,}|\[m\d+\]")
 _LIMITS_WHAT_PRECEDES = re.compile(
@@ -75,9 +77,14 @@ class KeptTurn:
         return len(earlier.terms.intersection(terms(self.request))) >= SHARED_TERMS
 
 
-def speaks_to_hippo(text: str) -> bool:
-    """Looser than the Scribe, since a copy of a note must not outlive it."""
-    return next(grammar.mentions(text, (*grammar.OPENERS, grammar.QUESTION)), None) is not None
+def may_be_kept(words: str) -> bool:
+    """Not what speaks to Hippo. This is looser than the Scribe: a copy of a note must not outlive it."""
+    mentions = grammar.mentions(words, (*grammar.OPENERS, grammar.QUESTION))
+    return next(mentions, None) is None and not words.lstrip().startswith(HIPPO_COMMANDS)
+
+
+def takes_back(prompt: str) -> bool:
+    return any(isinstance(deed, Undo) for deed in deeds_in(prompt[:READ_CHARACTERS], by_user=True))
 
 
 def kept_request(prompt: str) -> str:
@@ -94,14 +101,20 @@ def kept_reply(reply: str, limit: int = REPLY_CHARACTERS) -> str:
     return excerpt(sentences, limit, [len(sentences) - 1, *closing, 0, *conclusions[:4], *places])
 
 
-def with_turn(record: Sequence[KeptTurn], turn: KeptTurn, requests: int) -> list[KeptTurn]:
-    """A record holds the turns that settled something, and its last may only say where work stopped."""
-    is_work = record or requests >= REQUESTS_OF_WORK or "`" in turn.text or identifiers(turn.text)
-    if not turn.reply or not (_settles(turn, record) or (is_work and turn.is_substantial)):
-        return list(record)
-    if record and not (_settles(record[-1], record[:-1]) or turn.answers(record[-1])):
-        record = record[:-1]
-    return [*record, turn]
+def with_turn(record: Sequence[KeptTurn], turn: KeptTurn, requests: int) -> list[KeptTurn] | None:
+    """A record holds the turns that settled something, and then those with which work stopped.
+
+    None if this turn is not kept.
+    """
+    is_work = requests >= REQUESTS_OF_WORK or "`" in turn.text or identifiers(turn.text)
+    if not turn.reply or not (record or _settles(turn, record) or (is_work and turn.is_substantial)):
+        return None
+    kept = list(record)
+    while kept and not (turn.answers(kept[-1]) or _settles(kept[-1], kept[:-1])):
+        if kept[-1].is_substantial and not turn.is_substantial:
+            break
+        kept.pop()
+    return [*kept, turn]
 
 
 def sentences_in(text: str) -> list[str]:
@@ -112,7 +125,7 @@ def sentences_in(text: str) -> list[str]:
     prose = "\n".join(text[start:end] for start, end in unfenced(text))
     sentences = []
     for paragraph in re.split(r"\n\s*\n", prose):
-        for line in takewhile(lambda line: not speaks_to_hippo(line), paragraph.splitlines()):
+        for line in takewhile(may_be_kept, paragraph.splitlines()):
             if not line.lstrip().startswith("|"):
                 sentences += [it for it in _split(line) if any(map(str.isalnum, it))]
     return sentences

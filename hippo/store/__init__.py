@@ -9,8 +9,9 @@ from hippo.store.erasing import Purges
 from hippo.store.imports import Imports, Rows
 from hippo.store.memories import Memories
 from hippo.store.notices import Notices
-from hippo.store.overheard import Grounds
+from hippo.store.overheard import Provenance
 from hippo.store.overviews import Overviews
+from hippo.store.past import PastSessions
 from hippo.store.pauses import Pauses
 from hippo.store.preferences import Preferences
 from hippo.store.projects import Projects
@@ -30,7 +31,8 @@ class Store:
         self.entries = Entries(db)
         self.episodes = Episodes(db)
         self.followed = Followed(db)
-        self.overheard = Grounds(db)
+        self.overheard = Provenance(db)
+        self.past = PastSessions(db)
         self.imports = Imports(db)
         self.rows = Rows(db)
         self.overviews = Overviews(db)

@@ -1,4 +1,4 @@
-"""Which records a kept turn or an automatic diary was made from.
+"""Which records a session's turn was made from.
 
 Postgres does the rest, by the triggers of migration 0004: what is made from a memory is forgotten, restored
 and purged with it. So is any session state that lists the memory's uid under `made_from`. For an entry or
@@ -14,12 +14,11 @@ from hippo.store.database import Database
 from hippo.store.memories import IS_NOTE, MEMORY
 from hippo.store.records import Memory
 
-TURN = "turn"
 CLAUDE_MEMORY = "claude-memory"
 MOST_IN_PLAY = 300
 
 _HERE = "(project = $2 OR project IS NULL)"
-# A file that was only picked up at session start is nobody's deed in this session.
+# A memory file that was picked up at session start was not written in this session.
 _BY_SESSION = f"(session_id = $1 OR session_id IS NULL AND source IS DISTINCT FROM '{CLAUDE_MEMORY}')"
 
 
@@ -33,9 +32,6 @@ class Line:
     created_at: datetime
 
 
-Quotable = Memory | Line
-
-
 class Provenance:
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -47,10 +43,11 @@ class Provenance:
                   AND {IS_NOTE} ORDER BY stored_at DESC, id DESC LIMIT {MOST_IN_PLAY}"""
         return await self._db.all(Memory, sql, session_id, project, since)
 
-    async def said_in(self, session_id: str) -> list[int]:
-        sql = """SELECT substr(key, 13)::bigint FROM hippo.session_state
+    async def said_in(self, session_id: str) -> list[str]:
+        """The keys of the memories that it was told."""
+        sql = """SELECT substr(key, 6) FROM hippo.session_state
                  WHERE session_id = $1 AND key ~ '^said:memory:[0-9]{1,18}$'"""
-        return [memory_id for (memory_id,) in await self._db.rows(sql, session_id)]
+        return [key for (key,) in await self._db.rows(sql, session_id)]
 
     async def lines_of(self, keys: Sequence[str]) -> list[Line]:
         """Those of the records with these keys."""
@@ -60,27 +57,16 @@ class Provenance:
                   UNION ALL SELECT uid, 'entry:' || id, line, created_at
                   FROM hippo.entries, string_to_table(body, E'\\n') AS line
                   WHERE id = ANY($2) AND line <> '' LIMIT {MOST_IN_PLAY}"""
-        named = [key.partition(":") for key in keys]
-        sorts = "todo", "entry", "memory"
-        ids = ([int(number) for own, _, number in named if own == sort] for sort in sorts)
-        return await self._db.all(Line, sql, *ids)
+        ids: dict[str, list[int]] = {"todo": [], "entry": [], "memory": []}
+        for key in keys:
+            sort, _, number = key.partition(":")
+            ids[sort].append(int(number))
+        return await self._db.all(Line, sql, *ids.values())
 
-    async def withdrawn(self, uids: Sequence[str]) -> set[str]:
-        """Those that are purged, or whose latest version is forgotten."""
-        standing = await self._db.rows(
-            """WITH RECURSIVE chain(first, next, forgotten) AS (
-                 SELECT uid, superseded_by, forgotten_at FROM hippo.memories
-                 WHERE uid = ANY($1::text[]::uuid[])
-                 UNION SELECT first, superseded_by, forgotten_at FROM hippo.memories JOIN chain ON id = next)
-               SELECT first::text FROM chain WHERE next IS NULL AND forgotten IS NULL
-               UNION SELECT uid::text FROM hippo.entries WHERE uid = ANY($1::text[]::uuid[])
-               UNION SELECT uid::text FROM hippo.todos WHERE uid = ANY($1::text[]::uuid[])""",
-            uids,
-        )
-        return set(uids) - {uid for (uid,) in standing}
-
-    async def add(self, memory_ids: Sequence[int], uids: Sequence[str]) -> None:
+    async def link(self, memory_ids: Sequence[int], uids: Sequence[str]) -> None:
         """If one of them is forgotten already, so are these."""
+        if not (memory_ids and uids):
+            return
         await self._db.rows(
             """UPDATE hippo.memories SET
                  extra = extra || jsonb_build_object('made_from', ARRAY(
@@ -97,6 +83,3 @@ class Provenance:
         sql = f"""SELECT {MEMORY} FROM hippo.memories WHERE id > $1 AND {_HERE} AND {IS_NOTE}
                   AND superseded_by IS NULL ORDER BY id DESC LIMIT $3"""
         return await self._db.all(Memory, sql, after, project, limit)
-
-
-Grounds = Provenance

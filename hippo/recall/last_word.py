@@ -1,0 +1,60 @@
+"""What to show of a past session: how one matter ended in it, or where its work stopped."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import dropwhile, pairwise
+
+from hippo.recall.turns import GAP, KeptTurn, kept_reply, kept_request
+from hippo.store.records import Memory
+
+SHORTEST_REPLY = 200
+
+_TURNS_DOWN = re.compile(
+    r"\W*(?:no|nope)\s*[,.!–—-]|.*\b(?:still (?:fail|broken)|did(?:n['’]t| not) (?:work|help))", re.I
+)
+_RETRACTS = re.compile(r"\b(?:I was (?:wrong|mistaken)|my mistake|scratch that|correction:)", re.IGNORECASE)
+
+
+def last_word(session: Sequence[Memory], found: int, near: Collection[int], room: int) -> tuple[Memory, str]:
+    """The matter runs from the turn that was `found`, through the later ones that are `near` it."""
+    first, *later = dropwhile(lambda it: it.id != found, session)
+    matter = {first.id: KeptTurn.of(first.text)}
+    for previous, row in pairwise([first, *later]):
+        turn = KeptTurn.of(row.text)
+        # "No, only the share" has no subject of its own, and "I was wrong" may have a new one.
+        is_verdict = previous.id in matter and turn.answers(matter[previous.id])
+        is_verdict &= previous.id in near or bool(_TURNS_DOWN.match(turn.request))
+        if (
+            row.id in near
+            or is_verdict
+            or (_RETRACTS.search(turn.reply) and turn.terms & matter[found].terms)
+        ):
+            matter[row.id] = turn
+    last = next(it for it in reversed(session) if it.id in matter)
+    return last, within(_what_stood(list(matter.values())), room)
+
+
+def within(turns: Sequence[KeptTurn], room: int) -> str:
+    """In order and in whole sentences. The last turns get room first, so none lacks what overruled it."""
+    shown: list[str] = []
+    for turn in reversed(turns):
+        if len(turn.text) > room:
+            request = kept_request(turn.request)
+            left = room - len(KeptTurn(request, GAP).text)
+            if shown and left < SHORTEST_REPLY:
+                break
+            turn = KeptTurn(request, kept_reply(turn.reply, max(left, SHORTEST_REPLY)))
+        shown.insert(0, turn.text)
+        room -= len(turn.text) + 1
+    return "\n".join(shown)
+
+
+def _what_stood(matter: list[KeptTurn]) -> list[KeptTurn]:
+    """Without the replies that the user turned down or Claude took back. A "no" to a question is neither."""
+    retracted = max((at for at, turn in enumerate(matter) if _RETRACTS.search(turn.reply)), default=0)
+    stood = []
+    for at, (turn, following) in enumerate(pairwise(matter)):
+        is_turned_down = _TURNS_DOWN.match(following.request) and not turn.reply.endswith("?")
+        stood.append(replace(turn, reply="") if is_turned_down or at < retracted else turn)
+    return [*filter(lambda it: it.text, stood), matter[-1]]
