@@ -23,10 +23,10 @@ from tzlocal import get_localzone
 from hippo.core import Core, upkeep
 from hippo.core.projects import ProjectBook
 from hippo.core.writer import Writer
-from hippo.errors import SetupError
+from hippo.errors import HippoError, SetupError
 from hippo.host import systemd
 from hippo.host.build import build_id
-from hippo.host.home import ensure_token, keep_shim_out_of, point_shim_at, shim_command
+from hippo.host.home import ensure_token, keep_shim_out_of, point_shim_at, shim_command, told_to_shim
 from hippo.host.models import ensure_models
 from hippo.host.postgres import EmbeddedPostgres
 from hippo.http.app import build_app
@@ -42,7 +42,7 @@ from hippo.store import Store
 from hippo.store.changes import Change
 from hippo.store.database import Database
 from hippo.store.migrate import known_versions, migrate, schema_version
-from hippo.transfer.backups import back_up_before_migration, back_up_if_due
+from hippo.transfer.backups import Backups
 
 log = logging.getLogger(__name__)
 
@@ -83,8 +83,10 @@ async def _run(
             in_background(postgres.keep_running())
         db = await _connect(postgres.url if postgres else settings.database_url or "")
         parts_to_close.push_async_callback(db.close)
-        await _bring_up_to_date(db, settings)
         store = Store(db)
+        backups = Backups(store, settings)
+        await _bring_up_to_date(db, backups, settings.home)
+        await backups.lost.guard()
         recall = await Recall.open(store, models)
         parts_to_close.push_async_callback(recall.close)
         core = Core(Writer(store, recall, ProjectBook(store, recall)))
@@ -92,14 +94,12 @@ async def _run(
         reflex = Reflex(settings, core, registry)
         parts_to_close.push_async_callback(reflex.settled)
         tokens = Tokens(token, store.devices)
-        services = Services(settings, core, registry, reflex, tokens, _zone(), build_id())
+        services = Services(settings, core, registry, reflex, tokens, backups, _zone(), build_id())
 
         server = await _listen(services, port)
         parts_to_close.push_async_callback(server.shutdown, [port])
-        in_background(
-            upkeep.follow_changes(core, reflex.notice, partial(_tell_shim, settings.home, core.projects))
-        )
-        in_background(upkeep.do_chores(core, partial(back_up_if_due, db, settings)))
+        in_background(upkeep.follow_changes(core, reflex.notice, partial(_update_files, services)))
+        in_background(upkeep.do_chores(core, backups.write_if_due))
         in_background(systemd.feed_watchdog())
         # What was loaded at start lives for ever: keep it out of the collector's pauses.
         gc.freeze()
@@ -109,7 +109,9 @@ async def _run(
         await asyncio.Event().wait()
 
 
-async def _tell_shim(home: Path, projects: ProjectBook, change: Change) -> None:
+async def _update_files(services: Services, change: Change) -> None:
+    """What the home holds must follow the store."""
+    home, projects = services.settings.home, services.projects
     with suppress(OSError):
         if change.table in (None, "projects"):
             keep_shim_out_of(home, projects.switched_off())
@@ -118,6 +120,8 @@ async def _tell_shim(home: Path, projects: ProjectBook, change: Change) -> None:
         if change.table is None and any(home.glob("spool/*.hook")):
             shim = await asyncio.create_subprocess_exec(*shim_command(home, installed=False), "--deliver")
             await shim.wait()
+    if change.table in (None, "purged"):
+        await services.backups.drop_purged()
 
 
 def _cancel_on_signals() -> None:
@@ -162,13 +166,22 @@ async def _connect(url: str) -> Database:
         raise SetupError(f"Cannot connect to Postgres: {cause}. Check HIPPO_DATABASE_URL.") from None
 
 
-async def _bring_up_to_date(db: Database, settings: Settings) -> None:
-    version = await schema_version(db)
-    if version != known_versions()[-1]:
-        if version is not None:
-            await back_up_before_migration(db, settings)
-        log.info("Migrating the database to schema version %s", known_versions()[-1])
-        await migrate(db.url)
+async def _bring_up_to_date(db: Database, backups: Backups, home: Path) -> None:
+    version, head = await schema_version(db), known_versions()[-1]
+    if version == head:
+        return
+    if version is None:
+        projects_off = told_to_shim(home).get("off", "").split("\t")
+        backups.lost.found_empty(list(filter(None, projects_off)))
+    else:
+        try:
+            await backups.write("migration")
+        except HippoError as error:
+            raise SetupError(
+                f"The database was not migrated, because no backup could be made. {error}"
+            ) from None
+    log.info("Migrating the database to schema version %s", head)
+    await migrate(db.url)
 
 
 async def _listen(services: Services, port: socket.socket) -> uvicorn.Server:

@@ -12,31 +12,40 @@ import typer
 from hippo.cli.output import AsJson, say, show
 from hippo.client import Client, current_project
 from hippo.errors import HippoError
+from hippo.hook_shims import AGENTS
 from hippo.settings_file import find_home
 
 app = typer.Typer()
 
+Agents = Annotated[
+    list[str] | None,
+    typer.Option(help=f"{' or '.join(AGENTS)}. With none, in a terminal, each that is found is offered."),
+]
+
 
 @app.command()
 def install(
+    agent: Agents = None,
     start: Annotated[bool, typer.Option(help="Start the daemon unless one answers.")] = True,
     url: Annotated[str | None, typer.Option(help="Use the daemon on another machine.")] = None,
     token: Annotated[str | None, typer.Option(help="This device's token. Asked for if left out.")] = None,
     ca_certificate: Annotated[Path | None, typer.Option(help="The daemon's own certificate.")] = None,
     trusted_network: Annotated[bool, typer.Option("--trusted-network", help="Allow plain http.")] = False,
 ) -> None:
-    """Add Hippo's hooks, skills and MCP server to Claude Code, and start the daemon. Safe to repeat."""
+    """Add Hippo's hooks, skills and MCP server to your agents, and start the daemon. Safe to repeat."""
     from hippo.cli.installing import install
 
-    install(start, url=url, token=token, ca_certificate=ca_certificate, trusted_network=trusted_network)
+    install(
+        start, agent, url=url, token=token, ca_certificate=ca_certificate, trusted_network=trusted_network
+    )
 
 
 @app.command()
-def uninstall() -> None:
-    """Take Hippo out of Claude Code and stop the daemon. Memories stay."""
+def uninstall(agent: Agents = None) -> None:
+    """Take Hippo out of your agents and stop the daemon. Memories stay."""
     from hippo.cli import installing
 
-    installing.uninstall()
+    installing.uninstall(agent)
 
 
 @app.command()
@@ -102,7 +111,8 @@ def status(as_json: AsJson = False) -> None:
     from hippo.host.build import build_id
 
     client = Client(timeout=10)
-    if not (health := client.health()):
+    health = client.health()
+    if not health:
         from hippo.settings import load_settings
 
         load_settings()  # If the fault is a bad setting, this names it.
@@ -114,8 +124,9 @@ def status(as_json: AsJson = False) -> None:
         f"Hippo {health['version']} is running at {client.url}" + (f" (pid {pid})." if pid else "."),
         ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in stats["totals"].items()),
         stats["backup"]["warning"],
-        "It is an older build than the one installed. `hippo start` replaces it." * outdated,
     ]
+    if outdated:
+        lines.append("It is an older build than the one installed. `hippo start` replaces it.")
     answer = {"running": True, "url": client.url, "pid": pid, "outdated": outdated, **health, **stats}
     show(answer, as_json, filter(None, lines))
 

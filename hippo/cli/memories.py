@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from hippo.cli import entries
 from hippo.cli.output import (
     AsJson,
     Everywhere,
@@ -24,7 +23,6 @@ from hippo.cli.output import redaction as redaction
 from hippo.client import FROM_AN_AGENT, Client, limits_of
 
 app = typer.Typer()
-app.add_typer(entries.app)
 
 ENTRY_CHARACTERS = 600
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from hippo.files import write_atomically
 from hippo.store import Store
 from hippo.store.episodes import Episode, texts_in
-from hippo.store.erasing import Erasure, Purges, openings_of
+from hippo.store.erasing import Erasure, openings_of
 from hippo.store.records import Entry, Memory, Todo
 
 Record = Memory | Entry | Todo | Episode
@@ -20,14 +20,14 @@ IN_THE_SPOOL = "a hook that waits in the spool, and may store it again"
 async def erase(store: Store, records: Sequence[Record], purge: Awaitable[object]) -> Erasure:
     """Call it inside a change. `purge` deletes the records themselves."""
     uids = [it.uid for it in records]
-    made, revisions = await Purges(store.db).dependants(uids)
-    await Purges(store.db).mark(uids)
+    made, revisions = await store.purges.dependants(uids)
+    await store.purges.mark(uids)
     keys = [it.key.partition("@")[0] for it in records]
     traces = await erase_traces(store, [*keys, *(f"memory:{it}" for it in made)])
     await purge
-    await Purges(store.db).erase_made_from(uids)
+    await store.purges.erase_made_from(uids)
     removed = _counted({"revisions": revisions, "memories made from it": len(made)}) | traces
-    return Erasure(removed, await Purges(store.db).holders([_text_of(it) for it in records]))
+    return Erasure(removed, await store.purges.holders([_text_of(it) for it in records]))
 
 
 async def erase_traces(store: Store, keys: Sequence[str]) -> dict[str, int]:

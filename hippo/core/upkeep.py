@@ -8,7 +8,7 @@ from datetime import timedelta
 from hippo import limits
 from hippo.core import Core
 from hippo.errors import UnavailableError
-from hippo.store.changes import Change, changes
+from hippo.store.changes import Change
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ async def follow_changes(
             return
 
     async with asyncio.TaskGroup() as applying:
-        async for change in changes(core.store.db):
+        async for change in core.store.whole.changes():
             # Each on its own, so that a forgotten memory does not wait behind an import.
             applying.create_task(apply(change))
 

@@ -48,11 +48,12 @@ def service_for(home: Path) -> Service:
 
 
 def daemon_environment(home: Path) -> dict[str, str]:
-    """A daemon that is started again must find the same database, port and cache."""
-    chosen = {
-        k: v for k, v in os.environ.items() if k.startswith("HIPPO_") and k not in CLIENT_VARIABLES and v
-    }
-    return {**chosen, "HIPPO_HOME": str(home), "HIPPO_CACHE": str(cache_dir())}
+    """A daemon that is started again must find the same database, port, cache and Postgres."""
+    names = [name for name in os.environ if name.startswith("HIPPO_") and name not in CLIENT_VARIABLES]
+    chosen = {name: os.environ[name] for name in names if os.environ[name]}
+    # A service manager's own PATH is minimal. A relative folder would mean another one to the daemon.
+    path = os.pathsep.join(filter(os.path.isabs, os.get_exec_path()))
+    return {**chosen, "PATH": path, "HIPPO_HOME": str(home), "HIPPO_CACHE": str(cache_dir())}
 
 
 class StartedByShim:
@@ -148,6 +149,8 @@ def launch_agent(environment: dict[str, str]) -> str:
         "ProgramArguments": SERVE,
         "EnvironmentVariables": environment,
         "RunAtLoad": True,
+        # Else launchd limits its CPU and disk, while each prompt waits for it.
+        "ProcessType": "Interactive",
         "KeepAlive": {"SuccessfulExit": False},
     }
     return plistlib.dumps(agent).decode()

@@ -15,8 +15,8 @@ from hippo.http.parameters import Body, Hippo, Name
 from hippo.store.devices import Device
 from hippo.store.projects import Project
 from hippo.store.records import Page
-from hippo.store.whole import Totals, Whole
-from hippo.transfer.backups import BackupStatus, backup_status
+from hippo.store.whole import Totals
+from hippo.transfer.backups import BackupStatus
 
 router = APIRouter(tags=["admin"])
 
@@ -67,7 +67,7 @@ async def _owner_only(request: Request, hippo: Hippo) -> None:
 async def health(hippo: Hippo) -> dict[str, str]:
     """200 once hooks can be served in full."""
     try:
-        await asyncio.wait_for(Whole(hippo.store.db).ping(), 2)
+        await asyncio.wait_for(hippo.store.whole.ping(), 2)
     except TimeoutError:
         raise UnavailableError("Postgres is away: it does not answer.") from None
     return {"status": "ok", "version": VERSION, "build": hippo.build}
@@ -80,10 +80,10 @@ async def stats(hippo: Hippo) -> Stats:
         HookTimes(len(times), statistics.median(times), times[len(times) * 99 // 100]) if times else None
     )
     return Stats(
-        await Whole(hippo.store.db).totals(),
+        await hippo.store.whole.totals(),
         hippo.core.recall.size,
         hook_times,
-        backup_status(hippo.settings),
+        hippo.backups.status(),
     )
 
 

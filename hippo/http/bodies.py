@@ -1,12 +1,15 @@
 """Read a request's JSON within the limits, and replace what Postgres could not hold."""
 
+import asyncio
 import json
+from contextlib import suppress
 from typing import Any
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.types import Message, Receive, Scope
+from starlette.responses import JSONResponse
+from starlette.types import Message, Receive, Scope, Send
 
 from hippo import limits
 from hippo.text import clean
@@ -15,6 +18,23 @@ TOO_LARGE = f"The body is larger than the limit of {limits.BODY_BYTES // 2**20} 
 TOO_DEEP = f"The JSON is nested deeper than the limit of {limits.JSON_DEPTH}."
 # These carry other programs' documents. Elsewhere each unknown key is an error, and costs time to report.
 FREE_FORM = ("/hooks", "/api/imports/batches")
+DISCARD_SECONDS = 10
+
+
+class TooLargeError(Exception):
+    """The rest of the body is unread."""
+
+
+async def refuse_too_large(receive: Receive, send: Send) -> None:
+    """Answer at once, but let the client finish: closing on unread data resets it before it reads."""
+    answer = JSONResponse({"detail": TOO_LARGE}, 413, {"Connection": "close"})
+    await send({"type": "http.response.start", "status": 413, "headers": answer.raw_headers})
+    await send({"type": "http.response.body", "body": answer.body, "more_body": True})
+    with suppress(TimeoutError):
+        async with asyncio.timeout(DISCARD_SECONDS):
+            while (await receive()).get("more_body"):
+                pass
+    await send({"type": "http.response.body"})
 
 
 async def vetted(scope: Scope, headers: Headers, receive: Receive) -> Receive:
@@ -22,7 +42,7 @@ async def vetted(scope: Scope, headers: Headers, receive: Receive) -> Receive:
     if "\x00" in scope["path"] or b"%00" in scope["query_string"]:
         raise HTTPException(400, "The URL holds a NUL character.")
     if int(headers.get("content-length", 0)) > limits.BODY_BYTES:
-        raise HTTPException(413, TOO_LARGE, {"Connection": "close"})
+        raise TooLargeError
     body = await _read(Request(scope, receive))
     if len(body) > 4 * limits.JSON_KEYS:  # No shorter body can hold too much.
         _check_counts(body, scope["path"])
@@ -47,7 +67,7 @@ async def _read(request: Request) -> bytes:
         async for chunk in request.stream():
             body += chunk
             if len(body) > limits.BODY_BYTES:
-                raise HTTPException(413, TOO_LARGE, {"Connection": "close"})
+                raise TooLargeError
     except ClientDisconnect:
         raise HTTPException(400, "The connection closed before the body ended.") from None
     return bytes(body)

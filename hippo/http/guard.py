@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from hippo import limits
 from hippo.errors import HippoError
-from hippo.http.bodies import vetted
+from hippo.http.bodies import TooLargeError, refuse_too_large, vetted
 from hippo.http.tokens import Tokens, is_everyday
 from hippo.network import as_address, is_loopback
 from hippo.settings import Settings
@@ -41,6 +41,8 @@ class Guard:
             if not _is_public(scope):
                 await self._check_token(scope, headers)
                 receive = await vetted(scope, headers, receive)
+        except TooLargeError:
+            await refuse_too_large(receive, send)
         except HTTPException as error:
             await refusal(error.status_code, error.detail, dict(error.headers or {}))(scope, receive, send)
         except HippoError as error:
@@ -90,7 +92,8 @@ class _Rate:
         self._counts: dict[str, int] = {}
 
     def spend(self, client: str) -> None:
-        if (second := int(time.monotonic())) != self._second:
+        second = int(time.monotonic())
+        if second != self._second:
             self._second, self._counts = second, {}
         self._counts[client] = self._counts.get(client, 0) + 1
         if self._counts[client] > self._per_second:

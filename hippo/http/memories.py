@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query
 from pydantic import Discriminator, Field, Tag
 
 from hippo import limits
-from hippo.core.erasing import with_spool_cleared
+from hippo.core.likeness import reverses
 from hippo.core.note_lines import whose
 from hippo.errors import InvalidError
 from hippo.http.notes import Correction, Note
@@ -124,7 +124,10 @@ async def search(
 async def clashes(hippo: Hippo, scope: Seeing, window: Paging) -> Page[Clash]:
     """Pairs of notes that seem to disagree, of which the newer is among the latest 100."""
     notes = await hippo.store.memories.notes(scope, CHECKED_FOR_CLASHES)
-    found = [Clash(new, old) for new in notes for old in await hippo.core.recall.clashing(new)]
+    found = []
+    for newer in notes:
+        related = [match.memory for match in await hippo.core.recall.related(newer)]
+        found += [Clash(newer, it) for it in related if it.id < newer.id and reverses(newer.text, it.text)]
     return Page(found[window.offset :][: window.limit], len(found))
 
 
@@ -167,7 +170,7 @@ async def forget(id: Id, hippo: Hippo, by: By, purge: bool = False) -> Memory | 
     await hippo.reflex.settled()
     latest = await hippo.store.memories.latest(id)
     versions, erasure = await hippo.core.memories.purge(id)
-    erasure = with_spool_cleared(hippo.settings.home, versions, erasure)
+    erasure = await hippo.finish_purge(versions, erasure)
     holders = erasure.still_held_by
     if latest.id != id:
         holders = [f"its later version m{latest.id}", *(it for it in holders if it != f"memory m{latest.id}")]

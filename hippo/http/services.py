@@ -1,15 +1,19 @@
 """The running daemon, as its routes see it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import tzinfo
 
 from hippo.core import Core
+from hippo.core.erasing import Record, with_spool_cleared
 from hippo.core.projects import ProjectBook
 from hippo.http.tokens import Tokens
 from hippo.loop.reflex import Reflex
 from hippo.loop.registry import Registry
 from hippo.settings import Settings
 from hippo.store import Store
+from hippo.store.erasing import Erasure
+from hippo.transfer.backups import Backups
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +23,7 @@ class Services:
     registry: Registry
     reflex: Reflex
     tokens: Tokens
+    backups: Backups
     zone: tzinfo
     build: str
 
@@ -30,3 +35,11 @@ class Services:
     @property
     def projects(self) -> ProjectBook:
         return self.core.projects
+
+    async def finish_purge(self, records: Sequence[Record], erasure: Erasure) -> Erasure:
+        """Take purged records out of the daemon's files too."""
+        erasure = with_spool_cleared(self.settings.home, records, erasure)
+        failed = [
+            f"the backup {name}, which could not be rewritten" for name in await self.backups.drop_purged()
+        ]
+        return replace(erasure, still_held_by=erasure.still_held_by + failed)

@@ -16,19 +16,18 @@ from pydantic import Base64Bytes, Field
 from hippo import limits
 from hippo.errors import HippoError, InvalidError
 from hippo.http.parameters import Body, Hippo, Id, Name, Paging, Zone
-from hippo.store.imported_entries import ImportedEntry, entries_from
-from hippo.store.imports import Import
+from hippo.store.imports import Import, ImportedEntry
 from hippo.store.records import Page
-from hippo.store.snapshot import snapshot
 from hippo.text import storable
-from hippo.transfer.backups import BackupStatus, back_up, backup_status
+from hippo.transfer.backups import BackupStatus
+from hippo.transfer.batch import Run
 from hippo.transfer.driver import drive
 from hippo.transfer.files import File, Options
 from hippo.transfer.formats.detection import file_source
 from hippo.transfer.formats.write_backup import write_backup
 from hippo.transfer.formats.write_elle import write_elle
 from hippo.transfer.formats.write_markdown import write_markdown
-from hippo.transfer.importer import Run, take
+from hippo.transfer.importer import take
 from hippo.transfer.report import (
     Accepted,
     DateOrder,
@@ -87,7 +86,7 @@ async def import_file(upload: Upload, hippo: Hippo, zone: Zone) -> Report:
     loop = asyncio.get_running_loop()
 
     def deliver(records: list[Record], indexing: list[int]) -> Accepted:
-        accepting = take(hippo.core.writer, run, records, indexing, last=not records)
+        accepting = _take(hippo, run, records, indexing, last=not records)
         return asyncio.run_coroutine_threadsafe(accepting, loop).result()
 
     return await run_in_threadpool(drive, parsed, Report(run.format, run.dry_run), deliver)
@@ -97,7 +96,7 @@ async def import_file(upload: Upload, hippo: Hippo, zone: Zone) -> Report:
 async def import_batch(batch: Batch, hippo: Hippo) -> Accepted:
     """How `hippo import` sends what it reads. Batches of one `source` are one import, up to the `last`."""
     run = Run(storable(batch.source), batch.format, batch.on_conflict, batch.dry_run)
-    return await take(hippo.core.writer, run, batch.records, batch.indexing, batch.last)
+    return await _take(hippo, run, batch.records, batch.indexing, batch.last)
 
 
 @router.get("/imports")
@@ -109,7 +108,7 @@ async def list_imports(hippo: Hippo, window: Paging) -> Page[Import]:
 @router.get("/imports/entries")
 async def list_imported_entries(source: str, hippo: Hippo) -> Page[ImportedEntry]:
     """Those that imports of one `source` added, and that are still there."""
-    entries = await entries_from(hippo.store.db, storable(source))
+    entries = await hippo.store.imports.entries_from(storable(source))
     return Page(entries, len(entries))
 
 
@@ -123,7 +122,7 @@ async def export(hippo: Hippo, zone: Zone, format: ExportFormat = "hippo") -> St
     """All from one snapshot. It is written out first, so that a slow download holds no transaction open."""
     file = SpooledTemporaryFile(EXPORT_BYTES_IN_MEMORY, dir=str(hippo.settings.home))  # noqa: SIM115
     try:
-        async with snapshot(hippo.store.db) as store:
+        async with hippo.store.whole.snapshot() as store:
             try:
                 if format == "markdown":
                     await write_markdown(store, file, zone)
@@ -144,8 +143,15 @@ async def export(hippo: Hippo, zone: Zone, format: ExportFormat = "hippo") -> St
 
 @router.post("/backups")
 async def back_up_now(hippo: Hippo) -> BackupStatus:
-    await back_up(hippo.store.db, hippo.settings, "manual")
-    return backup_status(hippo.settings)
+    await hippo.backups.write("manual")
+    return hippo.backups.status()
+
+
+async def _take(hippo: Hippo, run: Run, records: list[Record], indexing: list[int], last: bool) -> Accepted:
+    accepted = await take(hippo.core.writer, run, records, indexing, last)
+    if last and run.is_restore:
+        await hippo.backups.lost.review(after_restore=True)
+    return accepted
 
 
 def _within_reason(parsed: Iterator[Parsed], name: str) -> Iterator[Parsed]:

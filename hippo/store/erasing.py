@@ -46,10 +46,6 @@ def openings_of(texts: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(line for line in lines if len(line) >= SHORTEST_SOUGHT))[:MOST_SOUGHT]
 
 
-async def holders(db: Database, texts: Sequence[str]) -> list[str]:
-    return await Purges(db).holders(texts)
-
-
 class Purges:
     def __init__(self, db: Database) -> None:
         self._db = db

@@ -8,14 +8,17 @@ from hippo.store.database import Database
 from hippo.store.episodes import Episode
 from hippo.store.memories import STATES
 from hippo.store.records import Entry, Item, Memory, Todo, columns
+from hippo.store.rows import LEDGERS
 
 if TYPE_CHECKING:
     from hippo.store.database import Connection
 
 PAGE_ROWS = 200
 
+_EPISODE_OF = """COALESCE((SELECT jsonb_build_object('episode', uid, 'episode_updated_at', updated_at)
+                           FROM hippo.episodes WHERE id = it.episode_id), '{}')"""
 # A backup is also made before a migration, so these name as few columns as they can:
-# each must work on every earlier schema that has its table.
+# each must work on every released schema that has its table.
 _BACKUP = (
     ("project", "projects", "to_jsonb(it)", 'ORDER BY name COLLATE "C"'),
     ("preference", "preferences", "to_jsonb(it)", 'ORDER BY key COLLATE "C"'),
@@ -24,7 +27,7 @@ _BACKUP = (
     (
         "memory",
         "memories",
-        "to_jsonb(it) - '{revision,superseded_by,episode_id}'::text[] || {episode}",
+        "to_jsonb(it) - '{revision,superseded_by,episode_id}'::text[] || " + _EPISODE_OF,
         "ORDER BY id",
     ),
     (
@@ -35,9 +38,10 @@ _BACKUP = (
     ),
     ("todo", "todos", "to_jsonb(it)", "ORDER BY id"),
     ("revision", "revisions", "to_jsonb(it) - 'id'", "ORDER BY id"),
+    *((table, table, "to_jsonb(it)", 'ORDER BY it::text COLLATE "C"') for table in LEDGERS),
 )
-_EPISODE_OF = """COALESCE((SELECT jsonb_build_object('episode', uid, 'episode_updated_at', updated_at)
-                           FROM hippo.episodes WHERE id = it.episode_id), '{}')"""
+# A followed instruction file is not Hippo's to export, and says nothing of whether the store is in use.
+_OWN_MEMORY = "source IS DISTINCT FROM 'instructions'"
 
 
 class Snapshot:
@@ -50,21 +54,23 @@ class Snapshot:
         [row] = await self._connection.fetch(sql)
         return dict(row)
 
+    async def schema_version(self) -> str:
+        return str(await self._connection.fetchval("SELECT version_num FROM hippo.alembic_version"))
+
     async def is_empty(self) -> bool:
-        for table in ("memories", "entries", "episodes", "todos"):
-            if await self._has(table) and await self._connection.fetch(f"SELECT FROM hippo.{table} LIMIT 1"):
-                return False
-        return True
+        sql = f"""SELECT NOT EXISTS (SELECT FROM hippo.memories WHERE {_OWN_MEMORY}
+                    UNION ALL SELECT FROM hippo.entries UNION ALL SELECT FROM hippo.episodes
+                    UNION ALL SELECT FROM hippo.todos)"""
+        return bool(await self._connection.fetchval(sql))
 
     async def backup_lines(self) -> AsyncIterator[list[str]]:
         """Pages of records, each a line of JSON."""
-        episode = _EPISODE_OF if await self._has("episodes") else "'{}'"
         for type, table, record, rest in _BACKUP:
-            if await self._has(table):
-                sql = f"SELECT ({record.replace('{episode}', episode)})::text FROM hippo.{table} AS it {rest}"
-                cursor = await self._connection.cursor(sql)
-                while page := await cursor.fetch(PAGE_ROWS):
-                    yield [f'{{"type": "{type}", {text[1:]}' for (text,) in page]
+            if await self._connection.fetchval("SELECT to_regclass($1) IS NULL", f"hippo.{table}"):
+                continue
+            cursor = await self._connection.cursor(f"SELECT ({record})::text FROM hippo.{table} AS it {rest}")
+            while page := await cursor.fetch(PAGE_ROWS):
+                yield [f'{{"type": "{type}", {text[1:]}' for (text,) in page]
 
     async def preferences(self) -> dict[str, Any]:
         rows = await self._connection.fetch("SELECT key, value FROM hippo.preferences ORDER BY key")
@@ -74,19 +80,16 @@ class Snapshot:
         return self._each(Entry, "hippo.entries ORDER BY id")
 
     def episodes(self, *kinds: str) -> AsyncIterator[Episode]:
-        """By day and source, and within those the oldest first."""
-        source = "hippo.episodes WHERE kind = ANY($1) ORDER BY day, source, updated_at, id"
+        """By day and source, and within those as they were stored."""
+        source = "hippo.episodes WHERE kind = ANY($1) ORDER BY day, source, id"
         return self._each(Episode, source, kinds)
 
     def live_memories(self) -> AsyncIterator[Memory]:
-        live = f"episode_id IS NULL AND {STATES['live']}"
+        live = f"episode_id IS NULL AND {STATES['live']} AND {_OWN_MEMORY}"
         return self._each(Memory, f"hippo.memories WHERE {live} ORDER BY project NULLS FIRST, created_at, id")
 
     def todos(self) -> AsyncIterator[Todo]:
         return self._each(Todo, "hippo.todos ORDER BY done, due, id")
-
-    async def _has(self, table: str) -> bool:
-        return bool(await self._connection.fetchval("SELECT to_regclass($1) IS NOT NULL", f"hippo.{table}"))
 
     async def _each(self, record: type[Item], source: str, *arguments: object) -> AsyncIterator[Item]:
         sql = f"SELECT {columns(record)} FROM {source}"

@@ -10,19 +10,19 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import IO, Literal
 
-from hippo.errors import HippoError, SetupError
-from hippo.files import private_folder, replacing
+from hippo.errors import HippoError
+from hippo.files import private_folder, replacing, write_atomically
 from hippo.settings import Settings
-from hippo.store.database import Database
-from hippo.store.snapshot import snapshot
+from hippo.store import Store
 from hippo.transfer.formats.write_backup import write_backup
+from hippo.transfer.lost_store import SUFFIX, LostStore
+from hippo.transfer.scrubbing import scrub
 
 log = logging.getLogger(__name__)
 
 # The check is hourly, so a full day would make each backup an hour later than the last.
 DUE_AFTER = timedelta(hours=23, minutes=30)
 OLD_AFTER = timedelta(days=3)
-SUFFIX = ".jsonl.gz"
 
 Occasion = Literal["daily", "manual", "migration"]
 
@@ -31,60 +31,81 @@ Occasion = Literal["daily", "manual", "migration"]
 class BackupStatus:
     last_at: datetime | None
     warning: str | None
+    store_is_lost: bool = False
 
 
-def backup_status(settings: Settings) -> BackupStatus:
-    last_at = _last_written(_folder(settings), f"*{SUFFIX}")
-    # Until the first backup, the age that counts is the home's own.
-    since = last_at or _last_written(settings.home, "token")
-    if not settings.backups_kept or since is None or (age := datetime.now(UTC) - since) < OLD_AFTER:
-        return BackupStatus(last_at, None)
-    state = f"The last backup is {age.days} days old" if last_at else "There is no backup yet"
-    return BackupStatus(last_at, f"{state}. `hippo backup` makes one, or says why it cannot.")
+class Backups:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store = store
+        self._home, self._kept = settings.home, settings.backups_kept
+        self._folder = settings.home / "backups"
+        # A backup that began before a purge must be written before that purge is taken out of them all.
+        self._writing = asyncio.Lock()
+        self.lost = LostStore(store, self._folder)
 
+    def status(self) -> BackupStatus:
+        last_at = _last_written(self._folder, f"*{SUFFIX}")
+        alarm = self.lost.alarm()
+        if alarm:
+            return BackupStatus(last_at, alarm, store_is_lost=True)
+        # Until the first backup, the age that counts is the home's own.
+        age = _age(last_at or _last_written(self._home, "token"))
+        if not self._kept or age < OLD_AFTER:
+            return BackupStatus(last_at, None)
+        state = f"The last backup is {age.days} days old" if last_at else "There is no backup yet"
+        return BackupStatus(last_at, f"{state}. `hippo backup` makes one, or says why it cannot.")
 
-async def back_up_if_due(db: Database, settings: Settings) -> None:
-    """The daemon calls this a minute after it starts, and then hourly."""
-    last_at = _last_written(_folder(settings), f"daily-*{SUFFIX}")
-    if not settings.backups_kept or (last_at and timedelta() <= datetime.now(UTC) - last_at < DUE_AFTER):
-        return
-    async with snapshot(db) as store:
-        is_empty = await store.is_empty()
-    # A store that was wiped must not rotate out the backups that could bring it back.
-    if not (is_empty and last_at):
-        await back_up(db, settings, "daily")
+    async def write_if_due(self) -> None:
+        """The daemon calls this a minute after it starts, and then hourly."""
+        await self.lost.review()
+        await self.drop_purged()
+        last_at = _last_written(self._folder, f"daily-*{SUFFIX}")
+        if not self._kept or (last_at and timedelta() <= _age(last_at) < DUE_AFTER):
+            return
+        async with self._store.whole.snapshot() as store:
+            is_empty = await store.is_empty()
+        # A store that was wiped must not rotate out the backups that could bring it back.
+        if not (is_empty and last_at):
+            await self.write("daily")
 
+    async def write(self, occasion: Occasion) -> None:
+        """Each occasion rotates apart, so a run of manual backups does not push out last week's."""
+        path = self._folder / f"{occasion}-{datetime.now(UTC):%Y%m%dT%H%M%SZ}{SUFFIX}"
+        spared = self.lost.backups()
+        try:
+            async with self._writing:
+                await self._write(path)
+            others = sorted(set(self._folder.glob(f"{occasion}-*{SUFFIX}")) - {path, *spared}, reverse=True)
+            for old in others[max(self._kept - 1, 0) :]:
+                old.unlink(missing_ok=True)
+        except OSError as error:
+            raise HippoError(f"Cannot write a backup to {self._folder}: {error.strerror}.") from None
+        log.info("Backed up to %s", path)
 
-async def back_up_before_migration(db: Database, settings: Settings) -> None:
-    """The schema is still the old one."""
-    try:
-        await back_up(db, settings, "migration")
-    except HippoError as error:
-        raise SetupError(f"The database was not migrated, because no backup could be made. {error}") from None
+    async def drop_purged(self) -> list[str]:
+        """Take what was purged since the last time out of every backup. Returns those that failed."""
+        async with self._writing:
+            done = self._home / "purged-from-backups"
+            purges = {f"{uid} {at}": uid for uid, at in (await self._store.purges.marked()).items()}
+            earlier = set(done.read_text().splitlines()) if done.exists() else set()
+            uids = {uid for purge, uid in purges.items() if purge not in earlier}
+            if not uids:
+                return []
+            failed = await asyncio.to_thread(scrub, sorted(self._folder.glob(f"*{SUFFIX}")), uids)
+            if not failed:
+                with suppress(OSError):
+                    write_atomically(done, "\n".join(purges))
+            return failed
 
-
-async def back_up(db: Database, settings: Settings, occasion: Occasion) -> Path:
-    """Each occasion rotates apart, so a run of manual backups does not push out last week's."""
-    path = _folder(settings) / f"{occasion}-{datetime.now(UTC):%Y%m%dT%H%M%SZ}{SUFFIX}"
-    try:
-        private_folder(path.parent)
-        _remove_abandoned_drafts(path.parent)
+    async def _write(self, path: Path) -> None:
+        for draft in private_folder(self._folder).glob(".*.part"):
+            if _age(_last_written(self._folder, draft.name)) > DUE_AFTER:
+                draft.unlink(missing_ok=True)
         with replacing(path) as file:
             with gzip.GzipFile("", "wb", compresslevel=4, fileobj=file) as packed:
-                async with snapshot(db) as store:
+                async with self._store.whole.snapshot() as store:
                     await write_backup(store, packed)
             await asyncio.to_thread(_sync, file)
-        others = sorted(set(path.parent.glob(f"{occasion}-*{SUFFIX}")) - {path}, reverse=True)
-        for old in others[max(settings.backups_kept - 1, 0) :]:
-            old.unlink(missing_ok=True)
-    except OSError as error:
-        raise HippoError(f"Cannot write a backup to {path.parent}: {error.strerror}.") from None
-    log.info("Backed up to %s", path)
-    return path
-
-
-def _folder(settings: Settings) -> Path:
-    return settings.home / "backups"
 
 
 def _sync(file: IO[bytes]) -> None:
@@ -93,10 +114,8 @@ def _sync(file: IO[bytes]) -> None:
     os.fsync(file.fileno())
 
 
-def _remove_abandoned_drafts(folder: Path) -> None:
-    for draft in folder.glob(".*.part"):
-        if (written := _last_written(folder, draft.name)) and datetime.now(UTC) - written > DUE_AFTER:
-            draft.unlink(missing_ok=True)
+def _age(moment: datetime | None) -> timedelta:
+    return datetime.now(UTC) - moment if moment else timedelta()
 
 
 def _last_written(folder: Path, pattern: str) -> datetime | None:

@@ -3,16 +3,16 @@
 import json
 from datetime import UTC, datetime
 from hashlib import sha256
+from typing import Any
 from uuid import UUID, uuid5
 
 from hippo.core.shapes import NAMES
 from hippo.store.episodes import texts_in
-from hippo.store.imports import TABLES, Row
+from hippo.store.rows import TABLES, Row
 from hippo.text import one_line, storable
 from hippo.transfer.records import NAMESPACE
 from hippo.transfer.report import OnConflict
 
-SAME_NOTE = 0.8
 COUNTED = ("memory", "entry", "episode", "todo")
 QUOTED_CHARACTERS = 300
 ELLE_KEY = "elle:"
@@ -27,40 +27,27 @@ CONTENT = {
     "todo": ("text", "due", "done"),
     "revision": (),
 }
+"""The ledger holds digests of these, so what a later release adds goes in ALSO."""
+ALSO = {"memory": ("quote", "until", "branch", "folder"), "todo": ("repeat", "zone", "clock")}
+# These follow the content, but the same record from another file is no conflict.
+PROVENANCE = ("updated_at", "speaker", "origin")
 
 
 def content_of(type: str, row: Row) -> Row:
     """What a replacement sets, and so what undoing one sets back."""
-    return {name: row[name] for name in (*CONTENT[type], "updated_at") if name in row}
+    return {name: row[name] for name in (*CONTENT[type], *ALSO.get(type, ()), *PROVENANCE) if name in row}
 
 
-def is_same(type: str, stored: Row, incoming: Row) -> bool:
-    def said(row: Row, name: str) -> object:
+def differences(type: str, stored: Row, incoming: Row) -> list[str]:
+    names = [name for name in (*CONTENT[type], *ALSO.get(type, ())) if name in stored and name in incoming]
+    return [name for name in names if _compared(stored, name) != _compared(incoming, name)]
+
+
+def _compared(row: Row, name: str) -> Any:
+    if name == "forgotten_at":
         # That a memory is forgotten matters, not since when: Pond does not record it.
-        return row[name] is None if name == "forgotten_at" else row[name]
-
-    return all(said(stored, name) == said(incoming, name) for name in CONTENT[type] if name in incoming)
-
-
-def aliases_under(name: str, entry: Row) -> list[str]:
-    """A note's aliases, for the entry that keeps the `name` that the note had when it first came in."""
-    aliases: list[str] = entry["aliases"]
-    if entry["name"].startswith(f"{name} ("):
-        return [alias for alias in aliases if alias != name]
-    is_title = name.startswith(f"{entry['name']} (") and entry["name"] not in aliases
-    return [*aliases, entry["name"]] if is_title else aliases
-
-
-def same_note(body: str, entries: list[Row]) -> Row | None:
-    """The entry that has this text, or else nearly all of its words."""
-    words = set(body.split())
-
-    def likeness(entry: Row) -> float:
-        theirs = set(entry["body"].split())
-        return bool(entry["body"] == body) + len(words & theirs) / max(len(words | theirs), 1)
-
-    best = max(entries, key=likeness, default=None)
-    return best if best and words and likeness(best) >= SAME_NOTE else None
+        return "forgotten" if row[name] else "not forgotten"
+    return row[name]
 
 
 def digest(type: str, row: Row) -> str:
@@ -89,21 +76,22 @@ def memory_uid(text: str, created_at: datetime | None, project: str | None) -> U
     return uuid5(NAMESPACE, json.dumps([text, moment, project]))
 
 
-def differing_texts(type: str, stored: Row, incoming: Row) -> tuple[str, str]:
-    one, other = (it["body"] if type == "episode" else it for it in (stored, incoming))
-    compared = one | other if type == "episode" else [it for it in CONTENT[type] if it in other]
-    names = [name for name in compared if one.get(name) != other.get(name)]
-
-    def told(row: Row) -> str:
-        return one_line(storable(" · ".join(texts_in([row.get(it) for it in names]))), QUOTED_CHARACTERS)
-
-    return told(one), told(other)
+def differing_text(type: str, row: Row, other: Row) -> str:
+    """What this version says where the other differs."""
+    if type == "episode":
+        values = [value for name, value in row["body"].items() if value != other["body"].get(name)]
+    else:
+        values = [_compared(row, name) for name in differences(type, row, other)]
+    return one_line(storable(" · ".join(texts_in(values))), QUOTED_CHARACTERS)
 
 
 def describe(type: str, row: Row) -> str:
     match type:
         case "episode":
             return f"{NAMES[row['kind']]} of {row['day']} ({row['source']})"
-        case "memory" | "todo":
-            return f"{type} {'m' * (type == 'memory')}{row['id']}: {one_line(row['text'], 60)}"
+        case "memory":
+            state = "forgotten " if row.get("forgotten_at") else ""
+            return f"{state}memory m{row['id']}: {one_line(row['text'], 60)}"
+        case "todo":
+            return f"todo {row['id']}: {one_line(row['text'], 60)}"
     return f"{type} {row.get('name') or row.get('key') or row['uid']}"

@@ -1,16 +1,27 @@
 """The records of a backup. Every other format is turned into these on its way in."""
 
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Annotated, Any, Literal, TypeAlias
 from uuid import UUID
 
-from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    with_config,
+)
 
 from hippo import limits
 from hippo.errors import InvalidError
 from hippo.phrases import triggers
 from hippo.store.episodes import Kind
-from hippo.store.records import NewMemory
+from hippo.store.records import Traits
+from hippo.store.rows import LEDGERS, Row
 from hippo.text import storable_json
 
 NAMESPACE = UUID("6d1f3a52-8c0e-4b57-9a43-2f7be0c5d914")
@@ -83,42 +94,26 @@ class EpisodeRecord(_Record):
     """The uid that a diary was given if it came in before it was filed."""
 
 
-class MemoryRecord(_Record):
+@with_config(ConfigDict(extra="forbid"))
+@dataclass(frozen=True, kw_only=True)
+class MemoryRecord(Traits):
     type: Literal["memory"]
     id: Id | None = None
     uid: UUID | None = None
     text: Words
     created_at: Moment | None = None
     project: str | None = None
-    tags: list[str] = []
+    tags: list[str] = field(default_factory=list)
     speaker: str | None = None
     source: str | None = None
     session_id: str | None = None
     forgotten_at: Moment | None = None
-    extra: dict[str, Any] = {}
+    extra: dict[str, Any] = field(default_factory=dict)
     stored_at: Moment | None = None
     kind: triggers.Kind | None = None
-    when: Annotated[triggers.When, AfterValidator(triggers.tidied)] = {}
-    quiet: bool = False
-    quote: str | None = None
-    until: date | None = None
-    branch: str | None = None
-    folder: str | None = None
-    for_session: str | None = None
-    written_on: str | None = None
-    origin: str | None = None
-    broad: list[str] = []
-    checkout: dict[str, Any] = {}
-    repeats: int = 0
-    edited: bool = False
-    concern: str | None = None
     days: list[str] | None = None
     episode: UUID | None = None
     episode_updated_at: Moment | None = None
-
-    def model_post_init(self, context: Any) -> None:
-        new = NewMemory(self.text, self.created_at, source=self.source, days=self.days)
-        self.days = [] if self.episode else new.settled_days
 
 
 class CorrectionRecord(_Record):
@@ -165,27 +160,41 @@ AnyRecord: TypeAlias = (
 _READER: TypeAdapter[AnyRecord] = TypeAdapter(Annotated[AnyRecord, Field(discriminator="type")])
 
 _LONGEST = {
-    "text": limits.MEMORY_CHARACTERS,
+    **dict.fromkeys(("text", "quote"), limits.MEMORY_CHARACTERS),
+    **dict.fromkeys(("branch", "folder"), limits.TRIGGER_CHARACTERS),
     "body": limits.ENTRY_CHARACTERS,
     **dict.fromkeys(("name", "speaker", "source", "session_id"), limits.NAME_CHARACTERS),
 }
 
 
-def parse_record(fields: dict[str, Any], *, from_backup: bool) -> AnyRecord:
+def parse_record(fields: dict[str, Any], *, from_backup: bool) -> Row:
     """What a store once held is taken back whole, even where redaction has pushed it past a limit."""
+    if from_backup and fields.get("type") in LEDGERS:
+        return dict(fields)  # Postgres checks these.
     try:
-        record = _READER.validate_python(storable_json(fields))
+        record: Row = _READER.dump_python(_READER.validate_python(storable_json(fields)))
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, it['loc'][1:])) or 'type'}: {it['msg']}" for it in error.errors()[:3])
         raise InvalidError("; ".join(faults)) from None
+    if "when" in record:
+        record["when"] = triggers.tidied(record["when"])
     if not from_backup:
         _check_limits(fields)
     return record
 
 
+def uids_behind(record: Row) -> set[UUID]:
+    """Its own, and those of the records whose purge takes it along."""
+    if record.get("type") in LEDGERS:
+        return set()
+    named = (record.get(name) for name in ("uid", "subject", "episode", "memory", "superseded_by"))
+    return {UUID(str(uid)) for uid in named if uid}
+
+
 def _check_limits(fields: dict[str, Any]) -> None:
     for name, longest in _LONGEST.items():
-        if isinstance(text := fields.get(name), str) and len(text) > longest:
+        text = fields.get(name)
+        if isinstance(text, str) and len(text) > longest:
             raise InvalidError(f"The {name} has {len(text):,} characters, and the limit is {longest:,}.")
     for name in ("tags", "aliases"):
         names = fields.get(name, ())

@@ -6,9 +6,10 @@ from datetime import datetime
 from hippo.core.writer import Writer
 from hippo.errors import ConflictError
 from hippo.store import Store
-from hippo.store.imports import Change, Row
+from hippo.store.imports import ImportChange
+from hippo.store.rows import Row
 from hippo.transfer import merging
-from hippo.transfer.importer import overwrite
+from hippo.transfer.batch import overwrite
 
 
 @dataclass(slots=True)
@@ -30,7 +31,8 @@ async def undo(writer: Writer, import_id: int) -> Undone:
         gone, undone.removed = await ledger.remove_new_memories(import_id)
         memory_ids += gone
         for change in await ledger.changes_but_new_memories(import_id):
-            if (row := await rows.get(change.type, change.key)) is None:
+            row = await rows.get(change.type, change.key)
+            if row is None:
                 continue
             if merging.digest(change.type, row) != change.digest:
                 undone.kept.append(merging.describe(change.type, row))
@@ -45,7 +47,7 @@ async def undo(writer: Writer, import_id: int) -> Undone:
     return undone
 
 
-async def _remove(store: Store, change: Change, row: Row) -> list[int]:
+async def _remove(store: Store, change: ImportChange, row: Row) -> list[int]:
     pieces = await store.episodes.derived([row["id"]]) if change.type == "episode" else []
     await store.rows.delete(change.type, change.key)
     return [piece.id for piece in pieces]

@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.rig import Daemon, payload
 from hippo.host.home import shim_command
-from hippo.host.service import launch_agent, user_unit
+from hippo.host.service import daemon_environment, launch_agent, user_unit
 from tests.rig.programs import lacking, need
 from tests.rig.waiting import eventually
 
@@ -30,6 +30,16 @@ def test_systemd_accepts_both_units(tmp_path):
 def test_the_launch_agent_restarts_only_after_a_crash():
     agent = plistlib.loads(launch_agent(ENVIRONMENT).encode())
     assert (agent["KeepAlive"], agent["EnvironmentVariables"]) == ({"SuccessfulExit": False}, ENVIRONMENT)
+
+
+def test_both_services_find_a_postgres_on_the_shells_path_and_launchd_does_not_throttle(
+    monkeypatch, tmp_path
+):
+    monkeypatch.setenv("PATH", "/opt/my postgres/bin:.:/usr/bin")
+    agent = plistlib.loads(launch_agent(daemon_environment(tmp_path)).encode())
+    assert agent["EnvironmentVariables"]["PATH"] == "/opt/my postgres/bin:/usr/bin"
+    assert agent["ProcessType"] == "Interactive"
+    assert '"PATH=/opt/my postgres/bin:/usr/bin"' in user_unit(daemon_environment(tmp_path))
 
 
 @pytest.fixture

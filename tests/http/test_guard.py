@@ -1,4 +1,6 @@
 import socket
+from contextlib import closing
+from http.client import HTTPConnection
 
 import httpx
 import pytest
@@ -50,6 +52,16 @@ def test_a_body_past_the_limit_is_refused_before_it_is_read(hippo):
         head = f"POST /hooks HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {hippo.token}\r\n"
         connection.sendall(f"{head}Content-Length: {limits.BODY_BYTES + 1}\r\n\r\n".encode())
         assert connection.recv(100).startswith(b"HTTP/1.1 413")
+
+
+@pytest.mark.parametrize("in_chunks", [False, True])
+def test_a_client_that_sends_all_of_such_a_body_can_read_the_refusal(hippo, in_chunks):
+    megabytes = [b" " * 2**20] * 40
+    with closing(HTTPConnection("127.0.0.1", hippo.port)) as connection:
+        headers = {"Authorization": f"Bearer {hippo.token}", "Connection": "close"}
+        connection.request("POST", "/api/memories", megabytes if in_chunks else b"".join(megabytes), headers)
+        answer = connection.getresponse()
+        assert (answer.status, b"16 MB" in answer.read()) == (413, True)
 
 
 @pytest.mark.parametrize(

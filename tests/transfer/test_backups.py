@@ -3,19 +3,23 @@ import gzip
 import io
 import json
 import os
+import re
+import shlex
+import shutil
 import time
+from pathlib import Path
 
 import pytest
 
 from hippo.cli.exporting import receive
-from hippo.errors import HippoError, InvalidError, SetupError
+from hippo.errors import HippoError, InvalidError
 from hippo.settings import Settings
-from hippo.store.migrate import migrate
 from hippo.store.records import NewMemory
 from hippo.store.snapshot import snapshot
-from hippo.transfer.backups import back_up_before_migration, back_up_if_due, backup_status
+from hippo.transfer.backups import Backups
 from hippo.transfer.formats.write_backup import write_backup
 from tests.rig.databases import sql
+from tests.rig.waiting import eventually
 from tests.transfer.rig import client_of, counts, exported, imported, memories, records_in, texts, uploaded
 
 
@@ -35,9 +39,9 @@ async def test_one_backup_is_made_a_day_and_the_oldest_go(store, tmp_path):
     settings, folder = Settings(home=tmp_path, backups_kept=2), tmp_path / "backups"
     for day in "abc":
         await store.memories.add([NewMemory(day)])
-        await back_up_if_due(store.db, settings)
+        await Backups(store, settings).write_if_due()
         await store.memories.add([NewMemory("later")])
-        await back_up_if_due(store.db, settings)
+        await Backups(store, settings).write_if_due()
         age(folder, days=1)
     assert [held(file)[-1] for file in sorted(folder.iterdir())] == ["b", "c"]
     assert {file.stat().st_mode & 0o777 for file in folder.iterdir()} == {0o600}
@@ -46,35 +50,100 @@ async def test_one_backup_is_made_a_day_and_the_oldest_go(store, tmp_path):
 async def test_a_wiped_store_does_not_rotate_good_backups_out_and_their_age_is_a_warning(store, tmp_path):
     settings, folder = Settings(home=tmp_path, backups_kept=1), tmp_path / "backups"
     await store.memories.add([NewMemory("precious")])
-    await back_up_if_due(store.db, settings)
-    assert backup_status(settings).warning is None
+    await Backups(store, settings).write_if_due()
+    assert Backups(store, settings).status().warning is None
     age(folder, days=4)
     await store.db.rows("DELETE FROM hippo.memories")
-    await back_up_if_due(store.db, settings)
+    await Backups(store, settings).write_if_due()
     assert list(map(held, folder.iterdir())) == [["precious"]]
-    assert "4 days old" in backup_status(settings).warning
+    assert "4 days old" in Backups(store, settings).status().warning
 
 
 def test_only_an_old_home_is_warned_that_it_has_no_backup(tmp_path):
     (tmp_path / "token").touch()
-    assert backup_status(Settings(home=tmp_path)).warning is None
+    assert Backups(None, Settings(home=tmp_path)).status().warning is None
     os.utime(tmp_path / "token", (0, 0))
-    assert "no backup yet" in backup_status(Settings(home=tmp_path)).warning
+    assert "no backup yet" in Backups(None, Settings(home=tmp_path)).status().warning
 
 
-def test_a_migration_is_preceded_by_a_backup_that_restores(databases, new_daemon, hippo):
+def test_there_is_no_migration_without_its_backup(databases, new_daemon):
     url = databases.new(migrated=False)
-    asyncio.run(migrate(url, "0001"))
-    sql(url, "INSERT INTO hippo.memories (id, text) VALUES (12, 'From the first schema')")
-    [backup] = (new_daemon(database_url=url).start().home / "backups").glob("migration-*")
-    assert counts(imported(hippo, backup)) == (1, 0, 0, 0)
-    assert hippo.get("/api/memories/12")["text"] == "From the first schema"
+    sql(url, (Path(__file__).parents[1] / "fixtures/0004/dump.sql").read_text())
+    daemon = new_daemon(database_url=url)
+    (daemon.home / "backups").touch()
+    with pytest.raises(RuntimeError, match="not migrated"):
+        daemon.start()
+    assert sql(url, "TABLE hippo.alembic_version") == [("0004",)]
 
 
-async def test_there_is_no_migration_without_its_backup(store, tmp_path):
-    (tmp_path / "backups").touch()
-    with pytest.raises(SetupError, match="not migrated"):
-        await back_up_before_migration(store.db, Settings(home=tmp_path))
+def backed_up(hippo):
+    hippo.call("POST", "/api/backups")
+    return max((hippo.home / "backups").glob("manual-*"))
+
+
+def test_a_purge_reaches_the_backups_and_no_copy_brings_it_back(hippo):
+    hippo.remember("The kettle is red")
+    first = hippo.remember("The zanzibar account is overdrawn")
+    hippo.call("PATCH", f"/api/memories/{first}", {"kind": "fix"})
+    second = hippo.call("PATCH", f"/api/memories/{first}", {"text": "The zanzibar account is closed"})["id"]
+    backup, elsewhere = backed_up(hippo), exported(hippo)
+    written = backup.stat().st_mtime
+    hippo.call("DELETE", f"/api/memories/{second}", purge=True)
+    assert b"zanzibar" not in gzip.decompress(backup.read_bytes())
+    assert (held(backup), backup.stat().st_mtime) == (["The kettle is red"], written)
+    assert counts(imported(hippo, backup)) == (0, 0, 1, 0)
+    report = uploaded(hippo, "elsewhere.jsonl", elsewhere)
+    assert (counts(report), "purged" in report["notes"][0]) == ((0, 0, 3, 0), True)
+    assert b"zanzibar" not in exported(hippo)
+
+
+def test_the_purge_of_any_record_reaches_the_backups(hippo):
+    for body in ("Lives in zanzibar.", "Left zanzibar."):
+        hippo.call("PUT", "/api/entries/Dana", {"body": body})
+    todo = hippo.call("POST", "/api/todos", {"text": "Fly to zanzibar"})["id"]
+    diary = hippo.call("POST", "/api/diaries", {"diary": "We booked zanzibar."})["uid"]
+    backup = backed_up(hippo)
+    for path in ("entries/Dana", f"todos/{todo}", f"episodes/{diary}"):
+        hippo.call("DELETE", f"/api/{path}", purge=True)
+    eventually(lambda: b"zanzibar" not in gzip.decompress(backup.read_bytes()))
+    assert imported(hippo, backup)["skipped"] == []
+
+
+def test_a_backup_that_a_purge_cannot_rewrite_is_named(hippo):
+    note = hippo.remember("The zanzibar account is overdrawn")
+    backup = backed_up(hippo)
+    backup.write_bytes(backup.read_bytes()[:-9])
+    holders = hippo.call("DELETE", f"/api/memories/{note}", purge=True)["still_held_by"]
+    backup.unlink()
+    assert backup.name in holders[0]
+
+
+def test_a_vanished_store_is_an_emergency_until_one_command_restores_it(new_daemon):
+    hippo = new_daemon("backups_kept = 1\n", embedded=True).start()
+    assert hippo.get("/api/stats")["backup"]["warning"] is None
+    hippo.remember("The kettle is red")
+    rule = hippo.remember("Never deploy on a Friday")
+    hippo.call("PATCH", "/api/projects", {"name": "/early", "off": True})
+    good = backed_up(hippo)
+    hippo.call("PATCH", "/api/projects", {"name": "/late", "off": True})
+    eventually(lambda: "/late" in (hippo.home / "shim.conf").read_text())
+    hippo.stop()
+    shutil.rmtree(hippo.home / "postgres")
+    hippo.start()
+
+    told = [hippo.hook("SessionStart", source="startup")["systemMessage"] for _ in range(2)]
+    [command] = {re.search("`(hippo import .*?)`", it)[1] for it in told}
+    assert re.search(f"fail.*{re.escape(command)}", hippo.cli("doctor").stdout)
+    for project in ("/early", "/late"):
+        assert hippo.hook("UserPromptSubmit", project=project, prompt="Note to self: a secret plan") == {}
+    meanwhile = hippo.remember("The new kettle is blue")
+    assert backed_up(hippo) != good and good.exists()
+
+    assert hippo.cli(*shlex.split(command)[1:]).returncode == 0
+    assert [it["id"] for it in memories(hippo)] == [1, rule, meanwhile]
+    assert texts(hippo) == ["The kettle is red", "Never deploy on a Friday", "The new kettle is blue"]
+    assert "vanished" not in str(hippo.hook("SessionStart", source="startup"))
+    assert hippo.get("/api/stats")["backup"]["warning"] is None
 
 
 async def test_a_backup_is_of_one_moment(store):

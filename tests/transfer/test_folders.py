@@ -2,9 +2,9 @@ import os
 
 import pytest
 
+from hippo.agents.claude_code.importable import importable
 from hippo.cli.exporting import receive
 from hippo.errors import InvalidError
-from hippo.host.importable import importable
 from tests.rig.databases import sql
 from tests.transfer.rig import client_of, counts, imported, memories, write
 

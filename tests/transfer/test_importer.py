@@ -113,7 +113,7 @@ def test_undo_revives_a_memory_that_an_imported_one_had_corrected(hippo):
     second = hippo.call("PATCH", f"/api/memories/{first}", {"text": "The boat is at berth ten"})["id"]
     backup = exported(hippo)
     sql(hippo.database_url, "UPDATE hippo.memories SET superseded_by = NULL")
-    hippo.call("DELETE", f"/api/memories/{second}", purge=True)
+    sql(hippo.database_url, "DELETE FROM hippo.memories WHERE id = %s", second)
     report = uploaded(hippo, "backup.jsonl", backup)
     assert texts(hippo) == ["The boat is at berth ten"]
     hippo.call("DELETE", f"/api/imports/{report['id']}")

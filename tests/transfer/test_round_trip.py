@@ -18,16 +18,17 @@ from hippo.journal.sources import add_source
 from hippo.store import Store
 from hippo.store.database import Database
 from hippo.store.episodes import NewEpisode
-from hippo.store.imports import TABLES
 from hippo.store.records import NewMemory
+from hippo.store.rows import LEDGERS, TABLES
 from hippo.store.snapshot import snapshot
 from hippo.text import storable_json
+from hippo.transfer.batch import Run
 from hippo.transfer.driver import drive
 from hippo.transfer.files import File, Options
 from hippo.transfer.formats.detection import file_source
 from hippo.transfer.formats.write_backup import write_backup
 from hippo.transfer.formats.write_elle import write_elle
-from hippo.transfer.importer import Run, take
+from hippo.transfer.importer import take
 from hippo.transfer.report import Report
 from tests.transfer.rig import records_in
 
@@ -37,6 +38,7 @@ NOT_BACKED_UP = {
     "devices",
     "import_changes",
     "imports",
+    "notices",
     "session_state",
     "trace",
     "vectors",
@@ -225,4 +227,4 @@ async def test_every_table_is_in_the_backup_or_left_out_on_purpose(store):
     names = {
         name for (name,) in await store.db.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'hippo'")
     }
-    assert names - {it.name for it in TABLES.values()} == NOT_BACKED_UP
+    assert names - {it.name for it in TABLES.values()} - set(LEDGERS) == NOT_BACKED_UP

@@ -1,14 +1,17 @@
 """Hippo's own backup. Every version that was ever written must stay readable here."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
 
 from hippo.errors import InvalidError
 from hippo.transfer.files import File, Options
 from hippo.transfer.formats.json_stream import json_lines
+from hippo.transfer.formats.old_backups import authors_of
 from hippo.transfer.report import Parsed, Record, Skipped
 
 FORMAT = "hippo-backup"
-VERSION = 2
+VERSION = 3
 
 
 def read_backup(file: File, options: Options) -> Iterator[Parsed]:
@@ -23,6 +26,7 @@ def read_backup(file: File, options: Options) -> Iterator[Parsed]:
             "Upgrade Hippo; nothing was changed."
         )
     yield Record(file.at(1), {"type": "numbering", "last_ids": header.get("last_ids", {})})
+    authors = authors_of(records_in(file)) if header["version"] < 3 else {}
     count, number, promised = 0, 1, None
     for line in lines:
         count += 1
@@ -35,8 +39,16 @@ def read_backup(file: File, options: Options) -> Iterator[Parsed]:
         elif fields.get("type") == "end":
             count, promised = count - 1, fields.get("records")
         else:
-            yield Record(file.at(number), fields)
+            yield Record(file.at(number), fields | authors.get(str(fields.get("uid")), {}))
     if promised is None:
         yield Skipped(file.at(number), "The backup is cut short here: its last line is missing.")
     elif promised != count:
         yield Skipped(file.at(number), f"The backup should hold {promised} records, but holds {count}.")
+
+
+def records_in(backup: File) -> Iterator[dict[str, Any]]:
+    """The header and the records, as far as they can be read."""
+    with suppress(InvalidError):
+        for line in json_lines(backup):
+            if isinstance(line, tuple) and isinstance(line[1], dict):
+                yield line[1]

@@ -28,6 +28,7 @@ SPELLINGS = {
     "source": ("source",),
     "session_id": ("sessionid",),
     "forgotten_at": ("forgottenat",),
+    **{name: (name,) for name in ("quote", "until", "branch")},
 }
 """For each field, the names it goes by, the best first, in lower case and without punctuation."""
 LISTS = ("memories", "items", "results")
@@ -43,7 +44,7 @@ def read_memories(file: File, options: Options) -> Iterator[Parsed]:
     @cache
     def order_of_the_file() -> DateOrder | None:
         rows = (row[1] for row in rows_in(file) if isinstance(row, tuple) and isinstance(row[1], dict))
-        return order_shown_by(_sorted(row)[0].get("created_at") for row in rows)
+        return order_shown_by(_sorted(row)[0].get(name) for row in rows for name in ("created_at", "until"))
 
     if _holds_no_memory(file):
         raise InvalidError(f"{UNSUPPORTED} A plain memory is an object with a `text`, and it holds none.")
@@ -62,15 +63,16 @@ def names_in(value: Any, separators: str = ",;|\n") -> list[str]:
     if isinstance(value, str):
         written = value.strip()
         with suppress(ValueError, RecursionError):
-            if written.startswith("[") and isinstance(listed := json.loads(written), list):
-                return names_in(listed)
+            if written.startswith("["):
+                return names_in(json.loads(written))
         is_bracketed = written[:1] + written[-1:] in ("[]", "{}")
         value = re.split(f"[{separators}]", written[1:-1] if is_bracketed else written)
         value = [name.strip(" '\"") for name in value] if is_bracketed else value
     items = value if isinstance(value, list) else [value]
     if any(isinstance(item, dict | list) for item in items):
         raise InvalidError("Tags and aliases must be texts.")
-    return list(dict.fromkeys(name for item in items if item is not None and (name := str(item).strip())))
+    names = (str(item).strip() for item in items if item is not None)
+    return list(dict.fromkeys(filter(None, names)))
 
 
 def names_the_text(key: str) -> bool:
@@ -153,7 +155,8 @@ def _sorted(given: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     keys = {_bare(key): key for key in reversed(given)}
     known, others = {}, dict(given)
     for name, spellings in SPELLINGS.items():
-        if spelling := next((it for it in spellings if it in keys), None):
+        spelling = next((it for it in spellings if it in keys), None)
+        if spelling:
             known[name] = others.pop(keys[spelling])
     return known, {name: value for name, value in others.items() if value not in (None, "")}
 
@@ -164,19 +167,22 @@ def _memory(
     if not isinstance(given, dict):
         raise InvalidError("A memory must be an object with a `text`.")
     known, extra = _sorted(given)
-    if not isinstance(text := known.pop("text", None), str) or not text.strip():
+    text = known.pop("text", None)
+    if not isinstance(text, str) or not text.strip():
         raise InvalidError("It has no `text`, or one that is blank or not a string.")
     fields: dict[str, Any] = {name: it.strip() if isinstance(it, str) else it for name, it in known.items()}
     fields = {name: value for name, value in fields.items() if value not in (None, "")}
-    for name in ("created_at", "forgotten_at"):
-        if str(written := fields.pop(name, "")).lower() not in NO_VALUE:
-            try:
-                moment = moment_of(written, options.zone, options.dates)
-            except AmbiguousDateError:
-                moment = moment_of(written, options.zone, order())
-                first = "day" if order() == "dmy" else "month"
-                yield Remark(f"A date was read with the {first} first, as others in its file must be.")
-            fields[name] = moment.isoformat()
+    for name in ("created_at", "forgotten_at", "until"):
+        written = fields.pop(name, "")
+        if str(written).lower() in NO_VALUE:
+            continue
+        try:
+            moment = moment_of(written, options.zone, options.dates)
+        except AmbiguousDateError:
+            moment = moment_of(written, options.zone, order())
+            first = "day" if order() == "dmy" else "month"
+            yield Remark(f"A date was read with the {first} first, as others in its file must be.")
+        fields[name] = (moment.date() if name == "until" else moment).isoformat()
     fields |= _take_kind_and_when(extra)
     if "before" in fields.get("when", ()):
         fields["when"] = without_pauses(fields["when"])
@@ -193,7 +199,8 @@ def _take_kind_and_when(extra: dict[str, Any]) -> dict[str, Any]:
     for key, value in list(extra.items()):
         name = _bare(key)
         with suppress(InvalidError, ValueError, RecursionError):
-            if name == "kind" and (kind := str(value).strip().lower()) in get_args(Kind):
+            kind = str(value).strip().lower()
+            if name == "kind" and kind in get_args(Kind):
                 taken["kind"] = kind
             elif name == "when" or name.removeprefix("when") in TRIGGERS:
                 lists = value if name == "when" else {name.removeprefix("when"): value}

@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator
 from datetime import UTC, datetime
 from typing import IO, Any
 
-from hippo.core.shapes import body_of
+from hippo.core.shapes import as_one
 from hippo.journal.sources import CUSTOM_SOURCES
-from hippo.store.episodes import Fields, Kind, joined
+from hippo.store.episodes import Episode, Fields, Kind
 from hippo.store.snapshot import Snapshot
 from hippo.transfer.formats.read_elle import MAPS
 from hippo.transfer.merging import ELLE_KEY
@@ -35,20 +35,21 @@ async def write_elle(snapshot: Snapshot, file: IO[bytes]) -> None:
 
 
 async def _records(snapshot: Snapshot, kind: Kind) -> AsyncIterator[tuple[str, Fields]]:
-    """The format knows no projects, so what several hold for one day and source is joined."""
-    key = ""
-    record: Fields = {}
+    """The format has one record for a day and source, so all their captures and projects are joined."""
+    slot: list[Episode] = []
     async for episode in snapshot.episodes(kind):
-        if key != (slot := f"{episode.day.isoformat()}:{episode.source}"):
-            if key:
-                yield key, record
-            key, record = slot, {}
-        body = body_of(kind, episode.body)
-        place = {"date": episode.day.isoformat(), "source": episode.source} if kind == "entry" else {}
-        record = (joined(record, body) if record else body) | place
-        record["timestamp"] = _timestamp(episode.updated_at)
-    if key:
-        yield key, record
+        if slot and (slot[0].day, slot[0].source) != (episode.day, episode.source):
+            yield _record(as_one(slot))
+            slot = []
+        slot.append(episode)
+    if slot:
+        yield _record(as_one(slot))
+
+
+def _record(episode: Episode) -> tuple[str, Fields]:
+    place = {"date": episode.day.isoformat(), "source": episode.source} if episode.kind == "entry" else {}
+    timestamp = {"timestamp": _timestamp(episode.updated_at)}
+    return f"{episode.day.isoformat()}:{episode.source}", episode.body | place | timestamp
 
 
 def _member(key: str, value: Any, depth: int) -> bytes:

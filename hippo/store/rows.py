@@ -1,0 +1,85 @@
+"""Whole rows, as a backup holds them and an import writes them."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from hippo.store.database import Database
+
+Row: TypeAlias = dict[str, Any]
+
+
+class Table(NamedTuple):
+    name: str
+    key: str
+
+
+TABLES = {
+    "project": Table("projects", "name"),
+    "preference": Table("preferences", "key"),
+    "entry": Table("entries", "uid"),
+    "episode": Table("episodes", "uid"),
+    "memory": Table("memories", "uid"),
+    "todo": Table("todos", "uid"),
+    "revision": Table("revisions", "uid"),
+}
+"""By the type of record that each holds, in the order of a backup."""
+
+LEDGERS = ("purged",)
+"""Tables of bookkeeping. A backup carries their rows as they are, and a restore adds them."""
+
+
+class Rows:
+    """Whole rows of any table in TABLES. The keys of a row to write are column names, never a user's."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def get_many(self, type: str, keys: Sequence[object]) -> dict[Any, Row]:
+        table = TABLES[type]
+        sql = f"SELECT * FROM hippo.{table.name} WHERE {table.key} = ANY($1)"
+        return {row[table.key]: dict(row) for row in await self._db.rows(sql, keys)}
+
+    async def get(self, type: str, key: object) -> Row | None:
+        return next(iter((await self.get_many(type, [key])).values()), None)
+
+    async def insert(self, type: str, rows: Sequence[Row]) -> list[Row]:
+        """Returns the new rows. A row's `id` is kept if none of these ids is taken."""
+        table = TABLES[type].name
+        names = [f'"{name}"' for name in rows[0] if name != "id"]
+        ids = [row.get("id") for row in rows]
+        if await self._are_free(table, ids):
+            await self.reserve_ids(type, max(filter(None, ids)))
+            names.append("id")
+        sql = f"""INSERT INTO hippo.{table} ({", ".join(names)}) SELECT {", ".join(names)}
+                  FROM jsonb_populate_recordset(NULL::hippo.{table}, $1) RETURNING *"""
+        return [dict(row) for row in await self._db.rows(sql, rows)]
+
+    async def add_if_new(self, table: str, row: Row) -> None:
+        """The row has every column."""
+        sql = f"""INSERT INTO hippo.{table} SELECT * FROM jsonb_populate_record(NULL::hippo.{table}, $1)
+                  ON CONFLICT DO NOTHING"""
+        await self._db.rows(sql, row)
+
+    async def update(self, type: str, key: object, changes: Row) -> None:
+        table, names = TABLES[type], ", ".join(f'"{name}"' for name in changes)
+        sql = f"""UPDATE hippo.{table.name} SET ({names}) =
+                  (SELECT {names} FROM jsonb_populate_record(NULL::hippo.{table.name}, $2))
+                  WHERE {table.key} = $1"""
+        await self._db.rows(sql, key, changes)
+
+    async def delete(self, type: str, key: object) -> None:
+        await self._db.rows(f"DELETE FROM hippo.{TABLES[type].name} WHERE {TABLES[type].key} = $1", key)
+
+    async def reserve_ids(self, type: str, highest: int) -> None:
+        """New rows are numbered above this from now on."""
+        await self._db.rows(
+            """SELECT setval(sequence, $2)
+               FROM CAST(pg_get_serial_sequence($1, 'id') AS regclass) AS sequence
+               WHERE COALESCE(pg_sequence_last_value(sequence), 0) < $2""",
+            *(f"hippo.{TABLES[type].name}", highest),
+        )
+
+    async def _are_free(self, table: str, ids: list[int | None]) -> bool:
+        if None in ids or len(set(ids)) < len(ids):
+            return False
+        return not await self._db.rows(f"SELECT FROM hippo.{table} WHERE id = ANY($1) LIMIT 1", ids)
