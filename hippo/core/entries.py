@@ -60,7 +60,8 @@ class Entries(Owner):
 
     async def restore(self, name: str, project: str | None) -> Entry:
         """As it was when it was last deleted."""
-        if not (gone := await self._store.entries.deleted(name, project)):
+        gone = await self._store.entries.deleted(name, project)
+        if not gone:
             raise NotFoundError(f"No entry named {name!r} was deleted in {project or 'the global scope'}.")
         if await self._store.entries.by_uid(gone[0].uid):
             raise ConflictError(f"{name} was restored already. `hippo revisions` has its earlier texts.")

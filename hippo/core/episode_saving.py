@@ -65,10 +65,6 @@ async def put_episode(
     Text that this replaces is kept as a revision, if there is a `reason` to give it.
     """
     await store.episodes.lock()
-    return await put_under_lock(store, new, reason, derive=derive)
-
-
-async def put_under_lock(store: Store, new: NewEpisode, reason: str | None, *, derive: bool = True) -> Saved:
     new = _storable(new)
     old = await store.episodes.by_uid(new.uid)
     if old and old.kind != new.kind:

@@ -54,7 +54,8 @@ def number(value: Any, *, leading: bool = False) -> Any:
         return value
     written = _text(value)
     plain = _THOUSANDS.sub("", written.lower().replace("−", "-"))
-    if not (found := _NUMBER.match(plain) if leading else _NUMBER.fullmatch(plain)):
+    found = _NUMBER.match(plain) if leading else _NUMBER.fullmatch(plain)
+    if not found:
         return written or None
     sign, first, unit, last, last_unit = found.groups()
     amount = float(f"{sign or ''}{first}") * _TIMES[unit]
@@ -157,7 +158,8 @@ def _tag(value: Any) -> str:
 
 
 def _one_of(known: tuple[str, ...], value: Any) -> str:
-    return text.lower() if (text := _text(value)).lower() in known else text
+    text = _text(value)
+    return text.lower() if text.lower() in known else text
 
 
 def _flag(value: Any) -> bool:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 from functools import reduce
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 from hippo.core.episode_saving import Capture
 from hippo.core.shapes import (
@@ -57,22 +57,23 @@ def parse_capture(text: str, *, is_overheard: bool = False, today: date | None =
     A score that is off the scale is refused, or in such a reply kept as text.
     A decision's date is settled as of `today`, which is this machine's unless given.
     """
-    if len(text) > CAPTURE_CHARACTERS or len(pasted := markers.lines_of(text)) > CAPTURE_LINES:
+    pasted = markers.lines_of(text[:CAPTURE_CHARACTERS])
+    if len(text) > CAPTURE_CHARACTERS or len(pasted) > CAPTURE_LINES:
         raise TooLongError(
             f"A capture has at most {CAPTURE_CHARACTERS:,} characters in {CAPTURE_LINES:,} lines. "
             "Paste only the capture."
         )
     if is_overheard:
         pasted = _with_samples_as_text(pasted)
-    found = [it for lines, is_framed in _framed(pasted) if (it := _read(lines, is_framed))]
+    found = list(filter(None, starmap(_read, _framed(pasted))))
     if not found:
         raise InvalidError(
             "There is no capture in that text. Paste Claude's whole answer to /hibernate, "
             "with its [JOURNAL ENTRY] or [KINETIC SAVE-STATE]."
         )
-    if not (filled := [it for it in found if _is_filled_in(it)]):
+    filled = [it for place, it in enumerate(found) if _is_filled_in(it) and it not in found[:place]]
+    if not filled:
         raise InvalidError("That capture is only the blank template. Paste Claude's answer to it.")
-    filled = [it for place, it in enumerate(filled) if it not in filled[:place]]
     for capture in filled:
         if capture.save_state:
             _settle(capture.save_state, capture.unplaced, today or date.today(), is_overheard)  # noqa: DTZ011
@@ -98,7 +99,8 @@ def _settle(state: Fields, unplaced: list[str], today: date, is_overheard: bool)
 
 def _with_samples_as_text(lines: list[str]) -> list[str]:
     def has_marker(line: str) -> bool:
-        return bool(frame_heading(line) or ((it := marker_of(line, "")) and it.certainty == headings.MARKED))
+        marker = marker_of(line, "")
+        return bool(frame_heading(line) or (marker and marker.certainty == headings.MARKED))
 
     code = fenced_lines(lines, source_only=True)
     samples = {place for block in code if any(has_marker(lines[it]) for it in block) for place in block}

@@ -190,4 +190,5 @@ def _up_to(ending: re.Pattern[str], text: str, place: int) -> tuple[str, int]:
 
 
 def _end_of(skipped: re.Pattern[str], text: str, place: int) -> int:
-    return found.end() if (found := skipped.match(text, place)) else place
+    found = skipped.match(text, place)
+    return found.end() if found else place

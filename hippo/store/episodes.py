@@ -74,7 +74,6 @@ MATCHING = f"""{in_scope(1)} AND words <> '' AND ($3::text IS NULL OR kind = $3)
   AND (cardinality($4::text[]) = 0 OR source = ANY($4)) AND ($5::text IS NULL OR $5 = ANY(tags))
   AND {holds_all("words", 6)}
   AND day BETWEEN COALESCE($7::date, '-infinity') AND COALESCE($8::date, 'infinity')"""
-AUTOMATIC = "COALESCE(body -> 'auto_generated' = 'true', FALSE)"
 SCORED = "kind = 'save_state' AND jsonb_typeof(body #> '{metrics,shockScore}') = 'number'"
 NEWEST_FIRST = "day DESC, CASE kind WHEN 'diary' THEN created_at ELSE updated_at END DESC, id DESC"
 
@@ -86,14 +85,6 @@ class Episodes:
     async def lock(self) -> None:
         """Until this transaction ends, other writers of episodes wait. They are few and quick."""
         await self._db.rows("SELECT pg_advisory_xact_lock(hashtext('hippo.episodes'))")
-
-    async def lock_diary(self, uid: UUID) -> None:
-        """As `lock`, for a transaction that writes this diary alone. Those of other diaries go on."""
-        await self._db.rows(
-            """SELECT pg_advisory_xact_lock_shared(hashtext('hippo.episodes')),
-                      pg_advisory_xact_lock(hashtext('hippo.diary'), hashtext($1))""",
-            str(uid),
-        )
 
     async def by_uid(self, uid: UUID) -> Episode | None:
         return await self._db.one(Episode, f"SELECT {EPISODE} FROM hippo.episodes WHERE uid = $1", uid)
@@ -117,18 +108,6 @@ class Episodes:
     async def diaries_of(self, session_id: str) -> list[Episode]:
         sql = f"SELECT {EPISODE} FROM hippo.episodes WHERE session_id = $1 AND kind = 'diary' ORDER BY id"
         return await self._db.all(Episode, sql, session_id)
-
-    async def written_since(self, project: str | None, source: str, since: float) -> list[Episode]:
-        """The diaries that someone wrote after that Unix time, the newest first."""
-        sql = f"""SELECT {EPISODE} FROM hippo.episodes WHERE project = $1 AND kind = 'diary' AND source = $2
-                  AND created_at > to_timestamp($3) AND NOT {AUTOMATIC} ORDER BY created_at DESC LIMIT 20"""
-        return await self._db.all(Episode, sql, project, source, since)
-
-    async def latest_diaries(self, which: Filter, *, automatic: bool, limit: int) -> list[Episode]:
-        sql = f"""SELECT {EPISODE} FROM hippo.episodes JOIN (
-                    SELECT id FROM hippo.episodes WHERE {MATCHING} AND kind = 'diary' AND {AUTOMATIC} = $9
-                    ORDER BY {NEWEST_FIRST} LIMIT $10) AS latest USING (id) ORDER BY {NEWEST_FIRST}"""
-        return await self._db.all(Episode, sql, *which.arguments, automatic, limit)
 
     async def next_scored(self, day: date, project: str | None, after_id: int | None) -> list[Episode]:
         """Each source's next save-states with a shock score. With no id, they follow all of that day."""
@@ -226,12 +205,13 @@ class Episodes:
         if gone:
             await self._db.rows("DELETE FROM hippo.memories WHERE id = ANY($1)", gone)
         memories = Memories(self._db)
-        changed = [
-            await memories.update(old.id, project=new.project, tags=new.tags)
-            for new in wanted
-            if (old := held.get(new.uid)) and (old.project, old.tags) != (new.project, new.tags)
-        ]
-        if fresh := [memory for memory in wanted if memory.uid not in held]:
+        changed = []
+        for new in wanted:
+            old = held.get(new.uid)
+            if old and (old.project, old.tags) != (new.project, new.tags):
+                changed.append(await memories.update(old.id, project=new.project, tags=new.tags))
+        fresh = [memory for memory in wanted if memory.uid not in held]
+        if fresh:
             changed += await memories.add(fresh)
         return gone + [memory.id for memory in changed]
 
@@ -259,8 +239,8 @@ def texts_in(value: Any) -> Iterator[str]:
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from texts_in(item)
-    elif value is not None and not isinstance(value, bool) and (text := str(value)):
-        yield text
+    elif value is not None and value != "" and not isinstance(value, bool):
+        yield str(value)
 
 
 def _tag_keys(body: Fields) -> list[str]:
