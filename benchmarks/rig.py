@@ -52,10 +52,11 @@ class Daemon:
         self.program = [sys.executable, "-P", "-m", "hippo"]
         self.process: subprocess.Popen[bytes] | None = None
         self.http = httpx.Client(base_url=self.url, timeout=300, trust_env=False)
-        inherited = ("HIPPO_", "CLAUDE", "ANTHROPIC", "XDG_", "DBUS_")
+        inherited = ("HIPPO_", "CLAUDE", "ANTHROPIC", "CODEX", "OPENAI", "XDG_", "DBUS_")
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(inherited)} | {
             "HOME": str(folder),
             "CLAUDE_CONFIG_DIR": str(folder / "claude"),
+            "CODEX_HOME": str(folder / "codex"),
             "HIPPO_HOME": str(self.home),
             "HIPPO_CACHE": str(cache_dir()),
             "HIPPO_PORT": str(self.port),

@@ -11,7 +11,6 @@ from hippo import hook_shims
 from hippo.errors import InvalidError
 from hippo.hook_shims.common import Shim
 from hippo.host.checks import Check
-from hippo.host.home import shim_folder
 
 if TYPE_CHECKING:
     from hippo.settings import Settings
@@ -42,11 +41,11 @@ class Agent:
 
     def part(self, module: str) -> Any:
         """A module of its folder. Each is loaded only by the command that needs it."""
-        return import_module(f"hippo.agents.{shim_folder(self.name)}.{module}")
+        return import_module(f"hippo.agents.{hook_shims.folder_of(self.name)}.{module}")
 
     @cached_property
     def shim(self) -> Shim:
-        return cast(Shim, import_module(f"hippo.hook_shims.{shim_folder(self.name)}").SHIM)
+        return hook_shims.shim_of(self.name)
 
     @property
     def installer(self) -> Installer:

@@ -10,8 +10,9 @@ from typing import Any
 
 from hippo.errors import SetupError
 from hippo.files import replacing, write_atomically
+from hippo.hook_shims import folder_of
 from hippo.hook_shims.common import Shim
-from hippo.host.home import PROGRAM, shim_folder, shipped_shims
+from hippo.host.home import PROGRAM, shipped_shims
 
 OUR_SKILL = "<!-- Written by `hippo install`. Remove this line to keep your own changes. -->"
 MCP_ARGUMENTS = [*PROGRAM[1:], "mcp"]
@@ -80,7 +81,7 @@ def remove_skills(shim: Shim, folder: Path) -> None:
 
 
 def _skills(shim: Shim, folder: Path) -> Iterator[tuple[Path, Path]]:
-    for owner in ("common", shim_folder(shim.NAME)):
+    for owner in ("common", folder_of(shim.NAME)):
         for source in sorted((shipped_shims() / owner).glob("skills/*/SKILL.md")):
             yield source, folder / source.parent.name / source.name
 

@@ -13,9 +13,10 @@ from pathlib import Path
 from hippo.agents.config_files import Document, read_json
 from hippo.client import Client
 from hippo.errors import HippoError
+from hippo.hook_shims import folder_of
 from hippo.hook_shims.common import SHOWN_EVENTS, Shim
 from hippo.host.checks import Check
-from hippo.host.home import shim_command, shim_folder, shim_is_current
+from hippo.host.home import shim_command, shim_is_current
 from hippo.settings import Settings
 
 CANNOT_RUN = (
@@ -33,7 +34,7 @@ def hook_command(shim: Shim, home: Path, event: str, python: Path | None = None)
     usual = shim_command(home, agent=shim.NAME)
     if python:
         usual[0] = str(python)
-    fallback = ["/bin/sh", str(home / "shim/common/find_python.sh"), shim_folder(shim.NAME), str(home)]
+    fallback = ["/bin/sh", str(home / "shim/common/find_python.sh"), folder_of(shim.NAME), str(home)]
     last_resort = ["true"]
     if shim.EVENTS[event] in SHOWN_EVENTS:
         last_resort = ["echo", json.dumps({"systemMessage": CANNOT_RUN})]
@@ -140,6 +141,7 @@ def _send_a_hook(settings: Settings, event: str, command: str) -> str | None:
             ["/bin/sh", "-c", command],
             input=json.dumps({**hook, "is_trial": True}),
             env=env,
+            cwd="/",
             capture_output=True,
             text=True,
             timeout=TIMEOUT_SECONDS,

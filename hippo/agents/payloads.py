@@ -107,7 +107,7 @@ def background_of(shim: Shim, event: Event, payload: dict[str, Any], told: dict[
     if not (isinstance(seconds, int | float) and 0 <= seconds < 1e9):
         seconds = None
     return Background(
-        prompt_id=str(payload.get("prompt_id") or "")[: limits.NAME_CHARACTERS],
+        prompt_id=str(payload.get(shim.TURN_ID) or "")[: limits.NAME_CHARACTERS],
         prompt_digest=digest,
         schedules=schedules,
         rewound=tuple(filter(None, told.get("rewound", "").split(","))),

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hippo.files import locked, private_folder, write_atomically
-from hippo.hook_shims import USUAL_AGENT
+from hippo.hook_shims import USUAL_AGENT, folder_of
 from hippo.text import new_token
 
 if TYPE_CHECKING:
@@ -83,10 +83,6 @@ def shipped_shims() -> Path:
     return Path(str(files("hippo.hook_shims")))
 
 
-def shim_folder(agent: str) -> str:
-    return agent.replace("-", "_")
-
-
 def shim_is_current(home: Path) -> bool:
     return _shim_code(shipped_shims()) == _shim_code(home / "shim")
 
@@ -102,6 +98,6 @@ def remove_shim(home: Path) -> None:
 
 def shim_command(home: Path, *, installed: bool = True, agent: str = USUAL_AGENT) -> list[str]:
     shims = home / "shim" if installed else shipped_shims()
-    script = shims / shim_folder(agent) / "hippo_hook.py"
+    script = shims / folder_of(agent) / "hippo_hook.py"
     # The interpreter itself, not the virtual environment's link to it, which an upgrade may remove.
     return [os.path.realpath(sys.executable), "-I", "-S", str(script), str(home)]

@@ -28,6 +28,7 @@ class ClaudeCode(Shim):
         **dict.fromkeys(("Agent", "Task"), "delegate"),
         "Read": "read",
     }
+    VARIABLE = "CLAUDECODE"
     USUAL_SUBAGENT = "general-purpose"
 
     def launched_in(self) -> str:

@@ -10,7 +10,7 @@ import sys
 if __name__ == "__main__":
     parent, shims, agent, _ = __file__.rsplit("/", 3)
     sys.path.append(parent)
-    shim = __import__(f"{shims}.{agent}", fromlist=["SHIM"]).SHIM
+    shim = __import__(shims).shim_of(agent)
     try:
         shim.main(sys.argv[1:])
     finally:

@@ -2,6 +2,8 @@
 
 import posix
 
+from ..common import peek
+
 CHUNK_BYTES = 65_536
 # A prompt is being waited for. What its look does not reach, the look at the end of its turn does.
 BYTES_AT_A_PROMPT = 4 * CHUNK_BYTES
@@ -15,33 +17,35 @@ def changes_of_context(event: str, payload: "dict[str, object]") -> "dict[str, s
         with open(str(payload["transcript_path"]), "rb", buffering=0) as file:
             if event == "session_start" and payload.get("source") == "fork":
                 origin = file.read(16 * CHUNK_BYTES).partition(b'"forkedFrom":')[2]
-                return {"Forked-From": _field(origin, b"sessionId").decode()}
+                return {"Forked-From": peek(origin, b"sessionId")}
             if event in ("prompt", "before_tool", "reply"):
                 reach = BYTES_AT_A_PROMPT if event == "prompt" else BYTES_OTHERWISE
-                return {"Rewound": b",".join(_dropped_turns(file.fileno(), reach)[:MOST_TURNS]).decode()}
+                return {"Rewound": ",".join(_dropped_turns(file.fileno(), reach)[:MOST_TURNS])}
     except (OSError, ValueError):
         pass
     return {}
 
 
-def _dropped_turns(file: int, reach: int) -> "list[bytes]":
+def _dropped_turns(file: int, reach: int) -> "list[str]":
     """Each row names its parent. Follow them into the turn before the last, noting those passed by."""
-    wanted, live, passed, dropped = b"", set(), set(), set()
+    wanted, live, passed, dropped = "", set(), set(), set()
     for row in _rows_backwards(file, reach):
         if b'"parentUuid":' not in row or b'"isSidechain":true' in row:
             continue
-        turn = {_field(row, b"promptId")} - {b""}
-        if wanted and wanted != _field(row[row.rfind(b'"uuid":') :], b"uuid"):
+        turn = {peek(row, b"promptId")} - {""}
+        if wanted and wanted != peek(row[row.rfind(b'"uuid":') :], b"uuid"):
             passed |= turn
             continue
         # Only finding the parent proves that what lay between is off the line.
         live |= turn
         dropped |= passed
-        wanted = _field(row, b"parentUuid")
+        wanted = peek(row, b"parentUuid")
         if len(live) > 1 or not (wanted or turn):
             break
-        wanted = wanted or b"the start"
-    return sorted((passed if wanted == b"the start" else dropped) - live)
+        wanted = wanted or "the start"
+    if wanted == "the start":
+        dropped = passed
+    return sorted(dropped - live)
 
 
 def _rows_backwards(file: int, reach: int):  # type: ignore[no-untyped-def]  # Its type would cost an import.
@@ -54,11 +58,3 @@ def _rows_backwards(file: int, reach: int):  # type: ignore[no-untyped-def]  # I
         end = start
     if not limit:
         yield unfinished
-
-
-def _field(row: bytes, name: bytes) -> bytes:
-    """A short string, without parsing. Within a string quotation marks are escaped, so only keys match."""
-    key = b'"%b":' % name
-    at = row.find(key)
-    value = row[at + len(key) : at + len(key) + 210].lstrip() if at >= 0 else b""
-    return value[1:].partition(b'"')[0] if value.startswith(b'"') else b""

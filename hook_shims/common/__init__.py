@@ -26,6 +26,9 @@ class Shim:
     """Hippo's name for each of the agent's hooks."""
     ACTIONS: "dict[str, str]"
     """What each of its tools does: run, read, search, edit or delegate."""
+    VARIABLE: str
+    """It is set in the environment of the commands that the agent runs."""
+    TURN_ID = "prompt_id"
     USUAL_SUBAGENT = ""
     """The type of a subagent whose call names none."""
 
@@ -67,11 +70,11 @@ class Shim:
             return deliver_in_background(arguments[0])
         body = b"".join(iter(lambda: posix.read(0, 1 << 20), b""))
         head, _, tool_input = body.partition(b'"tool_input"')
-        event = self.EVENTS.get(_peek(head, b"hook_event_name"), "")
+        event = self.EVENTS.get(peek(head, b"hook_event_name"), "")
         if setting("HIPPO_OFF").lower() not in ("", "0", "false", "no"):
-            return _mark_as_off(home, _peek(head, b"session_id"))
+            return _mark_as_off(home, peek(head, b"session_id"))
         pauses = read(f"{home}/{PAUSES}")
-        is_command = event == "before_tool" and self.ACTIONS.get(_peek(head, b"tool_name")) == "run"
+        is_command = event == "before_tool" and self.ACTIONS.get(peek(head, b"tool_name")) == "run"
         if is_command and pauses and not near_pauses(pauses, tool_input):
             return None
         try:
@@ -103,11 +106,11 @@ def _home(arguments: "list[str]") -> str:
     return setting("HOME") + home[1:] if home.startswith("~/") else home
 
 
-def _peek(document: bytes, key: bytes) -> str:
+def peek(document: bytes, key: bytes) -> str:
     """A short string of unparsed JSON. Within a string quotation marks are escaped, so only a key matches."""
-    at = document.find(b'"%b"' % key)
-    pieces = document[at : at + 300].split(b'"', 4) if at >= 0 else []
-    return pieces[3].decode(errors="replace") if len(pieces) > 4 else ""
+    at = document.find(b'"%b":' % key)
+    value = document[at + len(key) + 3 : at + 300].lstrip() if at >= 0 else b""
+    return value[1:].partition(b'"')[0].decode(errors="replace") if value.startswith(b'"') else ""
 
 
 def _mark_as_off(home: str, session: str) -> None:

@@ -13,7 +13,7 @@ from .speakers import Speech, digest, schedules_in, without_private
 
 PROMPT, REPLY, SUMMARY = "prompt", "last_assistant_message", "compact_summary"
 KEPT = (
-    *("session_id", "agent_id", "agent_type", "cwd", "hook_event_name", "prompt_id"),
+    *("session_id", "agent_id", "agent_type", "cwd", "hook_event_name"),
     *("source", "reason", "trigger", "stop_hook_active", "seconds_since_last_response"),
 )
 CAPTURES = (r"session[\W_]{1,6}capture", r"kinetic[\W_]{1,6}save", r"journal[\W_]{1,6}entry")
@@ -88,7 +88,7 @@ class Contents:
         return is_own_reply and any(re.search(form, folded(own)) for form in forms)
 
     def _without_words(self) -> dict[str, object]:
-        kept = {name: value for name, value in self.payload.items() if name in KEPT}
+        kept = {name: value for name, value in self.payload.items() if name in (*KEPT, self._shim.TURN_ID)}
         crons = self.payload.get("session_crons")
         if isinstance(crons, list):
             kept["session_crons"] = [{"prompt_digest": it} for it in schedules_in(crons)]
