@@ -4,6 +4,7 @@ from .common import Shim, setting
 
 AGENTS = {
     "claude-code": "Claude Code",
+    "codex": "Codex",
 }
 """Each agent's name and label."""
 USUAL_AGENT = "claude-code"

@@ -9,8 +9,9 @@ import subprocess
 from collections.abc import Callable
 from copy import deepcopy
 from pathlib import Path
+from typing import Any
 
-from hippo.agents.config_files import Document, read_json
+from hippo.agents.config_files import Document, is_our_server, read_json
 from hippo.client import Client
 from hippo.errors import HippoError
 from hippo.hook_shims import folder_of
@@ -114,9 +115,10 @@ def check_hooks(shim: Shim, file: Path, settings: Settings, add_hooks: Callable[
     return Check("hooks", "ok", str(file))
 
 
-def check_server(shim: Shim, file: Path, program: str | None) -> Check:
-    if program is None:
+def check_server(shim: Shim, file: Path, server: Any) -> Check:
+    if not is_our_server(server):
         return Check("mcp", "warn", f"The MCP server is not registered in {file}.", reinstall(shim))
+    program = str(server.get("command"))
     if not shutil.which(program):
         return Check("mcp", "fail", f"{program} is gone, so the MCP server cannot start.", reinstall(shim))
     return Check("mcp", "ok", str(file))

@@ -1,1 +1,1 @@
-"""Claude Code: its payloads, files and transcripts."""
+"""Claude Code: its files and transcripts."""

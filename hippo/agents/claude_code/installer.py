@@ -39,7 +39,7 @@ def check_readable() -> None:
 
 
 def is_installed() -> bool:
-    return hook_entries.has_hooks(settings_file()) or _mcp_program() is not None
+    return hook_entries.has_hooks(settings_file()) or is_our_server(_server())
 
 
 def install(settings: Settings, ask: Callable[[str], bool]) -> Iterator[str]:
@@ -47,7 +47,7 @@ def install(settings: Settings, ask: Callable[[str], bool]) -> Iterator[str]:
         yield from remembrance.offer_move(config_dir(), ask)
     edit_json(mcp_file(), partial(_add_server, settings.home))
     changes: list[Callable[[Document], None]] = [partial(_add_hooks, settings.home)]
-    if _mcp_program():
+    if is_our_server(_server()):
         changes.append(_allow_tools)
     else:
         yield f"{mcp_file()} has another MCP server named hippo, so ours was not registered."
@@ -61,7 +61,7 @@ def install(settings: Settings, ask: Callable[[str], bool]) -> Iterator[str]:
 
 def uninstall() -> None:
     changes: list[Callable[[Document], None]] = [hook_entries.remove_hooks]
-    if _mcp_program():
+    if is_our_server(_server()):
         changes.append(_disallow_tools)
     edit_json(settings_file(), *changes)
     edit_json(mcp_file(), _remove_server)
@@ -77,7 +77,7 @@ def checks(settings: Settings) -> Iterator[Check]:
     if remembrance.is_in(config_dir()):
         detail = "remembrance is installed too: two briefings, and its /diary."
         yield Check("others", "warn", detail, "`hippo install`, in a terminal, offers the move.")
-    yield hook_entries.check_server(SHIM, mcp_file(), _mcp_program())
+    yield hook_entries.check_server(SHIM, mcp_file(), _server())
 
 
 def _add_hooks(home: Path, settings: Document) -> None:
@@ -92,10 +92,8 @@ def _add_hooks(home: Path, settings: Document) -> None:
             del hook["timeout"]
 
 
-def _mcp_program() -> str | None:
-    """None if our server is not registered."""
-    server = read_json(mcp_file()).get("mcpServers", {}).get("hippo")
-    return str(server.get("command")) if is_our_server(server) else None
+def _server() -> object:
+    return read_json(mcp_file()).get("mcpServers", {}).get("hippo")
 
 
 def _add_server(home: Path, config: Document) -> None:
