@@ -22,18 +22,17 @@ ProjectName = Annotated[str | None, typer.Argument(help="This folder's, if left 
 def list_projects(as_json: AsJson = False) -> None:
     """Show every project. This folder's is starred."""
     found, here = Client().get("/api/projects"), chosen_project(None)
-    lines = (
-        f"{'*' if it['name'] == here else ' '} {it['name']}: "
-        + (f"merged into {it['merged_into']}" if it["merged_into"] else f"{it['records']:,} records")
-        + " (off)" * it["off"]
-        for it in found["items"]
-    )
+    lines = []
+    for it in found["items"]:
+        star = "*" if it["name"] == here else " "
+        state = f"merged into {it['merged_into']}" if it["merged_into"] else f"{it['records']:,} records"
+        lines.append(f"{star} {it['name']}: {state}{' (off)' if it['off'] else ''}")
     show(found, as_json, lines, "No projects yet.")
 
 
 @project.command()
 def merge(old: str, new: ProjectName = None) -> None:
-    """Move all that one project holds into another, as after a remote was added or renamed."""
+    """Move all that one project holds into another."""
     merged = Client().call("POST", "/api/projects/merge", {"old": old, "new": chosen_project(new)})
     say(f"{merged['old']} is now part of {merged['new']}.")
 
@@ -57,7 +56,7 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Make a token for another machine. It is shown this once."""
-    added = Client().call("POST", "/api/devices", {"name": name} | ({"limited": True} if limited else {}))
+    added = Client().call("POST", "/api/devices", {"name": name, "limited": limited})
     show(added, as_json, [added["token"]])
 
 
@@ -66,7 +65,7 @@ def list_devices(as_json: AsJson = False) -> None:
     """Show the machines that have a token."""
     found = Client().get("/api/devices")
     lines = (
-        f"{it['name']} (since {local_time(it['created_at'])})" + ", limited" * it.get("limited", False)
+        f"{it['name']} (since {local_time(it['created_at'])}){', limited' if it['limited'] else ''}"
         for it in found["items"]
     )
     show(found, as_json, lines, "No devices.")

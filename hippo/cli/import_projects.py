@@ -38,7 +38,8 @@ class ProjectFinder:
         with suppress(OSError, ValueError):
             others = [it for it in Path(folder).parent.iterdir() if it.is_dir() and it.name[0] != "."]
             is_among_worktrees = os.path.isabs(folder) and all((it / ".git").is_file() for it in others)
-            if is_among_worktrees and len(projects := {project_of(str(it)) for it in others}) == 1:
+            projects = {project_of(str(other)) for other in others} if is_among_worktrees else set()
+            if len(projects) == 1:
                 self.remarks.append(f"{folder} is gone. It was taken for a worktree of {min(projects)}.")
                 return projects.pop()
         self.remarks.append(

@@ -63,7 +63,8 @@ def _following_renames(
     new: list[Record] = []
     for item in parsed:
         if isinstance(item, Record) and item.fields["type"] == "entry":
-            seen |= (keys := {item.fields.get("uid", ""), name_key(item.fields["name"])})
+            keys = {item.fields.get("uid", ""), name_key(item.fields["name"])}
+            seen |= keys
             if earlier and not keys & known:
                 new.append(item)
                 continue

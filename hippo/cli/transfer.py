@@ -1,9 +1,7 @@
 """import, imports, export and backup."""
 
-import json
 import sys
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -51,6 +49,7 @@ def import_(
     if not source:
         raise typer.BadParameter("Name a file, a folder or a Pond's URL.")
 
+    from pydantic_core import to_jsonable_python
     from rich.console import Console
     from tzlocal import get_localzone
 
@@ -65,7 +64,8 @@ def import_(
         def progress(so_far: Report) -> None:
             nonlocal sent
             status.update(_counts(so_far))
-            if (sent := sent + 1) % 20 == 0 and not console.is_terminal:
+            sent += 1
+            if sent % 20 == 0 and not console.is_terminal:
                 print(_counts(so_far), file=sys.stderr)
 
         try:
@@ -77,7 +77,7 @@ def import_(
             if sent and not dry_run:
                 raise HippoError(f"{error} The same command continues this import.") from None
             raise
-    show(json.loads(json.dumps(asdict(report), default=_iso)), as_json, _lines(report))
+    show(to_jsonable_python(report), as_json, _lines(report))
     if report.skipped:
         raise typer.Exit(SOME_SKIPPED)
 
@@ -121,10 +121,6 @@ def _undo(client: Client, number: str, as_json: bool) -> None:
     show(undone, as_json, lines + [f"Kept, because it was edited since: {it}" for it in undone["kept"]])
 
 
-def _iso(value: Any) -> str:
-    return str(value.isoformat() if hasattr(value, "isoformat") else value)
-
-
 def _counts(report: Report) -> str:
     return (
         f"{report.added:,} added, {report.updated:,} updated, {report.unchanged:,} unchanged, "
@@ -143,6 +139,8 @@ def _lines(report: Report) -> Iterator[str]:
 
 
 def _import_line(it: dict[str, Any]) -> str:
-    state = " (undone)" if it["undone_at"] else "" if it["finished_at"] else " (not finished)"
+    state = "" if it["finished_at"] else " (not finished)"
+    if it["undone_at"]:
+        state = " (undone)"
     counts = f"{it['added']:,} added, {it['updated']:,} updated"
     return f"{it['id']:>3}  {local_time(it['started_at'])}  {it['source']} as {it['format']}: {counts}{state}"

@@ -46,7 +46,8 @@ def with_spool_cleared(home: Path, records: Sequence[Record], erasure: Erasure) 
     for file in (*spool.glob("*.receipt"), *spool.glob("*.warning")):
         with suppress(OSError):
             lines = file.read_text(errors="replace").split("\n")
-            if not (others := [line for line in lines if not any(_tells_of(it, line) for it in records)]):
+            others = [line for line in lines if not any(_tells_of(it, line) for it in records)]
+            if not others:
                 file.unlink()
             elif others != lines:
                 write_atomically(file, "\n".join(others))

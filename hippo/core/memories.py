@@ -7,7 +7,9 @@ from typing import Any
 
 from hippo.core.episode_saving import correct_piece
 from hippo.core.erasing import erase
+from hippo.core.overheard import link_retellings
 from hippo.core.subjects import Subject, subject_named
+from hippo.core.validity import side_branch
 from hippo.core.writer import Owner, checked
 from hippo.errors import ConflictError, InvalidError, NotFoundError
 from hippo.frame import without_injections
@@ -16,6 +18,7 @@ from hippo.store.erasing import Erasure
 from hippo.store.records import (
     CORRECTION,
     EVERYWHERE,
+    SESSION,
     USER,
     Author,
     Memory,
@@ -98,6 +101,7 @@ class Memories(Owner):
     async def take_back(self, memory_id: int) -> list[int]:
         """Forget a correction, and let what it corrected stand again. Returns the id of that."""
         async with self._change() as touched:
+            await link_retellings(self._store, await self._locked(memory_id))
             await self._store.memories.forget(memory_id)
             earlier = await self._store.memories.reinstate(memory_id)
             touched += [memory_id, *earlier]
@@ -109,6 +113,7 @@ class Memories(Owner):
             if not scope.sees(memory.project):
                 raise NotFoundError(f"There is no memory m{memory_id} in this project.")
             touched.append(memory.id)
+            await link_retellings(self._store, memory)
             return await self._store.memories.forget(memory.id, at)
 
     async def restore(self, memory_id: int) -> Memory:
@@ -122,7 +127,9 @@ class Memories(Owner):
         """Erase it and its earlier versions for good. Returns them too."""
         async with self._change() as touched:
             versions = await self._store.memories.history(memory_id)
-            touched += [version.id for version in versions]
+            for version in versions:
+                touched.append(version.id)
+                await link_retellings(self._store, version)
             return versions, await erase(self._store, versions, self._store.memories.purge(memory_id))
 
     async def about(self, words: str, scope: Scope) -> Subject:
@@ -154,6 +161,8 @@ class Memories(Owner):
         return memory
 
     def _accepted(self, new: NewMemory) -> NewMemory:
+        if new.source != SESSION:
+            new = replace(new, written_on=side_branch(new.written_on) if new.project else None)
         return replace(new, text=own_words(checked(new.text, "memory")), project=self._writable(new.project))
 
 
@@ -198,6 +207,7 @@ def _next_version(old: Memory, wanted: Memory, now: datetime | None) -> NewMemor
 
 
 def own_words(text: str) -> str:
-    if not (words := without_injections(text)).strip():
+    words = without_injections(text)
+    if not words.strip():
         raise InvalidError("That text is only Hippo's own recollections quoted back.")
     return words

@@ -75,11 +75,13 @@ def start(settings: "Settings") -> str:
     # The daemon about to start takes its address from the settings, whatever the last one used.
     client = Client(settings.model_copy(update={"url": settings.local_url}), timeout=5)
     began = time.monotonic()
-    while not ((is_running := running_pid(settings.home) is not None) and client.health()):
+    while running_pid(settings.home) is None or not client.health():
         waited = time.monotonic() - began
         has_ended = child.poll() is not None if child else waited > APPEAR_SECONDS
-        if not is_running and ((cause := last_failure(settings, logged)) or has_ended):
-            raise SetupError(cause or f"The daemon did not start. See {log_file(settings.home)}.")
+        if running_pid(settings.home) is None:
+            cause = last_failure(settings, logged)
+            if cause or has_ended:
+                raise SetupError(cause or f"The daemon did not start. See {log_file(settings.home)}.")
         if waited > (START_SECONDS if child else APPEAR_SECONDS * 2):
             raise SetupError("The daemon runs but does not answer. Try `hippo restart`, or `hippo doctor`.")
         time.sleep(0.05)
@@ -92,10 +94,14 @@ def stop(home: Path) -> bool:
     service_for(home).disable()
     for ending in (signal.SIGTERM, signal.SIGKILL):
         until, signalled = time.monotonic() + STOP_SECONDS, 0
-        while (pid := running_pid(home)) is not None and time.monotonic() < until:
+        while time.monotonic() < until:
+            pid = running_pid(home)
+            if pid is None:
+                break
             if pid and pid != signalled:
+                signalled = pid
                 with suppress(ProcessLookupError):
-                    os.kill(signalled := pid, ending)
+                    os.kill(pid, ending)
                     os.kill(pid, signal.SIGCONT)
             time.sleep(0.05)
     return was_running

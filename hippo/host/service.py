@@ -9,7 +9,6 @@ import subprocess
 import sys
 from importlib.resources import files
 from pathlib import Path
-from typing import Protocol
 
 from platformdirs import user_config_path, user_data_path
 
@@ -22,22 +21,8 @@ SERVE = [*PROGRAM, "serve", "--quiet"]
 CLIENT_VARIABLES = ("HIPPO_URL", "HIPPO_TOKEN", "HIPPO_OFF")
 
 
-class Service(Protocol):
-    name: str
-
-    def enable(self) -> None:
-        """From now on the daemon comes back by itself."""
-
-    def launch(self) -> subprocess.Popen[bytes] | None:
-        """Start it now. Returns the process if it is our own child."""
-
-    def disable(self) -> None:
-        """From now on a daemon that ends stays ended."""
-
-    def is_enabled(self) -> bool: ...
-
-
-def service_for(home: Path) -> Service:
+def service_for(home: Path) -> "Launchd | Systemd | StartedByShim":
+    """After `enable` the daemon comes back by itself. `launch` returns the process if it is our own child."""
     # A service manager knows one Hippo: the one in the default home of the user's real home folder.
     is_usual = home == user_data_path("hippo") and str(Path.home()) == pwd.getpwuid(os.getuid()).pw_dir
     if is_usual and sys.platform == "darwin":

@@ -1,8 +1,8 @@
 """The parameters that many routes take."""
 
-import re
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, tzinfo
 from typing import Annotated
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -12,8 +12,6 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from hippo import limits
 from hippo.http.services import Services
 from hippo.store.records import CLAUDE, USER, Author, Scope
-
-_OFFSET = re.compile(r"([+-])([01]\d):?([0-5]\d)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +34,12 @@ async def services_of(request: Request) -> Services:
 async def zone_of(request: Request) -> tzinfo:
     """The user's time zone from X-Hippo-Timezone, by name or as an offset. Else the daemon's."""
     name = request.headers.get("x-hippo-timezone", "")
-    if offset := _OFFSET.fullmatch(name):
-        return timezone(int(f"{offset[1]}1") * timedelta(hours=int(offset[2]), minutes=int(offset[3])))
-    try:
-        return ZoneInfo(name) if name else (await services_of(request)).zone
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        return (await services_of(request)).zone
+    with suppress(ZoneInfoNotFoundError, ValueError, OSError):
+        if name.startswith(("+", "-")):
+            return datetime.strptime(name, "%z").tzinfo or UTC
+        if name:
+            return ZoneInfo(name)
+    return (await services_of(request)).zone
 
 
 async def _author(request: Request) -> Author:

@@ -30,7 +30,7 @@ LIBPQ_ONLY = (
 
 
 def arguments_for(url: str, application: str) -> dict[str, Any]:
-    """What asyncpg needs to connect."""
+    """asyncpg reads the rest of the URL itself, but none of these options."""
     address, _, query = url.partition("?")
     given = {name: value for name, value in parse_qsl(query) if name not in LIBPQ_ONLY}
     arguments: dict[str, Any] = {"server_settings": {"application_name": application}}
@@ -55,17 +55,16 @@ def arguments_for(url: str, application: str) -> dict[str, Any]:
 async def refuse_if_unfit(url: str) -> None:
     connection = await _plain_connection(url)
     try:
-        if (major := connection.get_server_version().major) < OLDEST_POSTGRES:
+        major, encoding = connection.get_server_version().major, connection.get_settings().server_encoding
+        if major < OLDEST_POSTGRES:
             raise SetupError(f"That is Postgres {major}. Hippo needs {OLDEST_POSTGRES} or later.")
-        if (encoding := connection.get_settings().server_encoding) != "UTF8":
+        if encoding != "UTF8":
             raise SetupError(
                 f"The database's encoding is {encoding}, which cannot hold all that people write. Use one "
                 "made with `createdb --encoding UTF8 --locale C --template template0`. "
                 "`pg_dump --schema hippo` carries over what Hippo has stored."
             )
-        # A pooler makes up the process id that it announces.
-        is_direct = f"SELECT WHERE pg_backend_pid() = {connection.get_server_pid()}"
-        if await connection.execute(is_direct) != "SELECT 1" and not await _hears_others(connection, url):
+        if not await _hears_others(connection, url):
             raise SetupError(
                 "The database URL leads to a pooler, such as PgBouncer, in transaction or statement mode. "
                 "Hippo needs LISTEN and prepared statements: use the direct address, or session mode."

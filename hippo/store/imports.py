@@ -7,7 +7,7 @@ from uuid import UUID
 
 from hippo.errors import NotFoundError
 from hippo.store.database import Database
-from hippo.store.records import Page, columns
+from hippo.store.records import SESSION, Page, columns
 from hippo.store.rows import Row
 from hippo.store.rows import Rows as Rows
 
@@ -108,7 +108,11 @@ class Imports:
             )
             held = set(map(tuple, found))
             twins |= {it["uid"] for it in candidates if (it["text"], *map(it.get, shared)) in held}
-        return twins
+        # A turn that was heard live stays out, even if it has since been replaced or purged.
+        turns = {it["uid"]: f"{it['session_id']}{it['text']}" for it in memories if it["source"] == SESSION}
+        sql = """SELECT uid FROM unnest($1::uuid[], $2::text[]) AS turn(uid, words)
+                 JOIN hippo.heard_turns ON digest = md5(words)::uuid"""
+        return twins | {uid for (uid,) in await self._db.rows(sql, list(turns), list(turns.values()))}
 
     async def lacking_recallable_rows(self, import_id: int) -> list[UUID]:
         found = await self._db.rows(

@@ -113,6 +113,11 @@ class Memories:
             Memory, source, order, scope.project, scope.everywhere, limit=limit, offset=0
         )
 
+    async def usual(self, scope: Scope, ids: Sequence[int], limit: int) -> list[Memory]:
+        """These notes, and those with a trigger that fires all the time. Rules are left out."""
+        is_note = "NOT quiet AND kind <> 'rule' AND source IS DISTINCT FROM 'instructions'"
+        return await self._live(scope, f"{is_note} AND (id = ANY($4) OR broad <> '{{}}')", limit, ids)
+
     async def history(self, memory_id: int) -> list[Memory]:
         """This memory and all that it corrected, the newest first."""
         return await self._db.all(
@@ -175,20 +180,6 @@ class Memories:
                 await erase_earlier_texts(self._db, version.uid)
             await self._db.rows("DELETE FROM hippo.memories WHERE id = $1", memory_id)
         return [version.id for version in versions]
-
-    async def last_stored_at(self, project: str | None) -> datetime | None:
-        """When anything at all was last stored here or globally, by any path."""
-        latest: datetime | None = await self._db.value(
-            """SELECT GREATEST(
-                 (SELECT max(stored_at) FROM hippo.memories WHERE project = $1),
-                 (SELECT stored_at FROM hippo.memories WHERE project IS NULL
-                  ORDER BY project DESC, stored_at DESC LIMIT 1),
-                 (SELECT max(updated_at) FROM hippo.entries WHERE project IS NULL OR project = $1),
-                 (SELECT max(updated_at) FROM hippo.episodes WHERE project IS NULL OR project = $1),
-                 (SELECT max(created_at) FROM hippo.todos WHERE project IS NULL OR project = $1))""",
-            project,
-        )
-        return latest
 
     async def _live(self, scope: Scope, condition: str, limit: int, *arguments: object) -> list[Memory]:
         sql = f"""SELECT {MEMORY} FROM hippo.memories WHERE {STATES["live"]} AND {in_scope(1)} AND {condition}

@@ -24,7 +24,7 @@ TABLES = {
 }
 """By the type of record that each holds, in the order of a backup."""
 
-LEDGERS = ("purged",)
+LEDGERS = ("purged", "heard_turns")
 """Tables of bookkeeping. A backup carries their rows as they are, and a restore adds them."""
 
 

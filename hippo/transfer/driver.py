@@ -74,7 +74,8 @@ def _batches(parsed: Iterable[Parsed], report: Report) -> Iterator[list[Record]]
         if REDACTED in text and loses_a_secret(given):
             report.notes.append(HAD_A_SECRET)
         if report.dry_run:
-            if (identity := hash(str(found.fields.get("uid") or text))) in rehearsed:
+            identity = hash(str(found.fields.get("uid") or text))
+            if identity in rehearsed:
                 report.unchanged += 1
                 continue
             rehearsed.add(identity)
@@ -94,6 +95,7 @@ def _fault(fields: dict[str, Any]) -> str | None:
         level = [it for held in level for it in (held.values() if isinstance(held, dict) else held)]
         if any(isinstance(it, float) and not math.isfinite(it) for it in level):
             return "It holds NaN or an infinite number, which JSON does not allow."
-        if not (level := [it for it in level if isinstance(it, dict | list)]):
+        level = [it for it in level if isinstance(it, dict | list)]
+        if not level:
             return None
     return f"It is nested deeper than the limit of {RECORD_DEPTH}."

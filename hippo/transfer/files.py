@@ -75,8 +75,7 @@ class File:
         head = io.StringIO()
         try:
             with self.text() as text:
-                while (room := HEAD_CHARACTERS - head.tell()) and head.write(text.readline(room)):
-                    pass
+                head.writelines(iter(lambda: text.readline(HEAD_CHARACTERS - head.tell()), ""))
         except InvalidError:
             if not head.tell():
                 raise

@@ -20,6 +20,21 @@ ALTER TABLE hippo.memories
   ADD edited BOOLEAN NOT NULL DEFAULT FALSE,
   ADD concern TEXT;
 
+CREATE INDEX memories_broad ON hippo.memories (id) WHERE broad <> '{}';
+DROP INDEX hippo.memories_that_pause;
+CREATE INDEX memories_that_pause ON hippo.memories (id)
+  WHERE "when" ? 'before' OR "when" ? 'commands' OR kind = 'rule' OR quote IS NOT NULL;
+
+-- The folder is indexed as a trigger.
+CREATE OR REPLACE FUNCTION hippo.revise_memory() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  NEW.revision = OLD.revision + 1;
+  IF NEW.text <> OLD.text OR NEW."when" <> OLD."when" OR NEW.folder IS DISTINCT FROM OLD.folder THEN
+    DELETE FROM hippo.vectors WHERE memory_id = OLD.id;
+  END IF;
+  RETURN NEW;
+END $$;
+
 CREATE TABLE hippo.notices (
   id BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   project TEXT,

@@ -49,13 +49,14 @@ def _header(top: list[str], likeness: Callable[[list[str]], int]) -> tuple[int, 
     for number, line in enumerate(top, start=1):
         for delimiter in DELIMITERS:
             for _, cells in _rows(iter([(number, line)]), delimiter):
-                if cells and (score := likeness(cells)) > best:
+                score = likeness(cells or [])
+                if cells and score > best:
                     # An earlier header was a title only if a table stands below this one.
                     if found and found[0] < number and not _is_table(top[number:], delimiter, len(cells)):
                         continue
                     best, found = score, (number, delimiter, [cell.strip() for cell in cells])
         if found and found[2] == ["text"]:
-            break  # Nobody's title.
+            break  # That is surely the header, and no title.
     if found is None:
         raise InvalidError(f"{UNSUPPORTED} A table needs a header with a `text` column.")
     return found
@@ -86,7 +87,10 @@ def _rows(lines: Iterator[tuple[int, str]], delimiter: str) -> Iterator[tuple[in
     taken: list[tuple[int, str]] = []
 
     def feed() -> Iterator[str]:
-        while len(taken) < ROW_LINES and (line := again.popleft() if again else next(lines, None)):
+        while len(taken) < ROW_LINES:
+            line = again.popleft() if again else next(lines, None)
+            if line is None:
+                return
             taken.append(line)
             yield line[1]
 

@@ -92,9 +92,8 @@ class Source:
 
     def _format_for(self, file: File) -> Format:
         """A folder of memories may hold the exports of several tools."""
-        if self.format == "memories" and len(self.files) > 1 and (own := _format_of(file)) in PEERS:
-            return own
-        return self.format
+        own = _format_of(file) if self.format == "memories" and len(self.files) > 1 else self.format
+        return own if own in PEERS else self.format
 
 
 def file_source(file: File, format: Format | None = None) -> Source:
@@ -115,7 +114,8 @@ def path_source(path: Path, format: Format | None, encoding: str | None) -> Sour
         passed_over.append(Remark(f"Of Claude Code's folder, only {path} was read."))
     files = [File(str(it), it, encoding) for it in _walk(path, passed_over)]
     format = format or next((it for it in SUFFIXES if _holds(files, it)), None)
-    if format not in SUFFIXES or not (chosen := [file for file in files if _belongs(file, format)]):
+    chosen = [file for file in files if format in SUFFIXES and _belongs(file, format)]
+    if not format or not chosen:
         raise InvalidError(f"{path} holds nothing to import as a folder. For a backup, name the one file.")
     others = Counter(PurePath(file.name).suffix.lower() for file in set(files) - set(chosen))
     for suffix, count in sorted(others.items()):
@@ -135,7 +135,7 @@ def _is_claudes_own(folder: Path) -> bool:
 
 
 def _walk(folder: Path, passed_over: list[Parsed]) -> Iterator[Path]:
-    """Hidden files and folders, such as .obsidian and .trash, are nobody's notes."""
+    """Hidden files and folders, such as .obsidian and .trash, hold no notes."""
 
     def unreadable(error: OSError) -> None:
         passed_over.append(Skipped(str(error.filename), f"It cannot be read: {error.strerror}."))

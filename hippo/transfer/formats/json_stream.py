@@ -100,8 +100,9 @@ class JsonStream:
         self._at += 1
 
     def _skip_line(self) -> None:
-        while (end := self._buffer.find("\n", self._at)) < 0 and self._read_more():
+        while self._buffer.find("\n", self._at) < 0 and self._read_more():
             pass
+        end = self._buffer.find("\n", self._at)
         self._move_to(len(self._buffer) if end < 0 else end)
 
     def _move_to(self, position: int) -> None:
@@ -110,9 +111,11 @@ class JsonStream:
 
     def _read_more(self) -> bool:
         """Doubling keeps the reading of one long value linear."""
-        if (held := len(self._buffer) - self._at) > LINE_CHARACTERS:
+        held = len(self._buffer) - self._at
+        if held > LINE_CHARACTERS:
             raise BadJsonError(self.line, f"a value is over the limit of {LINE_CHARACTERS:,} characters")
-        if more := self._text.read(max(CHUNK_CHARACTERS, held)):
+        more = self._text.read(max(CHUNK_CHARACTERS, held))
+        if more:
             self._buffer, self._at = self._buffer[self._at :] + more, 0
         return bool(more)
 
@@ -121,7 +124,8 @@ class JsonStream:
 def json_document(file: File) -> Iterator[JsonStream]:
     """Of a file that holds one value, which the caller reads."""
     with file.text() as text:
-        (stream := JsonStream(text)).skip_title()
+        stream = JsonStream(text)
+        stream.skip_title()
         yield stream
         if not stream.is_at_end():
             raise BadJsonError(stream.line, "there is more after its end")
@@ -131,8 +135,9 @@ def json_lines(file: File) -> Iterator[tuple[int, Any] | Skipped]:
     """Each line's number and value."""
     for number, line in file.lines():
         # Files that were joined end to end may have a byte-order mark on any line.
-        if (line := line.strip().lstrip("\ufeff").removesuffix(",")) and not FENCE_LINE.fullmatch(line):
+        written = line.strip().lstrip("\ufeff").removesuffix(",")
+        if written and not FENCE_LINE.fullmatch(written):
             try:
-                yield number, _DECODER.decode(line)
+                yield number, _DECODER.decode(written)
             except (ValueError, RecursionError) as error:
                 yield Skipped(file.at(number), f"This line is not JSON: {getattr(error, 'msg', error)}.")

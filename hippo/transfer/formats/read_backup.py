@@ -8,6 +8,7 @@ from hippo.errors import InvalidError
 from hippo.transfer.files import File, Options
 from hippo.transfer.formats.json_stream import json_lines
 from hippo.transfer.formats.old_backups import authors_of
+from hippo.transfer.formats.old_sessions import upgraded
 from hippo.transfer.report import Parsed, Record, Skipped
 
 FORMAT = "hippo-backup"
@@ -26,7 +27,8 @@ def read_backup(file: File, options: Options) -> Iterator[Parsed]:
             "Upgrade Hippo; nothing was changed."
         )
     yield Record(file.at(1), {"type": "numbering", "last_ids": header.get("last_ids", {})})
-    authors = authors_of(records_in(file)) if header["version"] < 3 else {}
+    is_old = header["version"] < 3
+    authors = authors_of(records_in(file)) if is_old else {}
     count, number, promised = 0, 1, None
     for line in lines:
         count += 1
@@ -39,7 +41,9 @@ def read_backup(file: File, options: Options) -> Iterator[Parsed]:
         elif fields.get("type") == "end":
             count, promised = count - 1, fields.get("records")
         else:
-            yield Record(file.at(number), fields | authors.get(str(fields.get("uid")), {}))
+            record = upgraded(fields | authors.get(str(fields.get("uid")), {})) if is_old else fields
+            if record:
+                yield Record(file.at(number), record)
     if promised is None:
         yield Skipped(file.at(number), "The backup is cut short here: its last line is missing.")
     elif promised != count:

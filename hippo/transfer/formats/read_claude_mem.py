@@ -45,14 +45,12 @@ def read_claude_mem(file: File, options: Options) -> Iterator[Parsed]:
 
 
 def _memory(where: str, given: Any, labels: dict[str, str], options: Options) -> Iterator[Parsed]:
-    extra = (
-        {key: it for key, it in given.items() if it not in (None, "", "[]")}
-        if isinstance(given, dict)
-        else {}
-    )
+    given = given if isinstance(given, dict) else {}
+    extra = {key: value for key, value in given.items() if value not in (None, "", "[]")}
     lines = [f"{label}{extra.pop(name)}".strip() for name, label in labels.items() if name in extra]
     lines += [f"- {fact}" for fact in names_in(extra.pop("facts", None), "\n")]
-    if not (text := "\n".join(dict.fromkeys(lines)).strip()):
+    text = "\n".join(dict.fromkeys(lines)).strip()
+    if not text:
         raise InvalidError(f"It has none of {', '.join(labels)}.")
     written = extra.pop("created_at", None) or extra.get("created_at_epoch")
     created_at = written and moment_of(written, options.zone, options.dates).isoformat()

@@ -22,7 +22,8 @@ FIRST_SOURCE = "default"
 def read_elle(file: File, options: Options) -> Iterator[Parsed]:
     with json_document(file) as stream:
         for line, name in stream.members():
-            if name in MAPS and (opening := stream.peek()) in ("{", "["):
+            opening = stream.peek()
+            if name in MAPS and opening in ("{", "["):
                 members = stream.members() if opening == "{" else ((line, "") for line in stream.items())
                 for member_line, key in members:
                     yield from _episode(file.at(member_line), MAPS[name], key, stream.value(), options)

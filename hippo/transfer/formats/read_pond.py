@@ -36,11 +36,8 @@ def read_pond(url: str, options: Options) -> Iterator[Parsed]:
 
 
 def _memory(where: str, tenant: str, row: dict[str, Any], options: Options) -> Iterator[Parsed]:
-    text, is_forgotten, metadata = (
-        row.pop("content"),
-        row.pop("forgotten", False),
-        _object(row.pop("metadata")),
-    )
+    text, is_forgotten = row.pop("content"), row.pop("forgotten", False)
+    metadata = _object(row.pop("metadata"))
     if not isinstance(text, str) or not text.strip():
         raise InvalidError("Its content is empty.")
     written = metadata.pop("created_at", None) or row.pop("created_at", None)
@@ -66,4 +63,6 @@ def _object(metadata: Any) -> dict[str, Any]:
     if isinstance(metadata, str):
         with suppress(ValueError):
             metadata = json.loads(metadata)
-    return metadata if isinstance(metadata, dict) else {} if metadata is None else {"metadata": metadata}
+    if isinstance(metadata, dict):
+        return metadata
+    return {} if metadata is None else {"metadata": metadata}

@@ -83,7 +83,8 @@ def _episode(episode: Episode) -> str:
 def _outline(value: Any) -> Iterator[str]:
     if isinstance(value, dict):
         for name, item in value.items():
-            if text := "; ".join(texts_in(item)):
+            text = "; ".join(texts_in(item))
+            if text:
                 yield _bullet(f"**{_label(name)}:** {text}")
     elif isinstance(value, list):
         for item in value:
@@ -116,6 +117,7 @@ def _free(path: str, taken: set[str]) -> str:
     """Some file systems ignore letter case."""
     free, number = path, 1
     while name_key(free) in taken:
-        free = f"{path} {(number := number + 1)}"
+        number += 1
+        free = f"{path} {number}"
     taken.add(name_key(free))
     return f"{free}.md"
