@@ -47,6 +47,7 @@ class Settings(BaseSettings):
     max_answer_characters: int = Field(default=4000, ge=300, le=limits.CONTEXT_CHARACTERS)
     deadline: float = Field(default=1.0, ge=0.1, le=30)
     follow_claude_memory: bool = True
+    follow_instructions: bool = True
     announce: bool = False
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     learn_daily: bool = False

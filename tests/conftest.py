@@ -30,6 +30,7 @@ LONGEST = (
     "test_daemon",
     "test_packaging",
     "test_claude_code",
+    "test_codex",
     "test_install",
     "test_page",
     "test_random_edits",

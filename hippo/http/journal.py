@@ -14,6 +14,7 @@ from hippo.core.episodes import Seen, known_fields
 from hippo.core.erasing import with_spool_cleared
 from hippo.core.shapes import as_one, body_of, is_blank, record_of, with_scores_read
 from hippo.errors import InvalidError
+from hippo.hook_shims import USUAL_AGENT
 from hippo.http import journal_overviews
 from hippo.http.parameters import (
     Body,
@@ -36,7 +37,7 @@ from hippo.journal import prompts
 from hippo.journal.briefing import Briefing, Mode, briefing
 from hippo.journal.briefing_material import BriefingOptions, standing_of
 from hippo.journal.capture import parse_capture
-from hippo.journal.sources import CLAUDE_CODE, labels, source_named, sources_named
+from hippo.journal.sources import labels, source_named, sources_named
 from hippo.store.episodes import Fields, Filter, Kind
 from hippo.store.records import Page, Scope
 from hippo.text import loses_a_secret, storable, storable_json
@@ -66,7 +67,7 @@ class NewDiary(BaseModel):
 
     model_config = ConfigDict(extra="allow")
 
-    source: Name = CLAUDE_CODE
+    source: Name = USUAL_AGENT
     session_id: Name | None = None
     timestamp: Moment | None = None
 

@@ -131,10 +131,12 @@ async def list_sources(hippo: Hippo, scope: Seeing) -> Page[Fields]:
 
 @router.post("/sources")
 async def add_source(source: NewSource, hippo: Hippo) -> Fields:
-    return await sources.add_source(hippo.store, source.model_dump())
+    async with hippo.core.writer.change():
+        return await sources.add_source(hippo.store, source.model_dump())
 
 
 @router.delete("/sources/{id:path}")
 async def remove_source(id: str, hippo: Hippo) -> Fields:
     """Its episodes stay."""
-    return await sources.remove_source(hippo.store, id)
+    async with hippo.core.writer.change():
+        return await sources.remove_source(hippo.store, id)

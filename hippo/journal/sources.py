@@ -35,7 +35,8 @@ async def labels(store: Store) -> dict[str, str]:
 async def source_named(store: Store, name: str) -> str:
     """The id of the source with this id or label, in any letter case. Any other name is its own id."""
     known = await labels(store)
-    if (name := name.strip()) in known:
+    name = name.strip()
+    if name in known:
         return name
     if not _slug(name):
         raise InvalidError(f"{name!r} cannot name a source. Try one of: {', '.join(known)}.")
@@ -49,7 +50,7 @@ async def sources_named(store: Store, names: str) -> list[str]:
 
 
 async def add_source(store: Store, given: Mapping[str, Any]) -> Fields:
-    """Adding an id again changes its label and icon."""
+    """Call it inside a change. Adding an id again changes its label and icon."""
     label = str(given.get("label") or given.get("id") or "").strip()
     source = {**given, "id": str(given.get("id") or _slug(label)), "label": label}
     source["icon"] = given.get("icon") or PLAIN_ICON
@@ -57,21 +58,20 @@ async def add_source(store: Store, given: Mapping[str, Any]) -> Fields:
         raise InvalidError("A source's name needs a letter or a digit.")
     if any(it["id"] == source["id"] for it in BUILT_IN):
         raise ConflictError(f"{source['id']} is a built-in source. Choose another name.")
-    async with store.db.transaction():
-        await store.episodes.lock()
-        by_id = {it["id"]: it for it in (*await custom_sources(store), source)}
-        await store.preferences.put(CUSTOM_SOURCES, list(by_id.values()))
+    await store.episodes.lock()
+    by_id = {it["id"]: it for it in (*await custom_sources(store), source)}
+    await store.preferences.put(CUSTOM_SOURCES, list(by_id.values()))
     return source
 
 
 async def remove_source(store: Store, source_id: str) -> Fields:
-    """What was filed under it stays."""
-    async with store.db.transaction():
-        await store.episodes.lock()
-        by_id = {it["id"]: it for it in await custom_sources(store)}
-        if (removed := by_id.pop(source_id, None)) is None:
-            raise NotFoundError(f"There is no custom source {source_id!r}.")
-        await store.preferences.put(CUSTOM_SOURCES, list(by_id.values()) or None)
+    """Call it inside a change. What was filed under the source stays."""
+    await store.episodes.lock()
+    by_id = {it["id"]: it for it in await custom_sources(store)}
+    removed = by_id.pop(source_id, None)
+    if removed is None:
+        raise NotFoundError(f"There is no custom source {source_id!r}.")
+    await store.preferences.put(CUSTOM_SOURCES, list(by_id.values()) or None)
     return removed
 
 
