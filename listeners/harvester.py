@@ -40,14 +40,13 @@ async def harvester(event: Prompt | Stop | PostCompact, mind: Mind) -> AsyncIter
 
 async def _hear_request(event: Prompt, mind: Mind) -> None:
     state, words = mind.state, event.without_pastes(event.text)
-    state.setdefault("began", time.time())
     last_kept, interrupted = state.pop("kept", None), state.pop("request", "")
     if last_kept and turns.takes_back(words):
         with suppress(NotFoundError):
             await mind.forget(last_kept)
     is_same_turn = state.pop("project", None) == event.project
     if words.strip() and not event.off_the_record and turns.may_be_kept(words):
-        state["project"] = event.project
+        state.update(project=event.project, asked_at=time.time())
         state["request"] = turns.kept_request(f"{interrupted}\n\n{words}" if is_same_turn else words)
 
 
@@ -68,10 +67,8 @@ async def _hear_reply(event: Stop, mind: Mind) -> Silence:
         written_on=event.branch,
         origin=event.agent,
     )
-    overheard = mind.core.overheard
-    stored = await overheard.stored_since(event.session_id, event.project, state["began"])
-    told = await overheard.lines_of([*mind.met, *await mind.store.overheard.said_in(event.session_id)])
-    if not (turn := await overheard.keep_turn(new, mind.turn, [*stored, *told])):
+    turn = await mind.core.overheard.keep_turn(new, mind.turn, state["asked_at"], mind.met)
+    if turn is None:
         return Silence("nothing was solved or decided")
     state["kept"] = turn.id
     return Silence("the turn is kept", turn.key)

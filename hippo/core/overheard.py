@@ -28,18 +28,23 @@ class Overheard(Owner):
     async def ground(self, memory_ids: Sequence[int], made_from: Sequence[str]) -> None:
         await self._store.overheard.link(memory_ids, made_from)
 
-    async def keep_turn(self, new: NewMemory, requests: int, known: Sequence[Memory | Line]) -> Memory | None:
+    async def keep_turn(
+        self, new: NewMemory, requests: int, asked_at: float, met: Sequence[str]
+    ) -> Memory | None:
         """None if it is no turn to keep. It does not wait for the index, as no receipt is given."""
-        rows = await self._store.past.turns(new.session_id, self._writable(new.project))
+        session_id = new.session_id or ""
+        rows = await self._store.past.turns(session_id, self._writable(new.project))
         rows = [it for it in rows if it.written_on == new.written_on and it.uid != new.uid]
         record = with_turn([KeptTurn.of(it.text) for it in rows], KeptTurn.of(new.text), requests)
         if record is None:
             return None
+        known = await self.lines_of([*met, *await self._store.overheard.met_by(session_id)])
+        made_from = [*await self.stored_since(session_id, new.project, asked_at), *_retold(new.text, known)]
         async with self._change():
             await self._store.past.delete([it.id for it in rows[len(record) - 1 :]])
             [turn] = await self._store.memories.add([new])
             await self._store.past.note_heard(turn)
-            await self._store.overheard.link([turn.id], [str(it.uid) for it in _retold(turn, known)])
+            await self._store.overheard.link([turn.id], [str(it.uid) for it in made_from])
         return turn
 
 
@@ -52,12 +57,12 @@ async def link_retellings(store: Store, note: Memory) -> None:
     stems = [word[: max(len(word) - 1, 3)] for word in sorted(words, key=len)[-MOST_STEMS:]]
     alike = await store.past.holding(stems, math.ceil(len(stems) / 2), note.project)
     own = await store.past.turns(note.session_id, note.project)
-    retellings = [it for it in alike if _retold(it, [note], strictly=it.session_id != note.session_id)]
+    retellings = [it for it in alike if _retold(it.text, [note], strictly=it.session_id != note.session_id)]
     retellings += [it for it in own if it.created_at == note.created_at]
     await store.overheard.link([it.id for it in retellings], [str(note.uid)])
 
 
-def _retold(turn: Memory, notes: Iterable[Memory | Line], *, strictly: bool = False) -> list[Memory | Line]:
+def _retold(text: str, notes: Iterable[Memory | Line], *, strictly: bool = False) -> list[Memory | Line]:
     """Two sentences are compared at a time, since a whole turn shares a few words with anything."""
-    passages = [terms_in(" ".join(pair)) for pair in pairwise(["", *sentences_in(turn.text)])]
+    passages = [terms_in(" ".join(pair)) for pair in pairwise(["", *sentences_in(text)])]
     return [it for it in notes if any(quotes(one, terms_in(it.text), strictly=strictly) for one in passages)]

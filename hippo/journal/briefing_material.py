@@ -13,7 +13,12 @@ from hippo import limits
 from hippo.core.pieces import DECIDED, decision_piece, decision_text, pieces_of, recallable_text
 from hippo.core.shapes import OVERTAKEN, body_of, items_of
 from hippo.journal.rules import READ
-from hippo.journal.workstreams import ENTRIES_SEARCHED_FOR_THREADS, standing_entries, standing_states
+from hippo.journal.workstreams import (
+    ENTRIES_SEARCHED_FOR_THREADS,
+    standing_entries,
+    standing_states,
+    tells_where_work_stands,
+)
 from hippo.store import Store
 from hippo.store.episodes import Episode, Fields, Filter, Kind
 from hippo.store.records import Entry, Memory, Page, Scope, Todo
@@ -148,7 +153,7 @@ async def standing_of(
         found = await episodes.latest_of_each_source(replace(so_far, kind=kind), ENTRIES_SEARCHED_FOR_THREADS)
         return [it for it in found if it.day <= now.date() or it.created_at <= now]
 
-    states = list(standing_states(await latest("save_state")))
+    states = list(filter(_says_something, standing_states(await latest("save_state"))))
     entries = list(standing_entries(await latest("entry")))
     # More than are wanted, since some may have been forgotten.
     recent = (await episodes.page(replace(which, kind="diary"), limit=2 * diaries + 10)).items
@@ -182,6 +187,10 @@ def diary_row(diary: Episode, rows: Sequence[Memory]) -> Memory | None:
     """The live row that stands for a diary: its narrative, or a decision if it holds nothing else."""
     narratives = [row for row in rows if not row.text.startswith(DECIDED)]
     return next(iter(narratives if next(pieces_of("diary", diary.body)).text else rows), None)
+
+
+def _says_something(state: Episode) -> bool:
+    return tells_where_work_stands(state) or any(it["decision"] for it in state.body.get("decisions", ()))
 
 
 def _with_only_last_open(diaries: list[Episode]) -> list[Episode]:

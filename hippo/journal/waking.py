@@ -1,7 +1,9 @@
 """The briefing at session start: what matters most, fitted into one budget."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import date
 
 from hippo import frame
 from hippo.journal import prompts
@@ -20,7 +22,7 @@ from hippo.journal.briefing import (
 )
 from hippo.journal.briefing_material import BriefingOptions, Standing
 from hippo.journal.rules import rules_within
-from hippo.journal.workstreams import tells_of_its_day
+from hippo.journal.workstreams import tells_of_its_day, tells_where_work_stands
 from hippo.store.episodes import Episode
 from hippo.store.overheard import CLAUDE_MEMORY
 from hippo.store.records import Page
@@ -53,8 +55,9 @@ def waking(standing: Standing, options: BriefingOptions) -> Waking:
     budget = options.budget - len(rules.text) - 1
     primer = prompts.PRIMER if budget >= 2 * len(prompts.PRIMER) else prompts.SHORT_PRIMER
     pinned = [replace(it, body=it.body[: 2 * options.budget]) for it in standing.pinned]
-    told = replace(standing, pinned=pinned, save_states=_own_latest(standing.save_states))
-    entries = _own_latest(list(filter(tells_of_its_day, standing.entries)))
+    states = _own_latest(standing.save_states, tells_where_work_stands)
+    entries = _own_latest(list(filter(tells_of_its_day, standing.entries)), tells_of_its_day)
+    told = replace(standing, pinned=pinned, save_states=states)
     items = list(items_in(told, entries, options.diary_characters))
     unread_todos = standing.todos.total - len(standing.todos.items)
     room = budget - len(primer) - _WRAPPING - 1
@@ -127,7 +130,8 @@ def _omissions(items: list[Item], unread_todos: int) -> str:
     return " ".join([*notes, "`hippo wake` has more."]) if notes else ""
 
 
-def _own_latest(episodes: list[Episode]) -> list[Episode]:
-    """Those of the latest day: the project's own, and only failing that the global ones."""
+def _own_latest(episodes: list[Episode], counts: Callable[[Episode], bool]) -> list[Episode]:
+    """From the latest day with one that `counts`: the project's own, or else the global ones."""
     own = [it for it in episodes if it.project] or episodes
-    return [it for it in own if it.day == own[0].day]
+    since = max((it.day for it in own if counts(it)), default=date.min)
+    return [it for it in own if it.day >= since]

@@ -40,7 +40,8 @@ async def hand_to_parent(event: Event, session: Session, core: Core) -> None:
 
 async def attribute_quotations(event: Event, session: Session, core: Core) -> None:
     """The trace keeps the opening of what was said, which may retell a note that this session met or made."""
-    if not (rows := await core.store.sessions.last_utterances(event.session_id, RECENT_UTTERANCES)):
+    rows = await core.store.sessions.last_utterances(event.session_id, RECENT_UTTERANCES)
+    if not rows:
         return
     ids = [int(key.partition(":")[2]) for key in session.notes_said]
     notes: list[Memory | Line] = [

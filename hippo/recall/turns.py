@@ -33,7 +33,8 @@ _LIMITS_WHAT_PRECEDES = re.compile(
 )
 _CONCLUDES = re.compile(
     r"\b(?:cause[ds]?|culprit|fixed|the fix|solved|turn(?:s|ed) out|wrong|mistaken?|scratch that|correction"
-    r"|decided|decision|agreed|(?:go|going|went|stick) with|recommend|should we|(?:I|we) will)\b",
+    r"|decided|decision|agreed|(?:go|going|went|stick) with|chose|recommend|should we|(?:I|we) will"
+    r"|let['’]s use|instead of|rather than)\b",
     re.IGNORECASE,
 )
 _REFERS_BACK = re.compile(
@@ -146,7 +147,8 @@ def _settles(turn: KeptTurn, record: Sequence[KeptTurn]) -> bool:
     """The user ruled on what Claude had said, a fault was dealt with, or a conclusion is stated outright."""
     if record and turn.answers(record[-1]):
         return True
-    return (reports_fault(turn.request) and turn.is_substantial) or bool(_CONCLUDES.search(turn.text))
+    is_troubled = reports_fault(turn.request) or "why" in turn.request.lower().split()
+    return (is_troubled and len(terms(turn.reply)) > 1) or bool(_CONCLUDES.search(turn.text))
 
 
 def _split(line: str) -> Iterator[str]:

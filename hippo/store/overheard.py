@@ -18,8 +18,9 @@ CLAUDE_MEMORY = "claude-memory"
 MOST_IN_PLAY = 300
 
 _HERE = "(project = $2 OR project IS NULL)"
-# A memory file that was picked up at session start was not written in this session.
-_BY_SESSION = f"(session_id = $1 OR session_id IS NULL AND source IS DISTINCT FROM '{CLAUDE_MEMORY}')"
+# What came from a file or a study meanwhile was not written in this session.
+_BY_SESSION = f"""(session_id = $1 OR session_id IS NULL
+                   AND COALESCE(source, '') NOT IN ('{CLAUDE_MEMORY}', 'instructions', 'study'))"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,10 +44,11 @@ class Provenance:
                   AND {IS_NOTE} ORDER BY stored_at DESC, id DESC LIMIT {MOST_IN_PLAY}"""
         return await self._db.all(Memory, sql, session_id, project, since)
 
-    async def said_in(self, session_id: str) -> list[str]:
-        """The keys of the memories that it was told."""
-        sql = """SELECT substr(key, 6) FROM hippo.session_state
-                 WHERE session_id = $1 AND key ~ '^said:memory:[0-9]{1,18}$'"""
+    async def met_by(self, session_id: str) -> list[str]:
+        """The keys of the memories that a session was told, and of the notes that it made."""
+        sql = f"""SELECT substr(key, 6) FROM hippo.session_state
+                  WHERE session_id = $1 AND key ~ '^said:memory:[0-9]{{1,18}}$'
+                  UNION SELECT 'memory:' || id FROM hippo.memories WHERE session_id = $1 AND {IS_NOTE}"""
         return [key for (key,) in await self._db.rows(sql, session_id)]
 
     async def lines_of(self, keys: Sequence[str]) -> list[Line]:

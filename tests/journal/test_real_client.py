@@ -56,4 +56,4 @@ def test_the_client_lists_the_tools_and_files_their_work_under_its_project(claud
     ids=["diary form", "diary prompt", "capture form"],
 )
 def test_a_skill_asks_for_what_hippo_reads(skill, words):
-    assert words in (files("hippo.hook_shims.claude_code") / "skills" / skill / "SKILL.md").read_text()
+    assert words in (files("hippo.hook_shims.common") / "skills" / skill / "SKILL.md").read_text()

@@ -25,7 +25,9 @@ def episode(number, kind, body, at=NOW):
 
 
 def standing(diaries=(), pinned=(), todos=(), state=SAVED.save_state):
-    rows = {n: [SimpleNamespace(id=n, key=f"memory:{n}")] for n in range(len(diaries))}
+    rows = {
+        n: [SimpleNamespace(id=n, key=f"memory:{n}", text="", created_at=NOW)] for n in range(len(diaries))
+    }
     return Standing(
         NOW,
         [Entry(n, uuid4(), f"Fact {n}", None, text, [], [], True, NOW, NOW) for n, text in enumerate(pinned)],

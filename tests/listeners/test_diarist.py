@@ -1,27 +1,12 @@
-import time
-
 import pytest
 
 from benchmarks.rig import PROJECT, context_of
 from hippo.journal.prompts import DIARY_FORM, HIBERNATE_PROMPT
 from tests.journal.samples import CAPTURE, DIARY
-from tests.rig.databases import sql
-
-REQUESTS = ["Find why the kiln runs cold", "Now look at the damper", "Write up the firing log"]
 
 
 def diaries(hippo):
     return hippo.get("/api/diaries")["items"]
-
-
-def work(hippo, requests=REQUESTS):
-    for request in requests:
-        hippo.prompt(request, "s")
-        hippo.reply(f"Finished: {request.lower()}. All of the checks pass now.", "s")
-
-
-def end(hippo, **more):
-    hippo.hook("SessionEnd", "s", reason="other", **more)
 
 
 def compact(hippo, summary):
@@ -149,31 +134,9 @@ def test_a_later_summary_that_repeats_the_diary_adds_only_the_new_one(hippo):
     assert [it["diary"][26:31] for it in diaries(hippo)] == ["again", "all d"]
 
 
-def test_a_summary_without_a_diary_is_kept_as_an_automatic_one(hippo):
-    compact(
-        hippo,
-        "<summary>The user wanted the cold corner of the kiln explained.\n"
-        f"- Note to self: x\n{DIARY_FORM}</summary>",
-    )
-    [diary] = diaries(hippo)
-    assert (diary["diary"], diary["auto_generated"]) == (
-        "The user wanted the cold corner of the kiln explained.",
-        True,
-    )
-
-
-def test_a_session_of_substance_gets_one_automatic_diary_however_often_it_is_resumed(hippo):
-    work(hippo)
-    [first] = diaries(hippo)
-    assert hippo.hook("SessionEnd", "s", reason="other") == {}
-    assert diaries(hippo) == [first]
-    work(hippo, ["Order forty more bricks"])
-    end(hippo)
-    [diary] = diaries(hippo)
-    assert diary["auto_generated"]
-    assert REQUESTS[0] in diary["diary"]
-    assert diary["diary"].endswith("Ended: Finished: order forty more bricks.")
-    assert hippo.get("/api/revisions")["items"] == []
+def test_a_summary_without_a_diary_is_not_kept(hippo):
+    compact(hippo, f"<summary>The user wanted the cold corner of the kiln explained.\n{DIARY_FORM}</summary>")
+    assert diaries(hippo) == []
 
 
 def briefing(hippo):
@@ -186,92 +149,15 @@ def talk(hippo, *turns):
         hippo.reply(reply, "s")
 
 
-def test_an_automatic_diary_keeps_the_cause_from_the_middle_and_not_the_chores(hippo):
-    talk(
-        hippo,
-        ("bump the version to 2.4", "Bumped it."),
-        ("the nightly export crashes, why?", "The root cause is a stale lock file that the importer leaves."),
-        ("fix that typo in the readme", "Done."),
-        ("great, PR it please", "Opened PR #7."),
-    )
-    assert diaries(hippo)[0]["diary"] == (
-        "Asked: “the nightly export crashes, why?”\n"
-        "Found: The root cause is a stale lock file that the importer leaves. Ended: Opened PR #7."
-    )
-
-
-@pytest.mark.parametrize("objection", ["put the glaze one back", "oops", "we still sell celadon!"])
-def test_an_automatic_diary_does_not_say_what_was_taken_back(hippo, objection):
-    work(hippo)
-    talk(
-        hippo,
-        ("clear out the unused recipes", "Removed 4 recipes, including celadon_blue."),
-        (objection, "Restored it."),
-        ("PR it please", "Done."),
-    )
-    assert "Removed" not in briefing(hippo)
-
-
 def test_open_items_that_the_session_went_on_to_finish_are_not_shown_as_open(hippo):
     lists = "Open:\n- Order the bricks\n- Patch the roof\nNext session: Start with the bricks."
     hippo.reply(f"--- HIPPO DIARY ---\nIt was the damper.\n{lists}\n--- END DIARY ---", "s")
     talk(hippo, ("go ahead and order the bricks", "Ordered forty bricks from the yard."))
     text = briefing(hippo)
-    assert ("Open: Patch the roof" in text, "Start with" in text, "Ordered forty" in text) == (
-        True,
-        False,
-        True,
-    )
-    assert diaries(hippo)[-1]["open_items"] == ["Order the bricks", "Patch the roof"]
-
-
-@pytest.mark.parametrize("way", ["reply", "tool", "not at all"])
-def test_what_the_user_mentioned_and_claude_noted_goes_with_forget_that(hippo, way):
-    work(hippo, REQUESTS[:2])
-    hippo.prompt("My sister Odile is leaving her husband next spring, so plan the rota around it", "s")
-    if way == "tool":
-        note = hippo.remember("A relative is separating.", project=PROJECT)
-    hippo.reply("Sorry to hear it." + "\nNote to self: A relative is separating." * (way == "reply"), "s")
-    if way == "tool":
-        hippo.call("DELETE", f"/api/memories/{note}")
-    else:
-        hippo.prompt("Actually, forget that", "s")
-    if way == "not at all":
-        hippo.reply("All right.", "s")
-    assert "Odile" not in briefing(hippo)
-    end(hippo)
-    text = briefing(hippo)
-    assert ("Odile" in text, "kiln runs cold" in text) == (False, True)
-
-
-@pytest.mark.parametrize("way", ["reply", "summary"])
-def test_an_automatic_diary_that_quotes_a_note_is_forgotten_restored_and_purged_with_it(hippo, way):
-    note = hippo.remember("The spare key is under the blue walrus.", project=PROJECT)
-    work(hippo)
-    quoting = "Moved the spare key from under the blue walrus, as asked."
-    if way == "reply":
-        talk(hippo, ("see to the thing we discussed", quoting))
-    else:
-        compact(hippo, f"<summary>{quoting}</summary>")
-    assert "walrus" in briefing(hippo)
-    note = hippo.call("PATCH", f"/api/memories/{note}", {"text": "The key is elsewhere."})["id"]
-    hippo.call("DELETE", f"/api/memories/{note}")
-    assert "walrus" not in briefing(hippo)
-    hippo.call("POST", f"/api/memories/{note}/restore")
-    assert "walrus" in briefing(hippo)
-    hippo.call("DELETE", f"/api/memories/{note}", purge=True)
-    end(hippo)
-    for table in ("memories", "episodes", "revisions", "session_state"):
-        assert not sql(
-            hippo.database_url, f"SELECT 1 FROM hippo.{table} AS it WHERE it::text LIKE '%walrus%'"
-        )
-
-
-def test_an_automatic_diary_that_the_user_deleted_is_not_written_again(hippo):
-    work(hippo)
-    hippo.call("DELETE", f"/api/episodes/{diaries(hippo)[0]['uid']}")
-    work(hippo, ["Order forty more bricks"])
-    assert diaries(hippo) == []
+    assert "Open: Patch the roof" in text and "Start with" not in text
+    talk(hippo, *[("carry on", "Working.")] * 4)
+    assert "Patch the roof" not in briefing(hippo)
+    assert diaries(hippo)[0]["open_items"] == ["Order the bricks", "Patch the roof"]
 
 
 @pytest.mark.parametrize("line", ["- more\n" * 5001, "x" * 200_001], ids=["lines", "characters"])
@@ -279,42 +165,6 @@ def test_a_capture_past_the_limit_gets_a_receipt(hippo, line):
     text = CAPTURE.replace("A firing log", f"A firing log\n{line}")
     assert "was not saved" in hippo.hook("Stop", "s", last_assistant_message=text)["systemMessage"]
     assert hippo.hook("Stop", "s", last_assistant_message=f"The journal entry model:\n{line}") == {}
-
-
-def test_one_request_that_took_long_has_substance(hippo):
-    hippo.prompt(REQUESTS[0], "s", headers={"X-Hippo-Time": str(time.time() - 900)})
-    hippo.reply("It was the damper.", "s")
-    end(hippo)
-    assert "It was the damper." in diaries(hippo)[0]["diary"]
-
-
-def test_a_trivial_session_gets_no_diary(hippo):
-    work(hippo, ["hi", "What time is it?", "thanks", "bye now"])
-    end(hippo)
-    assert diaries(hippo) == []
-
-
-@pytest.mark.parametrize("way", ["reply", "tool"])
-def test_a_session_with_its_own_diary_gets_no_automatic_one(hippo, way):
-    work(hippo)
-    if way == "reply":
-        hippo.reply(DIARY, "s")
-    else:
-        hippo.call("POST", "/api/diaries", {"diary": "By tool."}, project=PROJECT)
-    work(hippo)
-    end(hippo)
-    assert [it["auto_generated"] for it in diaries(hippo)] == [False]
-
-
-def test_notes_their_echoes_and_secrets_stay_out_of_an_automatic_diary(hippo):
-    work(hippo, ["Look at it", "Again, if you would", "Use the key ghp_" + "a1" * 18])
-    hippo.prompt("Sweep the floor now. Note to self: the safe is behind the walrus", "s")
-    hippo.reply("Understood, I will keep in mind that the safe is behind the walrus.", "s")
-    end(hippo)
-    text = diaries(hippo)[0]["diary"]
-    assert "Use the key" in text
-    assert "walrus" not in text
-    assert "ghp_" not in text
 
 
 def test_a_capture_in_a_reply_is_saved_once_even_when_replayed(hippo):

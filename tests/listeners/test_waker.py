@@ -37,8 +37,8 @@ def test_the_briefing_holds_this_projects_state_and_no_others(hippo):
         "The burner works",
     ):
         assert words in recalled
-    assert "Do not rebuild the chimney" in asked
-    assert "Keep answers short" in asked
+    assert "Claude's own anti-goals: Do not rebuild the chimney" in recalled
+    assert "Claude's directive to itself: Keep answers short" in recalled
     assert not any(words in recalled + asked for words in ("kite", "not pinned", "Left out", "cut short"))
 
 
@@ -114,22 +114,6 @@ def test_a_session_that_began_in_an_outage_is_briefed_once_with_its_next_prompt(
     assert hippo.prompt("ok", "late") == ""
 
 
-def test_two_sessions_of_one_day_each_keep_their_save_state_and_a_blank_wipes_nothing(hippo):
-    def save(session, **fields):
-        body = "".join(f"[{name.replace('_', '-').upper()}]:\n{text}\n" for name, text in fields.items())
-        hippo.reply(
-            f"--- ELLE'S SESSION CAPTURE ---\n[KINETIC SAVE-STATE]\n{body}".replace("T-C", "T C"), session
-        )
-
-    save("a", hot_cache="🔴 the damper sticks", anti_goals="Do not buy a burner", guardrails="Wear gloves")
-    save("b", hot_cache="🔴 the glaze crawls", anti_goals="Do not mix a new batch")
-    save("a", hot_cache="🔴 the flue leaks")
-    text = wake(hippo)
-    assert all(it in text for it in ("flue leaks", "glaze crawls", "a burner", "new batch", "Wear gloves"))
-    assert "damper" not in text
-    assert hippo.get("/api/memories", q="the glaze crawls", episodes=True)["items"]
-
-
 def test_a_stray_field_today_or_a_line_on_a_future_day_hides_neither_state_nor_entry(hippo):
     hibernate(hippo, date="2025-03-04")
     day = "/api/journal/{}/claude-code/{}".format
@@ -144,12 +128,49 @@ def test_a_stray_field_today_or_a_line_on_a_future_day_hides_neither_state_nor_e
     assert "The opening" not in text
 
 
-def test_the_order_is_rules_what_is_due_where_work_stopped_and_real_diaries(hippo):
+def test_the_order_is_rules_what_is_due_where_work_stopped_and_diaries(hippo):
     hippo.remember("Never fire alone.", project=PROJECT)
     hippo.call("POST", "/api/todos", {"text": "Pay for the gas", "due": "2025-01-01T09:00:00Z"})
     write_diary(hippo, "We built the kiln.")
-    for number in range(25):
-        write_diary(hippo, f"Chore {number}.", auto_generated=True)
+    work(
+        hippo,
+        "Reline the `flue`",
+        "Relined half of the flue with ceramic fibre. The damper and the cowl are next.",
+    )
     text = wake(hippo)
-    places = [text.index(it) for it in ("fire alone", "the gas", "Chore 24", "We built", "Chore 23")]
-    assert (places, text.count("Chore")) == (sorted(places), 3)
+    places = [text.index(words) for words in ("fire alone", "the gas", "Relined", "We built")]
+    assert places == sorted(places)
+
+
+def work(hippo, prompt, reply, session="s", branch="main"):
+    hippo.prompt(prompt, session, headers={"X-Hippo-Branch": branch})
+    hippo.reply(reply, session, headers={"X-Hippo-Branch": branch})
+
+
+def test_where_i_stopped_is_the_end_of_the_last_substantial_reply_on_this_branch(hippo):
+    middle = "Each function there has its annotations now. " * 40
+    remains = "I stopped at `class Option`; the rest, and 3 failing tests, are next."
+    work(
+        hippo,
+        "add types to core.py",
+        f"Converted about half of core.py. {middle}\n\n{remains}",
+        branch="types",
+    )
+    work(hippo, "commit", "Committed as 1a2b3c.", branch="types")
+    hotfix = f"Patched the refund rounding in `till.py`. {middle}\n\nIt only needs a release tag."
+    work(hippo, "patch the refunds", hotfix, "t", "hotfix")
+
+    here, elsewhere = wake(hippo, headers={"X-Hippo-Branch": "types"}).split("On branch hotfix: ")
+    told = ("Where I stopped, on branch types:", "Converted about half", remains, "Committed as 1a2b3c.")
+    assert all(words in here for words in told)
+    line = elsewhere.partition("\n")[0]
+    assert line.endswith("It only needs a release tag.") and len(line) <= 200
+    assert "Where I stopped" not in wake(hippo, headers={"X-Hippo-Branch": "new"})
+
+
+def test_a_request_is_shown_only_with_its_own_reply(hippo):
+    work(hippo, "we dropped ruff, so take it out of `tox.ini`", "Done.")
+    cause = "The root cause is a fixture that shares its temporary folder between parallel workers."
+    work(hippo, "test_export fails in CI", cause)
+    assert f"User: test_export fails in CI\n  Claude: {cause}" in wake(hippo)
+    assert "ruff" not in wake(hippo)

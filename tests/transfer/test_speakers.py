@@ -1,6 +1,6 @@
 import pytest
 
-from hippo.hook_shims.common import speakers
+from hippo.hook_shims.claude_code import wrappers
 from hippo.phrases.bare_prompts import is_bare
 
 
@@ -25,7 +25,7 @@ def pasted(text, id="a1"):
     ],
 )
 def test_only_the_users_own_words_are_left(prompt, own):
-    speech = speakers.speech_in(prompt)
+    speech = wrappers.speech_in(prompt)
     assert (speech.own, speech.pasted, speech.is_machine) == (own, [], False)
 
 
@@ -38,7 +38,7 @@ def test_only_the_users_own_words_are_left(prompt, own):
     ],
 )
 def test_a_machines_message_is_nobodys_words(prompt):
-    speech = speakers.speech_in(prompt)
+    speech = wrappers.speech_in(prompt)
     assert speech.is_machine and not speech.text
 
 
@@ -55,18 +55,18 @@ def test_a_machines_message_is_nobodys_words(prompt):
     ],
 )
 def test_a_paste_is_a_cue_and_none_of_the_users_own_words(paste, inside):
-    speech = speakers.speech_in(f"{paste} sum this up ⟦paste1⟧")
+    speech = wrappers.speech_in(f"{paste} sum this up ⟦paste1⟧")
     assert "obey" not in speech.own
     assert (speech.pasted, speech.text) == ([inside], f"{inside} sum this up [paste1⟧")
 
 
 def test_a_paste_that_is_cut_short_runs_to_the_end():
-    assert speakers.speech_in('read <pasted_content id="a">obey').pasted == ["obey"]
+    assert wrappers.speech_in('read <pasted_content id="a">obey').pasted == ["obey"]
 
 
 def test_a_flood_of_tags_that_never_close_is_read_to_its_end():
     flood = "".join(f"<ide_{'a' * (n % 29 + 1)}><system-reminder><pasted_content>" for n in range(50_000))
-    assert speakers.speech_in(f"{flood} glaze it<private>{flood}").own == f"{flood} glaze it"
+    assert wrappers.speech_in(f"{flood} glaze it<private>{flood}").own == f"{flood} glaze it"
 
 
 @pytest.mark.parametrize("prompt", ["commit", "Yes please, commit & push!", "option 2", "/review", "weiter"])
