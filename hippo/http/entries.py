@@ -10,7 +10,6 @@ from fastapi import APIRouter, Path
 from pydantic import Field
 
 from hippo import limits
-from hippo.core.erasing import with_spool_cleared
 from hippo.core.shapes import record_of
 from hippo.errors import InvalidError
 from hippo.http.parameters import (
@@ -111,7 +110,7 @@ async def delete_entry(
         return DeletedEntry(**asdict(await hippo.core.entries.delete(name, project)))
     await hippo.reflex.settled()
     entry, erasure = await hippo.core.entries.purge(name, project)
-    return DeletedEntry(**asdict(entry), erasure=with_spool_cleared(hippo.settings.home, [entry], erasure))
+    return DeletedEntry(**asdict(entry), erasure=await hippo.finish_purge([entry], erasure))
 
 
 @router.get("/revisions")
@@ -136,4 +135,5 @@ async def restore_revision(id: Id, hippo: Hippo) -> Fields:
 @router.delete("/revisions/{id}")
 async def erase_revision(id: Id, hippo: Hippo) -> ErasedRevision:
     revision, erasure = await hippo.core.revisions.erase(id)
+    await hippo.backups.drop_purged()
     return ErasedRevision(**asdict(revision), erasure=erasure)

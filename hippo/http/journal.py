@@ -11,7 +11,6 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 from hippo import limits
 from hippo.core.episode_saving import Capture, Slot, bodies_of
 from hippo.core.episodes import Seen, known_fields
-from hippo.core.erasing import with_spool_cleared
 from hippo.core.shapes import as_one, body_of, is_blank, record_of, with_scores_read
 from hippo.errors import InvalidError
 from hippo.hook_shims import USUAL_AGENT
@@ -265,7 +264,7 @@ async def delete_episode(uid: UUID, hippo: Hippo, purge: bool = False) -> Fields
     if not purge:
         return record_of(await hippo.core.episodes.remove(uid))
     episode, erasure = await hippo.core.episodes.purge(uid)
-    erasure = with_spool_cleared(hippo.settings.home, [episode], erasure)
+    erasure = await hippo.finish_purge([episode], erasure)
     return record_of(episode) | {"erasure": asdict(erasure)}
 
 
