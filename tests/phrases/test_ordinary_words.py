@@ -1,10 +1,9 @@
 import pytest
 
-from hippo.hook_shims.claude_code.keeping import must_be_stored
 from hippo.hook_shims.common import grammar
-from hippo.journal.automatic_diary import without_words_to_hippo
 from hippo.phrases.deeds import Note, Reminder, deeds_in
 from hippo.phrases.questions import questions_in
+from tests.rig.spool import contents
 
 FACT, RULE = "the kiln is serviced in May", "use the small kiln"
 NEXT_TIME = "next time you commit, run the linter"
@@ -60,10 +59,10 @@ def heard(said):
 
 
 @pytest.mark.parametrize(("said", "note"), NOTES)
-def test_the_users_ordinary_words_are_a_note_that_the_spool_keeps_and_the_diary_leaves_out(said, note):
+def test_the_users_ordinary_words_are_a_note_that_the_spool_keeps(said, note):
     assert heard(said) == [note]
-    assert must_be_stored({"prompt": said})
-    assert heard(without_words_to_hippo(said)) == list(questions_in(said)) == []
+    assert contents({"prompt": said}).asks_to_store
+    assert list(questions_in(said)) == []
 
 
 @pytest.mark.parametrize("opener", grammar.ORDINARY[len(grammar.REQUESTS) :], ids=lambda it: it.hint)
@@ -73,7 +72,7 @@ def test_every_ordinary_opener_has_an_example(opener):
 
 def test_from_claude_the_same_words_are_nothing():
     assert [said for said, _ in NOTES if list(deeds_in(said))] == []
-    assert not must_be_stored({"last_assistant_message": f"Remember that {FACT}"})
+    assert not contents({"last_assistant_message": f"Remember that {FACT}"}).asks_to_store
 
 
 @pytest.mark.parametrize(
@@ -164,4 +163,4 @@ def test_ordinary_words_count_above_or_below_a_paste(is_above):
     parts = [f"remember that {FACT}", "Remember: a line of the log\n" * 9_000]
     said = "\n".join([parts[0], parts[1] + "end"] if is_above else ["log:", parts[1], parts[0]])
     assert heard(said) == [Note(FACT)]
-    assert must_be_stored({"prompt": said})
+    assert contents({"prompt": said}).asks_to_store

@@ -1,9 +1,9 @@
 import pytest
 
-from hippo.hook_shims.claude_code.keeping import must_be_stored
 from hippo.phrases.deeds import Note, Reminder, deeds_in
 from hippo.phrases.questions import questions_in
 from hippo.phrases.requests import EntryLine, MemoryChange, TodoChange, Unclear, Undo, is_assent
+from tests.rig.spool import contents
 
 TODOS = {1: "call the vet tomorrow", 2: "renew the domain", 3: "call the bank"}
 REQUESTS = [
@@ -58,7 +58,7 @@ REQUESTS = [
 @pytest.mark.parametrize(("said", "deed"), REQUESTS)
 def test_a_request_is_read_kept_through_an_outage_and_is_no_question(said, deed):
     assert list(deeds_in(said, by_user=True)) == [deed]
-    assert must_be_stored({"prompt": said})
+    assert contents({"prompt": said}).asks_to_store
     assert list(questions_in(said)) == []
 
 

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hippo import limits
-from hippo.hook_shims.claude_code.keeping import for_spool, must_be_stored
 from hippo.phrases.deeds import Note, Reminder, deeds_in
 from hippo.phrases.triggers import tidied
+from tests.rig.spool import contents
 
 TEXT = "The kiln log is rebuilt nightly."
 WHEN = {"commands": ["make kiln"], "paths": ["kiln/**"]}
@@ -83,8 +83,8 @@ def test_a_note_that_begins_with_such_a_word_keeps_it(text):
 def test_triggers_are_read_however_they_are_laid_out_live_or_spooled(triggers):
     payload = {"last_assistant_message": f"Done.\n\nNote to self (fix): {TEXT}{triggers}"}
     assert note(payload["last_assistant_message"]) == Note(TEXT, kind="fix", when=WHEN)
-    assert must_be_stored(payload)
-    assert for_spool(payload, with_words=True).items() >= payload.items()
+    assert contents(payload).asks_to_store
+    assert contents(payload).for_spool(with_words=True).items() >= payload.items()
 
 
 @pytest.mark.parametrize(

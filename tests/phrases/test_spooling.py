@@ -1,4 +1,4 @@
-"""The Scribe, the spool and the automatic diary know the same phrases."""
+"""The Scribe and the spool know the same phrases."""
 
 import json
 import re
@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hippo.hook_shims.claude_code.keeping import LONG_TEXT, for_spool, must_be_stored, trimmed
 from hippo.hook_shims.common import grammar
-from hippo.journal.automatic_diary import without_words_to_hippo
+from hippo.hook_shims.common.keeping import LONG_TEXT
 from hippo.phrases.deeds import deeds_in
+from tests.rig.spool import contents
 
 EXAMPLES = [
     "Note to self (rule): the kiln is hot",
@@ -30,16 +30,18 @@ def test_every_explicit_opener_has_an_example(opener):
 
 
 @given(st.sampled_from(EXAMPLES), st.sampled_from([str, str.upper]), st.lists(GAPS, min_size=9, max_size=9))
-def test_whatever_the_grammar_acts_on_the_spool_keeps_and_the_diary_leaves_out(example, case, gaps):
+def test_whatever_the_grammar_acts_on_the_spool_keeps(example, case, gaps):
     for said in example, case("".join(word + gap for word, gap in zip(example.split(), gaps, strict=False))):
         if list(deeds_in(said)):
-            assert must_be_stored({"prompt": said}) and must_be_stored({"last_assistant_message": said})
-            assert without_words_to_hippo(said) == ""
+            assert (
+                contents({"prompt": said}).asks_to_store
+                and contents({"last_assistant_message": said}).asks_to_store
+            )
 
 
 @pytest.mark.parametrize("said", ["commit and push", "I can't remember the flag", "Hey Memno, who is Ada?"])
 def test_an_ordinary_prompt_is_not_spooled(said):
-    assert not must_be_stored({"prompt": said})
+    assert not contents({"prompt": said}).asks_to_store
 
 
 @pytest.mark.parametrize(
@@ -51,6 +53,9 @@ def test_a_note_in_the_middle_of_a_huge_paste_is_kept_as_it_would_be_heard(note)
     paste = "one more line of a log\n" * (LONG_TEXT // 10)
     said = f"{paste}\n{note}\n\n{paste}"
     [heard] = deeds_in(said)
-    for kept in for_spool({"prompt": said}, with_words=True), json.loads(trimmed({"prompt": said})):
+    for kept in (
+        contents({"prompt": said}).for_spool(with_words=True),
+        json.loads(contents({"prompt": said}).trimmed()),
+    ):
         assert len(kept["prompt"]) < len(said)
         assert list(deeds_in(kept["prompt"])) == [heard]
