@@ -34,7 +34,10 @@ from hippo.recall.cascade.gate import SHIPPED, Evidence
 TRIGGERS = ("command", "edit", "read", "error", "broad", "stated", "in context", "outranked")
 LIKENESS = ("distinctive", "meaning", "fit", "shared", "coverage", "exact", "behind")
 INPUTS = {
-    "acted": (*TRIGGERS, "near last", "failed", "glob", "command words", "fix"),
+    "acted": (
+        *("command", "command words", "glob", "broad", "share", "stated", "failed", "fix"),
+        *("in context", "near last", "outranked"),
+    ),
     "in conversation": (*TRIGGERS, *LIKENESS, "cued", "has cues", "conversation", "words", "rule"),
     "stands alone": (
         *("best distinctive", "best fit", "best shared", "best exact", "best pointed at"),
@@ -49,7 +52,7 @@ FREEDOM = {"acted": 0.03, "in conversation": 0.03, "stands alone": 0.3}
 # Added to what is fitted. Under a reason's own name, it moves the bias to where misses and strays balance.
 # No set has a stray remark in the middle of work, so one "under way" is simply held to a higher bar.
 ADJUSTMENTS = {
-    "acted": {"acted": -1.1, "stated": 0.4},
+    "acted": {"acted": -1.1, "stated": 0.6},
     "in conversation": {"in conversation": -0.6},
     "stands alone": {"stands alone": 0.1, "behind": -0.1, "under way": -2.5},
     "restates": {"restates": 0.6, "behind": -0.1, "under way": -2.5},

@@ -17,12 +17,14 @@ from hippo.host.cache import cache_dir
 from hippo.host.models import ensure_models
 from hippo.phrases.triggers import tidied
 from hippo.recall import Cue
-from hippo.recall.cascade.association import weigh_step, weigh_utterance
+from hippo.recall.cascade.association import weigh_utterance
 from hippo.recall.cascade.conversation import followed
 from hippo.recall.cascade.evidence import Weighed
 from hippo.recall.cascade.focus import gist
 from hippo.recall.cascade.gate import Evidence
 from hippo.recall.cascade.stages import Stages
+from hippo.recall.cascade.steps import fired_by
+from hippo.recall.firing_counts import FiringCounts
 from hippo.recall.index import packed_vectors
 from hippo.recall.index.table import Index
 from hippo.recall.model.calibration import Calibration
@@ -92,18 +94,19 @@ class Pond:
             return [(self.memories[one - 1], made[one - 1][1]) for one in ids]
 
         self._stages = Stages(index, embedder.calibration, read, with_words)
+        self._counts = FiringCounts()
 
     async def play(self, turns: Sequence[Turn]) -> Played:
-        moments, cue = [], Cue("", EVERYWHERE, NOW, math.inf)
+        moments, cue, session = [], Cue("", EVERYWHERE, NOW, math.inf), uuid4().hex
         for number, turn in enumerate(turns):
             cue = replace(cue, text=turn["prompt"])
-            moments.append(_moment(number, True, await weigh_utterance(self._stages, cue)))
+            moments.append(_prompt_moment(number, await weigh_utterance(self._stages, cue)))
             cue = await self._after(cue)
             for call in calls_of(turn):
-                if weighed := await weigh_step(
-                    self._stages, cue, Happening.of_calls([call]), lambda key: False
-                ):
-                    moments.append(_moment(number, False, weighed))
+                happening = Happening.of_calls([call])
+                fired = await fired_by(self._stages, cue, happening, self._counts, (session, number), _never)
+                candidates = {it.candidate.memory_id - 1: it.evidence for it in fired}
+                moments += [Moment(number, False, candidates)] if fired else []
             if number + 1 < len(turns):
                 cue = await self._after(replace(cue, text=turn["reply"]))
         return Played(turns, moments)
@@ -130,8 +133,12 @@ def thinned(one: RecallSet, size: int, chance: random.Random) -> RecallSet:
     return RecallSet(one.name, [one.memories[old] for old in places], answered + others)
 
 
-def _moment(turn: int, is_prompt: bool, weighed: Sequence[Weighed]) -> Moment:
-    return Moment(turn, is_prompt, {it.judged.memory.id - 1: it.evidence for it in weighed})
+def _prompt_moment(turn: int, weighed: Sequence[Weighed]) -> Moment:
+    return Moment(turn, True, {it.judged.memory.id - 1: it.evidence for it in weighed})
+
+
+def _never(key: str) -> bool:
+    return False
 
 
 def _memory(memory_id: int, note: dict[str, object]) -> Memory:

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hippo.recall.cue import Action, ToolCall
+from hippo.agents import AGENTS
+from hippo.agents.payloads import tool_call
+from hippo.recall.cue import ToolCall
 
 PROJECTS = ("sessions-cli", "sessions-chkit")
 # These strangers work on the first project, so they are fitted on with it and reported with it.
 FIRST_PROJECTS_SOURCE = "entireio/cli"
 WHEN = ("cues", "commands", "paths", "errors")
-ACTIONS: dict[str, Action] = {"Bash": "run", "Read": "read", "Edit": "edit", "Write": "edit"}
 
 Turn = dict[str, Any]
 
@@ -66,7 +67,7 @@ class Tally:
         in_time, precision, wrong = self.rates
         return (
             f"in time {in_time:.3f} of {self.needed}, precision {precision:.3f} of {self.said}, "
-            f"wrong turns {wrong:.3f} of {self.turns}"
+            f"wrong turns {wrong:.3f} of {self.turns}, {self.said / self.turns:.2f} notes a turn"
         )
 
 
@@ -88,14 +89,9 @@ def strangers(folder: Path, project: str) -> list[list[Turn]]:
     ]
 
 
+def payload_of(call: dict[str, Any]) -> dict[str, Any]:
+    return {"tool_name": call["name"], "tool_input": call["input"], "tool_response": call.get("error", "")}
+
+
 def calls_of(turn: Turn) -> list[ToolCall]:
-    return [
-        ToolCall(
-            call["name"],
-            call["input"].get("command", ""),
-            call["input"].get("file_path", ""),
-            call.get("error", ""),
-            action=ACTIONS.get(call["name"], "other"),
-        )
-        for call in turn.get("tools", ())
-    ]
+    return [tool_call(AGENTS["claude-code"].shim, payload_of(call)) for call in turn.get("tools", ())]

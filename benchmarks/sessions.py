@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from benchmarks.real_sessions import PROJECTS, Project, Tally, Turn, load_project, strangers
+from benchmarks.real_sessions import PROJECTS, Project, Tally, Turn, load_project, payload_of, strangers
 from benchmarks.recall_sets import load
 from benchmarks.rig import Daemon, context_of, marks_in, scratch_daemon
 from hippo import limits
@@ -38,9 +38,8 @@ def play(daemon: Daemon, project: str, turns: Sequence[Turn]) -> tuple[list[int]
     briefed, said = marks("SessionStart", source="startup"), []
     for turn in turns:
         said.append(marks("UserPromptSubmit", prompt=turn["prompt"]))
-        for it in turn.get("tools", ()):
-            call = {"tool_name": it["name"], "tool_input": it["input"], "tool_response": it.get("error", "")}
-            said[-1] += marks("PostToolBatch", tool_calls=[call])
+        for call in turn.get("tools", ()):
+            said[-1] += marks("PostToolBatch", tool_calls=[payload_of(call)])
         said[-1] += marks("Stop", last_assistant_message=turn["reply"])
     return briefed, said
 

@@ -44,7 +44,7 @@ def measure(daemon: Daemon, conversations: list[Dialogue]) -> tuple[float, float
             (daemon.prompt if by_user else daemon.reply)(text, session)
         trace = daemon.get(f"/api/sessions/{session}/trace", limit=1000)["items"]
         trace.sort(key=lambda item: item["at"])
-        heard = [item["reason"].startswith("new subject") for item in trace if item["event"] != "Stop"]
+        heard = [item["reason"].startswith("new subject") for item in trace if item["event"] != "reply"]
         openings = [opens for _, by_user, opens in turns(dialogue) if by_user]
         for shifted, opens in list(zip(heard, openings, strict=True))[1:]:
             found, said, real = found + (shifted and opens), said + shifted, real + opens

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 
 from pydantic import BaseModel, Field
 
-from hippo.journal.rules import READ, rules_within
+from hippo.journal.rules import rules_in_force, rules_within
 from hippo.loop import Mind, Proposal, Silence, SubagentStart, Thought, listener
 from hippo.store.records import Scope
 
@@ -23,13 +23,13 @@ class Options(BaseModel):
 async def briefer(event: SubagentStart, mind: Mind) -> AsyncIterator[Thought]:
     """Give a subagent the rules, and the notes that bear on its task."""
     options, cue = mind.settings(Options), mind.cue(event.task)
-    in_force = await mind.store.memories.rules(Scope(event.project), READ)
-    rules = rules_within(in_force, options.rule_characters, event.at.tzinfo)
-    if rules.text:
-        covers = tuple(rule.key for rule in rules.shown)
-        yield Proposal(
-            "rules", rules.text, "a subagent began", 10, covers=covers, form="verbatim", asked=True
-        )
+    if not event.inherits:
+        usual = await mind.recall.usual_notes(event.project)
+        in_force = await rules_in_force(mind.store, Scope(event.project), event.place, usual)
+        rules = rules_within(in_force, options.rule_characters, event.at.tzinfo, event.place)
+        if rules.text:
+            reason = "a subagent began"
+            yield Proposal("rules", rules.text, reason, 10, covers=rules.covers, form="verbatim", asked=True)
     if not event.task:
         yield Silence("its task is not known")
         return

@@ -1,51 +1,115 @@
-"""The rules that open a briefing."""
+"""The rules that open a briefing: the user's as orders, and anyone else's as recollections."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import tzinfo
+from datetime import date, tzinfo
 
 from hippo import frame
-from hippo.recall.triggers import has_telling_trigger, states_triggers, triggers_of
-from hippo.store.records import Memory, Page
+from hippo.core.note_lines import note_line
+from hippo.core.validity import Place, objection
+from hippo.loop.session import briefed
+from hippo.phrases.prohibitions import forbidden_clauses, forbids_an_act
+from hippo.recall.triggers import Watch
+from hippo.store import Store
+from hippo.store.records import Memory, Page, Scope
 from hippo.text import shorten
 
-READ = 300
+READ = 1_000
+MOST_USUAL = 8
 RULE_CHARACTERS = 700
 HEADING = (
     "The user has asked for these. Follow them unless told otherwise. Of two that clash, the newer holds."
 )
 LEFT_OUT = "Rules left out for room: {}. Hippo brings one up when it applies."
+OVERFLOW = (
+    "Your rules overflow the briefing: {} with no trigger did not fit. `hippo recall --kind rule` lists "
+    "them all. Forget some, or give them a `When:`."
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Rules:
     text: str
     shown: list[Memory]
+    overflow: str = ""
+    """A line for the user, if a rule of theirs was left out that no trigger can bring."""
+
+    @property
+    def covers(self) -> tuple[str, ...]:
+        """A rule is not used up here, and comes again at its trigger."""
+        return tuple(briefed(it.key) if it.kind == "rule" else it.key for it in self.shown)
 
 
-def rules_within(rules: Page[Memory], room: int, zone: tzinfo | None) -> Rules:
-    """Those that a trigger can bring back give way first, and then the oldest."""
+async def rules_in_force(store: Store, scope: Scope, place: Place, usual: Sequence[int] = ()) -> Page[Memory]:
+    """The rules, and then the notes whose commands are run all the time, which would else come too late.
+
+    `usual` is what `Recall.usual_notes` gives. What the agent reads in its instruction files is left out.
+    """
+    rules = await store.memories.rules(scope, READ)
+    ranks = {memory_id: rank for rank, memory_id in enumerate(usual)}
+    notes = await store.memories.usual(scope, usual, READ)
+    notes = [it for it in notes if it.id in ranks or set(it.broad) & set(it.when.get("commands", ()))]
+    notes.sort(key=lambda it: ranks.get(it.id, len(ranks)))
+
+    def holds(note: Memory) -> bool:
+        return not objection(note, place) and "in_file" not in note.checkout
+
+    items = [*filter(holds, rules.items), *[*filter(holds, notes)][:MOST_USUAL]]
+    return Page(items, len(items) + rules.total - len(rules.items))
+
+
+def rules_within(rules: Page[Memory], room: int, zone: tzinfo | None, place: Place | None = None) -> Rules:
+    """Of equals, those that stand last in `rules` give way first."""
+    place = place or Place(date.min, "")
     lines = {
-        it.id: frame.marked(it.id, it.created_at, shorten(it.text, RULE_CHARACTERS), zone)
+        it.id: note_line(it, place, zone, shorten(it.text, RULE_CHARACTERS), labelled=not _is_order(it))
         for it in rules.items
     }
-    whole = frame.rules(HEADING, lines.values())
-    if not lines or (len(lines) == rules.total and len(whole) <= room):
-        return Rules(whole if lines else "", rules.items)
-    room -= len(frame.rules(HEADING, [LEFT_OUT.format(rules.total)]))
-    fitting = set()
-    for rule in sorted(rules.items, key=_ways_back):
-        if (needed := len(lines[rule.id]) + 1) <= room:
-            fitting.add(rule.id)
-            room -= needed
-    shown = [it for it in rules.items if it.id in fitting]
-    told = [*(lines[it.id] for it in shown), LEFT_OUT.format(rules.total - len(shown))]
-    return Rules(frame.rules(HEADING, told) if shown else "", shown)
+    unread = rules.total - len(rules.items)
+    whole = _framed(rules.items, lines, unread)
+    if len(whole) <= room:
+        return Rules(whole, rules.items)
+    fitting: list[Memory] = []
+    length = 0
+    for note in sorted(rules.items, key=_giving_way):
+        # The first test spares most rules the second, which counts the frames too.
+        if length + len(lines[note.id]) < room and len(_framed([*fitting, note], lines, rules.total)) <= room:
+            fitting.append(note)
+            length += len(lines[note.id])
+    ids = {note.id for note in fitting}
+    shown = [note for note in rules.items if note.id in ids]
+    left_out = [note for note in rules.items if note.id not in ids and note.kind == "rule"]
+    lost = sum(_is_order(note) and not Watch.of(note, note.text).can_bring_it for note in left_out)
+    text = _framed(shown, lines, len(left_out) + unread) if shown else ""
+    return Rules(text, shown, OVERFLOW.format(lost) if lost else "")
 
 
-def _ways_back(rule: Memory) -> int:
-    """A file is read before it is changed, so its rule comes in time. A command's comes once it has run."""
-    if not has_telling_trigger(triggers_of(rule.text, rule.when)):
-        return 0
-    if not states_triggers(rule.when):
-        return 1
-    return 2 if "commands" in rule.when and "before" not in rule.when else 3
+def _is_order(note: Memory) -> bool:
+    return note.kind == "rule" and note.is_users
+
+
+def _framed(notes: Sequence[Memory], lines: dict[int, str], left_out: int) -> str:
+    orders = [lines[note.id] for note in notes if _is_order(note)]
+    others = [lines[note.id] for note in notes if not _is_order(note)]
+    if left_out:
+        (orders or others).append(LEFT_OUT.format(left_out))
+    parts = [frame.rules(HEADING, orders)] if orders else []
+    if others:
+        parts.append(frame.recollections(others))
+    return "\n".join(parts)
+
+
+def _giving_way(note: Memory) -> tuple[int, bool, bool, int]:
+    """The highest gives way first."""
+    words, watch = note.quote or note.text, Watch.of(note, note.text)
+    if note.kind != "rule":
+        return 3, False, False, 0
+    if note.is_users and forbidden_clauses(words):
+        group = 0 if forbids_an_act(words) or "before" in note.when else 1
+    elif not watch.can_bring_it:
+        group = 2
+    elif not watch.is_stated or "commands" in watch.when:
+        group = 4  # A command's rule comes once that has run, but a file is read before it is changed.
+    else:
+        group = 5
+    return group, not note.is_users, watch.can_bring_it, -note.repeats

@@ -3,8 +3,12 @@
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from hippo.recall import Match
+from hippo.recall.cue import Match
 from hippo.store.records import Memory
+from hippo.store.sessions import Outcome, Verdict
+from hippo.text import clean, one_line, storable
+
+TRACED_CHARACTERS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +32,10 @@ class Proposal:
     asked: bool = False
     """The answer to a question. Answers have their own budget, and only they are said at Stop."""
     once: bool = True
+    triggered: bool = False
+    """The note's own trigger brought it, so it is said even though the briefing showed it."""
+    promised: bool = False
+    """If there is no room for it, it comes at the next step."""
 
     def __post_init__(self) -> None:
         words = (self.key, self.text, self.reason, self.group or "", *self.covers)
@@ -40,7 +48,8 @@ class Proposal:
 
     @classmethod
     def of(cls, match: Match, **changes: Any) -> "Proposal":
-        fields = {"text": match.passage, "reason": match.reason, "score": float(match.score), **changes}
+        fields: dict[str, Any] = {"text": match.passage, "reason": match.reason, "score": float(match.score)}
+        fields |= {"triggered": match.triggered, "promised": match.promised, **changes}
         return cls(key=match.key, memory=None if match.is_entry else match.memory, **fields)
 
 
@@ -59,6 +68,31 @@ class Silence:
     reason: str
     key: str | None = None
     score: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """A proposal as the arbiter gets it."""
+
+    listener: str
+    proposal: Proposal
+
+    @property
+    def claims(self) -> list[str]:
+        """The keys that must be free for this to be said."""
+        own = [self.proposal.key] if self.proposal.once else []
+        return [clean(key) for key in (*own, self.proposal.group) if key]
+
+    def verdict(self, outcome: Outcome, why: str = "") -> Verdict:
+        proposal = self.proposal
+        reason = why or proposal.reason or "proposed"
+        if why and proposal.reason:
+            reason = f"{why} ({proposal.reason})"
+        # Verbatim text, such as a briefing, quotes more records than it names, where no purge could follow.
+        is_quotable = proposal.form != "verbatim" or proposal.memory is not None
+        quoted = storable(proposal.text[: TRACED_CHARACTERS * 10]) if is_quotable else ""
+        text = one_line(quoted, TRACED_CHARACTERS)
+        return Verdict(self.listener, outcome, reason, proposal.key, float(proposal.score), text)
 
 
 Thought: TypeAlias = Proposal | Receipt | Silence

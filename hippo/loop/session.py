@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from hippo.loop.events import Event, Prompt, SessionStart, SubagentStart
+from hippo.loop.events import Event, Prompt, SessionStart, SubagentStart, ToolStep
 from hippo.store.records import Memory
 from hippo.store.sessions import SUBAGENT
 
@@ -18,7 +18,11 @@ TOOL_STEPS = "tool_steps"
 FOREBEARS = "forebears"
 REWOUND = "rewound"
 SUBAGENTS_MET = "subagents_met"
-RECENT_HOOKS = 8
+BRIEFED = "@briefing"
+# A briefing counts as said just now for this many prompts and tool steps.
+JUST_NOW = 4
+FRESH_FOR = "briefing_fresh_for"
+TURN_BEGAN = "turn_began"
 RECENT_REWINDS = 200
 MOST_MET = 100
 _MEMORY = re.compile(r"memory:[0-9]{1,18}")
@@ -28,6 +32,11 @@ _ENTRY_OR_TODO = re.compile(r"(?:entry|todo):[0-9]{1,18}")
 def context_of(event: Event) -> str:
     """The id that the state is kept under: a subagent's is its own."""
     return f"{event.session_id}{SUBAGENT}{event.agent_id}" if event.agent_id else event.session_id
+
+
+def briefed(key: str) -> str:
+    """What a briefing claims in place of a rule's own key."""
+    return key + BRIEFED
 
 
 class Session:
@@ -80,16 +89,23 @@ class Session:
 
     @property
     def notes_said(self) -> list[str]:
-        keys = (key.removeprefix(SAID) for key in self.under(SAID))
-        return [it for it in keys if _MEMORY.fullmatch(it)]
+        keys = (key.removeprefix(SAID).removesuffix(BRIEFED) for key in self.under(SAID))
+        return [it for it in dict.fromkeys(keys) if _MEMORY.fullmatch(it)]
 
     def meet(self, keys: Sequence[str]) -> None:
-        if new := [it for it in keys if _ENTRY_OR_TODO.fullmatch(it) and it not in self.met]:
+        new = [it for it in keys if _ENTRY_OR_TODO.fullmatch(it) and it not in self.met]
+        if new:
             self.put("met", [*self.get("met", []), *new][-MOST_MET:])
 
     def has_said(self, key: str) -> bool:
         self.was_asked = True
-        return SAID + key in self._state
+        return SAID + key in self._state or (self.was_briefed(key) and self.get(FRESH_FOR, 0) > 0)
+
+    def was_briefed(self, key: str) -> bool:
+        return SAID + briefed(key) in self._state
+
+    def is_of_this_turn(self, memory: Memory) -> bool:
+        return bool(memory.created_at.timestamp() >= self.get(TURN_BEGAN, 0))
 
     def saw_being_made(self, memory: Memory, context: str) -> bool:
         """It was made in this context, or in one that this was forked from, and that is still in view."""
@@ -107,7 +123,8 @@ class Session:
     def rewind(self, prompt_ids: Sequence[str], at: datetime) -> None:
         """What was said in these turns may be said again, and so may the notes that were made here."""
         known = self.get(REWOUND, [])
-        if lost := [it for it in prompt_ids if it not in known]:
+        lost = [it for it in prompt_ids if it not in known]
+        if lost:
             self._unsay("prompt", lost)
             self.put(REWOUND, [*known, *lost][-RECENT_REWINDS:])
             self.put("wiped_at", at.isoformat())
@@ -115,33 +132,25 @@ class Session:
     def note_claimed(self, keys: set[str], claim: dict[str, str]) -> None:
         """Postgres already holds these."""
         self._state |= dict.fromkeys(keys - self.removed, claim)
+        if any(key.endswith(BRIEFED) for key in keys):
+            self.put(FRESH_FOR, JUST_NOW + 1)
 
     def catch_up(self, stored: dict[str, Any]) -> None:
         """Take in what Postgres holds now, beneath this hook's own changes."""
         self._state = {key: it for key, it in stored.items() if key not in self.removed} | self.changed
 
     def begin(self, event: Event) -> None:
+        if isinstance(event, Prompt | ToolStep) and self.get(FRESH_FOR):
+            self.put(FRESH_FOR, self.get(FRESH_FOR) - 1)
         if isinstance(event, Prompt):
             self.put("turn", self.turn + 1)
+            self.put(TURN_BEGAN, event.at.timestamp())
         elif (isinstance(event, SessionStart) and event.wipes_context) or (
             isinstance(event, SubagentStart) and event.compacted
         ):
             for key in self.under(SAID) | self.under(HELD) | self.under(TOOL_STEPS):
                 self.remove(key)
             self.put("wiped_at", event.at.isoformat())
-
-    def receipts_of(self, hook_id: str) -> list[str] | None:
-        """None unless this hook was already served. A shim sends one again when the reply was lost."""
-        served = hook_id in self.get("hooks", [])
-        return self.get(f"receipts:{hook_id}", {}).get("lines", []) if served else None
-
-    def note_served(self, hook_id: str, receipts: list[str], about: Sequence[str] = ()) -> None:
-        hooks = [*self.get("hooks", []), hook_id]
-        self.put("hooks", hooks[-RECENT_HOOKS:])
-        for old in hooks[:-RECENT_HOOKS]:
-            self.remove(f"receipts:{old}")
-        if receipts:
-            self.put(f"receipts:{hook_id}", {"lines": receipts, "about": list(about)})
 
     def unsay(self, hook_id: str) -> None:
         """That hook's reply never reached the model."""

@@ -39,7 +39,8 @@ _IS_CONTENT = re.compile(
     rf"|\d\d?(?:\w\w)? {MONTH}|\d{{4}}-\d\d|\d\d?(?:[:/]\d\d| ?[ap]m\b)|[\d.,]+ ?(?:[mk]?s|[KMG]B|%)(?!\w))",
     re.IGNORECASE,
 )
-_AFTER = re.compile(r"(?:^|\s)[*_]{0,3}After[*_]{0,3}:")
+_IN_A_SENTENCE = re.compile(r"\s*[*_(\"]{0,3}[a-z](?![a-z ]{0,20}[*_]{0,3} ?[:：])(?![a-z ]{0,20}`)")
+_AFTER = re.compile(r"(?:^|\s)[*_]{0,3}After[*_]{0,3}:|(?:→|[-=]>) ?[Aa]fter\b")
 _ONE_LIST = re.compile(r"\W{0,9}(?:commands?|paths?|errors?)[*_]{0,3}:", re.IGNORECASE)
 
 
@@ -54,7 +55,7 @@ def split_triggers(lines: list[str]) -> tuple[list[str], dict[int, Found]]:
         is_text = place in code or not any(
             word in line.lower() for word in ("when", "before", "trigger", "cue")
         )
-        labels = [] if is_text else _labels(line, below, is_first=not place)
+        labels = [] if is_text else _labels(line, below, may_open=bool(place) and not _goes_on(lines, place))
         place += 1
         if not labels or labels[0].start():
             kept.append(line[: labels[0].start()].rstrip(" ;,") if labels else line)
@@ -80,8 +81,13 @@ def within_limits(found: Iterable[tuple[Trigger, str]]) -> tuple[When, bool]:
     return when, all(when[trigger] == list(items) for trigger, items in lists.items())
 
 
-def _labels(line: str, below: str, *, is_first: bool) -> list[re.Match[str]]:
-    opening = None if is_first else _ON_ITS_LINE.match(line)
+def _goes_on(lines: list[str], place: int) -> bool:
+    """Whether a wrapped sentence just happens to break before "when" or "before"."""
+    return bool(re.search(r"[\w,:(`*]\s*$", lines[place - 1]) and _IN_A_SENTENCE.match(lines[place]))
+
+
+def _labels(line: str, below: str, *, may_open: bool) -> list[re.Match[str]]:
+    opening = _ON_ITS_LINE.match(line) if may_open else None
     labels = [opening] if opening else []
     labels += _WITHIN_A_LINE.finditer(masked(line), opening.end() if opening else 0)
     is_contrast = any(it["before"] for it in labels) and (_AFTER.search(line) or _AFTER.search(below))
@@ -104,7 +110,8 @@ def _continuation(line: str, lines: list[str], start: int, *, is_open: bool) -> 
             or above.rstrip().endswith((";", ",", " or"))
         ):
             return
-        yield (above := below)
+        above = below
+        yield below
 
 
 def _read(line: str, labels: list[re.Match[str]], more: list[str]) -> Iterator[tuple[Trigger, str]]:

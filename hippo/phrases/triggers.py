@@ -1,7 +1,7 @@
 """What a note is and when it matters: as its writer states, or else as its wording shows."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, TypeAlias, get_args
 
 from hippo import limits
@@ -16,6 +16,7 @@ TRIGGERS: tuple[Trigger, ...] = get_args(Trigger)
 # A longer text is a document that holds a rule, not a rule.
 LONGEST_RULE = 600
 READ_CHARACTERS = 2_000
+NEARBY_CHARACTERS = 80
 
 PROGRAMS_WITH_SUBCOMMANDS = frozenset(
     """git gh npm pnpm yarn bun deno make just mise cargo go docker kubectl helm terraform uv pip poetry
@@ -74,7 +75,8 @@ _RULE = re.compile(
         (?!(?:mind|been|had|got|went|saw|did|knew|(?!embed|shed|shred)\w+[^e]ed|\w{3,}ing|\w+[^su]s)\b)\w
       |(?:^|\n)[\W_]{0,4}(?:please\ )?
         (?:(?:do\ not|don['’]?t)(?!\ (?:forget|know|think|remember|like|have|worry|mind))
-          |avoid|prefer|from\ now\ on|rule:|use\ [^.]{1,80}\b(?:instead\ of|rather\ than|not|never))\W
+          |avoid|prefer|from\ now\ on|rule:|(?:ask|check\ with)\ (?:me\ )?(?:first\ )?before
+          |use\ [^.]{1,80}\b(?:instead\ of|rather\ than|not|never))\W
       |\b(?:i\ prefer|user\ (?:prefers|expects|insists|likes|wants|does\ not\ want
         |(?:always|usually|never)\ \w+s))\b
       |^(?!(?:the\ (?:bug|cause|problem|issue|leak|fault)|it|that)\ must\ be\b)
@@ -92,11 +94,14 @@ def kind_of(text: str) -> Kind:
 def tidied(when: Mapping[Trigger, Sequence[str] | None] | None) -> When:
     """Without blanks and repeats. Past a limit it is refused."""
     when = when or {}
-    if unknown := set(when) - set(TRIGGERS):
+    unknown = set(when) - set(TRIGGERS)
+    if unknown:
         raise InvalidError(f"`when` has no list {min(unknown)!r}. It has {', '.join(TRIGGERS)}.")
     tidy: When = {}
     for name in TRIGGERS:
-        if items := list(dict.fromkeys(filter(None, (" ".join(it.split()) for it in when.get(name) or ())))):
+        spaced = (" ".join(item.split()) for item in when.get(name) or ())
+        items = list(dict.fromkeys(filter(None, spaced)))
+        if items:
             tidy[name] = items
         if len(items) > limits.TRIGGERS or any(len(it) > limits.TRIGGER_CHARACTERS for it in items):
             raise InvalidError(
@@ -111,25 +116,34 @@ def triggers_in(text: str) -> When:
     text = text[:READ_CHARACTERS]
     spans = _CODE_SPAN.findall(text)
     prose = _CODE_SPAN.sub(" | ", text)
-    quoted = (it[2].strip(".,") for it in _QUOTED.finditer(prose))
+    commands = [_COMMAND.match(span) for span in spans if not _PATH.fullmatch(span)]
+    paths = [path[0].rstrip(".") for path in _PATH.finditer(text)]
     found: When = {
         "commands": [
-            *(
-                command[0]
-                for span in spans
-                if (command := _COMMAND.match(span)) and not _PATH.fullmatch(span)
-            ),
+            *(command[0] for command in commands if command),
             *_COMMAND_IN_PROSE.findall(_PLAIN_ENGLISH.sub("| ", prose)),
             *(f"git {verb.lower()}" for verb in _GIT_IN_RULE.findall(prose)),
         ],
-        "paths": [path for it in _PATH.finditer(text) if _is_path(path := it[0].rstrip("."))],
+        "paths": list(filter(_is_path, paths)),
         "errors": [
             *ERROR_NAME.findall(text),
             *(span for span in spans if " " in span and _ERROR_WORDING.search(span)),
-            *(it for it in quoted if not _PLAIN_WORD.fullmatch(it) and _ERROR_WORDING.search(text)),
+            *_quoted_errors(text),
         ],
     }
     return {name: list(dict.fromkeys(items))[: limits.TRIGGERS] for name, items in found.items() if items}
+
+
+def _quoted_errors(text: str) -> Iterator[str]:
+    """A quotation is an error's text only if its own sentence speaks of an error."""
+    spans = [span.span() for span in _CODE_SPAN.finditer(text)]
+    for quoted in _QUOTED.finditer(text):
+        words = quoted[2].strip(".,")
+        before = re.split(r"[.!?;]\s", text[: quoted.start()])[-1][-NEARBY_CHARACTERS:]
+        after = re.split(r"[.!?;]\s", text[quoted.end() :])[0][:NEARBY_CHARACTERS]
+        is_code = any(start < quoted.start() < end for start, end in spans)
+        if not is_code and not _PLAIN_WORD.fullmatch(words) and _ERROR_WORDING.search(before + words + after):
+            yield words
 
 
 def _is_path(path: str) -> bool:

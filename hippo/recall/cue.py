@@ -48,6 +48,10 @@ class Match:
     score: float
     passage: str
     reason: str
+    triggered: bool = False
+    """One of its triggers fired, or was named."""
+    promised: bool = False
+    """That trigger was meant as one, and is not broad."""
 
     @property
     def is_entry(self) -> bool:

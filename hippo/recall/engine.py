@@ -3,17 +3,20 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from hippo.recall.cascade import association, changes, search
+from hippo.errors import HippoError
+from hippo.recall import past
+from hippo.recall.cascade import association, changes, search, steps
 from hippo.recall.cascade.conversation import followed, is_shop_talk, substance
 from hippo.recall.cascade.focus import gist
 from hippo.recall.cascade.gate import SHIPPED, Gate, chance, leaning
 from hippo.recall.cascade.stages import Stages
 from hippo.recall.cue import Association, Cue, Match, ToolCall
+from hippo.recall.firing_counts import ProjectsCounts
 from hippo.recall.index.indexer import Indexer
 from hippo.recall.index.table import Index
 from hippo.recall.model.cached_readings import CachedReadings
@@ -32,6 +35,7 @@ ENTRIES_SEARCHED = 30
 NAMES_SOMEONE = 200
 # Of a cue's time. One that got its place later would use it up and still be late.
 QUEUEING_SHARE = 0.7
+CLOSING_SECONDS = 1
 
 
 class Recall:
@@ -45,6 +49,7 @@ class Recall:
         self.stages = Stages(index, Calibration.load(files.embedding, embedder), read, with_words)
         self._indexer = Indexer(store, index, model, embedder, pools)
         self._names = Names(store, self.stages, self._gate, files.names, pools)
+        self._counts = ProjectsCounts(store)
         self._places = asyncio.Semaphore(CUES_AT_ONCE)
 
     @classmethod
@@ -59,11 +64,18 @@ class Recall:
 
     async def close(self) -> None:
         await self._indexer.close()
+        with suppress(HippoError, TimeoutError):
+            await asyncio.wait_for(self._counts.save(least_turns=1), CLOSING_SECONDS)
         self._pools.close()
 
     @property
     def size(self) -> int:
         return self.stages.index.size
+
+    @property
+    def waiting(self) -> int:
+        """How many memories are stored, but not yet indexed."""
+        return self._indexer.waiting
 
     @property
     def notes_changed_at(self) -> float:
@@ -91,13 +103,21 @@ class Recall:
 
     def expect(self, utterance: str) -> None:
         """Set the model to work on it before anyone asks, unless others are waiting."""
-        if not self._places.locked() and (text := gist(utterance)):
+        text = gist(utterance)
+        if text and not self._places.locked():
             self._readings.begin(text)
 
     async def associate(self, cue: Cue, sensitivity: float = 0.5) -> Association:
         """The few memories and entries that bear on an utterance, or why there are none."""
         async with self.place(cue):
-            return await association.associate(self.stages, self._gate, cue, leaning(sensitivity))
+            found = await association.associate(self.stages, self._gate, cue, leaning(sensitivity))
+            if not found.matches:
+                found = await past.at_prompt(self.stages, self._store, cue, leaning(sensitivity)) or found
+        waiting = self.waiting
+        if waiting:
+            backlog = f"{waiting} memories are waiting to be indexed"
+            return replace(found, doubt=f"{found.doubt}, and {backlog}" if found.nearest_id else backlog)
+        return found
 
     async def watch(
         self,
@@ -105,18 +125,25 @@ class Recall:
         calls: Sequence[ToolCall],
         sensitivity: float = 0.5,
         is_spent: Callable[[str], bool] = lambda key: False,
+        turn: tuple[str, int] = ("", 0),
     ) -> Association:
-        """The same for what Claude did. The cue's text plays no part."""
-        found, happening = Association(doubt="it sets off no trigger"), Happening.of_calls(calls)
-        # A kept turn is tried only where no note surfaces.
-        for weigh in (association.weigh_step, association.weigh_error):
-            if not found.matches and (weighed := await weigh(self.stages, cue, happening, is_spent)):
-                found = await association.gated(self.stages, self._gate, cue, weighed, leaning(sensitivity))
-        return found
+        """The same for what Claude did, in that turn of that context. The cue's text plays no part."""
+        happening, counts = Happening.of_calls(calls), await self._counts.of(cue.scope.project)
+        fired = await steps.fired_by(self.stages, cue, happening, counts, turn, is_spent)
+        found = await steps.passing(self.stages, self._gate, cue, fired, leaning(sensitivity))
+        if found.matches:
+            return found
+        return await past.at_error(self.stages, self._store, cue, happening.output, is_spent) or found
+
+    async def usual_notes(self, project: str | None) -> list[int]:
+        """The ids of the notes whose commands this project runs all the time."""
+        return (await self._counts.of(project)).usual_notes()
 
     async def follow(self, cue: Cue) -> dict[str, Any]:
-        """The conversation once this utterance is part of it."""
-        if not (text := gist(cue.text)):
+        """The conversation once this utterance is part of it. It is called after the hook's reply."""
+        await self._counts.save()
+        text = gist(cue.text)
+        if not text:
             return dict(cue.conversation)
         async with self.place(cue):
             return followed(self.stages.thread(cue), await self.read(text), cue.text).to_json()
@@ -145,7 +172,8 @@ class Recall:
 
     async def search(self, cue: Cue, limit: int, *, entries: bool = False) -> list[Match]:
         """By words, meaning and date, best first. A subject with nothing stored finds nothing."""
-        return await search.search(self.stages, cue, limit, entries=entries)
+        matches = await search.search(self.stages, cue, limit, entries=entries)
+        return await past.with_endings(self.stages, self._store, cue, matches)
 
     async def worded_like(self, cue: Cue, limit: int) -> list[int]:
         """The ids of the memories that a short text may quote. It runs no model."""
@@ -171,10 +199,6 @@ class Recall:
     async def change_to(self, note: Memory, scope: Scope) -> Match | None:
         """A newer note which says that this one's subject is no longer so."""
         return await changes.change_to(self.stages, scope, Match(note, 1, note.text, ""))
-
-    async def clashing(self, note: Memory) -> list[Memory]:
-        """Older notes that it seems to contradict."""
-        return await search.clashing(self.stages, note)
 
     def _get_ready(self) -> None:
         """What the next hook would otherwise wait for."""

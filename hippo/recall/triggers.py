@@ -11,8 +11,9 @@ from typing import Literal
 
 from hippo.hook_shims.common.shell import begins, prefixes_in, program_of, run_by, without_leads
 from hippo.hook_shims.common.shell_files import ShellLine
-from hippo.phrases.triggers import FILE_ENDINGS, MANIFESTS, PROGRAMS_WITH_SUBCOMMANDS, When, triggers_in
+from hippo.phrases.triggers import FILE_ENDINGS, MANIFESTS, PROGRAMS_WITH_SUBCOMMANDS, Kind, When, triggers_in
 from hippo.recall.cue import ToolCall
+from hippo.store.records import Memory
 
 # A trigger is broad if it fires on more than this share of a project's steps, counted as at least so many.
 BROAD_SHARE = 0.03
@@ -48,7 +49,7 @@ _PLAIN_QUOTES = str.maketrans(dict.fromkeys('"`‘’“”', "'"))
 _WILD = re.compile(r"[*?\[\]{}]")
 _BRACES = re.compile(r"\{([^{}]*)\}")
 
-Way = Literal["command", "edit", "read", "error"]
+Way = Literal["command", "edit", "read", "error", "folder"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +61,8 @@ class Firing:
     """Whether it is the kind of trigger that fires everywhere."""
 
     def __str__(self) -> str:
-        verb = {"command": "ran", "edit": "edited", "read": "touched", "error": "saw"}[self.way]
-        return f"{verb} “{self.trigger}”"
+        verbs = {"command": "ran", "edit": "edited", "read": "touched", "error": "saw", "folder": "worked in"}
+        return f"{verbs[self.way]} “{self.trigger}”"
 
 
 @dataclass(frozen=True)
@@ -74,16 +75,20 @@ class Happening:
     output: str = ""
     has_failed: bool = False
     root: str = ""
+    folders: Sequence[str] = ()
+    """Where its commands ran."""
 
     @classmethod
     def of_calls(cls, calls: Sequence[ToolCall]) -> "Happening":
         commands: list[list[str]] = []
         edited: list[str] = []
         read: list[str] = []
+        folders: list[str] = []
         outputs: list[str] = []
         for call in calls:
             shell = ShellLine(call.command, call.cwd)
             commands += shell.commands
+            folders += shell.folders
             read += shell.read
             edited += shell.changed
             if call.path:
@@ -92,7 +97,7 @@ class Happening:
                 outputs.append(call.result)
         has_failed = any(_SHOWS_FAILURE.match(call.result) for call in calls)
         root = calls[0].root if calls else ""
-        return cls(run_by(commands), edited, read, "\n".join(outputs), has_failed, root)
+        return cls(run_by(commands), edited, read, "\n".join(outputs), has_failed, root, folders)
 
     @classmethod
     def of_words(cls, text: str) -> "Happening":
@@ -111,27 +116,41 @@ class Happening:
         for path in (*self.edited, *self.read):
             parts = _segments(path.lower())
             keys |= {f"/{part}" for part in ("", *parts, f".{parts[-1].rpartition('.')[2]}")}
-        return keys
+        places = {*self.folders, *self.edited, *self.read}
+        return keys | {f"@{part}" for place in places for part in _segments(place.lower())}
 
-    def firings(self, when: When) -> Iterator[Firing]:
+    def is_in(self, folder: str) -> bool:
+        """Whether it ran there, or names a file there. If it is not known where it ran, it may have."""
+        operands = (word for command in self.commands for word in command[1:])
+        places = (*self.folders, *self.edited, *self.read, *operands)
+        return "" in self.folders or any(_is_within(place, folder, self.root) for place in places)
+
+    def firings(self, when: When, *, is_stated: bool = True) -> Iterator[Firing]:
+        """The more telling ways first."""
+        for fragment in when.get("errors", ()):
+            if self._shows(fragment):
+                yield Firing("error", fragment, _is_broad_error(fragment, is_stated))
         for line in (*when.get("commands", ()), *when.get("before", ())):
             for prefix in _prefixes_in(line):
                 if any(begins(command, prefix) for command in self.commands):
-                    yield Firing("command", line, _is_broad_command(prefix))
+                    yield Firing("command", line, _is_broad_command(prefix, is_stated))
         for glob in when.get("paths", ()):
             if any(_is_within(path, glob, self.root) for path in self.edited):
                 yield Firing("edit", glob, _is_broad_glob(glob))
             elif any(_is_within(path, glob, self.root) for path in self.read):
                 yield Firing("read", glob, _is_broad_glob(glob))
-        for fragment in when.get("errors", ()):
-            if self._shows(fragment):
-                yield Firing("error", fragment, _is_broad_error(fragment))
+
+    def firings_in(self, folder: str) -> Iterator[Firing]:
+        """For a note that holds there, and states no trigger."""
+        if any(_is_within(place, folder, self.root) for place in (*self.edited, *self.read, *self.folders)):
+            yield Firing("folder", folder, is_broad=False)
 
     def _shows(self, fragment: str) -> bool:
         """A placeholder in it, such as <name> or "...", stands for anything."""
         at = 0
         for piece in map(_folded, _GAP.split(fragment)):
-            if (at := self._folded_output.find(piece, at)) < 0:
+            at = self._folded_output.find(piece, at)
+            if at < 0:
                 return False
         return True
 
@@ -140,8 +159,45 @@ class Happening:
         return _folded(self.output)
 
 
-def fires(when: When, call: ToolCall) -> bool:
-    return any(Happening.of_calls([call]).firings(when))
+@dataclass(frozen=True, slots=True)
+class Watch:
+    """All that it takes to tell whether a note, or one passage of it, is set off."""
+
+    when: When
+    """The triggers that it states, or else those that its text shows."""
+    is_stated: bool
+    kind: Kind
+    broad: Sequence[str]
+    folder: str | None
+
+    @classmethod
+    def of(cls, note: Memory, passage: str) -> "Watch":
+        is_stated = states_triggers(note.when)
+        when = note.when if is_stated else triggers_in(passage)
+        return cls(when, is_stated, note.kind, note.broad, note.folder)
+
+    def firings(self, happening: Happening) -> list[Firing]:
+        if self.folder and not happening.is_in(self.folder):
+            return []
+        found = list(happening.firings(self.when, is_stated=self.is_stated))
+        if self.folder and not self.is_stated:
+            found += happening.firings_in(self.folder)
+        return found
+
+    @property
+    def can_bring_it(self) -> bool:
+        """Whether some trigger does not fire everywhere, and so can be relied on."""
+        commands = (*self.when.get("commands", ()), *self.when.get("before", ()))
+        telling = [
+            *(
+                it
+                for it in commands
+                if not all(_is_broad_command(one, self.is_stated) for one in _prefixes_in(it))
+            ),
+            *(it for it in self.when.get("paths", ()) if not _is_broad_glob(it)),
+            *(it for it in self.when.get("errors", ()) if not _is_broad_error(it, self.is_stated)),
+        ]
+        return bool(self.folder) or not set(telling) <= set(self.broad)
 
 
 def broad_triggers(whens: Sequence[When], calls: Sequence[ToolCall]) -> list[list[str]]:
@@ -161,28 +217,22 @@ def states_triggers(when: When) -> bool:
     return bool(when.keys() - {"cues"})
 
 
-def triggers_of(text: str, when: When) -> When:
-    """Those that the note states, or else those that its text shows."""
-    return when if states_triggers(when) else triggers_in(text)
-
-
-def has_telling_trigger(when: When) -> bool:
-    """One that does not fire everywhere, and so can be relied on to bring its note."""
-    return "before" in when or not (
-        all(map(_is_broad_command, _prefixes(when)))
-        and all(map(_is_broad_glob, when.get("paths", ())))
-        and all(map(_is_broad_error, when.get("errors", ())))
-    )
-
-
 def trigger_terms(text: str, when: When) -> list[str]:
-    triggers = triggers_of(text, when)
+    """Of the triggers that a note states, or else of those that its text shows."""
+    is_stated = states_triggers(when)
+    triggers = when if is_stated else triggers_in(text)
     keys = [_command_key(prefix) for prefix in _prefixes(triggers)]
     keys += [_path_key(one) for glob in triggers.get("paths", ()) for one in _spelt_out(glob)]
     for fragment in triggers.get("errors", ()):
-        if words := _ERROR_WORD.findall(_GAP.sub(" ", fragment)):
+        words = _ERROR_WORD.findall(_GAP.sub(" ", fragment))
+        if words:
             keys.append(f"~{max(words[1:-1] or words, key=len).lower()}")  # Its ends may be cut words.
-    return [(STATED if states_triggers(when) else INFERRED) + key for key in keys]
+    mark = STATED if is_stated else INFERRED
+    return [mark + key for key in keys]
+
+
+def folder_term(folder: str) -> str:
+    return f"{STATED}@{_segments(folder.lower())[-1]}"
 
 
 def _prefixes(when: When) -> list[list[str]]:
@@ -192,22 +242,29 @@ def _prefixes(when: When) -> list[list[str]]:
 @lru_cache(maxsize=1024)
 def _prefixes_in(line: str) -> list[list[str]]:
     """In `cd web && npm test` only the second tells."""
-    parts = [bare for it in prefixes_in(line) if (bare := without_leads(it))]
-    return [it for it in parts if not _only_looks(it)] or parts
+    parts = list(filter(None, map(without_leads, prefixes_in(line))))
+    return [it for it in parts if not only_looks(it)] or parts
 
 
-def _only_looks(command: list[str]) -> bool:
+def only_looks(command: list[str]) -> bool:
     program = program_of(command)
     return program in _LOOKING_PROGRAMS or any(it[0] == program and begins(command, it) for it in _LOOKING)
 
 
-def _is_broad_command(prefix: list[str]) -> bool:
-    is_bare = len(prefix) == 1 and (prefix[0] in PROGRAMS_WITH_SUBCOMMANDS or prefix[0] in _LOOKING_PROGRAMS)
-    return is_bare or prefix in _LOOKING
+def _is_broad_command(prefix: list[str], is_stated: bool) -> bool:
+    """A text that merely names a program is not about every use of it."""
+    if len(prefix) > 1:
+        return prefix in _LOOKING
+    return prefix[0] in (*_LOOKING_PROGRAMS, "git") or (
+        not is_stated and prefix[0] in PROGRAMS_WITH_SUBCOMMANDS
+    )
 
 
-def _is_broad_error(fragment: str) -> bool:
-    return bool(_VAGUE_ERROR.fullmatch(_GAP.sub("", fragment).strip().lower()))
+def _is_broad_error(fragment: str, is_stated: bool) -> bool:
+    """Two plain words that a text happens to quote, such as "not available", are in many a message."""
+    words = _GAP.sub("", fragment).strip()
+    is_everyday = not is_stated and re.fullmatch(r"[A-Za-z][a-z]* [a-z]+", words)
+    return bool(is_everyday or _VAGUE_ERROR.fullmatch(words.lower()))
 
 
 def _command_key(prefix: list[str]) -> str:
@@ -222,8 +279,10 @@ def _head(word: str) -> str:
 def _path_key(glob: str) -> str:
     parts = _segments(glob.lower())
     plain = [part for part in parts if not _WILD.search(part)]
+    if plain:
+        return f"/{plain[-1]}"
     ending = parts[-1].rpartition(".")[2]
-    return f"/{plain[-1]}" if plain else "/" if _WILD.search(ending) else f"/.{ending}"
+    return "/" if _WILD.search(ending) else f"/.{ending}"
 
 
 def _segments(path: str) -> list[str]:
@@ -233,7 +292,8 @@ def _segments(path: str) -> list[str]:
 def _spelt_out(glob: str) -> list[str]:
     """`*.{ts,tsx}` is two globs, and <name> is any name."""
     pieces = _BRACES.split(re.sub(r"<[\w -]+>", "*", glob))
-    choices = (map(str.strip, it.split(",")) if at % 2 else [it] for at, it in enumerate(pieces))
+    choices = [[piece] for piece in pieces]
+    choices[1::2] = [list(map(str.strip, braced.split(","))) for braced in pieces[1::2]]
     return ["".join(it) for it in islice(product(*choices), MOST_GLOBS)]
 
 
@@ -269,7 +329,7 @@ def _is_broad_glob(glob: str) -> bool:
 
 def _may_hold_error(call: ToolCall, commands: list[list[str]]) -> bool:
     """Source code and search results are full of the names of errors."""
-    did_something = not all(map(_only_looks, commands))
+    did_something = not all(map(only_looks, commands))
     is_unknown_tool = not (commands or call.path or call.action in ("read", "search"))
     is_log = _LOG.search(call.path or call.command)
     return did_something or is_unknown_tool or bool(is_log or _SHOWS_FAILURE.match(call.result))

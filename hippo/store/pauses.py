@@ -1,9 +1,16 @@
-"""The notes that ask for a pause before a command."""
+"""The notes that pause a command: by a `before`, or as a prohibition in the user's own words."""
 
 from dataclasses import dataclass
 
+from hippo.phrases.prohibitions import forbidden_commands
+from hippo.phrases.triggers import LONGEST_RULE, When
 from hippo.store.database import Database
 from hippo.store.memories import STATES
+
+USERS_WORDS = "CASE speaker WHEN 'user' THEN text WHEN 'claude' THEN quote END"
+# In a session, where the user saw its receipt. The `before` of a file or a study pauses nothing.
+NOTED_BY_CLAUDE = """speaker = 'claude' AND origin IS NULL
+                     AND COALESCE(source, '') NOT IN ('claude-memory', 'study')"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,13 +20,20 @@ class Pause:
     before: list[str]
 
 
+def paused_commands(when: When, users_words: str | None) -> list[str]:
+    return [*when.get("before", ()), *forbidden_commands(users_words or "", when)]
+
+
 class Pauses:
     def __init__(self, db: Database) -> None:
         self._db = db
 
     async def all(self) -> list[Pause]:
-        return await self._db.all(
-            Pause,
-            f"""SELECT id AS memory_id, project, "when"->'before' AS before FROM hippo.memories
-                WHERE "when" ? 'before' AND NOT quiet AND {STATES["live"]}""",
+        rows = await self._db.rows(
+            f"""SELECT id, project, "when", left({USERS_WORDS}, {LONGEST_RULE + 1}) FROM hippo.memories
+                WHERE ("when" ? 'before' OR "when" ? 'commands' OR kind = 'rule' OR quote IS NOT NULL)
+                  AND NOT quiet AND {STATES["live"]} AND (until IS NULL OR until >= CURRENT_DATE - 1)
+                  AND ({USERS_WORDS} IS NOT NULL OR "when" ? 'before' AND (edited OR {NOTED_BY_CLAUDE}))"""
         )
+        pauses = (Pause(id, project, paused_commands(when, words)) for id, project, when, words in rows)
+        return [pause for pause in pauses if pause.before]

@@ -9,16 +9,15 @@ from typing import NamedTuple
 from hippo.store.database import Database
 from hippo.store.records import Memory, columns, memory_in
 
-# Notes were chosen to be kept, diaries retell a session, and the rest was only overheard.
-# What is quiet, of any kind, is seen only by a search.
-# The lines of instruction files come only at a tool step, and past sessions have a matching of their own.
-NOTE, DIARY, OVERHEARD, QUIET, INSTRUCTION, SESSION = range(6)
+# Notes were chosen to be kept, and diaries retell a session. What is quiet is seen only by a search.
+# An instruction file's lines come only at a tool step, and past sessions have a matching of their own.
+NOTE, DIARY, QUIET, INSTRUCTION, SESSION = range(5)
 
 LIVE = "forgotten_at IS NULL AND superseded_by IS NULL"
-TIER = f"""CASE WHEN quiet THEN {QUIET} WHEN source IN ('transcript', 'turn') THEN {OVERHEARD}
-                WHEN source = 'instructions' THEN {INSTRUCTION} WHEN source = 'session' THEN {SESSION}
+TIER = f"""CASE WHEN quiet THEN {QUIET} WHEN source = 'instructions' THEN {INSTRUCTION}
+                WHEN source = 'session' THEN {SESSION}
                 WHEN source IS DISTINCT FROM 'diary' OR episode_id IS NULL THEN {NOTE}
-                WHEN text ~ '^(Diary .automatic|The user began with: )' THEN {OVERHEARD} ELSE {DIARY} END"""
+                WHEN starts_with(text, 'Diary (automatic): ') THEN {QUIET} ELSE {DIARY} END"""
 FILING = f"id, revision, project, date_part('epoch', created_at), {TIER}, vector"
 # Any change to a row changes its xmin.
 ENTRIES = """(SELECT id, uid, left(body, 20000) AS text, updated_at AS created_at, project, quiet,
@@ -83,7 +82,8 @@ class Vectors:
         sql = f"""SELECT {columns(Memory)}, words FROM hippo.memories JOIN hippo.vectors ON memory_id = id
                   WHERE model = $1 AND id = ANY($2) AND memory_id = ANY($2) AND {LIVE}"""
         rows = await self._db.rows(sql, model, ids)
-        if entry_ids := _entry_ids(ids):
+        entry_ids = _entry_ids(ids)
+        if entry_ids:
             sql = f"SELECT {AS_MEMORY}, words FROM {ENTRIES} JOIN {ENTRY_VECTORS} WHERE id = ANY($2)"
             rows += await self._db.rows(sql, model, entry_ids)
         return [(memory_in(row), row[-1]) for row in rows]

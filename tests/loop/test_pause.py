@@ -69,7 +69,7 @@ def test_a_laptop_learns_of_a_pause_at_its_next_hook_and_asks_about_no_other_com
     assert laptop.run(payload("PostToolBatch", "s", tool_calls=[])) == b""
     assert "Plan first" in reason(run("terraform apply"))
     assert run("git status") == run("echo 'git push'") == run("make") == {}
-    asked = {it["hook"] for it in hippo.get("/api/sessions/s/trace")["items"] if it["event"] == "PreToolUse"}
+    asked = {it["hook"] for it in hippo.get("/api/sessions/s/trace")["items"] if it["event"] == "before_tool"}
     assert len(asked) == 2
 
 

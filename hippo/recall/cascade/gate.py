@@ -13,11 +13,14 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from hippo.errors import SetupError
+from hippo.phrases.prohibitions import forbidden_clauses
+from hippo.store.records import Memory
 
 SHIPPED = Path(__file__).with_name("gate.json")
 # How far the log-odds move between the default sensitivity, 0.5, and either end.
 SENSITIVITY_RANGE = 4.0
 NEVER = -20.0
+RULE_STANDING = 2.0
 
 Evidence = Mapping[str, float]
 """What is known of one candidate, by name. It holds 1 under the name of each reason that could apply."""
@@ -54,6 +57,13 @@ def shipped() -> Gate:
 
 def leaning(sensitivity: float) -> float:
     return (2 * sensitivity - 1) * SENSITIVITY_RANGE
+
+
+def standing(memory: Memory, *, is_triggered: bool = True) -> float:
+    """In log-odds: how far it goes before others that pass. It opens no gate."""
+    is_rule = is_triggered and memory.kind == "rule"
+    forbids = is_rule and bool(forbidden_clauses(memory.text))
+    return RULE_STANDING * (is_rule + forbids) + math.log1p(memory.repeats)
 
 
 def chance(odds: float) -> float:

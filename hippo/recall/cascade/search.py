@@ -4,12 +4,11 @@ import numpy as np
 
 from hippo.phrases.calendar import days_in
 from hippo.recall.cascade.changes import with_changes
-from hippo.recall.cascade.disagreement import disagrees
 from hippo.recall.cascade.evidence import rivals
 from hippo.recall.cascade.focus import WHOLE_CHARACTERS
 from hippo.recall.cascade.gate import chance
 from hippo.recall.cascade.shortlist import Probe
-from hippo.recall.cascade.stages import ASKED_FOR, DELIBERATE, EVERYTHING, NOTES, Judged, Stages
+from hippo.recall.cascade.stages import ASKED_FOR, DELIBERATE, Judged, Stages
 from hippo.recall.cascade.wording import Wording
 from hippo.recall.cue import Cue, Match
 from hippo.recall.index.passages import passages
@@ -25,7 +24,6 @@ COVERAGE = 0.6
 CUED = 0.6
 LIKE_WORDS = 0.3
 RELATED_STRENGTH = 1.05
-CLASH_STRENGTH = 0.8
 MOST_RELATED = 3
 
 
@@ -55,7 +53,7 @@ async def search(stages: Stages, cue: Cue, limit: int, *, entries: bool) -> list
 
 
 def worded_like(stages: Stages, cue: Cue, limit: int) -> list[int]:
-    """The ids of the memories that hold most of its words. What was only overheard is left out."""
+    """The ids of the memories that hold most of its words. Past sessions are left out."""
     wording = Wording(stages.view(cue.scope, (*DELIBERATE, QUIET), entries=False), cue.text)
     rows = wording.sharing_most(limit)
     is_like = wording.held_by(rows) @ wording.weights >= LIKE_WORDS * wording.weights.sum()
@@ -64,22 +62,10 @@ def worded_like(stages: Stages, cue: Cue, limit: int) -> list[int]:
 
 async def related(stages: Stages, memory: Memory) -> list[Match]:
     reading = await stages.read(passages(memory.text)[0])
-    probe = Probe(stages.view(Scope(memory.project), EVERYTHING, entries=False), reading)
+    probe = Probe(stages.view(Scope(memory.project), DELIBERATE, entries=False), reading)
     judged = await stages.judge(probe, probe.shortlist(MOST_RELATED + 9))
     others = (it for it in judged if it.memory.id != memory.id and it.strength >= RELATED_STRENGTH)
     return list(map(_match, others))[:MOST_RELATED]
-
-
-async def clashing(stages: Stages, note: Memory) -> list[Memory]:
-    """Older notes that it seems to contradict."""
-    text = passages(note.text)[0]
-    probe = Probe(stages.view(Scope(note.project), NOTES, entries=False), await stages.read(text))
-    return [
-        it.memory
-        for it in await stages.judge(probe, probe.shortlist(MOST_RELATED + 3))
-        if it.memory.id < note.id and not it.memory.episode_id and not note.quiet
-        if it.strength >= CLASH_STRENGTH and disagrees(text, it.passage)
-    ][:MOST_RELATED]
 
 
 def _match(judged: Judged) -> Match:

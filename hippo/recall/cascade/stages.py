@@ -19,18 +19,13 @@ from hippo.recall.index.postings import Rows
 from hippo.recall.index.table import Index
 from hippo.recall.model.calibration import Calibration
 from hippo.recall.model.embedder import Reading
-from hippo.recall.triggers import triggers_of
+from hippo.recall.triggers import Watch
 from hippo.recall.words import term_id
-from hippo.store.records import Memory, Scope, When
-from hippo.store.vectors import DIARY, INSTRUCTION, NOTE, OVERHEARD, QUIET, SESSION
+from hippo.store.records import Memory, Scope
+from hippo.store.vectors import DIARY, INSTRUCTION, NOTE, QUIET, SESSION
 
-NOTES, RETELLINGS, DELIBERATE, EVERYTHING = (
-    (NOTE,),
-    (DIARY, OVERHEARD),
-    (NOTE, DIARY),
-    (NOTE, DIARY, OVERHEARD),
-)
-ASKED_FOR = (*EVERYTHING, QUIET, INSTRUCTION, SESSION)
+NOTES, DIARIES, DELIBERATE = (NOTE,), (DIARY,), (NOTE, DIARY)
+ASKED_FOR = (*DELIBERATE, QUIET, INSTRUCTION, SESSION)
 AMONG_ROWS = 2_000
 KEPT_VIEWS = 16
 # The last ones used, which are those of one project's hooks.
@@ -51,23 +46,28 @@ class Judged:
 
     @cached_property
     def passage(self) -> str:
-        text, at = self.memory.text, self.candidate.passage
+        text = self.memory.text
         # A note with triggers was written for this moment, as a whole.
-        pieces = [text] if len(text) <= SHOWN_WHOLE * (2 if self.memory.when else 1) else passages(text)
-        at = min(at, len(pieces) - 1)  # The text may have been edited a moment ago.
+        if self.memory.source == "session" or len(text) <= SHOWN_WHOLE * (2 if self.memory.when else 1):
+            pieces = [text]
+        else:
+            pieces = passages(text)
+        at = min(self.candidate.passage, len(pieces) - 1)  # The text may have been edited a moment ago.
         name = f"{self.memory.tags[0]}: " if self.memory.id < 0 else ""
-        return f"{name}{'… ' * (at > 0)}{pieces[at]}{' …' * (at < len(pieces) - 1)}"
+        before = "… " if at > 0 else ""
+        after = " …" if at < len(pieces) - 1 else ""
+        return f"{name}{before}{pieces[at]}{after}"
 
     @cached_property
-    def triggers(self) -> When:
-        return triggers_of(self.passage, self.memory.when)
+    def watch(self) -> Watch:
+        return Watch.of(self.memory, self.passage)
 
     @property
     def reason(self) -> str:
-        it = self.candidate
-        shared = [it.exact] if it.exact else it.shared[:3]
+        candidate = self.candidate
+        shared = [candidate.exact] if candidate.exact else candidate.shared[:3]
         shares = f", shares {', '.join(f'“{term}”' for term in shared)}" if shared else ""
-        return f"strength {self.strength:.2f}: meaning {it.meaning:.2f}{shares}"
+        return f"strength {self.strength:.2f}: meaning {candidate.meaning:.2f}{shares}"
 
     @property
     def recency(self) -> tuple[float, int]:
@@ -92,8 +92,8 @@ class Stages:
         self._with_words = with_words
         self._views: dict[tuple[Scope, tuple[int, ...], bool], View] = {}
         self._viewed_version = index.version
-        self.triggers: dict[int, When] = {}
-        """Those of the rows that were judged lately. A changed memory gets new rows."""
+        self.watches: dict[int, Watch] = {}
+        """Those of the rows that a tool step looked up. A changed memory gets new rows."""
 
     def renew_views(self) -> None:
         """After a change to the index, so that the next hook need not wait for them."""
@@ -104,7 +104,8 @@ class Stages:
         index = self.index
         if self._viewed_version != index.version or len(self._views) > KEPT_VIEWS:
             self._views, self._viewed_version = {}, index.version
-        if (key := (scope, tiers, entries)) not in self._views:
+        key = scope, tiers, entries
+        if key not in self._views:
             is_of_tier = np.any([index.tiers == it for it in tiers], axis=0)
             visible = index.visible(scope) & is_of_tier & (entries | (index.memory_ids >= 0))
             self._views[key] = View(index, visible, self.calibration)
@@ -146,11 +147,10 @@ class Stages:
         cued = dict(zip(cues, probe.nearest_cues(list(cues.values())), strict=True))
         judged = []
         for (memory, _), fit in zip(live, fits, strict=True):
-            it = by_id[memory.id]
-            strength = it.meaning + WORDS * math.log1p(it.shared_weight) + JUDGE * fit
-            judged.append(
-                Judged(memory, it, fit, cued.get(memory.id, 0.0), strength if probe.reading else 0.0)
-            )
+            candidate, strength = by_id[memory.id], 0.0
+            if probe.reading:
+                strength = candidate.meaning + WORDS * math.log1p(candidate.shared_weight) + JUDGE * fit
+            judged.append(Judged(memory, candidate, fit, cued.get(memory.id, 0.0), strength))
         return sorted(judged, key=lambda it: (-it.strength, -it.memory.id))
 
 

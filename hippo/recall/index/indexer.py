@@ -3,7 +3,8 @@
 import asyncio
 import heapq
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from hippo.recall.index.table import Index
 from hippo.recall.model.embedder import Embedder
 from hippo.recall.model.thread_pools import ThreadPools, release_memory
 from hippo.store import Store
-from hippo.store.records import Memory
+from hippo.store.records import SESSION, Memory
 from hippo.store.vectors import Filing
 
 log = logging.getLogger(__name__)
@@ -48,6 +49,12 @@ class Indexer:
         self._reading = asyncio.Lock()
         self._embedding: dict[int, asyncio.Task[None]] = {}
         self._backlog: asyncio.Task[None] | None = None
+
+    @property
+    def waiting(self) -> int:
+        """How many memories cannot be recalled yet."""
+        pending = self._waiting | self._embedding.keys()
+        return len(pending) - len(self._index.revisions(self._index.rows_of(list(pending)))) if pending else 0
 
     async def load(self) -> None:
         lacking: list[int] = []
@@ -115,7 +122,8 @@ class Indexer:
 
     async def _embed(self, ids: list[int]) -> None:
         """Callers share the work, and it goes on if one of them is cancelled."""
-        if new := [one for one in ids if one not in self._embedding]:
+        new = [one for one in ids if one not in self._embedding]
+        if new:
             task = asyncio.create_task(self._make_vectors(new))
             self._embedding.update(dict.fromkeys(new, task))
         await asyncio.shield(asyncio.gather(*{self._embedding[one] for one in ids}))
@@ -126,20 +134,21 @@ class Indexer:
             small = sum(len(memory.text) for memory in memories) <= QUICK_CHARACTERS
             is_awaited = small and any(map(_is_note, memories))
             pool = self._pools.quick if is_awaited else self._pools.bulk
-            made = await asyncio.gather(
-                *(pool(packed_vectors.make, job, self._embedder) for job in _jobs(memories))
-            )
-            await self._store.vectors.save(self._model, memories, [one for job in made for one in job])
-            await self._read(ids)
+            await asyncio.gather(*(self._make_and_add(job, pool) for job in _jobs(memories)))
             if not small:
                 await self._pools.bulk(release_memory)
         finally:
             for one in ids:
                 del self._embedding[one]
 
+    async def _make_and_add(self, job: list[Memory], pool: Callable[..., Awaitable[Any]]) -> None:
+        made = await pool(packed_vectors.make, job, self._embedder)
+        await self._store.vectors.save(self._model, job, made)
+        await self._read([memory.id for memory in job])
+
 
 def _is_note(memory: Memory) -> bool:
-    return not memory.episode_id and memory.source not in ("transcript", "turn", "session", "instructions")
+    return not memory.episode_id and memory.source not in (SESSION, "instructions")
 
 
 def _pages(ids: list[int]) -> Iterator[list[int]]:

@@ -15,9 +15,9 @@ from hippo.phrases.calendar import date_terms
 from hippo.recall.index.passages import passages
 from hippo.recall.model.embedder import Embedder, unit
 from hippo.recall.model.transformer import Floats
-from hippo.recall.triggers import states_triggers, trigger_terms
+from hippo.recall.triggers import folder_term, states_triggers, trigger_terms
 from hippo.recall.words import change_terms, name_terms, term_id, terms
-from hippo.store.records import Memory
+from hippo.store.records import SESSION, Memory
 
 # Raise it when passages or terms change. What is in another format is made again, and serves until then if
 # it is laid out alike.
@@ -46,7 +46,7 @@ class Unpacked:
 
 def make(memories: Sequence[Memory], embedder: Embedder) -> list[tuple[bytes, bytes]]:
     """For each memory, its two blobs."""
-    cut = [passages(memory.text) for memory in memories]
+    cut = [[it.text] if it.source == SESSION else passages(it.text) for it in memories]
     read = iter(embedder.read_memories([passage for pieces in cut for passage in pieces]))
     made = []
     for memory, pieces in zip(memories, cut, strict=True):
@@ -56,17 +56,27 @@ def make(memories: Sequence[Memory], embedder: Embedder) -> list[tuple[bytes, by
         if cues:
             groups.append(np.array([it.vector for it in cues]))
             vectors = unit(vectors + CUES_WEIGHT * groups[-1].mean(axis=0))
-        held = [
-            [term for find in (terms, name_terms, date_terms, change_terms) for term in find(it)]
-            for it in pieces
-        ]
-        entry_names = memory.tags if memory.id < 0 else []
-        held[0] += [*terms(" ".join(entry_names)), *trigger_terms("", memory.when)]
-        for own, piece in zip(held, pieces, strict=True):
-            own += [] if states_triggers(memory.when) else trigger_terms(piece, {})
         signs = b"".join(bytes([len(group)]) + np.packbits(group > 0, axis=1).tobytes() for group in groups)
-        made.append((pack(vectors, held), signs))
+        made.append((pack(vectors, _terms_held(memory, pieces)), signs))
     return made
+
+
+def _terms_held(memory: Memory, pieces: Sequence[str]) -> list[list[str]]:
+    """For each passage. What belongs to the whole memory goes with the first."""
+    if memory.source == SESSION:
+        return [[*terms(memory.text), *date_terms(memory.text)]]
+    finders = (terms, name_terms, date_terms, change_terms)
+    held = [[term for find in finders for term in find(piece)] for piece in pieces]
+    if memory.id < 0:
+        held[0] += terms(" ".join(memory.tags))
+    if memory.folder:
+        held[0].append(folder_term(memory.folder))
+    if states_triggers(memory.when):
+        held[0] += trigger_terms("", memory.when)
+    else:
+        for own, piece in zip(held, pieces, strict=True):
+            own += trigger_terms(piece, {})
+    return held
 
 
 def pack(vectors: Floats, held_terms: Sequence[Sequence[str]]) -> bytes:

@@ -1,0 +1,167 @@
+"""What a person's words forbid, or want to be asked about first.
+
+A wrong pause is in the way, so a command counts only where the forbidding clause begins with it. That is why
+"never skip `make test`" and "don't forget to push" forbid no command.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from hippo.phrases.trigger_items import names_a_program
+from hippo.phrases.triggers import LONGEST_RULE, When
+
+_SPEAKER = r"(?:me|us|the user)"
+_CONSENT = r"(?:approval|permission|ok|okay|go-ahead|sign-?off|confirmation|consent)"
+_ASKING = (
+    rf"(?:ask|confirm|check(?: in)? with {_SPEAKER}|(?:get|wait for|need|have) "
+    rf"(?:my|our|the user's|an?|explicit)(?: explicit)? {_CONSENT})"
+)
+_CLAUSE_START = r"(?:^|[.!;:,(\n]|\s[-–—]+\s|\b(?:and|but|so)\b)[\s*_-]*"
+_LEAD_IN = (
+    r"(?:(?:please|pls|ok|okay|also|just|always|claude|remember|from now on|going forward|in future|we|you"
+    r"|should|must|will|are|are to|have to|need to|make sure to|(?:in|for) this \w+|here)[ ,]+)*"
+)
+_NEGATION = (
+    r"(?:never|do not|don'?t|(?:must|should|are|may) not|(?:mustn|shouldn|can)'?t|cannot|no|avoid|stop"
+    r"|under no circumstances)(?:,? (?:ever,?|again|more|just|you|should|(?:allowed|supposed|try) to))*"
+    r"|i (?:never|do not|don'?t)(?: ever)? want you(?: to)?"
+)
+# Each is followed by what is not to be done.
+_OPENING = re.compile(
+    rf"{_CLAUSE_START}{_LEAD_IN}(?:(?:{_NEGATION}) "
+    rf"|{_ASKING}[^.!;\n]{{0,30}}? before(?: you)?(?: ever)? "
+    rf"|before (?:you )?(?=[^\n;]{{1,80}}?[, ]+(?:always |please )?{_ASKING}(?: {_SPEAKER}| first|\W*$))"
+    r"|only (?=[^\n;]{1,80}? (?:when|if|after|once) i(?:'ve)? (?:say|said|tell|ask|approve)))"
+    r"|\b(?:use|run) [^.;\n]{1,40}? (?:not|never|instead of) ",
+    re.IGNORECASE,
+)
+_FORBIDDEN_SUBJECT = re.compile(
+    rf"{_CLAUSE_START}(?=[^,;\n]{{1,60}}? (?:(?:is|are) (?:forbidden|banned|off[ -]limits|not allowed)"
+    rf"|(?:must|should) (?:never|not) be (?:run|used)"
+    rf"|(?:always )?(?:needs|requires) (?:my|our) {_CONSENT})\b)",
+    re.IGNORECASE,
+)
+_RUNNING = re.compile(
+    r"(?:(?P<plainly>(?:re-?)?run(?:ning)? |execut(?:e|ing) )|(?:us(?:e|ing)|call(?:ing)?|do(?:ing)?) )?"
+    r"(?P<article>(?:an?|the|any) )?(?:plain |bare )?",
+    re.IGNORECASE,
+)
+_CODE = re.compile(r"[`\"']\$? ?([^`\"'\n]{1,200})[`\"']")
+_LINKING_WORDS = """on in at to of for from with without against after before unless until till when while if
+    because cause cuz bc since as so and or nor but is are i we you it its this that thats anything here there
+    again ever yet now today yourself directly locally manually automatically first please pls ok command
+    commands instead must should needs requires always unasked anymore by during outside inside just use
+    ask"""
+_LINKING = rf"(?:{'|'.join(_LINKING_WORDS.split())})(?![\w/-])"
+_WORD = (
+    rf"(?!{_LINKING}|(?:an?|the|my|our|your|any) )(?:[\w/~*=@]|[.:](?=[\w/]))(?:[\w/~*=@-]|[.:](?=[\w/]))*"
+)
+_BARE_COMMAND = re.compile(rf"{_WORD}(?: {_WORD}){{0,3}}(?: --?[a-z][\w-]*)*", re.IGNORECASE)
+_AND_ANOTHER = re.compile(r",? (?:or|nor) |, (?=`)|/", re.IGNORECASE)
+_WITH_OPTION = re.compile(r" with `?(--?[\w-]+)")
+_GIT_VERBS = {
+    r"force[ -]?push": "git push --force",
+    r"hard[ -]reset": "git reset --hard",
+    r"amend": "git commit --amend",
+    r"`?--no-verify": "git commit --no-verify",
+    # With an object, as in "never commit secrets", it is the object that is forbidden.
+    r"(push|commit)(?=\w*(?: (?:my |your |the |any )?(?:changes|code|work))?"
+    rf"(?:\W*$|[,.;!]| (?:[-–—]|straight|direct|(?:on|in)to|(?!this|that){_LINKING})))": "git {}",
+    r"(merg|rebas)(?=e|ing)": "git {}e",
+    r"(stash)": "git {}",
+}
+# Forbidding one of these forbids whatever command carries it out.
+_ACT = re.compile(
+    r"(?:run|execut|touch|connect|deploy|releas|publish|ship|push|merg|delet|drop|wip|destroy|reset|restart"
+    r"|migrat|install|upgrad|apply|kill|forc)(?:e|e?s|[np]?ing)?\b",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(r"[.!?](?: |$)|[;,\n]| [-–—]+ | (?:before|without|unless|until|because|instead) ")
+
+
+@lru_cache(maxsize=4096)
+def forbidden_clauses(words: str) -> tuple[str, ...]:
+    """Each from the thing that is forbidden to the end of its line."""
+    if len(words) > LONGEST_RULE:
+        return ()
+    plain = re.sub(r"(?<![\w/*])\*\*|\*\*(?![\w/*])", "", words.replace("’", "'"))
+    starts = sorted({it.end() for form in (_OPENING, _FORBIDDEN_SUBJECT) for it in form.finditer(plain)})
+    clauses = (plain[start:].partition("\n")[0] for start in starts)
+    return tuple(clause for clause in clauses if not re.match(r"[^.!;]*\?", clause))
+
+
+def forbids_an_act(words: str) -> bool:
+    """As against a matter of style, such as "never use semicolons"."""
+    return any(_ACT.match(clause) for clause in forbidden_clauses(words))
+
+
+def forbidden_commands(words: str, when: When) -> list[str]:
+    """Those that the words name. For an act that they only describe, those that the note states."""
+    found: list[str] = []
+    for clause in forbidden_clauses(words):
+        found += list(_commands_opening(clause, when.get("commands", []))) or _carrying_out(
+            clause, words, when
+        )
+    return list(dict.fromkeys(found))
+
+
+def _commands_opening(clause: str, stated: list[str]) -> Iterator[str]:
+    """As in "run `make clean` or git gc"."""
+    is_run = False
+    while True:
+        verb = _RUNNING.match(clause)
+        if verb:
+            is_run = (is_run or bool(verb["plainly"])) and not verb["article"]
+            clause = clause[verb.end() :]
+        command, end = _command_opening(clause, stated, is_run=is_run)
+        if not command:
+            return
+        option = _WITH_OPTION.match(clause, end)
+        yield f"{command} {option[1]}" if option else command
+        another = _AND_ANOTHER.match(clause, end)
+        if not another:
+            return
+        clause = clause[another.end() :]
+
+
+def _command_opening(clause: str, stated: list[str], *, is_run: bool) -> tuple[str, int]:
+    """The command and where it ends. Only after "run" is a word that names no known program taken for one."""
+    code = _CODE.match(clause)
+    if code and not code[1].startswith("-"):
+        return code[1], code.end()
+    for verb, command in _GIT_VERBS.items():
+        found = re.match(rf"{verb}\w*", clause, re.IGNORECASE)
+        is_another_tools = found and any(
+            _has_verb(it, found[0]) and not it.startswith("git ") for it in stated
+        )
+        if found and not is_another_tools:
+            return command.format(*found.groups()).lower(), found.end()
+    bare = _BARE_COMMAND.match(clause)
+    if not bare:
+        return "", 0
+    # Prose may go on from a command with no mark. A stated one shows where the command ends.
+    known = [it for it in stated if f"{bare[0]} ".startswith(f"{it} ") and " " in it and " -" not in bare[0]]
+    is_stated = any(it.split()[:1] == bare[0].split()[:1] for it in stated)
+    if known:
+        return max(known, key=len), bare.end()
+    if is_stated or names_a_program(bare[0]) or (is_run and not stated):
+        return bare[0], bare.end()
+    return "", 0
+
+
+def _carrying_out(clause: str, words: str, when: When) -> list[str]:
+    own = _CLAUSE_END.split(clause, maxsplit=1)[0].lower()
+    if not _ACT.match(own):
+        return []
+    # "Never deploy without running `make test`" asks for that one.
+    rest = words.lower().replace(own, "")
+    unmentioned = [command for command in when.get("commands", []) if command.lower() not in rest]
+    by_verb = [command for command in unmentioned if _has_verb(command, own.partition(" ")[0])]
+    # "Never touch the generated files" is about the files.
+    return by_verb if by_verb or "paths" in when else unmentioned
+
+
+def _has_verb(command: str, verb: str) -> bool:
+    stem = verb.lower().removesuffix("ing")
+    return stem != "run" and any(word.startswith(stem) for word in re.split(r"\W+", command))

@@ -1,0 +1,148 @@
+"""What a tool step brings to mind. A stated trigger is a promise, and the gate judges the others."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from hippo.recall.cascade.changes import with_changes
+from hippo.recall.cascade.evidence import SMALL_STORE, Suspects
+from hippo.recall.cascade.gate import Evidence, Gate, chance, standing
+from hippo.recall.cascade.shortlist import Candidate, Probe
+from hippo.recall.cascade.stages import NOTES, Stages, distinct
+from hippo.recall.cue import Association, Cue, Match, key_of
+from hippo.recall.firing_counts import FiringCounts
+from hippo.recall.triggers import Firing, Happening, Watch
+from hippo.store.vectors import INSTRUCTION, NOTE
+
+# Of the stated triggers that may fire, and of the inferred ones: those nearest the conversation.
+MOST_LOOKED_UP = 40
+KEPT_WATCHES = 4_000
+# In log-odds. A promise outlasts all but the lowest sensitivity. Claude has read its instruction files.
+PROMISED = 3.0
+INSTRUCTION_DOUBT = 1.0
+MOST_INSTRUCTIONS = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Fired:
+    candidate: Candidate
+    firing: Firing
+    """The most telling of the note's."""
+    evidence: Evidence
+    is_promised: bool
+
+
+async def passing(stages: Stages, gate: Gate, cue: Cue, fired: list[Fired], leaning: float) -> Association:
+    if not fired:
+        return Association(doubt="it sets off no trigger")
+    odds = {}
+    for one in fired:
+        own = gate.odds(one.evidence) - INSTRUCTION_DOUBT * (one.candidate.tier == INSTRUCTION)
+        odds[one.candidate.memory_id] = own + leaning
+    worthy = {
+        one.candidate.memory_id: one
+        for one in fired
+        if odds[one.candidate.memory_id] > 0 or (one.is_promised and PROMISED + leaning > 0)
+    }
+    if not worthy:
+        nearest = max(fired, key=lambda one: odds[one.candidate.memory_id])
+        nearest_id = nearest.candidate.memory_id
+        doubt = f"its trigger is broad or only inferred, and the talk is of something else ({nearest.firing})"
+        return Association([], doubt, nearest_id, round(chance(odds[nearest_id]), 3))
+    probe = Probe(stages.view(cue.scope, NOTES), None)
+    passed = []
+    for judged in distinct(await stages.judge(probe, [one.candidate for one in worthy.values()])):
+        memory, one = judged.memory, worthy[judged.memory.id]
+        rank = max(odds[memory.id], 0) + PROMISED * one.is_promised + standing(memory)
+        match = Match(memory, round(chance(rank), 3), judged.passage, str(one.firing), True, one.is_promised)
+        passed.append((judged, match))
+    matches = await with_changes(stages, cue.scope, passed)
+    lines = [it for it in matches if it.memory.source == "instructions" and not it.memory.when]
+    return Association([it for it in matches if it not in lines[MOST_INSTRUCTIONS:]], "its note is gone")
+
+
+async def fired_by(
+    stages: Stages,
+    cue: Cue,
+    happening: Happening,
+    counts: FiringCounts,
+    turn: tuple[str, int],
+    is_spent: Callable[[str], bool],
+) -> list[Fired]:
+    """`turn` is the context and its turn's number. Postgres is asked about a note only the first time."""
+    suspects = Suspects.of(happening, stages.view(cue.scope, (NOTE, INSTRUCTION)))
+    await _look_up(stages, cue, suspects)
+    firings: dict[int, list[Firing]] = {}
+    for row in suspects.rows.tolist():
+        if row in stages.watches:
+            firings[row] = stages.watches[row].firings(happening)
+    ids = {row: int(stages.index.memory_ids[row]) for row in firings if firings[row]}
+    counts.count_step(*turn, [(ids[row], firing) for row in ids for firing in firings[row]])
+    unsaid = [row for row in ids if not is_spent(key_of(ids[row]))]
+    if not unsaid:
+        return []
+    probe = Probe(stages.view(cue.scope, NOTES), None, stages.thread(cue))
+    candidates = probe.best_of(np.array(unsaid), len(unsaid))
+    return [
+        _weighed(
+            probe, happening, counts, candidate, stages.watches[candidate.row], firings[candidate.row], nearer
+        )
+        for candidate, nearer in zip(candidates, probe.nearer_the_conversation(candidates), strict=True)
+    ]
+
+
+async def _look_up(stages: Stages, cue: Cue, suspects: Suspects) -> None:
+    if len(stages.watches) > KEPT_WATCHES:
+        stages.watches.clear()
+    for rows in (suspects.stated, suspects.inferred):
+        unknown = [row for row in rows.tolist() if row not in stages.watches]
+        if unknown:
+            probe = Probe(stages.view(cue.scope, NOTES), None, stages.thread(cue))
+            for judged in await stages.judge(probe, probe.best_of(np.array(unknown), MOST_LOOKED_UP)):
+                stages.watches[judged.candidate.row] = judged.watch
+
+
+def _weighed(
+    probe: Probe,
+    happening: Happening,
+    counts: FiringCounts,
+    candidate: Candidate,
+    watch: Watch,
+    firings: list[Firing],
+    nearer_notes: int,
+) -> Fired:
+    memory_id = candidate.memory_id
+
+    def is_broad(firing: Firing) -> bool:
+        # A rule must come before the file is changed, so it alone keeps its promise at any reading.
+        is_mere_reading = firing.way == "read" and watch.kind != "rule" and counts.is_reading_broad
+        return (
+            firing.is_broad
+            or is_mere_reading
+            or firing.trigger in watch.broad
+            or counts.is_broad(memory_id, firing)
+        )
+
+    firing = min(firings, key=is_broad)
+    is_command, share = firing.way == "command", counts.share(memory_id, firing)
+    # With few notes, or nothing said yet, there is nothing to hold an inferred trigger against.
+    is_unopposed = probe.view.rows <= SMALL_STORE or not probe.thread
+    is_meant = watch.is_stated or firing.way in ("error", "folder") or (is_command and watch.kind == "rule")
+    evidence = {
+        "acted": 1.0,
+        "as stated": float(is_unopposed and not is_broad(firing)),
+        "stated": float(watch.is_stated),
+        "command": float(is_command),
+        "command words": min(len(firing.trigger.split()), 4) * is_command,
+        "glob": float("*" in firing.trigger),
+        "broad": float(firing.is_broad),
+        "share": share,
+        "failed": float(happening.has_failed),
+        "fix": float(watch.kind == "fix"),
+        "in context": candidate.in_context,
+        "near last": candidate.near_last,
+        "outranked": math.log1p(nearer_notes),
+    }
+    return Fired(candidate, firing, evidence, is_meant and not is_broad(firing))
