@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 
 from hippo.journal.for_listeners import BriefingOptions, standing_of, waking
-from hippo.loop import Mind, Prompt, Proposal, SessionStart, Silence, Thought, listener
+from hippo.loop import Mind, Prompt, Proposal, Receipt, SessionStart, Silence, Thought, listener
 from hippo.store.records import Scope
 
 BRIEFING = "briefing"
@@ -24,13 +24,16 @@ async def waker(event: SessionStart | Prompt, mind: Mind) -> AsyncIterator[Thoug
     if isinstance(event, Prompt):
         options.max_characters = min(options.max_characters, LATE_CHARACTERS)
     # Even where recall sees every project, another project's state is not where this one stopped.
-    standing = await standing_of(
-        mind.store, Scope(event.project), event.at, options.diaries, branch=event.branch
-    )
+    scope, usual = Scope(event.project), await mind.recall.usual_notes(event.project)
+    standing = await standing_of(mind.store, scope, event.at, options.diaries, place=event.place, usual=usual)
     briefing = waking(standing, options)
     reason = "the session began" if is_start else "the session began while Hippo was away"
     yield Proposal(BRIEFING, briefing.text, reason, score=10, covers=briefing.covers, form="verbatim")
+    if briefing.rules.overflow:
+        yield Receipt(briefing.rules.overflow)
     # A rule that is shown counts as said, and so could not bring the note that changes it later.
-    for rule in (it for it in standing.rules.items if it.key in briefing.covers):
-        if (change := await mind.recall.change_to(rule, mind.scope)) and change.key not in briefing.covers:
+    shown = {rule.key for rule in briefing.rules.shown}
+    for rule in briefing.rules.shown:
+        change = await mind.recall.change_to(rule, mind.scope)
+        if change and change.key not in shown:
             yield Proposal.of(change)

@@ -91,7 +91,7 @@ def briefing(
         asked.append(f"There are {more} more todos.")
     if resumes:
         asked += [prompts.HOT_RESUME, _opening(standing)]
-    rules = rules_within(standing.rules, limits.CONTEXT_CHARACTERS, standing.now.tzinfo).text
+    rules = rules_within(standing.rules, limits.CONTEXT_CHARACTERS, standing.now.tzinfo, standing.place).text
     parts = [part for part in (rules, *framed(items, *asked)) if part]
     is_empty = not parts
     if is_empty:
@@ -154,7 +154,7 @@ def _where_work_stopped(standing: Standing) -> Iterator[Item]:
     for turn in standing.turns:
         if turn.written_on not in endings and KeptTurn.of(turn.text).is_substantial:
             endings[turn.written_on] = turn
-    own = (turn for branch, turn in endings.items() if standing.branch in (branch, None) or not branch)
+    own = (turn for branch, turn in endings.items() if standing.place.branch in (branch, None) or not branch)
     if here := next(own, None):
         since = standing.turns[standing.turns.index(here) :: -1]
         turns = [KeptTurn.of(it.text) for it in since if it.session_id == here.session_id][:3]

@@ -12,7 +12,8 @@ from pydantic import BaseModel, Field
 from hippo import limits
 from hippo.core.pieces import DECIDED, decision_piece, decision_text, pieces_of, recallable_text
 from hippo.core.shapes import OVERTAKEN, body_of, items_of
-from hippo.journal.rules import READ
+from hippo.core.validity import Place
+from hippo.journal.rules import rules_in_force
 from hippo.journal.workstreams import (
     ENTRIES_SEARCHED_FOR_THREADS,
     standing_entries,
@@ -61,7 +62,7 @@ class Standing:
     rules: Page[Memory] = field(default_factory=lambda: Page([], 0))
     turns: list[Memory] = field(default_factory=list)
     """The last that were kept of past sessions."""
-    branch: str | None = None
+    place: Place = field(default_factory=lambda: Place(date.min, ""))
 
     def without(self, projects: Collection[str]) -> "Standing":
         def kept(records: list[Any]) -> list[Any]:
@@ -143,8 +144,11 @@ async def standing_of(
     now: datetime,
     diaries: int,
     sources: Sequence[str] = (),
-    branch: str | None = None,
+    place: Place | None = None,
+    usual: Sequence[int] = (),
 ) -> Standing:
+    """`usual` is what `Recall.usual_notes` gives. Without a `place`, it is for no session or branch."""
+    place = place or Place(now.date(), "")
     episodes, which = store.episodes, Filter(scope, sources=sources)
     # A day ahead, because a save-state may have been made in another time zone.
     so_far = replace(which, end=now.date() + timedelta(days=1))
@@ -168,7 +172,7 @@ async def standing_of(
         return [replace(it, body=_without(it, hidden[it.id])) for it in found]
 
     told = [diary for diary in remembered(recent) if diary_row(diary, live[diary.id])]
-    turns = await store.past.latest(scope.project, branch)
+    turns = await store.past.latest(scope.project, place.branch)
     return Standing(
         now,
         await store.entries.all(scope, only_pinned=True),
@@ -177,9 +181,9 @@ async def standing_of(
         _with_only_last_open(told[:diaries]),
         await store.todos.page(scope, False, limit=TODOS_READ, offset=0),
         live,
-        await store.memories.rules(scope, READ),
+        await rules_in_force(store, scope, place, usual),
         [turn for turn in turns if not sources or turn.origin in sources],
-        branch,
+        place,
     )
 
 

@@ -21,7 +21,7 @@ from hippo.journal.briefing import (
     items_in,
 )
 from hippo.journal.briefing_material import BriefingOptions, Standing
-from hippo.journal.rules import rules_within
+from hippo.journal.rules import Rules, rules_within
 from hippo.journal.workstreams import tells_of_its_day, tells_where_work_stands
 from hippo.store.episodes import Episode
 from hippo.store.overheard import CLAUDE_MEMORY
@@ -44,6 +44,7 @@ class Waking:
     text: str
     covers: tuple[str, ...]
     """The keys of what it shows, so that no other listener says them again."""
+    rules: Rules
 
 
 def waking(standing: Standing, options: BriefingOptions) -> Waking:
@@ -51,7 +52,7 @@ def waking(standing: Standing, options: BriefingOptions) -> Waking:
     # The agent has just given Claude the index of these itself.
     own = [it for it in standing.rules.items if it.source != CLAUDE_MEMORY]
     standing = replace(standing, rules=Page(own, standing.rules.total - len(standing.rules.items) + len(own)))
-    rules = rules_within(standing.rules, int(options.budget * RULES_SHARE), zone)
+    rules = rules_within(standing.rules, int(options.budget * RULES_SHARE), zone, standing.place)
     budget = options.budget - len(rules.text) - 1
     primer = prompts.PRIMER if budget >= 2 * len(prompts.PRIMER) else prompts.SHORT_PRIMER
     pinned = [replace(it, body=it.body[: 2 * options.budget]) for it in standing.pinned]
@@ -69,9 +70,9 @@ def waking(standing: Standing, options: BriefingOptions) -> Waking:
         _fit(items, room - len(_omissions(items, unread_todos)) - len(" Some are cut short.") - 1)
     text = "\n".join(framed(items, _omissions(items, unread_todos), primer))
     # The rules also get whatever room the rest has left.
-    rules = rules_within(standing.rules, options.budget - len(text) - 1, zone)
-    covers = [it.key for it in rules.shown] + [key for it in items if it.shown for key in it.keys]
-    return Waking(f"{rules.text}\n{text}".lstrip(), tuple(covers))
+    rules = rules_within(standing.rules, options.budget - len(text) - 1, zone, standing.place)
+    covers = [*rules.covers, *(key for it in items if it.shown for key in it.keys)]
+    return Waking(f"{rules.text}\n{text}".lstrip(), tuple(covers), rules)
 
 
 def _fit(items: list[Item], room: int) -> None:
