@@ -1,5 +1,77 @@
-"""Share a note through the repository."""
+"""Share a note through the repository, and see the notes that need a look."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hippo.cli.memories import Mark, _id
+from hippo.cli.output import AsJson, ProjectOption, chosen_project, say, show
+from hippo.client import Client, current_project
+from hippo.errors import InvalidError
+from hippo.hook_shims.common.project import Repository, project_of
+from hippo.host.checks import Check
+from hippo.text import one_line
+
+if TYPE_CHECKING:
+    from hippo.settings import Settings
+
 app = typer.Typer()
+
+
+@app.command()
+def share(mark: Mark, as_json: AsJson = False) -> None:
+    """Write a note into this repository's rule files, for your team. Hippo commits nothing."""
+    from hippo.hook_shims.common.checkout import write_shared
+
+    client, here = Client(), current_project()
+    path = f"/api/memories/{_id(mark)}"
+    project = client.get(path)["project"]
+    merged_into = {it["name"]: it["merged_into"] for it in client.get("/api/projects")["items"]}
+    if project not in (None, here, merged_into.get(here)):
+        raise InvalidError(f"{mark} belongs to {project}. Run this in a checkout of that project.")
+    shared = client.call("POST", f"{path}/share", {"now": True})
+    fault = write_shared(Repository(os.getcwd()).root or os.getcwd(), shared["file"], shared["content"])
+    if fault:
+        raise InvalidError(f"Could not share {mark}: {fault}.")
+    show(shared, as_json, [f"Wrote [m{shared['id']}] to {shared['file']}. Commit it to share it."])
+
+
+@app.command()
+def looks(
+    keep: Annotated[str | None, typer.Option(help="Say that this note still holds, as in m12.")] = None,
+    project: ProjectOption = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the notes that have lapsed, miss a file, or were pointed out."""
+    if keep:
+        say(f"Kept [m{Client().call('POST', f'/api/looks/{_id(keep)}/keep')['id']}].")
+        return
+    found = Client().get("/api/looks", project=chosen_project(project))
+    lines = [
+        f"[m{it['memory']['id']}] {one_line(it['memory']['text'], 100)}\n  {it['detail']}"
+        for it in found["items"]
+    ]
+    if found["total"] > len(lines):
+        lines.append(f"And {found['total'] - len(lines)} more.")
+    show(found, as_json, lines, "Nothing needs a look.")
+
+
+def doctor_checks(settings: "Settings") -> Iterator[Check]:
+    here, folder = current_project(), os.getcwd()
+    projects = Client(settings).get("/api/projects")["items"]
+    if any(it["name"] == here and it["off"] for it in projects):
+        yield Check("project", "warn", f"Hippo is off in {here}.", "`hippo project on` switches it on.")
+    else:
+        yield Check("project", "ok", here)
+    for project in projects:
+        seen_in = [place for place in (project["name"], *project["folders"]) if os.path.isabs(place)]
+        # A folder that held that project belongs to this one now.
+        was_here = folder in seen_in or any(os.path.isdir(it) and project_of(it) == here for it in seen_in)
+        if was_here and project["name"] != here and project["records"] and not project["merged_into"]:
+            detail = f"{project['records']:,} records are under this folder's earlier name."
+            yield Check(
+                "project", "warn", detail, f"Run `hippo project merge {shlex.quote(project['name'])}`."
+            )

@@ -1,8 +1,9 @@
 """The owner of every change to a memory, entry, todo, episode or project."""
 
-from hippo.core.claude_memory import ClaudeMemory
+from hippo.core.checkouts import Checkouts
 from hippo.core.entries import Entries
 from hippo.core.episodes import Episodes
+from hippo.core.followed import FollowedFiles
 from hippo.core.memories import Memories
 from hippo.core.overheard import Overheard
 from hippo.core.revisions import Revisions
@@ -22,7 +23,8 @@ class Core:
         self.revisions = Revisions(writer)
         self.studies = Studies(writer)
         self.overheard = Overheard(writer)
-        self.claude_memory = ClaudeMemory(writer)
+        self.followed = FollowedFiles(writer)
+        self.checkouts = Checkouts(writer)
 
     def for_hook(self, deadline: float, *, dry_run: bool) -> "Core":
         """In a dry run Postgres itself refuses each change, so none slips by through `store`."""

@@ -10,8 +10,8 @@ from hippo.errors import HippoError
 from hippo.http import (
     admin,
     checkouts,
-    claude_memory,
     entries,
+    followed,
     hooks,
     journal,
     memories,
@@ -43,7 +43,7 @@ def build_app(services: Services) -> FastAPI:
     app = _Api(title="Hippo", version=admin.VERSION, docs_url=None, redoc_url=None)
     app.state.services = services
     records = (checkouts, memories, entries, todos, studies, past_sessions)
-    for routes in (hooks, claude_memory, admin, *records, reflexes, stories, journal, transfer, page):
+    for routes in (hooks, followed, admin, *records, reflexes, stories, journal, transfer, page):
         app.include_router(routes.router)
     app.add_middleware(hooks.Shortcut)
     app.add_middleware(Guard, settings=services.settings, tokens=services.tokens)

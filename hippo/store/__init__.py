@@ -1,12 +1,12 @@
 """The one store. All SQL lives in this package."""
 
-from hippo.store.claude_memory import Followed
 from hippo.store.database import Database
 from hippo.store.devices import Devices
 from hippo.store.entries import Entries
 from hippo.store.episodes import Episodes
 from hippo.store.erasing import Purges
-from hippo.store.imports import Imports, Rows
+from hippo.store.followed import Followed
+from hippo.store.imports import Imports
 from hippo.store.memories import Memories
 from hippo.store.notices import Notices
 from hippo.store.overheard import Provenance
@@ -16,6 +16,7 @@ from hippo.store.pauses import Pauses
 from hippo.store.preferences import Preferences
 from hippo.store.projects import Projects
 from hippo.store.revisions import Revisions
+from hippo.store.rows import Rows
 from hippo.store.sessions import Sessions
 from hippo.store.stories import Stories
 from hippo.store.studies import Studies

@@ -6,7 +6,11 @@ from hippo.errors import InvalidError, NotFoundError
 from hippo.store.database import Database
 from hippo.store.entries import Entries
 from hippo.store.episodes import Episodes
+from hippo.store.followed import Followed
 from hippo.store.records import Scope
+
+_FILED = ("memories", "entries", "todos", "followed")
+"""The tables whose rows simply change their project in a merge."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +19,8 @@ class Project:
     folders: list[str]
     off: bool
     merged_into: str | None
+    checkouts: list[str]
+    """What tells apart the repositories that have been seen under this name."""
     records: int = 0
 
 
@@ -23,14 +29,15 @@ class Projects:
         self._db = db
 
     async def known(self) -> list[Project]:
-        return await self._db.all(Project, "SELECT name, folders, off, merged_into FROM hippo.projects")
+        sql = "SELECT name, folders, off, merged_into, checkouts FROM hippo.projects"
+        return await self._db.all(Project, sql)
 
     async def counted(self) -> list[Project]:
         """Every project that was seen or holds anything, with how much it holds."""
         return await self._db.all(
             Project,
             """SELECT name, COALESCE(folders, '{}') AS folders, COALESCE(off, FALSE) AS off, merged_into,
-                      COALESCE(records, 0) AS records
+                      COALESCE(checkouts, '{}') AS checkouts, COALESCE(records, 0) AS records
                FROM hippo.projects FULL JOIN (
                  SELECT project AS name, count(*) AS records FROM (
                    SELECT project FROM hippo.memories WHERE episode_id IS NULL
@@ -50,6 +57,17 @@ class Projects:
             folder,
         )
 
+    async def move_checkout(self, checkout: str, name: str, earlier_names: list[str]) -> None:
+        await self._db.rows(
+            """WITH earlier AS (UPDATE hippo.projects SET checkouts = array_remove(checkouts, $1)
+                                WHERE name = ANY($3))
+               INSERT INTO hippo.projects AS known (name, checkouts) VALUES ($2, ARRAY[$1])
+               ON CONFLICT (name) DO UPDATE SET checkouts = array_remove(known.checkouts, $1) || $1::text""",
+            checkout,
+            name,
+            earlier_names,
+        )
+
     async def switch(self, name: str, *, off: bool) -> None:
         sql = (
             "INSERT INTO hippo.projects (name, off) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET off = $2"
@@ -57,10 +75,7 @@ class Projects:
         await self._db.rows(sql, name, off)
 
     async def holds_anything(self, name: str) -> bool:
-        tables = (
-            f"SELECT FROM hippo.{it} WHERE project = $1"
-            for it in ("memories", "entries", "episodes", "todos")
-        )
+        tables = (f"SELECT FROM hippo.{table} WHERE project = $1" for table in ("episodes", *_FILED))
         return bool(await self._db.value(f"SELECT EXISTS ({' UNION ALL '.join(tables)})", name))
 
     async def merge(self, old: str, new: str, *, redirect: bool = True) -> None:
@@ -68,14 +83,17 @@ class Projects:
         if old == new:
             raise InvalidError(f"{old} cannot be merged into itself.")
         async with self._db.transaction():
-            if old not in {project.name for project in await self.counted()}:
+            if old not in {project.name for project in await self.known()} and not await self.holds_anything(
+                old
+            ):
                 raise NotFoundError(f"There is no project {old}. `hippo project list` shows them.")
             if any(project.off for project in await self.known() if project.name == old):
                 await self.switch(new, off=True)
             await self._merge_entries(old, new)
             await Episodes(self._db).merge_project(old, new)
-            for table in ("memories", "entries", "todos", "trace"):
+            for table in (*_FILED, "trace", "notices"):
                 await self._db.rows(f"UPDATE hippo.{table} SET project = $2 WHERE project = $1", old, new)
+            await Followed(self._db).after_merge(old, new)
             if not redirect:
                 await self._db.rows("UPDATE hippo.projects SET folders = '{}' WHERE name = $1", old)
                 return
@@ -90,7 +108,8 @@ class Projects:
     async def _merge_entries(self, old: str, new: str) -> None:
         entries = Entries(self._db)
         for entry in await entries.all(Scope(old)):
-            if entry.project and (twin := await entries.find(entry.name, new)):
+            twin = entry.project and await entries.find(entry.name, new)
+            if twin:
                 await entries.delete(entry.name, old)
                 await entries.put(
                     twin.name,

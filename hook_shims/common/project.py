@@ -71,14 +71,14 @@ def locate(
     launched_in = launched_in.rstrip("/")
     # A `cd` into a subfolder or a submodule must not change the project.
     start = launched_in if launched_in and folder.startswith(f"{launched_in}/") else folder
-    repository, above = Repository(start), ""
+    repository, above, is_entered = Repository(start), "", False
     is_where_it_began = start == launched_in and bool(repository.name)
     if not repository.name and start != folder:
         repository = Repository(folder)
     if not repository.name and home and (calls or session_id):
         from .workspace import repository_worked_in
 
-        below = repository_worked_in(home, start, folder, calls, session_id, prompt)
+        below, is_entered = repository_worked_in(home, start, folder, calls, session_id, prompt)
         if below:
             repository, above = Repository(below), start
     project = repository.name or start
@@ -91,6 +91,7 @@ def locate(
         "Branch": repository.branch(),
         "Root": repository.root or start,
         "Above": above,
+        "Entered": "1" if is_entered else "",
     }
     return project, {name: value for name, value in headers.items() if value}
 
@@ -163,12 +164,3 @@ def _real_path(path: str) -> str:
 def names_of(folder: str, launched_in: str = "") -> "tuple[str, str]":
     project, headers = locate("", folder, launched_in)
     return project, headers.get("Former-Project", "")
-
-
-def whereabouts(home: str, folder: str) -> "tuple[str, str]":
-    project, headers = locate(home, folder, setting("CLAUDE_PROJECT_DIR"))
-    return project, headers.get("Former-Project", "")
-
-
-def root_of(folder: str) -> str:
-    return locate("", folder, setting("CLAUDE_PROJECT_DIR"))[1]["Root"]

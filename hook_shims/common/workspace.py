@@ -2,7 +2,7 @@
 
 import posix
 
-from . import read, write
+from . import read, setting, write
 from .project import Repository, mark_file
 
 _TURN_ENDED = "-"
@@ -16,8 +16,8 @@ def repository_worked_in(
     calls: "list[tuple[str, str, str]] | tuple[()]",
     session_id: str,
     prompt: str,
-) -> str:
-    """The one that these calls act in, else the only one of the latest turn that acted in any."""
+) -> "tuple[str, bool]":
+    """The one that these calls act in, else the latest turn's only one, and whether it is just entered."""
     file = mark_file(home, "worked-in", session_id)
     marked = read(file).splitlines()
     acted_in = [root for path in _paths_of(calls, folder) for root in _root_below(top, path)]
@@ -26,17 +26,23 @@ def repository_worked_in(
         roots = list(dict.fromkeys(earlier + acted_in))
         if roots != marked:
             write(file, "\n".join(roots))
-        return acted_in[-1]
+        return acted_in[-1], acted_in[-1] not in marked
     roots = [root for root in marked if root != _TURN_ENDED]
     if prompt and roots:
         if len(roots) == 1 and _names_a_neighbour(prompt, roots[0]):
             roots = []
         write(file, "\n".join([*roots, _TURN_ENDED]))
-    return roots[0] if len(roots) == 1 else ""
+    return roots[0] if len(roots) == 1 else "", False
 
 
 def _paths_of(calls: "list[tuple[str, str, str]] | tuple[()]", folder: str) -> "list[str]":
-    return [path if path.startswith("/") else f"{folder}/{path}" for _, _, path in calls if path]
+    if not calls:
+        return []
+    from .shell_files import places_in
+
+    paths = [place for _, command, path in calls for place in (*places_in(command, folder), path) if place]
+    paths = [setting("HOME") + path[1:] if path.startswith("~/") else path for path in paths]
+    return [path if path.startswith("/") else f"{folder}/{path}" for path in paths]
 
 
 def _root_below(top: str, path: str) -> "list[str]":

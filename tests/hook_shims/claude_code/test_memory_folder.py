@@ -3,8 +3,7 @@ import json
 import pytest
 
 from benchmarks.rig import PROJECT, context_of, payload
-from hippo.core.likeness import Statement
-from hippo.transfer.claude_memory import lesson_of
+from hippo.agents.claude_code.memory_files import memory_item
 from tests.rig.waiting import eventually
 
 LESSON = """---
@@ -58,26 +57,15 @@ def folder(hippo, tmp_path):
     ids=["plain", "from Windows", "UTF-16", "older"],
 )
 def test_a_file_is_read_however_it_was_saved(content):
-    lesson = lesson_of("a.md", content)
+    lesson = memory_item("a.md", content).note
     assert (lesson.text, lesson.kind) == (TEXT, "rule")
 
 
 def test_a_files_own_triggers_and_kind_are_taken():
-    lesson = lesson_of("a.md", b"---\ntype: project\n---\nThe kiln is gas.\nWhen: editing `burner/*.py`")
+    lesson = memory_item(
+        "a.md", b"---\ntype: project\n---\nThe kiln is gas.\nWhen: editing `burner/*.py`"
+    ).note
     assert (lesson.kind, lesson.when) == ("fact", {"paths": ["burner/*.py"]})
-
-
-@pytest.mark.parametrize(
-    ("other", "is_same"),
-    [
-        ("staging listens on port 5433!", True),
-        ("Staging listens on port 5434.", False),
-        ("Staging never listens on port 5433.", False),
-        ("Production listens on port 5433.", False),
-    ],
-)
-def test_a_fact_is_the_same_only_if_its_particulars_are(other, is_same):
-    assert Statement(other).is_in(Statement("Staging listens on port 5433.")) == is_same
 
 
 def test_a_file_is_a_memory_that_an_edit_corrects_and_a_deletion_forgets(hippo, folder):

@@ -1,0 +1,122 @@
+"""The shim's listings of the files that Hippo follows."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from fnmatch import fnmatchcase
+from typing import Annotated
+from urllib.parse import unquote
+
+from fastapi import APIRouter, Depends, Header, Request
+from pydantic import AfterValidator, Base64Bytes, Field
+
+from hippo.agents import AGENTS
+from hippo.agents.claude_code.memory_files import memory_item
+from hippo.agents.claude_code.rule_files import notes_in
+from hippo.core.followed import Changes, Item, digest_of
+from hippo.errors import InvalidError
+from hippo.hook_shims.common.listings import own_files_of
+from hippo.http.parameters import Body, Hippo, Name
+from hippo.phrases.triggers import triggers_in
+from hippo.store.records import NewMemory
+from hippo.text import clean
+
+router = APIRouter(prefix="/api", tags=["hooks"])
+
+MOST_INSTRUCTIONS = 2_000
+
+FilePath = Annotated[str, Field(min_length=1, max_length=5_000), AfterValidator(clean)]
+
+
+class ListedFile(Body):
+    name: FilePath
+    content: Base64Bytes | None = Field(default=None, max_length=300_000)
+    modified: float | None = None
+
+    @property
+    def modified_at(self) -> datetime | None:
+        """None for a time that no file can have."""
+        is_plausible = self.modified and 0 < self.modified <= datetime.now(UTC).timestamp()
+        return datetime.fromtimestamp(self.modified or 0, UTC) if is_plausible else None
+
+
+class Files(Body):
+    files: list[ListedFile] = Field(max_length=20_000)
+
+
+class Listing(Files):
+    folder: FilePath
+    session_id: Name | None = None
+
+
+async def _shims_project(
+    request: Request, hippo: Hippo, x_hippo_project: Annotated[str, Header(min_length=1)]
+) -> str | None:
+    told = {
+        name[8:]: unquote(value) for name, value in request.headers.items() if name.startswith("x-hippo-")
+    }
+    root = told.get("root", "")
+    project = await hippo.projects.arrive(told, root, may_merge=request.state.reach == "full")
+    is_off = hippo.projects.is_off(project, root) or hippo.projects.is_off(
+        hippo.projects.resolve(told.get("above"))
+    )
+    return None if is_off else project
+
+
+ShimsProject = Annotated[str | None, Depends(_shims_project)]
+"""None if it is switched off."""
+
+
+@router.post("/followed/memories")
+@router.post("/memories/{agent}/hooks", include_in_schema=False)
+async def follow_memory_folder(listing: Listing, hippo: Hippo, project: ShimsProject) -> Changes:
+    """Each file is a memory in the project. One that was listed before and no longer is, is forgotten."""
+    if not project or not hippo.settings.follow_claude_memory:
+        return Changes()
+    items = await asyncio.to_thread(_memory_items, listing)
+    return await hippo.core.followed.follow(project, items, listing.folder)
+
+
+@router.post("/followed/instructions")
+async def follow_instructions(listing: Files, hippo: Hippo, project: ShimsProject) -> Changes:
+    """Each instruction that names a command, a file or an error is a memory, for as long as it is listed."""
+    if not project or not hippo.settings.follow_instructions:
+        return Changes()
+    items, by_agent = await asyncio.to_thread(_instructions, listing.files)
+    changes = await hippo.core.followed.follow(project, items)
+    await hippo.core.followed.mark_rules_in_files(project, by_agent)
+    return changes
+
+
+def _memory_items(listing: Listing) -> list[Item]:
+    items = []
+    for file in listing.files:
+        item = Item(file.name) if file.content is None else memory_item(file.name, file.content)
+        if item and item.note:
+            item = replace(
+                item, note=replace(item.note, created_at=file.modified_at, session_id=listing.session_id)
+            )
+        if item:
+            items.append(item)
+    return items
+
+
+def _instructions(files: list[ListedFile]) -> tuple[list[Item], dict[str, list[str]]]:
+    """Those to store, and for each agent all that it reads by itself."""
+    items: dict[str, Item] = {}
+    by_agent: dict[str, list[str]] = {agent: [] for agent in AGENTS}
+    for file in files:
+        notes: tuple[NewMemory, ...] = ()
+        with suppress(InvalidError):
+            notes = notes_in(file.name, file.content or b"")
+        for agent, texts in by_agent.items():
+            patterns = own_files_of(agent).INSTRUCTION_FILES
+            if any(fnmatchcase(file.name, pattern.replace("**/", "")) for pattern in patterns):
+                texts += [note.text for note in notes]
+        for note in notes:
+            name = f"{note.text} {note.when} {note.folder}"
+            if note.when or triggers_in(note.text):
+                dated = replace(note, created_at=file.modified_at)
+                items.setdefault(name, Item(name, digest_of(f"{name} {file.name}"), dated))
+    return list(items.values())[:MOST_INSTRUCTIONS], by_agent

@@ -1,0 +1,156 @@
+"""The ledger that says what memory each followed file became. It holds digests, and outlives a purge."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import date
+from importlib import import_module
+from typing import Literal
+from uuid import UUID
+
+from hippo.store.database import Database
+from hippo.store.entries import ENTRY, name_key
+from hippo.store.memories import IS_NOTE, MEMORY, STATES
+from hippo.store.records import Entry, Memory, Scope, columns, in_scope, memory_in
+from hippo.store.revisions import Revisions
+
+MEMORY_FILE = "claude-memory"
+INSTRUCTIONS = "instructions"
+"""The sources of followed memories."""
+UNKNOWN_PLACE = "?"
+MOST_NOTES = 5_000
+
+
+@dataclass(slots=True)
+class LedgerLine:
+    place: str
+    name: str
+    project: str | None
+    digest: str = ""
+    parts: list[str] = field(default_factory=list)
+    """Of each paragraph that the file has ever held."""
+    memory: UUID | None = None
+    state: Literal["held", "twin", "gone", "forgotten"] = "held"
+    """A twin adds nothing to a note, which stands for it. A file that is gone may have been forgotten."""
+
+    @property
+    def is_there(self) -> bool:
+        return self.state in ("held", "twin")
+
+
+def place_of_instructions(project: str) -> str:
+    """One for all of a project's checkouts: the latest to be listed counts."""
+    return f"{INSTRUCTIONS}:{project}"
+
+
+class Followed:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def lock(self) -> None:
+        await self._db.rows("SELECT pg_advisory_xact_lock(hashtext('hippo.followed'))")
+
+    async def lines(self, place: str, project: str) -> list[LedgerLine]:
+        sql = f"""SELECT {columns(LedgerLine)} FROM hippo.followed
+                  WHERE place = $1 OR project = $2 OR project IS NULL"""
+        return await self._db.all(LedgerLine, sql, place, project)
+
+    async def replace(self, old: Sequence[LedgerLine], new: Sequence[LedgerLine]) -> None:
+        await self._db.rows(
+            """DELETE FROM hippo.followed
+               WHERE (place, name) IN (SELECT * FROM unnest($1::text[], $2::text[]))""",
+            [line.place for line in old],
+            [line.name for line in old],
+        )
+        sql = "INSERT INTO hippo.followed SELECT * FROM jsonb_populate_recordset(NULL::hippo.followed, $1)"
+        await self._db.rows(sql, [asdict(line) for line in new])
+
+    async def latest_of(self, uids: Sequence[UUID]) -> dict[UUID, Memory]:
+        """The version that stands last for each. One that was purged has none."""
+        rows = await self._db.rows(
+            f"""WITH RECURSIVE chain(first, link, next) AS (
+                  SELECT uid, id, superseded_by FROM hippo.memories WHERE uid = ANY($1)
+                  UNION SELECT first, id, superseded_by FROM hippo.memories JOIN chain ON id = next)
+                SELECT first, {MEMORY} FROM hippo.memories JOIN chain ON id = link WHERE next IS NULL""",
+            uids,
+        )
+        return {row[0]: memory_in(row) for row in rows}
+
+    async def with_text(self, project: str, text: str) -> UUID | None:
+        """Another machine's copy of a file may be any of its versions."""
+        sql = f"""SELECT uid FROM hippo.memories WHERE project = $1
+                  AND source = '{MEMORY_FILE}' AND text = $2 ORDER BY id DESC LIMIT 1"""
+        uid: UUID | None = await self._db.value(sql, project, text)
+        return uid
+
+    async def notes(self, project: str) -> list[Memory]:
+        """The project's own in their latest versions, forgotten or not, the newest first."""
+        sql = f"""SELECT {MEMORY} FROM hippo.memories WHERE project = $1 AND {IS_NOTE}
+                  AND superseded_by IS NULL ORDER BY id DESC LIMIT {MOST_NOTES}"""
+        return await self._db.all(Memory, sql, project)
+
+    async def in_doubt(self, scope: Scope, today: date) -> list[Memory]:
+        """The live notes that may need a look, the newest first."""
+        sql = f"""SELECT {MEMORY} FROM hippo.memories WHERE {STATES["live"]} AND {in_scope(1)} AND {IS_NOTE}
+                  AND (until < $3 OR concern IS NOT NULL OR checkout ?| '{{missing,abandoned}}')
+                  ORDER BY id DESC"""
+        return await self._db.all(Memory, sql, scope.project, scope.everywhere, today)
+
+    async def give_way(self, memory: Memory, other: Memory) -> None:
+        await self._db.rows("UPDATE hippo.memories SET superseded_by = $2 WHERE id = $1", memory.id, other.id)
+
+    async def note_in_checkout(self, memory_id: int, **findings: object) -> None:
+        """Its other findings stay."""
+        sql = "UPDATE hippo.memories SET checkout = checkout || $2 WHERE id = $1"
+        await self._db.rows(sql, memory_id, findings)
+
+    async def discard(self, memory: Memory) -> None:
+        await self._db.rows("DELETE FROM hippo.memories WHERE id = $1", memory.id)
+
+    async def after_merge(self, old: str, new: str) -> None:
+        await self.lock()
+        await self._db.rows(
+            """UPDATE hippo.followed AS line SET place = $2 WHERE place = $1
+               AND NOT EXISTS (SELECT FROM hippo.followed WHERE place = $2 AND name = line.name)""",
+            place_of_instructions(old),
+            place_of_instructions(new),
+        )
+        await self._db.rows("DELETE FROM hippo.followed WHERE place = $1", place_of_instructions(old))
+        await self._join_copies()
+
+    async def after_restore(self) -> None:
+        """An old backup has its ledgers in the preferences, and any may hold files that were read again."""
+        await self._db.rows(import_module("hippo.migrations.versions.0008_followed_files").LEDGERS)
+        await self._join_copies()
+
+    async def _join_copies(self) -> None:
+        """A file that was followed twice is one memory: the one that the user has dealt with, if any."""
+        await self._db.rows(
+            f"""UPDATE hippo.memories SET superseded_by = kept FROM (
+                  SELECT id AS copy, first_value(id) OVER (
+                    PARTITION BY project, source, text, folder ORDER BY edited DESC, forgotten_at, id) AS kept
+                  FROM hippo.memories WHERE superseded_by IS NULL
+                  AND source IN ('{MEMORY_FILE}', '{INSTRUCTIONS}')) AS copies
+                WHERE id = copy AND id <> kept AND NOT edited AND {STATES["live"]}"""
+        )
+
+    async def holds(self, project: str | None, body: str) -> bool:
+        """Whether a note with this body is a file that is followed already. Its properties may follow."""
+        sql = f"""SELECT FROM hippo.memories WHERE project = $1 AND source = '{MEMORY_FILE}'
+                  AND starts_with($2, text) AND substr($2, length(text) + 1) ~ '^(\\n\\n\\w+:|$)' LIMIT 1"""
+        return bool(await self._db.rows(sql, project, body))
+
+    async def imported_entry(self, title: str, project: str, text: str) -> Entry | None:
+        sql = f"""SELECT {ENTRY} FROM hippo.entries
+                  WHERE (name_key = $1 AND project = $2
+                         OR starts_with(body, $3) AND (project = $2 OR project IS NULL AND name_key = $1))
+                    AND uid::text IN (SELECT key FROM hippo.import_changes WHERE type = 'entry') LIMIT 1"""
+        return await self._db.one(Entry, sql, name_key(title), project, text)
+
+    async def was_deleted_as_entry(self, title: str, project: str, text: str) -> bool:
+        sql = """SELECT FROM hippo.revisions WHERE kind = 'entry' AND reason = 'deleted'
+                 AND body ->> 'name' = $1 AND body ->> 'project' = $2 AND starts_with(body ->> 'body', $3)"""
+        return bool(await self._db.rows(sql, title, project, text))
+
+    async def retire(self, entry: Entry) -> None:
+        await Revisions(self._db).keep("entry", entry.uid, asdict(entry), "its file is now followed")
+        await self._db.rows("DELETE FROM hippo.entries WHERE id = $1", entry.id)
