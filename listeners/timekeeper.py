@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Iterator
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
+from hippo.core.validity import objection
 from hippo.loop import Mind, Prompt, Proposal, Receipt, SessionStart, Thought, listener
 from hippo.phrases.occasions import spellings_of
 from hippo.store.records import Memory
@@ -20,7 +21,8 @@ async def timekeeper(event: Prompt | SessionStart, mind: Mind) -> AsyncIterator[
         return
     overdue = [it.as_of(event.at) for it in await mind.store.todos.due(mind.scope, event.at)]
     shown = [it.key for it in overdue if it.key in mind.state.get("shown", ())]
-    for todo in [it for it in overdue if not mind.has_said(it.key) or it.key not in shown][:TODOS_AT_ONCE]:
+    untold = [it for it in overdue if not mind.has_said(it.key) or it.key not in shown]
+    for todo in untold[:TODOS_AT_ONCE]:
         due = f"{(todo.due or event.at).astimezone(event.at.tzinfo):%a %d %b %Y %H:%M}"
         text = f"Reminder, due since {due} (todo {todo.id}): {shorten(todo.text, 400)}"
         # The briefing tells Claude of those that are overdue as a session starts.
@@ -32,6 +34,7 @@ async def timekeeper(event: Prompt | SessionStart, mind: Mind) -> AsyncIterator[
     if shown or "shown" in mind.state:
         mind.state["shown"] = shown
     notes = await _notes_for(event.at.date(), mind)
+    notes = [note for note in notes if not objection(note, event.place)]
     for proposal in [it for note in notes for it in _on_its_day(note, event.at)][:NOTES_A_DAY]:
         if not mind.has_said(proposal.key):
             yield proposal
@@ -50,7 +53,8 @@ async def _notes_for(today: date, mind: Mind) -> list[Memory]:
 def _on_its_day(note: Memory, now: datetime) -> Iterator[Proposal]:
     today = now.date()
     is_new = note.created_at >= now.replace(hour=0, minute=0, second=0, microsecond=0)
-    if occasion := _occasion(note, today, is_new):
+    occasion = _occasion(note, today, is_new)
+    if occasion:
         text = f"({occasion}) {shorten(note.text, 300)}"
         # Even the session that made it needs to be told that the day has come.
         memory = note if is_new else replace(note, session_id=None)

@@ -1,13 +1,10 @@
 """List, add and finish todos."""
 
-from datetime import datetime
 from typing import Annotated, Any
 
 import typer
-from tzlocal import get_localzone
 
-from hippo.cli.memories import redaction
-from hippo.cli.output import AsJson, Everywhere, ProjectOption, chosen_project, local_time, show
+from hippo.cli.output import AsJson, Everywhere, ProjectOption, chosen_project, local_time, redaction, show
 from hippo.client import Client
 
 app = typer.Typer()
@@ -35,16 +32,12 @@ def add(
     words: list[str], project: ProjectOption = None, everywhere: Everywhere = False, as_json: AsJson = False
 ) -> None:
     """Add a todo. Words such as "tomorrow at 9" or "every Friday" set when it is due."""
-    from hippo.phrases.due import UnclearDateError, schedule_in
-
-    text = " ".join(words)
-    try:
-        due, repeat = schedule_in(text, datetime.now(get_localzone()))
-    except UnclearDateError as doubt:
-        raise typer.BadParameter(f"{doubt}. Write it as in 2027-01-02, or 14:00 UTC+2.") from None
-    new = {"text": text, "due": due and due.isoformat(), "project": chosen_project(project, everywhere)}
-    added = Client().call("POST", "/api/todos", new | ({"repeat": repeat} if repeat else {}))
-    show(added, as_json, [_line(added), *redaction(added)])
+    new = {"text": " ".join(words), "project": chosen_project(project, everywhere)}
+    added = Client().call("POST", "/api/todos", new)
+    lines = [_line(added), *redaction(added)]
+    if added["unclear"]:
+        lines.append(f"{'But' if added['due'] else 'It has no due time, because'} {added['unclear']}.")
+    show(added, as_json, lines)
 
 
 @todo.command()
@@ -55,6 +48,8 @@ def done(number: int, as_json: AsJson = False) -> None:
 
 
 def _line(item: dict[str, Any]) -> str:
-    repeat = f", {item['repeat']}" if item.get("repeat") else ""
-    due = f" (due {local_time(item['due'])}{repeat})" if item["due"] else ""
-    return f"{item['id']:>4} [{'x' if item['done'] else ' '}] {item['text']}{due}"
+    line = f"{item['id']:>4} [{'x' if item['done'] else ' '}] {item['text']}"
+    if not item["due"]:
+        return line
+    repeat = f", {item['repeat']}" if item["repeat"] else ""
+    return f"{line} (due {local_time(item['due'])}{repeat})"

@@ -1,14 +1,15 @@
 """Make, change and delete todos."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any
 
 from hippo.core.erasing import erase, erase_traces
 from hippo.core.writer import Owner, checked
 from hippo.errors import ConflictError, InvalidError, NotFoundError
-from hippo.phrases.due import due_in
-from hippo.phrases.recurrence import around, repeat_in
+from hippo.phrases.due import Schedule, read_schedule
+from hippo.phrases.recurrence import around, shows
+from hippo.phrases.zones import stored_zone, zone_key
 from hippo.store.erasing import Erasure
 from hippo.store.records import Todo
 
@@ -22,28 +23,44 @@ class Todos(Owner):
         repeat: str | None = None,
         **origin: Any,
     ) -> Todo:
-        """`origin` is `created_at`, and a `uid` that makes a retry safe."""
-        due, repeat = _recurring(due, repeat, origin.get("created_at") or datetime.now().astimezone())
+        """It recurs in the zone of `due`. `origin` is `created_at`, and a `uid` that makes a retry safe."""
+        timing = _timing(due, repeat, origin.get("created_at") or datetime.now().astimezone())
         text, project = checked(text, "todo"), self._writable(project)
-        return await self._store.todos.add(text, project, due, repeat=repeat, **origin)
+        return await self._store.todos.add(text, project, **timing, **origin)
 
     async def change(self, todo_id: int, now: datetime | None = None, **changes: Any) -> Todo:
-        """Set any of text, due, done and repeat. One that recurs is not done, but moves to its next time."""
+        """Set any of text, due, done, repeat and zone. Done, one that recurs moves to its next time.
+
+        With `seen_due`, nothing changes unless that is still its time, so a tick sent twice is one step.
+        """
         now = now or datetime.now().astimezone()
         async with self._change():
             old = await self._store.todos.lock(todo_id)
             if changes.pop("based_on", old.text) != old.text:
                 raise ConflictError("This todo was changed elsewhere since you opened it.")
-            todo = replace(old, **changes)
-            self._writable(todo.project)
-            if changes.get("repeat"):
-                due, repeat = _recurring(todo.due, todo.repeat, now)
-                todo = replace(todo, due=due, repeat=repeat)
-            if not todo.due:
-                todo = replace(todo, repeat=None)
-            elif todo.repeat and changes.get("done"):
-                todo = replace(todo, done=False, due=around(todo.repeat, todo.due, now)[1])
-            return await self._store.todos.update(todo)
+            self._writable(old.project)
+            seen_due = changes.pop("seen_due", None)
+            if seen_due and old.due and seen_due.timestamp() != old.due.timestamp():
+                return old
+            todo = _retimed(replace(old, **changes), old, now, needs_due=bool(changes.get("repeat")))
+            if todo.repeat and todo.due and changes.get("done"):
+                todo = replace(
+                    todo, done=False, due=around(todo.repeat, todo.due, now, todo.zone, todo.clock)[1]
+                )
+            todo = await self._store.todos.update(todo)
+            if todo.text != old.text:
+                await self._store.revisions.keep("todo", old.uid, asdict(old), "replaced")
+            return todo
+
+    async def reword(self, todo_id: int, now: datetime, text: str, **changes: Any) -> tuple[Todo, Schedule]:
+        """Change its text. If the new words name another time than the old ones did, it moves there."""
+        async with self._change():
+            old = await self._store.todos.lock(todo_id)
+            said = read_schedule(text, now)
+            moved = _moved(old, text, now)
+            if not moved and said.unread == read_schedule(old.text, now).unread:
+                said = Schedule()
+            return await self.change(todo_id, now, text=text, **(moved | changes)), said
 
     async def delete(self, todo_id: int) -> Todo:
         async with self._change():
@@ -55,15 +72,48 @@ class Todos(Owner):
             try:
                 todo = await self._store.todos.get(todo_id)
             except NotFoundError:
-                if removed := await erase_traces(self._store, [f"todo:{todo_id}"]):
+                removed = await erase_traces(self._store, [f"todo:{todo_id}"])
+                if removed:
                     return None, Erasure(removed, [])
                 raise
             return todo, await erase(self._store, [todo], self._store.todos.purge(todo_id))
 
 
-def _recurring(due: datetime | None, words: str | None, now: datetime) -> tuple[datetime | None, str | None]:
-    if not words:
-        return due, None
-    if not (repeat := repeat_in(words)):
-        raise InvalidError(f"{words[:80]!r} does not say how often. Write it as in “every 2 weeks”.")
-    return due or due_in(repeat, now), repeat
+def _moved(old: Todo, text: str, now: datetime) -> dict[str, Any]:
+    before = read_schedule(old.text, now)
+    if before.due and before.due.tzinfo is now.tzinfo:
+        now = now.astimezone(stored_zone(old.zone) or now.tzinfo)
+        before = read_schedule(old.text, now)
+    said = read_schedule(text, now)
+    if not said.due or (said.due, said.repeat) == (before.due, before.repeat):
+        return {}
+    if said.repeat or before.repeat:
+        return {"due": said.due, "repeat": said.repeat, "zone": zone_key(said.due)}
+    if old.due and said.day_words == before.day_words:
+        # Only the hour changed, so yesterday's "tomorrow" still means today.
+        same_day = datetime.combine(old.due.astimezone(now.tzinfo), said.due.timetz())
+        if same_day > now:
+            return {"due": same_day}
+    return {"due": said.due}
+
+
+def _retimed(todo: Todo, old: Todo, now: datetime, *, needs_due: bool) -> Todo:
+    if not todo.repeat or not (todo.due or needs_due):
+        return replace(todo, repeat=None, zone=None, clock=None)
+    zone = stored_zone(todo.zone) or now.tzinfo
+    due = todo.due and todo.due.astimezone(zone)
+    timing = _timing(due, todo.repeat, now.astimezone(zone))
+    if due and shows(todo.clock, due):
+        timing["clock"] = todo.clock
+    return replace(todo, **timing)
+
+
+def _timing(due: datetime | None, often: str | None, now: datetime) -> dict[str, Any]:
+    if not often:
+        return {"due": due}
+    said = read_schedule("", now, often)
+    if not said.repeat or not said.due or said.unread:
+        cause = said.unclear or f"{often[:80]!r} does not say how often"
+        raise InvalidError(f"In `repeat`, {cause}. Write it as in “every 2 weeks”.")
+    due = due or said.due
+    return {"due": due, "repeat": said.repeat, "zone": zone_key(due), "clock": f"{due:%H:%M}"}

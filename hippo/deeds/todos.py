@@ -8,11 +8,9 @@ from hippo.deeds.receipts import LISTED, quotation, redaction_notice
 from hippo.deeds.this_turn import digests_of, just_heard_of, record
 from hippo.errors import InvalidError
 from hippo.loop import Mind, Prompt, Receipt, Stop, Thought, Utterance
-from hippo.phrases.deeds import (
-    Reminder,
-    TodoChange,
-)
-from hippo.phrases.due import UnclearDateError, schedule_in
+from hippo.phrases.deeds import Reminder, TodoChange
+from hippo.phrases.due import Schedule, read_schedule
+from hippo.phrases.zones import zone_key
 from hippo.store.records import Todo
 from hippo.text import shorten, storable
 
@@ -21,12 +19,13 @@ SNOOZE = timedelta(hours=1)
 
 
 async def remind(reminder: Reminder, event: Utterance, mind: Mind) -> Receipt:
-    try:
-        due, repeat = schedule_in(reminder.text.removesuffix(reminder.when), event.at, reminder.when)
-        when = _due(due, repeat, event.at) or ", with no due time" * bool(reminder.when)
-    except UnclearDateError as doubt:
-        due, repeat, when = None, None, f", with no due time because {doubt}"
-    todo = await mind.remind(shorten(reminder.text, limits.MEMORY_CHARACTERS), due, repeat)
+    said = read_schedule(reminder.text.removesuffix(reminder.when), event.at, reminder.when)
+    todo = await mind.remind(shorten(reminder.text, limits.MEMORY_CHARACTERS), said.due, said.repeat)
+    when = _when(todo, event.at)
+    if said.unclear:
+        when += f"{', but' if said.due else ', with no due time because'} {storable(said.unclear)}"
+    elif reminder.when and not said.due:
+        when = f", with no due time because “{storable(reminder.when)}” does not say when"
     record(mind, event, todo=todo.id, words=digests_of(reminder))
     return Receipt(f"Todo {todo.id}{when}: {quotation(todo)}{redaction_notice(todo.text)}", todo.key)
 
@@ -38,52 +37,60 @@ async def change_todo(change: TodoChange, event: Utterance, mind: Mind) -> list[
 
 async def _change(change: TodoChange, event: Utterance, mind: Mind) -> Receipt | None:
     page = await mind.store.todos.page(mind.scope, False, limit=limits.PAGE_ITEMS, offset=0)
-    todos = {it.id: it for it in page.items}
-    if (meant := change.meant({it.id: it.text for it in page.items})) is None:
+    todos = {todo.id: todo for todo in page.items}
+    meant = change.meant({todo.id: todo.text for todo in page.items})
+    if meant is None:
         meant = [it for it in await just_heard_of("todo", event, mind) if it in todos]
     if len(meant) != 1:
-        listed = "".join(f"\n  todo {it}: {quotation(todos[it])}" for it in (meant or list(todos))[:LISTED])
-        which = (
-            f"Say which, as in “todo {(meant or list(todos))[0]} is done”:{listed}"
-            if todos
-            else "None is open here."
-        )
-        return Receipt(f"No todo was changed. {which}") if change.is_plain or meant else None
-    todo, changing = todos[meant[0]], partial(mind.core.todos.change, meant[0], event.at)
+        return _asking_which([todos[it] for it in meant] or page.items) if change.is_plain or meant else None
+    todo = todos[meant[0]]
+    this_change = [mind.turn, todo.id, change.action]
     # Claude often confirms what the user did, which must not use up the next time of a recurring todo.
-    if isinstance(event, Stop) and mind.state.get("user_changed") == [mind.turn, todo.id, change.action]:
+    if isinstance(event, Stop) and mind.state.get("user_changed") == this_change:
         return None
     if change.action == "finish":
-        todo = await changing(done=True)
-        said = (
-            f"Todo {todo.id} is done{'' if todo.done else ', and next' + _due(todo.due, None, event.at)[1:]}"
-        )
+        todo = await mind.core.todos.change(todo.id, event.at, done=True)
+        outcome = "is done"
+        if todo.due and not todo.done:
+            outcome += f", and next due {todo.due.astimezone(event.at.tzinfo):{WHEN}}"
     elif change.action == "drop":
-        todo, said = await changing(done=True, repeat=None), f"Todo {todo.id} is closed"
+        todo = await mind.core.todos.change(todo.id, event.at, done=True, repeat=None)
+        outcome = "is closed"
     else:
         todo = await _put_off(todo, change.when, event, mind)
-        said = f"Todo {todo.id} is put off{_due(todo.due, todo.repeat, event.at)}"
+        outcome = f"is put off{_when(todo, event.at)}"
     if isinstance(event, Prompt):
-        mind.state["user_changed"] = [mind.turn, meant[0], change.action]
-    return Receipt(f"{said}: {quotation(todo)}", todo.key)
+        mind.state["user_changed"] = this_change
+    return Receipt(f"Todo {todo.id} {outcome}: {quotation(todo)}", todo.key)
+
+
+def _asking_which(todos: list[Todo]) -> Receipt:
+    if not todos:
+        return Receipt("No todo was changed. None is open here.")
+    listed = "".join(f"\n  todo {todo.id}: {quotation(todo)}" for todo in todos[:LISTED])
+    return Receipt(f"No todo was changed. Say which, as in “todo {todos[0].id} is done”:{listed}")
 
 
 async def _put_off(todo: Todo, when: str, event: Utterance, mind: Mind) -> Todo:
-    try:
-        due, repeat = schedule_in(when, event.at) if when else (event.at + SNOOZE, None)
-    except UnclearDateError as doubt:
-        raise InvalidError(f"Todo {todo.id} keeps its time, because {doubt}.") from None
-    if due is None:
-        raise InvalidError(f"Todo {todo.id} keeps its time, because “{storable(when)}” does not say when.")
-    if repeat or not todo.repeat:
-        return await mind.core.todos.change(todo.id, event.at, due=due, repeat=repeat)
+    said = read_schedule("", event.at, when) if when else Schedule(event.at + SNOOZE)
+    if said.unclear or not said.due:
+        cause = said.unclear or f"“{when}” does not say when"
+        raise InvalidError(f"Todo {todo.id} keeps its time, because {storable(cause)}.")
+    if said.repeat or not todo.repeat:
+        timing = {"due": said.due, "repeat": said.repeat, "zone": zone_key(said.due)}
+        return await mind.core.todos.change(todo.id, event.at, **timing)
     # Only this time moves. The later ones stay where they are.
-    once = await mind.core.todos.add(todo.text, todo.project, due, created_at=event.at)
+    once = await mind.core.todos.add(todo.text, todo.project, said.due, created_at=event.at)
     await mind.core.todos.change(todo.id, event.at, done=True)
     return once
 
 
-def _due(due: datetime | None, repeat: str | None, now: datetime) -> str:
-    return (
-        f", due {due.astimezone(now.tzinfo):{WHEN}}{f' and then {repeat}' if repeat else ''}" if due else ""
-    )
+def _when(todo: Todo, now: datetime) -> str:
+    if not todo.due:
+        return ""
+    when = f", due {todo.due.astimezone(now.tzinfo):{WHEN}}"
+    if todo.repeat:
+        when += f" and then {todo.repeat}"
+    if todo.zone and todo.zone != zone_key(now):
+        when += f" at {todo.clock} {todo.zone}"
+    return when

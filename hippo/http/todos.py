@@ -2,17 +2,28 @@
 
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from typing import Annotated, Any
 
 from fastapi import APIRouter
+from pydantic import AfterValidator
 
-from hippo.core.erasing import with_spool_cleared
 from hippo.http.parameters import Body, Hippo, Id, Moment, Name, Paging, Seeing, Text, Zone, in_zone
 from hippo.http.redactions import has_secret
-from hippo.phrases.due import UnclearDateError, schedule_in
+from hippo.phrases.due import Schedule, read_schedule
+from hippo.phrases.zones import stored_zone
 from hippo.store.erasing import Erasure
 from hippo.store.records import Page, Todo
 
 router = APIRouter(prefix="/api/todos", tags=["todos"])
+
+
+def _known_zone(name: str) -> str:
+    if not stored_zone(name):
+        raise ValueError("write a time zone as in Europe/Berlin or +05:30")
+    return name
+
+
+ZoneName = Annotated[Name, AfterValidator(_known_zone)]
 
 
 class NewTodo(Body):
@@ -21,6 +32,8 @@ class NewTodo(Body):
     """Left out, it is read from the text, and so is `repeat`."""
     project: str | None = None
     repeat: Name | None = None
+    zone: ZoneName | None = None
+    """By whose clock it recurs. Left out, the user's."""
 
 
 class TodoChange(Body):
@@ -28,6 +41,9 @@ class TodoChange(Body):
     due: Moment | None = None
     done: bool | None = None
     repeat: Name | None = None
+    zone: ZoneName | None = None
+    seen_due: Moment | None = None
+    """The `due` that was shown when it was ticked. If it has moved on since, nothing changes."""
     based_on: str | None = None
     """The `text` that the editor last saw. If it has changed since, the answer is 409."""
 
@@ -37,6 +53,8 @@ class SavedTodo(Todo):
     redacted: bool = False
     unclear: str | None = None
     """Why the time in its words could not be read."""
+    unread: tuple[str, ...] = ()
+    """The words that looked like a time and were not read."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,15 +76,17 @@ async def list_todos(hippo: Hippo, scope: Seeing, window: Paging, done: bool | N
 
 @router.post("")
 async def add_todo(new: NewTodo, hippo: Hippo, zone: Zone) -> SavedTodo:
-    now, due, repeat, unclear = datetime.now(zone), in_zone(new.due, zone), new.repeat, None
-    if "due" not in new.model_fields_set:
-        try:
-            due, heard = schedule_in(new.text, now, repeat or "")
-            repeat = repeat if "repeat" in new.model_fields_set else heard
-        except UnclearDateError as doubt:
-            unclear = str(doubt)
+    now = datetime.now(stored_zone(new.zone) or zone)
+    due, repeat, said = in_zone(new.due, zone), new.repeat, Schedule()
+    if due:
+        due = due.astimezone(now.tzinfo)
+    elif "due" not in new.model_fields_set:
+        said = read_schedule(new.text, now, repeat or "")
+        due = said.due
+        if "repeat" not in new.model_fields_set or (repeat and said.repeat):
+            repeat = said.repeat
     todo = await hippo.core.todos.add(new.text, new.project, due, repeat, created_at=now)
-    return SavedTodo(**asdict(todo), redacted=has_secret(new), unclear=unclear)
+    return SavedTodo(**asdict(todo), redacted=has_secret(new), unclear=said.unclear, unread=said.unread)
 
 
 @router.get("/{id}")
@@ -76,12 +96,16 @@ async def read_todo(id: Id, hippo: Hippo) -> Todo:
 
 @router.patch("/{id}")
 async def change_todo(id: Id, change: TodoChange, hippo: Hippo, zone: Zone) -> SavedTodo:
-    """Finishing one that recurs moves it to its next time."""
-    clearable = {"due": in_zone(change.due, zone), "repeat": change.repeat}
-    changes = change.model_dump(exclude_none=True)
-    changes |= {name: value for name, value in clearable.items() if name in change.model_fields_set}
-    todo = await hippo.core.todos.change(id, datetime.now(zone), **changes)
-    return SavedTodo(**asdict(todo), redacted=has_secret(change))
+    """Finishing one that recurs moves it to its next time. New words move it to the time that they name."""
+    changes: dict[str, Any] = change.model_dump(exclude_none=True)
+    changes["seen_due"] = in_zone(change.seen_due, zone)
+    timing = {"due": in_zone(change.due, zone), "repeat": change.repeat}
+    timing = {name: value for name, value in timing.items() if name in change.model_fields_set}
+    if change.text and not timing:
+        todo, said = await hippo.core.todos.reword(id, datetime.now(zone), **changes)
+    else:
+        todo, said = await hippo.core.todos.change(id, datetime.now(zone), **(changes | timing)), Schedule()
+    return SavedTodo(**asdict(todo), redacted=has_secret(change), unclear=said.unclear, unread=said.unread)
 
 
 @router.delete("/{id}")
@@ -93,4 +117,4 @@ async def delete_todo(id: Id, hippo: Hippo, purge: bool = False) -> DeletedTodo 
     todo, erasure = await hippo.core.todos.purge(id)
     if todo is None:
         return GoneTodo(id, erasure)
-    return DeletedTodo(**asdict(todo), erasure=with_spool_cleared(hippo.settings.home, [todo], erasure))
+    return DeletedTodo(**asdict(todo), erasure=await hippo.finish_purge([todo], erasure))

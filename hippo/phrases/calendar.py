@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Literal, TypeAlias
 
-from hippo.phrases.numerals import NUMBER, value_of
+from hippo.phrases.numerals import NUMBER, length_of
 
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
 
@@ -32,7 +32,7 @@ _WRITTEN = [
 ]
 _RELATIVE = re.compile(
     rf"\b(?:last (?P<weekday>{WEEKDAY})|(?P<before>day before )?yesterday"
-    rf"|(?P<count>\d\d?|a|{NUMBER}) (?P<unit>day|week)s? ago)\b",
+    rf"|(?P<length>(?:\d\d?|a|{NUMBER}) (?:day|week)s?) ago)\b",
     re.IGNORECASE | re.ASCII,
 )
 _VERSION_BEFORE = re.compile(r"(?:version|\bv|\bapi|nightly|\btag|\bbuild)\W{1,3}$", re.IGNORECASE)
@@ -96,13 +96,15 @@ class WrittenDate:
 
 
 def written_dates(text: str) -> Iterator[WrittenDate]:
-    for found in (found for form in _WRITTEN for found in form.finditer(text)) if _DIGIT.search(text) else ():
+    if not _DIGIT.search(text):
+        return
+    for found in (found for form in _WRITTEN for found in form.finditer(text)):
         before, parts = text[max(found.start() - 12, 0) : found.start()], found.groupdict()
-        year = int(parts["year"]) if parts.get("year") else None
+        year, month = int(parts["year"]) if parts.get("year") else None, parts.get("month")
         if _VERB_MAY.match(text, found.start()) and not _TIME_WORD_BEFORE.search(before):
             continue  # "Step 3 may fail."
-        if month := parts.get("month"):
-            pairs = [(_month_number(month), int(parts["day"]))]
+        if month:
+            pairs = [(month_number(month), int(parts["day"]))]
         else:
             first, second = int(parts["first"]), int(parts["second"])
             # With no year, "3.12" is too much like a version for its dot to settle anything.
@@ -136,7 +138,7 @@ def days_in(text: str, today: date) -> list[Day]:
 def months_in(text: str) -> list[tuple[int, int | None]]:
     """Each month and its year, if any, from "in March" or "late May 2024"."""
     found = _WHOLE_MONTH.findall(text)
-    return [(_month_number(name), int(year) if year else None) for name, year in found]
+    return [(month_number(name), int(year) if year else None) for name, year in found]
 
 
 def date_terms(text: str) -> list[str]:
@@ -144,23 +146,24 @@ def date_terms(text: str) -> list[str]:
 
 
 def ordinal(day: int) -> str:
-    return f"{day}{'th' if 3 < day < 21 else {1: 'st', 2: 'nd', 3: 'rd'}.get(day % 10, 'th')}"
+    if 3 < day < 21:
+        return f"{day}th"
+    return str(day) + {1: "st", 2: "nd", 3: "rd"}.get(day % 10, "th")
 
 
 def _written_days(text: str) -> list[Day]:
     return [day for written in written_dates(text) if written.is_plain for day in written.readings]
 
 
-def _month_number(month: str) -> int:
+def month_number(month: str) -> int:
     return int(month) if month.isdecimal() else [it[:3] for it in MONTHS].index(month[:3].lower()) + 1
 
 
 def _relative_day(found: re.Match[str], today: date) -> Day:
     if found["weekday"]:
         back = (today.weekday() - WEEKDAYS.index(found["weekday"].casefold()) - 1) % 7 + 1
-    elif count := found["count"]:
-        back = 1 if count in "aA" else value_of(count.lower())
-        back *= 7 if found["unit"].casefold() == "week" else 1
+    elif found["length"]:
+        back = length_of(found["length"].lower()).days
     else:
         back = 2 if found["before"] else 1
     day = today - timedelta(days=back)

@@ -3,13 +3,17 @@
 import re
 from calendar import isleap
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import date, timedelta
 
-from hippo.phrases.calendar import WEEKDAY, WEEKDAYS, WrittenDate, written_dates
-from hippo.phrases.numerals import NUMBER, value_of
+from hippo.phrases.calendar import WEEKDAY
+from hippo.phrases.days import DAY, PART, Days, days_named, lowered
+from hippo.phrases.numerals import LENGTH, is_whole_days, length_of
+from hippo.phrases.unread import MOVING_DAYS
 
 LOOKED_AT = 2_000
 MOST_DAYS = 20
+JUST_GONE = timedelta(days=45)
 
 _CODE = re.compile(r"```.*?(?:```|$)|`[^`\n]*`", re.DOTALL)
 _CLAUSE = re.compile(r"(?<=[a-z\d)]{5}[.!?]) |(?<=\d[.!?]) |[;\n]")
@@ -35,39 +39,96 @@ _COMING = re.compile(
 )
 _HABIT = re.compile(
     r"\b(?:every|each|never|always|usually|most|often|weekly|not? \w+ on|don['’]?t|do not"
-    rf"|(?:first|second|third|last|other) {WEEKDAY}|{WEEKDAY} (?:morning|afternoon|evening|night)s)\b"
+    rf"|(?:first|second|third|last|other) {WEEKDAY}(?! (?:of|in) (?!the))|{WEEKDAY} {PART}s)\b"
 )
-_RELATIVE = re.compile(
-    rf"\b(?:(?P<after>day after )?tomorrow|tonight|(?<!last )(?<!the )(?<!an )(?<!a )(?P<weekday>{WEEKDAY})"
-    rf"|in (?P<count>\d\d?|an?|{NUMBER}) (?P<unit>day|week)s?"
-    r"|on the (?P<nth>[12]?\d|3[01])(?:st|nd|rd|th)(?= at| *$|[.,]))(?![\w/-]|\.\w|['’]s)"
+_DESCRIBES = re.compile(r"\b(?:the|an?) $")
+_UNTIL = re.compile(r"(?:\b(?:until|till?|through|thru)|'til) (?:and including )?(?:the )?$")
+_FOR_NOW = re.compile(r"today|tonight|this |rest of |(?:the )?(?:next|coming) \S+ ")
+_ENDS_TODAY = re.compile(
+    r"\b(?:rest of the (?:day|morning|afternoon|evening)|(?:until|till?) (?:(?:the )?end of (?:the )?day|eod"
+    r"|noon|midnight|\d\d?(?::\d\d)? ?[ap]m))\b"
 )
+_FOR_A_WHILE = re.compile(rf"^for (?P<length>{LENGTH})")
+_UNTIL_UNCLEAR = re.compile(rf"\b(?:until|till?) {MOVING_DAYS}\b")
+_NOT_AN_END = re.compile(r"\b(?:from|as of|starting|beginning|since|after|before|by|like|than|earlier|of) $")
+
+
+@dataclass(frozen=True, slots=True)
+class LastDay:
+    day: date | None
+    """None if the words are unclear."""
+    words: str
 
 
 def days_of(text: str, written_on: date) -> list[str]:
-    if not 1 < written_on.year < 9990:
+    if not 10 < written_on.year < 8000:
         return []
-    clauses = _CLAUSE.split(_CODE.sub("…", text[:LOOKED_AT]))
-    days = (day for it in clauses if not _LOG_LINE.search(it) for day in _days(it.lower(), written_on))
+    days: list[str] = []
+    for clause in _CLAUSE.split(_CODE.sub("…", text[:LOOKED_AT])):
+        if not _LOG_LINE.search(clause):
+            days += _spellings(lowered(clause), written_on)
     return list(dict.fromkeys(days))[:MOST_DAYS]
 
 
 def spellings_of(day: date) -> list[str]:
     """How a note may speak of this day. In most years 29 February is marked on the 28th."""
-    stands_in = (day.month, day.day) == (2, 28) and not isleap(day.year)
-    return [day.isoformat(), f"--{day:%m-%d}", *["--02-29"] * stands_in]
+    spellings = [day.isoformat(), f"--{day:%m-%d}"]
+    if (day.month, day.day) == (2, 28) and not isleap(day.year):
+        spellings.append("--02-29")
+    return spellings
 
 
-def _days(words: str, today: date) -> Iterator[str]:
-    written = [it for it in written_dates(words) if it.is_plain and len(it.readings) == 1]
-    relative = None if written else _RELATIVE.search(words)
-    if not written and not relative:
-        return
-    is_past = bool(_PAST.search(words) and not _COMING.search(words))
-    days = [day for it in written if (day := _written(it, today, is_past))]
-    if relative and not _HABIT.search(words) and (not is_past or "tomorrow" in relative[0]):
-        days = [_relative(relative, today)]
-    is_of_a_life = _LIFE.search(words) and not _MACHINERY.search(words)
+def last_day_of(words: str, today: date) -> date | None:
+    """The last day that words such as "Friday", "this week" or "3 days" allow. None unless all are read."""
+    words = lowered(" ".join(words[:LOOKED_AT].split())).strip(".")
+    length = words.removeprefix("for ")
+    if re.fullmatch(LENGTH, length) and is_whole_days(length):
+        return today + length_of(length)
+    if not re.match("until |till? |through |for ", words):
+        words = f"through {words}"
+    for days in days_named(words, today):
+        before, after = words[: days.start], words[days.end :]
+        if not days.doubt and re.fullmatch(r"\w+ (?:the )?", before) and re.fullmatch(f"(?: {PART})?", after):
+            return _last_of(days, before, today)
+    return None
+
+
+def last_day_in(text: str, today: date) -> LastDay | None:
+    """Where a sentence limits itself, as with "today", "this week" or "until Friday"."""
+    text = _CODE.sub("…", " ".join(text[:LOOKED_AT].split()))
+    words, for_now = lowered(text), None
+    for days in days_named(words, today):
+        before, until = words[: days.start], _UNTIL.search(words, 0, days.start)
+        if days.form == "name" or words.startswith("'s", days.end):
+            continue
+        if until:
+            return LastDay(
+                None if days.doubt else _last_of(days, until[0], today), text[until.start() : days.end]
+            )
+        is_for_now = _FOR_NOW.match(words, days.start, days.end) or (
+            before.endswith("for ") and days.form == "near"
+        )
+        if is_for_now and days.last >= today and not _NOT_AN_END.search(before):
+            for_now = for_now or LastDay(days.last, text[days.start : days.end])
+    unclear = _UNTIL_UNCLEAR.search(words)
+    if unclear:
+        return LastDay(None, text[unclear.start() : unclear.end()])
+    found = _ENDS_TODAY.search(words) or _FOR_A_WHILE.match(words)
+    if found and not for_now:
+        return LastDay(last_day_of(found[0], today) or today, text[found.start() : found.end()])
+    return for_now
+
+
+def _last_of(days: Days, lead: str, today: date) -> date:
+    """With "until", a month or week is left out. With "through" it counts."""
+    if days.form == "period" and days.first > today and "til" in lead:
+        return days.first - DAY
+    return days.day if days.form == "counted" else days.last
+
+
+def _spellings(words: str, today: date) -> Iterator[str]:
+    days = _days(words, today)
+    is_of_a_life = days and _LIFE.search(words) and not _MACHINERY.search(words)
     for day in days:
         if day >= today or not is_of_a_life:
             yield day.isoformat()
@@ -75,24 +136,24 @@ def _days(words: str, today: date) -> Iterator[str]:
             yield f"--{day:%m-%d}"
 
 
-def _written(written: WrittenDate, today: date, is_past: bool) -> date | None:
-    """With no year: the last such day if the words look back, or else the next unless one has just been."""
-    dates = written.day().dates(range(today.year - 4, today.year + 9))
-    gone, coming = [it for it in dates if it <= today][-1:], [it for it in dates if it >= today][:1]
-    is_gone = is_past or (gone and today - gone[0] < timedelta(days=45))
-    return next(iter(gone + coming if is_gone else coming + gone), None)
-
-
-def _relative(found: re.Match[str], today: date) -> date:
-    if found["weekday"]:
-        ahead = WEEKDAYS.index(found["weekday"]) - today.weekday()
-        is_today = not ahead and f"this {found['weekday']}" in found.string
-        ahead = ahead + 7 if "next week" in found.string else ahead % 7 or 7 * (not is_today)
-    elif found["count"]:
-        ahead = 1 if found["count"] in ("a", "an") else value_of(found["count"])
-        ahead *= 7 if found["unit"] == "week" else 1
-    elif found["nth"]:
-        ahead = next((it for it in range(63) if (today + timedelta(days=it)).day == int(found["nth"])), 0)
-    else:
-        ahead = 0 if found[0] == "tonight" else 1 + bool(found["after"])
-    return today + timedelta(days=ahead)
+def _days(words: str, today: date) -> list[date]:
+    named = days_named(words, today)
+    if not named:
+        return []
+    is_past = _PAST.search(words) and not _COMING.search(words)
+    if any(days.form == "date" for days in named):
+        # With no year: the last such day if the words look back, or else the next unless one has just been.
+        coming = {days.start: days.day for days in named}
+        gone = [days for days in days_named(words, today, is_ahead=False) if days.form == "date"]
+        return [
+            it.day if is_past or today - it.day < JUST_GONE else coming.get(it.start, it.day) for it in gone
+        ]
+    for days in named:
+        is_tonight = words.startswith("tonight", days.start)
+        describes = _DESCRIBES.search(words, 0, days.start) or words.startswith("'s", days.end)
+        if days.form in ("weekday", "nth", "near", "counted") and not describes and not _HABIT.search(words):
+            is_tomorrow = days.form == "near" and days.day == today + DAY
+            is_coming = days.day > today or is_tonight or (days.day == today and days.form != "near")
+            if is_coming and (is_tomorrow or not is_past):
+                return [days.day]
+    return []

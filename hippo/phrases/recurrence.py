@@ -1,100 +1,167 @@
 """How often a todo comes back. It is stored in plain words, such as "every 2 weeks", which are read here."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, time, timedelta
 
 from dateutil import rrule
 
-from hippo.phrases.calendar import WEEKDAY, WEEKDAYS, ordinal
-from hippo.phrases.numerals import NUMBER, value_of
+from hippo.phrases.calendar import MONTH, WEEKDAYS, ordinal
+from hippo.phrases.days import ANY_WEEKDAY, BREAK, NTH_WEEKDAY, PART, Mention, nth_weekday, weekday_number
+from hippo.phrases.numerals import NUMBER, ORDINAL, value_of
 from hippo.phrases.zones import stored_zone
 
-_DAY = rf"(?:{WEEKDAY}|mon|tues?|wed|thu(?:rs?)?|fri|sat|sun)"
-_MORE_DAYS = rf"(?:(?:,? and |, ?| ?[/&] ?){_DAY}s?\b){{0,6}}"
-_NTH = {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": -1}
-_ADVERBS = {"hourly": "hour", "daily": "day", "nightly": "night", "weekly": "week", "monthly": "month"}
-_ADVERBS |= {"yearly": "year", "annually": "year", "fortnightly": "fortnight", "everyday": "day"}
-_LONGER = {"fortnight": (2, "week"), "quarter": (3, "month"), "half hour": (30, "minute")}
-_EVERY = re.compile(
-    rf"\b(?:(?:(?:on )?the |every )(?P<nth>{'|'.join(_NTH)}) (?P<nth_day>{WEEKDAY})"
-    r" of (?:the|each|every) month"
-    rf"|(?:eve?ry|each|once an?) (?:single )?(?:(?P<count>[1-9]\d{{0,2}}|{NUMBER}|other) )?(?:"
-    rf"(?P<days>{_DAY}s?\b{_MORE_DAYS}|(?:week|work|working |business )day|weekend)"
-    r"|(?P<unit>half hour|min(?:ute)?|hour|day|morning|afternoon|evening|night|week|fortnight|month|quarter"
-    r"|year)s?)"
-    rf"|(?:on |^)(?P<plural>{WEEKDAY}s{_MORE_DAYS}|weekdays|weekends)"
-    rf"|(?P<adverb>{'|'.join(_ADVERBS)})(?= *$|[.,!]| (?:at|on|to|about|please)\b))(?![\w'’-])"
+_WORKING_DAYS = (0, 1, 2, 3, 4)
+_NTH = {1: "first", 2: "second", 3: "third", 4: "fourth", -1: "last"}
+_UNITS = {"min": (1, "minute"), "hr": (1, "hour"), "h": (1, "hour"), "half hour": (30, "minute")}
+_UNITS |= {"fortnight": (2, "week"), "quarter": (3, "month"), "annual": (1, "year")}
+_THROUGH = r"(?: ?[-–] ?| (?:to|through|thru|till?) )"
+_DAYS = rf"{ANY_WEEKDAY}s?\b(?:(?:,? and |,? | ?[/&+] ?|{_THROUGH}){ANY_WEEKDAY}s?\b){{0,6}}"
+_DAYS += r"|(?:week ?|work ?|working |business )days?|week ?nights?|weekends?"
+_EVERY = r"(?:eve?ry|each|once (?:an?|per|every))"
+_MONTH_DAY = rf"{ORDINAL}(?: day)?|last day|end|start|beginning"
+_HABITUAL = rf"\w+days\b|week(?:end|night)s|(?:week ?day|{ANY_WEEKDAY}) {PART}s|mon(?:day)?{_THROUGH}fri"
+_FORMS = (
+    rf"(?:the |{_EVERY} )?{NTH_WEEKDAY} (?:(?:of |in )?(?:each|every)|of the) month",
+    rf"(?:every month|monthly) on the {NTH_WEEKDAY}",
+    rf"(?:the )?(?P<of_month>{_MONTH_DAY}) (?:of )?(?:each|every) month",
+    rf"monthly on the (?P<of_month>{_MONTH_DAY})",
+    rf"{_EVERY}(?P<yearly>)(?= {MONTH} \d| \d\d?\w* (?:of )?{MONTH})",
+    rf"{_EVERY} (?P<of_month>{ORDINAL})(?: of the month|{BREAK})",
+    rf"{_EVERY} (?:single )?(?:(?P<count>[1-9]\d{{0,2}}|{NUMBER}|other|second(?= day| week)) ?)?"
+    rf"(?:(?:weeks? on (?={ANY_WEEKDAY}(?:s|,| and| ?[/&])))?(?P<days>{_DAYS})"
+    rf"|(?P<unit>half hour|min(?:ute)?|hour|hr|h|day|{PART}|week|fortnight|month|quarter|year)s?)"
+    rf"(?:(?:(?<=month)|(?<=months)) on the (?P<of_month>{_MONTH_DAY})(?! {ANY_WEEKDAY}))?",
+    rf"(?:(?:weekly|daily|every day) (?:on )?)?(?<!the )(?={_HABITUAL})(?P<days>{_DAYS})(?: {PART}s)?",
+    rf"(?P<unit>hour|dai|night|week|fortnight|month|quarter|year|annual)ly{BREAK}|everyday{BREAK}",
 )
-_OF_MONTH = re.compile(r"\bthe (?:([12]?\d|3[01])(?:st|nd|rd|th)|(first)|last day|end)\b")
+_REPEATS = [re.compile(rf"(?<![\w-])(?:{form})(?![\w'-])", re.ASCII) for form in _FORMS]
+# "Daily standup at 9" recurs, but in "Weekly report every Friday" the first word only describes.
+_OPENING = re.compile(r"^(?P<unit>hour|dai|night|week|fortnight|month|quarter|year)ly(?= )")
+_EXCEPT = re.compile(rf"\b(?:except|but(?: not)?|excluding|not)(?: for| on)? (?P<days>{_DAYS})\b")
 
 
-def said_in(words: str) -> re.Match[str] | None:
-    """Where lower-case words say how often."""
-    return _EVERY.search(words)
+@dataclass(frozen=True, slots=True)
+class Repeat:
+    count: int
+    unit: str
+    weekdays: tuple[int, ...] = ()
+    month_day: int | None = None
+    nth: rrule.weekday | None = None
+
+    def __str__(self) -> str:
+        """The one spelling that is stored."""
+        if self.nth:
+            return f"every {_NTH[self.nth.n]} {WEEKDAYS[self.nth.weekday].title()} of the month"
+        if self.weekdays:
+            every = {1: "every", 2: "every other"}.get(self.count, f"every {self.count}")
+            names = " and ".join(WEEKDAYS[it].title() for it in self.weekdays)
+            return f"{every} {'weekday' if self.weekdays == _WORKING_DAYS else names}"
+        every = f"every {self.count} {self.unit}s" if self.count > 1 else f"every {self.unit}"
+        return f"{every} on the {ordinal(self.month_day)}" if self.month_day else every
+
+    @property
+    def names_its_days(self) -> bool:
+        return bool(self.weekdays or self.month_day or self.nth)
+
+    @property
+    def interval(self) -> timedelta | None:
+        """Of one that pays no heed to the calendar."""
+        return timedelta(**{f"{self.unit}s": self.count}) if self.unit in ("minute", "hour") else None
+
+    def times(self, start: datetime) -> rrule.rrule:
+        if self.nth:
+            return rrule.rrule(rrule.MONTHLY, start, byweekday=self.nth)
+        if self.unit == "day":
+            return rrule.rrule(rrule.DAILY, start, self.count)
+        if self.unit == "week":
+            return rrule.rrule(rrule.WEEKLY, start, self.count, byweekday=self.weekdays or None)
+        # A month too short for the day ends on its last.
+        months = self.count * (12 if self.unit == "year" else 1)
+        return rrule.rrule(
+            rrule.MONTHLY, start, months, bymonthday=(self.month_day or start.day, -1), bysetpos=1
+        )
 
 
-def repeat_in(words: str) -> str | None:
-    """How often, in the one spelling that is stored."""
-    if not (found := said_in(words := " ".join(words.lower().split()))):
-        return None
-    if found["nth"]:
-        return f"every {found['nth']} {found['nth_day'].title()} of the month"
-    count, unit, days = _parts(found)
-    if days:
-        named = "weekday" if days == (0, 1, 2, 3, 4) else " and ".join(WEEKDAYS[it].title() for it in days)
-        return f"every {'other ' * (count == 2)}{f'{count} ' * (count > 2)}{named}"
-    day = _day_of_month(words) if unit == "month" else None
-    return (f"every {count} {unit}s" if count > 1 else f"every {unit}") + (
-        f" on the {ordinal(day)}" if day else ""
-    )
+@dataclass(frozen=True, slots=True)
+class Recurrence(Mention):
+    repeat: Repeat
+
+
+def recurrences_in(words: str) -> Iterator[Recurrence]:
+    """In order. Takes lower-case words."""
+    candidates = [found for pattern in _REPEATS for found in pattern.finditer(words)]
+    candidates = candidates or list(_OPENING.finditer(words))
+    left_out, read_to = _EXCEPT.search(words), 0
+    for found in sorted(candidates, key=lambda it: (it.start(), -it.end())):
+        if found.start() < read_to or (left_out and left_out.start() <= found.start() < left_out.end()):
+            continue
+        repeat, read_to = _repeat(found), found.end()
+        days = range(7) if repeat == Repeat(1, "day") else repeat.weekdays
+        kept = tuple(day for day in days if left_out and day not in _weekdays(left_out["days"]))
+        if left_out and kept:
+            repeat = replace(repeat, unit="week", weekdays=kept)
+            yield Recurrence(*left_out.span(), repeat)
+        yield Recurrence(*found.span(), repeat)
 
 
 def around(
     repeat: str, due: datetime, now: datetime, zone: str | None = None, clock: str | None = None
 ) -> tuple[datetime, datetime]:
-    """Counting from `due`: the last time up to `now`, and the first after both. By the clock of `now`."""
-    if not (found := said_in(words := repeat.lower())):
+    """Counting from `due`: the last time up to `now`, and the first after both.
+
+    It keeps to the clock of `zone`, or else to that of `now`.
+    """
+    said = next(recurrences_in(repeat.lower()), None)
+    if not said:
         return due, due
     own_zone = stored_zone(zone) or now.tzinfo
-    due, now = due.astimezone(own_zone), max(due, now).astimezone(own_zone)
-    count, unit, days = _parts(found)
-    if unit in ("minute", "hour"):
-        step, start = timedelta(**{f"{unit}s": count}), due.astimezone(UTC)
-        last = start + (now - start) // step * step
-        return last.astimezone(now.tzinfo), (last + step).astimezone(now.tzinfo)
-    start = due.replace(microsecond=0)
-    if found["nth"]:
-        weekday = rrule.weekdays[WEEKDAYS.index(found["nth_day"])](_NTH[found["nth"]])
-        times = rrule.rrule(rrule.MONTHLY, start, byweekday=weekday)
-    elif unit in ("month", "year"):
-        # A month too short for the day ends on its last.
-        day, month = (_day_of_month(words) or due.day, -1), due.month if unit == "year" else None
-        times = rrule.rrule(
-            rrule.YEARLY if month else rrule.MONTHLY, start, count, bymonth=month, bymonthday=day, bysetpos=1
+    start, latest = due.astimezone(UTC), max(due.astimezone(UTC), now.astimezone(UTC))
+    step = said.repeat.interval
+    if step:
+        last = start + (latest - start) // step * step
+        return last.astimezone(own_zone), (last + step).astimezone(own_zone)
+    start, latest = start.astimezone(own_zone).replace(microsecond=0), latest.astimezone(own_zone)
+    if shows(clock, start):
+        start = datetime.combine(start, time.fromisoformat(clock or ""), own_zone)
+    times = said.repeat.times(start)
+    return max(times.before(latest, inc=True) or due, due), times.after(latest) or due
+
+
+def shows(clock: str | None, moment: datetime) -> bool:
+    """Whether it is that time of day, or takes its place on a day when the clocks skip it."""
+    with suppress(ValueError):
+        on_that_day = datetime.combine(moment, time.fromisoformat(clock or ""), moment.tzinfo)
+        return on_that_day.timestamp() == moment.timestamp()
+    return False
+
+
+def _repeat(found: re.Match[str]) -> Repeat:
+    parts = found.groupdict()
+    if parts.get("nth"):
+        return Repeat(1, "month", nth=nth_weekday(found))
+    if "yearly" in parts:
+        return Repeat(1, "year")
+    count = 2 if parts.get("count") == "other" else value_of(parts.get("count") or "1")
+    if parts.get("days"):
+        return Repeat(count, "week", _weekdays(parts["days"]) if parts["days"] != "weekend" else (5,))
+    unit = parts.get("unit") or ("month" if parts.get("of_month") else "day")
+    times, unit = _UNITS.get(unit, (1, "day" if re.fullmatch(f"dai|{PART}", unit) else unit))
+    month_day = None
+    if parts.get("of_month"):
+        first_word = parts["of_month"].removesuffix(" day")
+        month_day = {"last": 31, "end": 31, "start": 1, "beginning": 1}.get(first_word) or value_of(
+            first_word
         )
-    else:
-        times = rrule.rrule(
-            rrule.WEEKLY if unit == "week" else rrule.DAILY, start, count, byweekday=days or None
-        )
-    return max(times.before(now, inc=True) or due, due), times.after(now) or due
+    return Repeat(count * times, unit, month_day=month_day and min(month_day, 31))
 
 
-def first_time(repeat: str, at: datetime, now: datetime) -> datetime:
-    """The first time after `now`, at the time of day of `at`."""
-    each = re.sub(r"^every (?:other|\d+) (?!min|hour)", "every ", repeat)
-    return around(each, datetime.combine(now.date() - timedelta(days=1), at.time(), now.tzinfo), now)[1]
-
-
-def _parts(found: re.Match[str]) -> tuple[int, str, tuple[int, ...]]:
-    """How many of which unit, and on which days of the week."""
-    count = 2 if found["count"] == "other" else value_of(found["count"] or "1")
-    if days := found["days"] or found["plural"]:
-        named = [at for at, day in enumerate(WEEKDAYS) if re.search(rf"\b{day[:3]}", days)]
-        return count, "week", tuple(named or ([5] if "weekend" in days else range(5)))
-    unit = found["unit"] or _ADVERBS.get(found["adverb"], "month")
-    times, unit = _LONGER.get(unit, (1, "minute" if unit == "min" else unit))
-    return count * times, unit if unit in ("minute", "hour", "week", "month", "year") else "day", ()
-
-
-def _day_of_month(words: str) -> int | None:
-    return (int(found[1] or 0) or (1 if found[2] else 31)) if (found := _OF_MONTH.search(words)) else None
+def _weekdays(words: str) -> tuple[int, ...]:
+    days: set[int] = {5, 6} if "weekend" in words else set()
+    for first, last in re.findall(rf"\b({ANY_WEEKDAY})s?(?:{_THROUGH}({ANY_WEEKDAY}))?", words):
+        start = weekday_number(first)
+        length = (weekday_number(last or first) - start) % 7 + 1
+        days.update((start + step) % 7 for step in range(length))
+    return tuple(sorted(days)) or _WORKING_DAYS

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from hippo.phrases.calendar import UnclearDateError
+from hippo.phrases.days import BREAK
 
 # People write "PST" all year round, so a name means the region's clock on that day.
 _REGIONS = {
@@ -23,36 +24,37 @@ _REGIONS = {
     "Pacific/Auckland": ("nzst", "nzdt"),
 }
 _ZONES = {name: region for region, names in _REGIONS.items() for name in names}
+_CITIES = {region.partition("/")[2].replace("_", " ").lower(): region for region in _REGIONS}
 _OFFSET = re.compile(r"(?:utc|gmt)(?: ?([+-])(1[0-4]|0?\d)(?::?([0-5]\d))?)?")
-_AFTER_A_TIME = re.compile(
-    r"(?:\d ?[ap]\.?m\.?|\d:\d\d|\b(?:at|by) \d\d?|noon|midnight|clock)(?: tomorrow| today)? \(?"
-    rf"({_OFFSET.pattern}|{'|'.join(_ZONES)}|cst|ist|ast"
-    r"|(?!(?:my|our|local|this|that|next|each|every|some|any|in|on|if|to|for|and|the)\b)[a-z]{2,20}"
-    r" time(?= *$|[.,)]| (?:on|tomorrow|today)\b))\b"
+ZONE_WORDS = (
+    rf"{_OFFSET.pattern}|(?:{'|'.join(_ZONES)})(?: time|(?<=t)(?! scan)|{BREAK})"
+    r"|[cia]st|msk|sast|brt|a[wck]st|[hpng]st|pkt|wib|(?:africa|america|asia|australia|europe|pacific)/[a-z_]+"
+    r"|(?!(?:my|our|local|this|that|next|each|every|some|any|in|on|if|to|for|and|the|lunch|dinner|bed)\b)"
+    rf"[a-z]{{2,20}}(?: [a-z]{{2,20}})?? time{BREAK}"
 )
-
-
-def zone_words_in(words: str) -> str:
-    """Those that name a zone after a time of day, if any. Takes lower-case words."""
-    return found[1] if (found := _AFTER_A_TIME.search(words)) else ""
+"""What may name a zone after a time of day, in lower-case words."""
 
 
 def zone_named(said: str, own: tzinfo | None) -> tzinfo:
     """A name that several regions use, such as CST, is known only as that of the user's `own` zone."""
-    name = said.lower()
-    if offset := _OFFSET.fullmatch(name):
+    name = said.lower().removesuffix(" time")
+    offset = _OFFSET.fullmatch(name)
+    if offset:
         ahead = timedelta(hours=int(offset[2] or 0), minutes=int(offset[3] or 0))
         return timezone(-ahead if offset[1] == "-" else ahead)
     if own and name.upper() in (datetime.now(own).replace(month=it, day=1).tzname() for it in (1, 7)):
         return own
-    if name not in _ZONES:
+    zone = stored_zone(_ZONES.get(name) or _CITIES.get(name) or (name.title() if "/" in name else None))
+    if not zone:
         raise UnclearDateError(f"it is unclear which time zone “{said}” is")
-    return ZoneInfo(_ZONES[name])
+    return zone
 
 
 def zone_key(moment: datetime) -> str:
     """How its zone is stored: by name, or as an offset if it has none."""
-    return moment.tzinfo.key if isinstance(moment.tzinfo, ZoneInfo) else f"{moment:%z}"
+    if isinstance(moment.tzinfo, ZoneInfo):
+        return moment.tzinfo.key
+    return moment.isoformat(timespec="minutes")[16:] if moment.utcoffset() else "UTC"
 
 
 def stored_zone(key: str | None) -> tzinfo | None:

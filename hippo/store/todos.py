@@ -25,14 +25,16 @@ class Todos:
         created_at: datetime | None = None,
         uid: UUID | None = None,
         repeat: str | None = None,
+        zone: str | None = None,
+        clock: str | None = None,
     ) -> Todo:
         """Adding the same `uid` again returns the first one, which makes a retry safe."""
         [todo] = await self._db.all(
             Todo,
-            f"""INSERT INTO hippo.todos (uid, text, project, due, created_at, repeat)
-                VALUES ($1, $2, $3, $4, COALESCE($5, NOW()), $6)
+            f"""INSERT INTO hippo.todos (uid, text, project, due, created_at, repeat, zone, clock)
+                VALUES ($1, $2, $3, $4, COALESCE($5, NOW()), $6, $7, $8)
                 ON CONFLICT (uid) DO UPDATE SET uid = $1 RETURNING {TODO}""",
-            *(uid or uuid4(), storable(text), project, due, created_at, repeat),
+            *(uid or uuid4(), storable(text), project, due, created_at, repeat, zone, clock),
         )
         return todo
 
@@ -52,9 +54,10 @@ class Todos:
         return await self._db.all(Todo, sql, scope.project, scope.everywhere, by)
 
     async def update(self, todo: Todo) -> Todo:
-        sql = f"""UPDATE hippo.todos SET text = $2, due = $3, done = $4, repeat = $5 WHERE id = $1
-                  RETURNING {TODO}"""
-        return await self._only(sql, todo.id, storable(todo.text), todo.due, todo.done, todo.repeat)
+        sql = f"""UPDATE hippo.todos SET text = $2, due = $3, done = $4, repeat = $5, zone = $6, clock = $7
+                  WHERE id = $1 RETURNING {TODO}"""
+        recurrence = todo.repeat, todo.zone, todo.clock
+        return await self._only(sql, todo.id, storable(todo.text), todo.due, todo.done, *recurrence)
 
     async def delete(self, todo_id: int) -> Todo:
         return await self._only(f"DELETE FROM hippo.todos WHERE id = $1 RETURNING {TODO}", todo_id)
@@ -65,6 +68,7 @@ class Todos:
         return todo
 
     async def _only(self, sql: str, todo_id: int, *arguments: object) -> Todo:
-        if (todo := await self._db.one(Todo, sql, todo_id, *arguments)) is None:
+        todo = await self._db.one(Todo, sql, todo_id, *arguments)
+        if todo is None:
             raise NotFoundError(f"There is no todo {todo_id}.")
         return todo

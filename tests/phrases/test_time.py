@@ -5,7 +5,7 @@ import pytest
 
 from hippo.phrases.due import schedule_in
 from hippo.phrases.occasions import days_of, spellings_of
-from hippo.phrases.recurrence import around, repeat_in
+from hippo.phrases.recurrence import around
 from hippo.phrases.stretches import stretch_in
 
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -43,7 +43,6 @@ THURSDAY = datetime(2027, 1, 7, 10, 30, tzinfo=BERLIN)
 def test_a_reminder_is_scheduled_as_it_was_said(text, when, due, repeat):
     found, often = schedule_in(text, THURSDAY, when)
     assert (found and f"{found:%m-%d %H:%M}", often) == (due, repeat)
-    assert not repeat or repeat_in(repeat) == repeat
 
 
 def test_a_recurring_time_keeps_to_the_clock_and_to_the_end_of_the_month():
