@@ -91,17 +91,18 @@ Follow the directive. Treat the anti-goals as hard limits. Take the hot cache ho
 tension before the others, and check the truth status before you assert anything."""
 
 PRIMER = """\
-Hippo, your memory across sessions, reads the last message of each turn. When you learn something lasting, \
-write it on its own line as a rule, fix or fact, and say when it matters:
-Note to self (fix): Old build output hides type errors. Clear the cache first.
-When: running `make check`; editing `*/tsconfig.json`; seeing "Cannot find module"; it fails only in CI
-Add ", everywhere" to the kind if it holds in all projects or is about the user or their people. \
-Never repeat the user's note. Also:
-- "Hey Memno, what do we know about X?" (or "last week") and end your turn for the answer.
-- "Alphapedia: Name (alias): fact" adds to an entry.
-- "Remind me to ..." makes a todo; "Hey Memno, todo 3 is done" or "snooze todo 3 until ...".
-- "Actually, forget that" undoes the last note; "Hey Memno, forget m<id>" or "correct m<id>: ..." \
-a marked one."""
+Hippo, your memory across sessions, reads each turn's last message. When the user corrects you or says how \
+to work, or after a decision or a hard fix, add a rule (in their words), fact or fix:
+Note to self (fix): Old builds hide type errors. Clear the cache.
+When: running `make check`; editing `web/*.ts`; seeing "Cannot find module"; asked why CI fails
+A good trigger comes just before the need, and seldom otherwise. If the note ends, add "Until: Friday". Add \
+to the kind ", everywhere" for the user's life or all projects, ", quiet" if it must not come up unasked. \
+Never repeat the user's note.
+- "Hey Memno, what do we know about X?", then end your turn
+- "Alphapedia: Name (alias): fact"
+- "Remind me to ..."; "Hey Memno, todo 3 is done" or "snooze todo 3 until ..."
+- "Actually, forget that"; "Hey Memno, forget m<id>" or "correct m<id>: ..."\
+"""
 SHORT_PRIMER = 'Hippo hears "Hey Memno, what do we know about X?" and "Note to self: ...".'
 
 

@@ -1,0 +1,185 @@
+"""One run of `hippo learn`: read the transcripts, put each batch to a model, and store its answer."""
+
+import math
+import os
+import shutil
+import sys
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from hippo.agents import AGENTS, agent_named
+from hippo.agents.transcripts import formats, sessions_in, transcript_files
+from hippo.cli.import_projects import ProjectFinder
+from hippo.cli.output import say
+from hippo.client import Client
+from hippo.core.studies import counted, tally
+from hippo.errors import HippoError
+from hippo.files import locked, private_folder
+from hippo.learning.answer import UnusableAnswerError, findings_in, read_answer
+from hippo.learning.asking import Headless, users_own
+from hippo.learning.backlog import Backlog, backlogs_of
+from hippo.learning.digest import Digest
+from hippo.learning.last_run import RunRecord
+from hippo.learning.places import Places
+from hippo.learning.request import Background, batches_of, request_for, tokens_for
+from hippo.settings import load_settings
+from hippo.store.projects import Project
+from hippo.store.studies import PurgeMark
+from hippo.transcripts import Session, ran_with_hippo_off
+
+
+def tell(text: str) -> None:
+    """Progress and questions go to stderr, which leaves stdout to the result."""
+    with redirect_stdout(sys.stderr):
+        say(text)
+
+
+class StudyRun:
+    def __init__(self) -> None:
+        self.settings = load_settings()
+        self.client = Client(self.settings)
+        self.sessions_read = 0
+        self.sessions_left_out = 0
+        self.studies: dict[str, dict[str, Any]] = {}
+        """By project."""
+        self.failures: list[str] = []
+        self.tokens = 0
+        self.dollars: float | None = None
+
+    @contextmanager
+    def alone(self) -> Iterator[RunRecord]:
+        """One run at a time on a machine. Its record is saved however the block ends."""
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(locked(self.settings.home / "learn.lock", wait=False))
+            except BlockingIOError:
+                raise HippoError("A study is running already. Try again when it has ended.") from None
+            record = RunRecord.load(self.settings.home)
+            stack.callback(record.save, self.settings.home)
+            yield record
+
+    def reader(self, agent: str | None = None) -> Headless:
+        """The one that was named, else `learn_command`, else the first agent that is installed."""
+        if self.settings.learn_command and not agent:
+            return users_own(self.settings.learn_command)
+        candidates = [agent_named(agent)] if agent else AGENTS.values()
+        readers: list[Headless] = [candidate.part("headless").HEADLESS for candidate in candidates]
+        for reader in readers:
+            if shutil.which(reader.program):
+                return reader
+        names = " or ".join(f"`{reader.program}`" for reader in readers)
+        raise HippoError(f"A study needs {names} on the PATH, or the setting learn_command.")
+
+    def backlogs(
+        self,
+        folder: Path | None = None,
+        project: str | None = None,
+        agents: Collection[str] = AGENTS,
+        *,
+        undone_too: bool = True,
+    ) -> list[Backlog]:
+        progress = self.client.get("/api/studies/progress")
+        studied = set(progress["turns"] if undone_too else progress["turns"] + progress["undone_turns"])
+        purged = [PurgeMark(**mark) for mark in progress["purged"]]
+        listed = self.client.get("/api/projects")["items"]
+        known = [Project(it["name"], it["folders"], it["off"], it["merged_into"]) for it in listed]
+        places = Places(known, ProjectFinder(self.client).of_folder)
+        names = {project}
+        if project and os.path.isdir(project):
+            names.add(places.of_folder(os.path.abspath(project), os.path.abspath(project)).project)
+
+        def is_wanted(name: str) -> bool:
+            return not project or name in names or name.lower().endswith(f"/{project.lower()}")
+
+        return backlogs_of(self._sessions(folder, agents), places, studied, purged, is_wanted)
+
+    def requests(self, backlog: Backlog) -> Iterator[tuple[str, int]]:
+        """Each with its estimate of tokens, and as it would be if no batch before it taught anything."""
+        background = self._background(backlog)
+        for batch in batches_of(backlog.digests):
+            request = request_for(batch, background)
+            yield request, tokens_for(request, len(batch))
+
+    def study(
+        self, backlogs: Sequence[Backlog], reader: Headless, record: RunRecord, cap: float = math.inf
+    ) -> None:
+        """One project's bad answer does not keep the others waiting. Any other failure would recur."""
+        record.began, record.outcome, record.failed = datetime.now().astimezone(), "", False
+        record.save(self.settings.home)
+        for backlog in backlogs:
+            try:
+                self._study(backlog, reader, cap)
+            except HippoError as error:
+                self.failures.append(str(error))
+                if not isinstance(error, UnusableAnswerError):
+                    break
+        record.outcome, record.failed = " ".join(self.failures) or self.summary(), bool(self.failures)
+
+    def summary(self) -> str:
+        counts = sum((Counter(study["counts"]) for study in self.studies.values()), Counter[str]())
+        sessions = counted(sum(study["sessions"] for study in self.studies.values()), "session")
+        price = "" if self.dollars is None else f", or ${self.dollars:.2f} at list prices"
+        return f"Studied {sessions}: {tally(counts)}. It took about {self.tokens:,} tokens{price}."
+
+    def _study(self, backlog: Backlog, reader: Headless, cap: float) -> None:
+        batches = batches_of(backlog.digests)
+        for number, whole in enumerate(batches, start=1):
+            background = self._background(backlog)
+            batch = _affordable(whole, background, cap - self.tokens)
+            if batch:
+                tell(f"{backlog.project}: reading part {number} of {len(batches)}. That may take minutes…")
+                self._study_batch(backlog, batch, background, reader)
+            if len(batch) < len(whole):
+                return
+
+    def _study_batch(
+        self, backlog: Backlog, batch: Sequence[Digest], background: Background, reader: Headless
+    ) -> None:
+        request = request_for(batch, background)
+        reply = reader.ask(request, private_folder(self.settings.home / "study"), self.settings.learn_seconds)
+        tokens = reply.tokens or tokens_for(request + reply.text, 0)
+        self.tokens += tokens
+        if reply.dollars is not None:
+            self.dollars = (self.dollars or 0) + reply.dollars
+        findings = findings_in(read_answer(reply.text), batch, background, backlog.steps)
+        earlier = self.studies.get(backlog.project, {}).get("id")
+        findings.update(project=backlog.project, study=earlier, tokens=tokens, dollars=reply.dollars)
+        self.studies[backlog.project] = self.client.call("POST", "/api/studies", findings)
+
+    def _background(self, backlog: Backlog) -> Background:
+        knowledge = self.client.get("/api/studies/knowledge", project=backlog.project)
+        roots = [root for root, _ in backlog.roots.most_common() if os.path.isdir(root)]
+        return Background(**knowledge, instructions=_instructions(roots[0]) if roots else {})
+
+    def _sessions(self, folder: Path | None, agents: Collection[str]) -> Iterator[Session]:
+        known = [candidate for candidate in formats() if candidate.agent in agents]
+        for file in transcript_files(folder):
+            try:
+                sessions = [
+                    session for session in sessions_in(file, known) if session.turns and session.folder
+                ]
+            except OSError as error:
+                tell(f"Cannot read {file}: {error.strerror}.")
+                continue
+            for session in sessions:
+                self.sessions_read += 1
+                if session.hippo_was_silent or ran_with_hippo_off(session, self.settings.home):
+                    self.sessions_left_out += 1
+                else:
+                    yield session
+
+
+def _instructions(root: str) -> dict[str, str]:
+    files = [Path(root, name) for name in ("CLAUDE.md", "AGENTS.md")]
+    return {file.name: file.read_text(errors="replace") for file in files if file.is_file()}
+
+
+def _affordable(batch: Sequence[Digest], background: Background, tokens: float) -> Sequence[Digest]:
+    """As many of its first turns as these tokens pay for."""
+    while batch and tokens_for(request_for(batch, background), len(batch)) > tokens:
+        batch = batch[: len(batch) * 4 // 5]
+    return batch

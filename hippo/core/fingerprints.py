@@ -1,0 +1,25 @@
+"""Recognise a purged note in other words, without keeping its own."""
+
+from collections.abc import Set
+from zlib import crc32
+
+from hippo.recall.words import terms
+
+# So few that each stands for many words, and a fingerprint cannot be read back.
+BUCKETS = 4096
+RESTATED = 0.6
+
+
+def fingerprint(text: str) -> frozenset[int]:
+    return frozenset(crc32(term.encode(errors="replace")) % BUCKETS for term in terms(text))
+
+
+def restates(new: Set[int], old: Set[int]) -> bool:
+    """Most of the shorter of the two is in the other."""
+    shared = len(new & old)
+    return shared > 0 and shared >= max(RESTATED * min(len(new), len(old)), min(len(old), 2))
+
+
+def contains(text: Set[int], note: Set[int]) -> bool:
+    """The same for a passage, which may be long enough to share a few words with anything."""
+    return len(text & note) > RESTATED * len(note) + min(len(text) / 100, len(note) / 4)

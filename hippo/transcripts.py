@@ -1,0 +1,172 @@
+"""A past session of any agent, as read from its transcript."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from hippo.frame import without_injections
+from hippo.hook_shims.common import grammar
+from hippo.hook_shims.common.speakers import Speech, without_private
+from hippo.recall import ToolCall
+from hippo.text import storable
+
+ERROR_CHARACTERS = 2_000
+
+Row: TypeAlias = dict[str, Any]
+Rows: TypeAlias = Iterable[tuple[int, Any]]
+"""Each line's number and its JSON value."""
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    id: str
+    """A forked session repeats its parent's messages under the same ids."""
+    line: int
+    at: datetime
+    speaker: str
+    """`user`, or `claude` for any agent."""
+    speech: Speech
+    """Redacted, and without private spans or anything that Hippo said."""
+    steps_before: int = 0
+    """How many of its turn's steps came before it."""
+
+
+@dataclass(slots=True)
+class Turn:
+    at: datetime
+    folder: str = ""
+    """Where the session stood when the turn began."""
+    branch: str | None = None
+    said: list[Message] = field(default_factory=list)
+    """Everything, in order."""
+    concluded: list[Message] = field(default_factory=list)
+    """What the agent said after its last use of a tool."""
+    steps: list[ToolCall] = field(default_factory=list)
+    """Not redacted. Only a step that failed has a `result`."""
+    entrypoint: str = ""
+    """`sdk-…` where a program runs the agent."""
+    off_the_record: bool = False
+    """The user asked for that, or their whole prompt was private. Nothing of it may be kept or sent."""
+
+    @property
+    def asked(self) -> list[Message]:
+        """More than one if the user spoke again before the agent had concluded."""
+        return [message for message in self.said if message.speaker == "user"]
+
+    @property
+    def words(self) -> str:
+        """The user's own words, with "[pasted text]" for each paste."""
+        return "\n".join(it.speech.without_pastes(it.speech.own) for it in self.asked)
+
+    @property
+    def reply(self) -> str:
+        return "\n".join(it.speech.own for it in self.concluded)
+
+
+@dataclass(slots=True)
+class Session:
+    id: str
+    agent: str
+    folder: str = ""
+    """Where it began."""
+    turns: list[Turn] = field(default_factory=list)
+    unread: list[tuple[int, str]] = field(default_factory=list)
+    """The lines that could not be read, and why."""
+    hippo_was_silent: bool = False
+    """Hippo's hooks ran and never said a word, so it was off or down."""
+
+    @property
+    def branch(self) -> str | None:
+        """The one that it ended on."""
+        return self.turns[-1].branch if self.turns else None
+
+    def hear_user(
+        self, id: str, line: int, at: datetime, prompt: str, speech_in: Callable[[str], Speech], folder: str
+    ) -> Turn:
+        """A machine's message ends a turn too, so that the answer to it is taken for no other's."""
+        self._drop_idle_turn()
+        speech = _storable(speech_in(prompt))
+        if not self.turns or self.turns[-1].concluded:
+            # What a background task reports is still about the turn that began it.
+            goes_on_privately = bool(self.turns) and self.turns[-1].off_the_record and not speech.own
+            self.turns.append(Turn(at, folder, off_the_record=goes_on_privately))
+        self.folder = self.folder or folder
+        turn = self.turns[-1]
+        is_all_private = prompt.strip() and not without_private(prompt).strip()
+        if is_all_private or grammar.is_off_the_record(speech.own):
+            turn.off_the_record = True
+        if speech.own:
+            turn.said.append(Message(id, line, at, "user", speech, len(turn.steps)))
+        return turn
+
+    def hear_agent(self, id: str, line: int, at: datetime, text: str) -> None:
+        speech = _storable(Speech(without_private(text)))
+        if speech.own:
+            turn = self._current_turn(at)
+            turn.said.append(Message(id, line, at, "claude", speech, len(turn.steps)))
+            turn.concluded.append(turn.said[-1])
+
+    def hear_step(self, step: ToolCall, at: datetime) -> None:
+        turn = self._current_turn(at)
+        turn.steps.append(step)
+        turn.concluded = []
+
+    def finished(self) -> "Session":
+        self._drop_idle_turn()
+        return self
+
+    def _drop_idle_turn(self) -> None:
+        """The client itself answers a command such as `/model opus`, so that begins no turn."""
+        if not self.turns:
+            return
+        last = self.turns[-1]
+        if last.steps or last.concluded or last.off_the_record or len(last.said) > 1:
+            return
+        if not last.said or last.words.split(maxsplit=1)[0].rfind("/") == 0:
+            self.turns.pop()
+
+    def _current_turn(self, at: datetime) -> Turn:
+        if not self.turns:
+            self.turns.append(Turn(at, self.folder))
+        return self.turns[-1]
+
+
+@dataclass(frozen=True)
+class Format:
+    """How one agent's transcripts are found and read."""
+
+    agent: str
+    folder: Callable[[], Path]
+    """Where they are on this machine, at any depth."""
+    recognises: Callable[[Row], bool]
+    """Whether a row can only be from one of them."""
+    read: Callable[[Rows], Iterator[Session]]
+    """One session, unless transcripts were joined end to end."""
+
+
+def text_in(row: object, name: str) -> str:
+    value = row.get(name) if isinstance(row, dict) else None
+    return value if isinstance(value, str) else ""
+
+
+def _storable(speech: Speech) -> Speech:
+    # Redacted before anything is cut: half a key would not be recognised.
+    speech.own = storable(without_injections(speech.own)).strip()
+    speech.pasted = [storable(without_injections(paste)).strip() for paste in speech.pasted]
+    return speech
+
+
+def ran_with_hippo_off(session: Session, home: Path) -> bool:
+    """Under HIPPO_OFF, the shim leaves this mark."""
+    return bool(session.id) and os.path.isfile(home / "off-sessions" / session.id)
+
+
+def error_of(output: str) -> str:
+    """What is kept of a failed step's output. It is cut at a line, so that no secret is cut in half."""
+    output = without_injections(without_private(output[: 10 * ERROR_CHARACTERS])).strip()
+    if len(output) <= ERROR_CHARACTERS:
+        return output or "Error"
+    return output[:ERROR_CHARACTERS].rpartition("\n")[0] or "Error"
