@@ -37,7 +37,7 @@ async def nudger(event: Prompt | ToolStep | Stop, mind: Mind) -> AsyncIterator[T
         return
     state = mind.state
     if isinstance(event, Stop):
-        if state.pop("unanswered", None):
+        if not event.off_the_record and state.pop("unanswered", None):
             state.update(work=0, next_turn=mind.turn + mind.settings(Options).turns)
         return
     occasion = _at_prompt(event, mind) if isinstance(event, Prompt) else _at_step(event, mind)

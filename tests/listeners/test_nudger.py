@@ -1,83 +1,60 @@
-import pytest
-
 from benchmarks.rig import PROJECT, context_of
-from hippo.journal.lessons import lesson_in
+from hippo.journal.prompts import PRIMER
+from hippo.phrases.deeds import deeds_in
 
-CORRECTION = "no, we use yarn here"
+EDITS = [{"tool_name": "Edit", "tool_input": {"file_path": "kiln.py"}}] * 15
 
 
-def run(hippo, command, result=""):
-    call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": result}
-    return context_of(hippo.hook("PostToolBatch", "s", tool_calls=[call]))
+def is_nudge(said):
+    return "since your last note" in said
+
+
+def step(hippo, calls):
+    return is_nudge(context_of(hippo.hook("PostToolBatch", "s", tool_calls=calls)))
+
+
+def run(hippo, command):
+    return step(hippo, [{"tool_name": "Bash", "tool_input": {"command": command}}])
 
 
 def nudged_turns(hippo, turns, between=lambda turn: None):
-    hippo.only("nudger", "scribe")
+    hippo.only("nudger")
     nudged = []
     for turn in range(1, turns + 1):
-        if "\nWhen: " in hippo.prompt(CORRECTION, "s"):
+        if is_nudge(hippo.prompt("and the next pot", "s")):
             nudged.append(turn)
+        hippo.reply("Done.", "s")
         between(turn)
     return nudged
 
 
-@pytest.mark.parametrize(
-    "prompt",
-    [
-        "ugh. never merge on a Friday",
-        "That’s not how we name tables",
-        "I told you to leave the lockfile alone",
-        "Fine. Don't add comments to generated code",
-        "I'd rather have small commits",
-        "use tabs, not spaces",
-        "I get this error from the nightly build: no space left",
-    ],
-)
-def test_a_correction_a_preference_or_a_fault_to_explain_is_a_lesson(prompt):
-    assert lesson_in(prompt)
+def test_a_long_stretch_without_a_note_brings_a_nudge(hippo):
+    assert nudged_turns(hippo, 27) == [13, 26]
 
 
-@pytest.mark.parametrize(
-    "prompt",
-    [
-        "no",
-        "no worries, carry on",
-        "never mind, commit it",
-        "I don't know where the config lives",
-        "add a retry to the upload",
-        "what does this do?\n```\n# never call this twice\n```",
-    ],
-)
-def test_an_everyday_prompt_is_none(prompt):
-    assert lesson_in(prompt) is None
+def test_a_note_that_was_just_stored_begins_a_new_stretch(hippo):
+    assert nudged_turns(hippo, 14, lambda turn: turn == 12 and hippo.remember("Yarn.", project=PROJECT)) == []
 
 
-def test_an_ignored_nudger_backs_off(hippo):
-    assert nudged_turns(hippo, 24) == [1, 4, 10, 22]
+def test_a_commit_brings_one_nudge_only_after_real_work(hippo):
+    hippo.prompt("mend the kiln", "s")
+    assert not run(hippo, "git commit -m typo")
+    assert not any([step(hippo, EDITS), step(hippo, EDITS), run(hippo, "echo git commit")])
+    assert run(hippo, "git add -A && git commit -m kiln")
+    assert not run(hippo, "gh pr create")
 
 
-def test_a_note_stored_by_any_path_quiets_the_next_turn_and_ends_the_back_off(hippo):
-    assert nudged_turns(hippo, 7, lambda turn: turn == 4 and hippo.remember("Yarn.", project=PROJECT)) == [
-        1,
-        4,
-        6,
-    ]
+def test_a_nudge_is_repeated_after_an_interrupt_but_not_off_the_record(hippo):
+    hippo.prompt("mend the kiln", "s")
+    assert [step(hippo, EDITS) for _ in range(4)] == [False, False, False, True]
+    assert not is_nudge(hippo.prompt("off the record, I broke it", "s"))
+    hippo.reply("No matter.", "s")
+    assert is_nudge(hippo.prompt("go on", "s"))
+    hippo.reply("Done.", "s")
+    assert not is_nudge(hippo.prompt("go on", "s"))
 
 
-def test_a_prompt_that_is_itself_a_note_gets_no_nudge(hippo):
-    assert "When: " not in hippo.prompt(f"{CORRECTION}. Note to self: never use npm", "s")
-
-
-def test_a_command_that_comes_right_after_several_tries_brings_one_nudge(hippo):
-    hippo.prompt("get it green", "s")
-    quiet = [
-        run(hippo, "make lint", "Exit code 1"),
-        run(hippo, "make lint"),
-        *(run(hippo, "grep -r kiln src", "Exit code 1") for _ in range(2)),
-        run(hippo, "grep -r glaze src"),
-        run(hippo, "pytest tests/a.py", "Exit code 1"),
-        run(hippo, "cd app && pytest -x | tail", "2 failed, 3 passed"),
-    ]
-    assert not any(quiet)
-    assert "Note to self (fix)" in run(hippo, "pytest -q", "5 passed")
-    assert run(hippo, "pytest -q", "5 passed") == ""
+def test_the_primer_is_short_and_its_example_is_a_note_with_every_kind_of_trigger():
+    assert len(PRIMER) <= 900
+    [note] = deeds_in("\n".join(PRIMER.splitlines()[1:3]))
+    assert (note.kind, set(note.when)) == ("fix", {"commands", "paths", "errors", "cues"})
