@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from hippo.frame import without_injections
 from hippo.hook_shims.common import grammar
 from hippo.hook_shims.common.speakers import Speech, without_private
-from hippo.recall import ToolCall
+from hippo.recall.cue import ToolCall
 from hippo.text import storable
 
 ERROR_CHARACTERS = 2_000

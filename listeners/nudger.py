@@ -5,15 +5,14 @@ from collections.abc import AsyncIterator
 
 from pydantic import BaseModel, Field
 
+from hippo.hook_shims.common.shell import begins, commands_in, run_by
 from hippo.loop import Mind, Prompt, Proposal, Silence, Stop, Thought, ToolStep, listener
-from hippo.recall.triggers import fires
-from hippo.store.records import When
 
 # Work is counted in edits and commands. These were set with benchmarks/learning.py.
 WORK_IN_A_PROMPT = 4
 REAL_WORK = 30
 LONG_STRETCH = 50
-WRAPPING_UP: When = {"commands": ["git commit", "gh pr create", "glab mr create", "jj commit"]}
+WRAPPING_UP = (["git", "commit"], ["gh", "pr", "create"], ["glab", "mr", "create"], ["jj", "commit"])
 REQUEST = """\
 When you end this turn, look back over the session since your last note. What would a colleague know by now \
 that the code does not tell? Think of what the user corrected or asked for, how they want such work done, \
@@ -72,10 +71,14 @@ def _at_step(event: ToolStep, mind: Mind) -> str | None:
     if not calls:
         return None
     state["work"] = state.get("work", 0) + len(calls)
-    if _is_due(mind, REAL_WORK) and any(fires(WRAPPING_UP, call) for call in calls):
+    if _is_due(mind, REAL_WORK) and any(_wraps_up(call.command) for call in calls):
         return "work was wrapped up"
     return "a long stretch of work" if _is_due(mind, LONG_STRETCH) else None
 
 
 def _is_due(mind: Mind, work: int) -> bool:
     return bool(mind.state["work"] >= work and mind.turn >= mind.state.get("next_turn", 0))
+
+
+def _wraps_up(line: str) -> bool:
+    return any(begins(command, prefix) for command in run_by(commands_in(line)) for prefix in WRAPPING_UP)

@@ -19,6 +19,7 @@ from hippo.client import Client
 from hippo.core.studies import counted, tally
 from hippo.errors import HippoError
 from hippo.files import locked, private_folder
+from hippo.hook_shims.common.listings import instruction_files
 from hippo.learning.answer import UnusableAnswerError, findings_in, read_answer
 from hippo.learning.asking import Headless, users_own
 from hippo.learning.backlog import Backlog, backlogs_of
@@ -174,8 +175,7 @@ class StudyRun:
 
 
 def _instructions(root: str) -> dict[str, str]:
-    files = [Path(root, name) for name in ("CLAUDE.md", "AGENTS.md")]
-    return {file.name: file.read_text(errors="replace") for file in files if file.is_file()}
+    return {name: Path(root, name).read_text("utf-8-sig", "replace") for name in instruction_files(root)}
 
 
 def _affordable(batch: Sequence[Digest], background: Background, tokens: float) -> Sequence[Digest]:

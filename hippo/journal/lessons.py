@@ -10,7 +10,7 @@ from hashlib import sha256
 from hippo.hook_shims.common.shell import commands_in
 from hippo.phrases.faults import reports_fault
 from hippo.phrases.fences import unfenced
-from hippo.recall import ToolCall
+from hippo.recall.cue import ToolCall
 
 READ_CHARACTERS = 1_500
 COMMANDS_READ = 8

@@ -14,7 +14,7 @@ from hippo.learning.digest import Digest
 from hippo.learning.request import Background
 from hippo.phrases.trigger_lines import within_limits
 from hippo.phrases.triggers import Trigger, When
-from hippo.recall import ToolCall
+from hippo.recall.cue import ToolCall
 from hippo.recall.triggers import broad_triggers
 from hippo.recall.words import terms
 from hippo.text import clean, one_line

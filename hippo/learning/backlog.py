@@ -8,7 +8,7 @@ from hashlib import blake2b
 from hippo.core.fingerprints import contains, fingerprint
 from hippo.learning.digest import Digest, digest_of, own_words_of
 from hippo.learning.places import Places
-from hippo.recall import ToolCall
+from hippo.recall.cue import ToolCall
 from hippo.store.studies import PurgeMark
 from hippo.transcripts import Session, Turn
 

@@ -9,8 +9,8 @@ from hippo.hook_shims.common.redaction import warily
 from hippo.hook_shims.common.shell import commands_in
 from hippo.hook_shims.common.speakers import without_private
 from hippo.phrases.fences import unfenced
-from hippo.recall import ToolCall
-from hippo.recall.triggers import _only_looks as only_looks
+from hippo.recall.cue import ToolCall
+from hippo.recall.triggers import only_looks
 from hippo.text import clean, shorten
 from hippo.transcripts import Turn
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from hippo.hook_shims.common.project import Repository, locate
 from hippo.hook_shims.common.shell import commands_in
-from hippo.recall import ToolCall
+from hippo.recall.cue import ToolCall
 from hippo.store.projects import Project
 from hippo.transcripts import Session, Turn
 

@@ -6,7 +6,7 @@ from hippo.hook_shims.claude_code import SHIM
 from hippo.learning.answer import StudyAnswer, UnusableAnswerError, findings_in, read_answer
 from hippo.learning.digest import Digest, digest_of, own_words_of
 from hippo.learning.request import Background
-from hippo.recall import ToolCall
+from hippo.recall.cue import ToolCall
 from hippo.transcripts import Session
 
 AT = datetime(2026, 3, 1, tzinfo=UTC)

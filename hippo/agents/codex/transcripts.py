@@ -12,7 +12,7 @@ from hippo.agents.codex.installer import config_dir
 from hippo.errors import InvalidError
 from hippo.hook_shims.codex import SHIM
 from hippo.phrases.timestamps import moment_of
-from hippo.recall import ToolCall
+from hippo.recall.cue import ToolCall
 from hippo.transcripts import Format, Row, Rows, Session, error_of, text_in
 
 # Each thing is named in one way by current versions, and in another by earlier ones.
