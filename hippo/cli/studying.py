@@ -87,7 +87,7 @@ class StudyRun:
         studied = set(progress["turns"] if undone_too else progress["turns"] + progress["undone_turns"])
         purged = [PurgeMark(**mark) for mark in progress["purged"]]
         listed = self.client.get("/api/projects")["items"]
-        known = [Project(it["name"], it["folders"], it["off"], it["merged_into"]) for it in listed]
+        known = [Project(**fields) for fields in listed]
         places = Places(known, ProjectFinder(self.client).of_folder)
         names = {project}
         if project and os.path.isdir(project):
