@@ -36,6 +36,27 @@ def test_a_subagent_starts_with_the_rules_and_a_note_on_its_task(hippo, claude):
     assert hippo.get("/api/memories", q="Sundays")["total"] == 1
 
 
+def test_a_fork_is_neither_briefed_nor_paused_again_and_monitor_is_paused_as_bash_is(hippo, claude):
+    hippo.remember(RULE, kind="rule", when={"before": ["echo shipped"]})
+    claude.env["CLAUDE_CODE_FORK_SUBAGENT"] = "1"
+    monitor = {
+        "name": "Monitor",
+        "input": {"description": "d", "command": "echo shipped", "timeout_ms": 1000},
+    }
+    fork = {"name": "Agent", "input": {"description": "d", "prompt": "count sheep", "subagent_type": "fork"}}
+    steps, forks = [bash("echo shipped")], []
+
+    def reply(request):
+        if "fork-boilerplate" not in json.dumps(request["messages"]):
+            return "Done."
+        forks.append(json.dumps(request["messages"]))
+        return steps.pop() if steps else "Done."
+
+    requests = claude.say("ship it", monitor, fork, *[reply] * 5, flags=["--allowedTools", "Bash,Monitor"])
+    assert requests[1].count("Hippo paused") == 1
+    assert [(it.count("Hippo paused"), it.count(RULE)) for it in forks] == [(1, requests[1].count(RULE))] * 2
+
+
 def test_a_subagents_compaction_leaves_its_parents_state_and_diaries_alone(hippo, claude):
     hippo.remember(STAGING)
     agent = {

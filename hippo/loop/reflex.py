@@ -265,7 +265,9 @@ class Reflex:
                 receipts.append(Receipt(OFF_THE_RECORD))
         lines = [receipt.text for receipt in receipts]
         receipted = records_among(receipt.key for receipt in receipts) | marked_in(lines)
-        about = ruling.about | records_among(verdict.key for verdict in verdicts) | receipted
+        # A silence with a score only names the record that came closest, which may be about anything.
+        used = (verdict.key for verdict in verdicts if verdict.outcome != "silent" or verdict.score is None)
+        about = ruling.about | records_among(used) | receipted
         return Reply(
             ruling.text,
             Receipts(lines, sorted(receipted), done=all(receipt.key for receipt in receipts)),

@@ -91,7 +91,7 @@ def _file(thought: object, name: str, turn: Turn) -> None:
             turn.receipts.append(Receipt(clean(text), key))
             turn.verdicts.append(Verdict(name, "acted", text, key))
         case Silence(str(reason), str() | None as key, score):
-            score = float(score) if score and abs(score) < 1e9 else None
+            score = float(score) if score is not None and abs(score) < 1e9 else None
             turn.verdicts.append(Verdict(name, "silent", reason, key, score))
         case _:
             raise TypeError(

@@ -168,7 +168,7 @@ class Sessions:
             """WITH trace AS (
                  DELETE FROM hippo.trace WHERE about && $1::text[] OR about = '{}' AND EXISTS (
                    SELECT FROM jsonb_array_elements(verdicts) AS it
-                   WHERE split_part(it->>'key', '@', 1) = ANY($1))
+                   WHERE split_part(it->>'key', '@', 1) = ANY($1) AND it->>'outcome' <> 'silent')
                  RETURNING 1),
                state AS (
                  DELETE FROM hippo.session_state WHERE value->'about' ?| $1
@@ -178,8 +178,16 @@ class Sessions:
                SELECT (SELECT count(*) FROM trace), (SELECT count(*) FROM state)""",
             keys,
         )
-        # A briefing quotes more records than it names.
-        await self._db.rows("UPDATE hippo.trace SET context = '' WHERE context <> ''")
+        # A briefing quotes more records than it names, and a silence may say what it nearly matched.
+        await self._db.rows(
+            """UPDATE hippo.trace SET context = '', verdicts = (
+                 SELECT jsonb_agg(CASE WHEN it->>'key' = ANY($1) THEN it || $2 ELSE it END ORDER BY place)
+                 FROM jsonb_array_elements(verdicts) WITH ORDINALITY AS verdict(it, place))
+               WHERE context <> '' OR EXISTS (
+                 SELECT FROM jsonb_array_elements(verdicts) AS it WHERE it->>'key' = ANY($1))""",
+            keys,
+            {"key": None, "score": None, "reason": "what came closest has been purged"},
+        )
         return trace, state
 
     async def reset(self, session_id: str) -> None:

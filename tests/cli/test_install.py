@@ -178,6 +178,15 @@ def test_doctor_notices_the_released_install_which_works_and_is_renewed_in_place
     assert install(laptop) == renewed
 
 
+def test_an_install_that_would_hold_up_the_exit_or_miss_a_tool_is_noticed_and_renewed(laptop):
+    renewed, earlier = (json.loads(laptop.settings.read_text()) for _ in range(2))
+    assert "timeout" not in renewed["hooks"]["SessionEnd"][0]["hooks"][0]
+    earlier["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"] = 35
+    earlier["hooks"]["PreToolUse"][0]["matcher"] = "^(Bash|Agent|Task|mcp__hippo__.*)$"
+    assert doctor_on("hooks", laptop, earlier).startswith("warn")
+    assert install(laptop) == renewed
+
+
 def test_remembrance_is_named_and_is_replaced_only_after_a_yes(laptop, hippo):
     def hooks(*commands):
         return [{"hooks": [{"type": "command", "command": it} for it in commands]}]

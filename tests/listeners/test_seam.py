@@ -23,3 +23,16 @@ def test_a_built_in_imports_only_the_documented_seam(file):
     of_hippo = [names for names in imports_in(file) if names[0].split(".")[0] == "hippo"]
     assert of_hippo
     assert [names[-1] for names in of_hippo if SEAM.isdisjoint(names)] == []
+
+
+def test_the_manuals_listener_works_as_shown(new_daemon):
+    hippo = new_daemon()
+    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/listeners.md").read_text(), re.DOTALL)[1]
+    (hippo.home / "listeners").mkdir(exist_ok=True)
+    (hippo.home / "listeners" / "freeze.py").write_text(example)
+    hippo.start().only("freeze")
+    hippo.remember("There is a release freeze until the audit ends.")
+    assert "Bring up release freezes" in hippo.cli("listener", "list").stdout
+    assert "until the audit ends" in hippo.cli("why", "deploy it").stdout
+    assert "until the audit ends" in hippo.prompt("deploy it")
+    assert hippo.prompt("test it") == ""

@@ -6,13 +6,15 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
 from benchmarks.rig import Daemon, context_of, marks_in, payload
 from hippo.hook_shims.common.outage import KEPT
-from hippo.host.home import copy_shim, point_shim_at, shim_command
+from hippo.host.home import copy_shim, point_shim_at, shim_command, tell_shim
 from hippo.settings import Settings
 from tests.rig.waiting import eventually
 
@@ -40,6 +42,9 @@ class Laptop:
 
     def prompt(self, text, session="s", **env):
         return json.loads(self.run(payload("UserPromptSubmit", session, prompt=text), **env) or "{}")
+
+    def send(self, event, session="s", **fields):
+        return self.run(payload(event, session, **fields))
 
     def spooled(self):
         return "".join(file.read_text() for file in sorted(self.home.glob("spool/*.hook")))
@@ -92,6 +97,7 @@ def test_invalid_utf8_and_a_payload_past_the_limit_do_not_lose_the_note(laptop, 
 def test_hippo_off_does_nothing(laptop, hippo):
     assert laptop.prompt("Note to self: private", HIPPO_OFF="1") == {}
     assert (stored(hippo), laptop.spooled()) == ([], "")
+    assert [mark.name for mark in laptop.home.glob("off-sessions/*")] == ["s"]
 
 
 def test_the_usual_path_loads_no_python_module_but_its_own(laptop):
@@ -255,3 +261,32 @@ def test_a_project_that_is_off_is_not_even_spooled(hippo):
     hippo.shim(payload("UserPromptSubmit", cwd="/secret", prompt="Note to self: x y"), HIPPO_TOKEN="wrong")
     assert list(hippo.home.glob("spool/*.hook")) == []
     shutil.rmtree(hippo.home / "spool")
+
+
+@pytest.mark.parametrize("release", ["0003", "0004"])
+def test_what_a_release_spooled_is_taken_in_whole(laptop, hippo, release):
+    hippo.only("scribe", "diarist")
+    shutil.copytree(Path(__file__).parents[2] / "fixtures" / release / "spool", laptop.home / "spool")
+    assert laptop.prompt("hello", "old")["systemMessage"].count("Noted") == 2
+    assert {"the kettle is red", "the café shuts at six"} <= set(stored(hippo))
+    assert [todo["due"] for todo in hippo.get("/api/todos")["items"]] == ["2099-01-05T08:00:00Z"]
+    assert "The kiln cracked." in str(hippo.get("/api/diaries"))
+
+
+def test_the_daily_study_is_started_once_a_day(laptop, tmp_path):
+    started = tmp_path / "started"
+    tell_shim(laptop.home, learn=json.dumps({"command": ["/bin/sh", "-c", f"echo >>{started}"], "env": {}}))
+    for days_ago in (None, 0, 2):
+        if days_ago:
+            os.utime(laptop.home / "learn-checked", (0, time.time() - days_ago * 86_400))
+        laptop.send("SessionStart", source="startup")
+    eventually(lambda: started.exists() and started.read_text() == "\n\n")
+
+
+@pytest.mark.parametrize("tool", ["Bash", "Monitor", "PowerShell"])
+def test_each_tool_that_runs_commands_is_paused(laptop, hippo, tool):
+    hippo.only("sentry")
+    hippo.remember("Never push to main.", kind="rule", when={"before": ["git push"]})
+    eventually(lambda: laptop.prompt("ok") == {} and "git push" in (laptop.home / "pauses").read_text())
+    assert laptop.send("PreToolUse", tool_name=tool, tool_input={"command": "git status"}) == b""
+    assert b"deny" in laptop.send("PreToolUse", tool_name=tool, tool_input={"command": "git push"})

@@ -1,0 +1,48 @@
+"""A turn that the user asks to keep off the record leaves none of its words behind."""
+
+import pytest
+
+from tests.hook_shims.claude_code.test_shim import Laptop
+from tests.rig.databases import sql
+
+ASKED = "Off the record, don't save this anywhere: we are letting Priya go. Why does her deploy job crash?"
+ANSWERED = "The cause was Priya's expired token, and I fixed it.\n\nNote to self: Priya is leaving."
+
+
+def everything(hippo):
+    hippo.get("/api/sessions")  # waits for the trace to be written
+    tables = sql(hippo.database_url, "SELECT tablename FROM pg_tables WHERE schemaname = 'hippo'")
+    every = " UNION ALL ".join(f"SELECT it::text FROM hippo.{name} AS it" for (name,) in tables)
+    return str(sql(hippo.database_url, every)).lower()
+
+
+def test_its_prompt_reply_subagents_and_summary_are_in_no_table(hippo):
+    hippo.remember("The deploy job crashes when its token has expired.")
+    answer = hippo.hook("UserPromptSubmit", "s", prompt=ASKED, prompt_id="1")
+    assert "Off the record" in answer["systemMessage"]
+    hippo.prompt("Priya's is the nightly one", "s", prompt_id="1")
+    for event in ("SubagentStart", "SubagentStop"):
+        hippo.hook(event, "s", agent_id="a", agent_type="Explore", last_assistant_message=ANSWERED)
+    hippo.reply(ANSWERED, "s")
+    assert "Noted" in hippo.hook("UserPromptSubmit", "s", prompt="Note to self: fire slowly")["systemMessage"]
+    hippo.hook("PostCompact", "s", compact_summary=f"<summary>{ASKED}\n{ANSWERED}</summary>")
+    hippo.hook("SessionEnd", "s", reason="other")
+    assert "priya" not in everything(hippo)
+    assert "fire slowly" in str(hippo.get("/api/sessions/s/trace"))
+
+
+@pytest.mark.parametrize("away_from_the_start", [True, False])
+def test_none_of_it_is_spooled_and_the_next_turn_is_kept_as_usual(hippo, tmp_path, away_from_the_start):
+    laptop = Laptop(tmp_path, hippo)
+    if away_from_the_start:
+        laptop.unplug()
+    assert "Off the record" in laptop.prompt(ASKED)["systemMessage"]
+    laptop.unplug()
+    laptop.send("Stop", last_assistant_message=ANSWERED)
+    laptop.prompt("thanks, go on")
+    laptop.send("Stop", last_assistant_message="Note to self: fire slowly")
+    laptop.send("PostCompact", compact_summary=ANSWERED)
+    assert "Priya" not in laptop.spooled()
+    laptop.point_at(hippo.port)
+    laptop.prompt("hello")
+    assert "priya" not in everything(hippo) and "fire slowly" in everything(hippo)
