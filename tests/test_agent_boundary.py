@@ -51,7 +51,7 @@ def test_no_event_or_tool_name_of_an_agent_stands_outside_its_folders(agent):
                 continue
             if name in file.read_text() and any(map(pattern.search, texts_in(file))):
                 found.append(f"{file.relative_to(ROOT)}: {name}")
-    assert sorted(found) == []
+    assert not found, "\n".join(sorted(found))
 
 
 @pytest.mark.parametrize("agent", AGENTS.values(), ids=AGENTS)

@@ -23,7 +23,7 @@ from hippo.loop.events import (
     SubagentStop,
     ToolStep,
 )
-from hippo.recall import ToolCall
+from hippo.recall.cue import ToolCall
 from hippo.text import clean
 
 MOST_SCHEDULES = 100
@@ -32,7 +32,12 @@ FORK = "fork"
 
 
 def parse_event(
-    shim: Shim, payload: dict[str, Any], project: str | None, at: datetime, told: dict[str, str]
+    shim: Shim,
+    payload: dict[str, Any],
+    project: str | None,
+    above: str | None,
+    at: datetime,
+    told: dict[str, str],
 ) -> Event | None:
     """None for a hook that no listener can hear. `told` holds the `X-Hippo-` headers."""
     if not text_field(payload, "hook_event_name") or not text_field(payload, "session_id"):
@@ -44,6 +49,7 @@ def parse_event(
     shared: dict[str, Any] = {
         "session_id": payload["session_id"],
         "project": project,
+        "above": above,
         "at": at,
         "replayed": "replay" in told,
         "agent_id": payload.get("agent_id") or None,

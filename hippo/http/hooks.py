@@ -74,15 +74,13 @@ async def _answer(
     request: Request, hippo: Services, payload: dict[str, Any], told: dict[str, str]
 ) -> dict[str, Any]:
     zone, folder = await zone_of(request), text_field(payload, "cwd")
-    named = told.get("project") or folder
-    former, may_merge = told.get("former-project"), request.state.reach == "full"
-    news = await hippo.projects.follow(former, named, folder, may_merge=may_merge) if former else ""
-    project = hippo.projects.resolve(named)
+    project = await hippo.projects.arrive(told, folder, may_merge=request.state.reach == "full")
+    above = hippo.projects.resolve(told.get("above"))
     first_sent = _number(told, "time", at_most=2**33)
     at = datetime.fromtimestamp(first_sent, zone) if first_sent else datetime.now(zone)
     shim = agent_named(told.get("agent")).shim
-    event = parse_event(shim, payload, project, at, told)
-    if event is None or hippo.projects.is_off(project, folder):
+    event = parse_event(shim, payload, project, above, at, told)
+    if event is None or hippo.projects.is_off(project, folder) or hippo.projects.is_off(above):
         return {}
     seconds = _number(told, "deadline", at_most=HOOK_SECONDS) or hippo.settings.deadline
     background = background_of(shim, event, payload, told)
@@ -96,8 +94,6 @@ async def _answer(
     )
     if project and isinstance(event, SessionStart):
         await hippo.projects.saw(project, folder)
-        if news:
-            reply.receipts.lines.append(news)
     answer: dict[str, Any] = {}
     # Only a shim that names its agent knows to cut this off.
     if reply.is_off_the_record is not None and "agent" in told:

@@ -15,7 +15,7 @@ from hippo.frame import without_injections
 from hippo.http.parameters import Body, Hippo, InProject, Name, Paging, Text, Zone
 from hippo.loop.events import BeforeTool, Event, Prompt, SessionStart, ToolStep
 from hippo.loop.registry import ListenerStatus
-from hippo.recall import ToolCall
+from hippo.recall.cue import ToolCall
 from hippo.store.records import Page, Scope
 from hippo.store.sessions import SessionSummary, TraceItem, Verdict
 

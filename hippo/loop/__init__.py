@@ -17,7 +17,7 @@ from hippo.loop.events import (
 from hippo.loop.listener import Listener, listener
 from hippo.loop.mind import Mind
 from hippo.loop.proposals import Proposal, Receipt, Silence, Thought
-from hippo.recall import ToolCall
+from hippo.recall.cue import ToolCall
 
 __all__ = [
     "BeforeTool",

@@ -7,7 +7,7 @@ from typing import ClassVar
 from hippo.core.validity import Place
 from hippo.hook_shims import USUAL_AGENT
 from hippo.hook_shims.common import speakers
-from hippo.recall import ToolCall
+from hippo.recall.cue import ToolCall
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +33,7 @@ class Event:
 
     @property
     def place(self) -> Place:
-        return Place(self.at.date(), self.session_id, self.branch)
+        return Place(self.at.date(), self.session_id, self.branch, self.agent)
 
 
 @dataclass(frozen=True, kw_only=True)

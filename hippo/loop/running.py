@@ -9,10 +9,9 @@ from dataclasses import dataclass, field
 
 from hippo.core import Core
 from hippo.errors import DryRunError, HippoError, PostgresAwayError, UnavailableError
-from hippo.loop.arbiter import Offer
 from hippo.loop.listener import Listener
 from hippo.loop.mind import Hook, Mind
-from hippo.loop.proposals import Proposal, Receipt, Silence
+from hippo.loop.proposals import Offer, Proposal, Receipt, Silence
 from hippo.loop.registry import OVERRAN, Registry
 from hippo.loop.session import DONE, LISTENER
 from hippo.store.sessions import Verdict

@@ -12,6 +12,7 @@ from .project import locate, mark_file
 WAITING_SHARE = 0.6
 LARGEST_PAYLOAD = 8_000_000
 FAILED = "Hippo failed ({}) and could NOT keep that. `hippo doctor` says more."
+FILE_HINTS = (".md", "/memory", "mv ", "rm ", "git ", "gh pr ")
 LEARN_CHECKED = "learn-checked"
 LEARN_EVERY_SECONDS = 24 * 3600
 
@@ -22,24 +23,24 @@ def relay(shim: Shim, home: str, body: bytes, pauses: str) -> None:
     payload = shim.translated(event, received)
     if payload is None:
         return
+    is_of_tools = event in ("before_tool", "tool_step")
     calls: list[tuple[str, str, str]] = []
     try:
-        link = Link(home)
-        until = started + link.deadline * WAITING_SHARE
-        if event in ("before_tool", "tool_step"):
+        if is_of_tools:
             from . import tool_steps
 
-            calls = tool_steps.actions_in(shim, event, payload)
-            hook = _hook_for(shim, payload, calls, home, pauses)
-            if event == "before_tool" and not tool_steps.is_worth_asking(calls[0], hook, pauses):
-                return
-            hook.body = tool_steps.cues_of(event, payload)
-            hook.more |= shim.changes_of_context(event, payload)
+            calls, body = tool_steps.actions_in(shim, event, payload), tool_steps.cues_of(event, payload)
+        project, headers = _locate(shim, event, payload, calls, home)
+        hook = Hook(posix.urandom(12).hex(), time.time(), project, _timezone(), body)
+        hook.more = {**headers, "Agent": shim.NAME, "Pauses": pauses.partition("\n")[0] or "none"}
+        if event == "before_tool" and not tool_steps.is_worth_asking(calls[0], hook, pauses):
+            return
+        hook.more |= shim.changes_of_context(event, payload)
+        link = Link(home)
+        until = started + link.deadline * WAITING_SHARE
+        if is_of_tools:
             answer = tool_steps.send_or_drop(link, hook, until)
         else:
-            hook = _hook_for(shim, payload, calls, home, pauses)
-            hook.body = body
-            hook.more |= shim.changes_of_context(event, payload)
             answer = _send_or_keep(shim, link, hook, payload, until)
         _print(answer, event, payload, home)
     except Exception as error:
@@ -48,27 +49,36 @@ def relay(shim: Shim, home: str, body: bytes, pauses: str) -> None:
         if Contents(shim, payload).surely_asks_to_store:
             tell(event, FAILED.format(type(error).__name__))
         return
-    is_own_session = "agent_id" not in payload
-    if event == "session_start" and is_own_session:
+    if event == "session_start":
         _learn_if_due(link)
-    may_write_memory = event == "tool_step" and (b'.md"' in hook.body or b"/memory" in hook.body)
-    if may_write_memory or (event in ("session_start", "session_end") and is_own_session):
-        from ..claude_code.memory_folder import follow
+    if _may_concern_files(event, payload, calls, hook, answer):
+        from .following import after_hook
 
-        follow(link, hook, payload, until)
+        after_hook(shim, link, hook, event, payload, calls, until)
 
 
-def _hook_for(
-    shim: Shim, payload: "dict[str, object]", calls: "list[tuple[str, str, str]]", home: str, pauses: str
-) -> Hook:
+def _locate(
+    shim: Shim, event: str, payload: "dict[str, object]", calls: "list[tuple[str, str, str]]", home: str
+) -> "tuple[str, dict[str, str]]":
     folder = payload.get("cwd")
     if not (isinstance(folder, str) and folder):
         folder = posix.getcwd()
-    session, prompt = str(payload.get("session_id") or ""), str(payload.get("prompt") or "")
-    project, headers = locate(home, folder, shim.launched_in(), calls, session, prompt)
-    hook = Hook(posix.urandom(12).hex(), time.time(), project, _timezone(), b"")
-    hook.more = {**headers, "Agent": shim.NAME, "Pauses": pauses.partition("\n")[0] or "none"}
-    return hook
+    # A briefing and a diary stay with the folder where the session stands, wherever its turns worked.
+    is_of_a_turn = event in ("prompt", "tool_step", "reply", "subagent_start", "subagent_stop")
+    session = str(payload.get("session_id")) if is_of_a_turn else ""
+    return locate(home, folder, shim.launched_in(), calls, session, str(payload.get("prompt") or ""))
+
+
+def _may_concern_files(
+    event: str, payload: "dict[str, object]", calls: "list[tuple[str, str, str]]", hook: Hook, answer: bytes
+) -> bool:
+    """A quick look, to spare most hooks an import."""
+    if event in ("session_start", "session_end"):
+        return "agent_id" not in payload
+    if event != "tool_step":
+        return not calls and b'"systemMessage"' in answer  # A new note may name a file.
+    done = " ".join(command or path for action, command, path in calls if action in ("run", "edit")).lower()
+    return "Entered" in hook.more or any(map(done.__contains__, FILE_HINTS))
 
 
 def _send_or_keep(shim: Shim, link: Link, hook: Hook, payload: "dict[str, object]", until: float) -> bytes:

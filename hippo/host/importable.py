@@ -1,1 +1,0 @@
-"""Moved to hippo.agents.claude_code.importable."""
