@@ -23,6 +23,7 @@ from hippo.http.parameters import (
     Names,
     Paging,
     Seeing,
+    Words,
     Zone,
 )
 from hippo.http.redactions import has_secret
@@ -69,12 +70,21 @@ class ErasedRevision(Revision):
 
 @router.get("/entries")
 async def list_entries(
-    hippo: Hippo, scope: Seeing, window: Paging, zone: Zone, q: str = "", by_meaning: bool = False
+    hippo: Hippo,
+    scope: Seeing,
+    window: Paging,
+    zone: Zone,
+    q: str = "",
+    by_meaning: bool = False,
+    called: Words = "",
 ) -> Page[Entry]:
-    """Those that hold `q`. `by_meaning` finds those so named, and those whose body bears on it, instead."""
-    if not by_meaning:
+    """Those that hold `q`, or `by_meaning` bear on it. `called` gives those with that name or alias."""
+    if called:
+        found = await hippo.store.entries.called(called, scope)
+    elif by_meaning:
+        found = await hippo.core.recall.entries_about(Cue(q, scope, datetime.now(zone), math.inf))
+    else:
         return await hippo.store.entries.page(scope, q, **asdict(window))
-    found = await hippo.core.recall.entries_about(Cue(q, scope, datetime.now(zone), math.inf))
     return Page(found[window.offset :][: window.limit], len(found))
 
 

@@ -14,7 +14,7 @@ from hippo.http.parameters import Body, Day, Hippo, Name, Paging, Seeing, Words
 from hippo.journal import sources
 from hippo.journal.workstreams import ENTRIES_SEARCHED_FOR_THREADS, Thread, decisions_in, open_threads
 from hippo.store.episodes import Fields, Filter, Kind
-from hippo.store.overviews import Activity, DayContent, ShockScore, SourceCounts, Workstream
+from hippo.store.overviews import Activity, DayContent, Learnt, ShockScore, SourceCounts, Workstream
 from hippo.store.records import Page
 
 router = APIRouter()
@@ -39,6 +39,13 @@ class WorkstreamDetail:
     decisions: list[Fields]
     open_threads: list[Thread]
     shock_scores: list[ShockScore]
+
+
+@router.get("/lately")
+async def lately(hippo: Hippo, scope: Seeing, window: Paging) -> Page[Learnt]:
+    """The notes and entries that were last added or corrected."""
+    page = await hippo.store.overviews.lately(scope, window.offset + window.limit)
+    return Page(page.items[window.offset :], page.total)
 
 
 @router.get("/journal")

@@ -8,7 +8,6 @@ from fastapi.responses import HTMLResponse
 from starlette.staticfiles import StaticFiles
 
 import hippo.web
-from hippo.web import linking
 
 router = APIRouter(include_in_schema=False)
 
@@ -43,16 +42,6 @@ def page() -> HTMLResponse:
     edition = hashlib.sha256(repr(stamps).encode()).hexdigest()[:12]
     html = (WEB / "index.html").read_text("utf-8")
     return HTMLResponse(html.replace('"/static/', f'"/static/@{edition}/'), headers=HEADERS)
-
-
-@router.api_route("/static/@{edition}/linked/page.js", methods=["GET", "HEAD"])
-def script(edition: str) -> Response:
-    return Response(linking.script(STATIC), headers=HEADERS | KEEP, media_type="text/javascript")
-
-
-@router.api_route("/static/@{edition}/linked/page.css", methods=["GET", "HEAD"])
-def styles(edition: str) -> Response:
-    return Response(linking.styles(STATIC), headers=HEADERS | KEEP, media_type="text/css")
 
 
 @router.api_route("/static/@{edition}/{name:path}", methods=["GET", "HEAD"])

@@ -1,11 +1,13 @@
-"""The journal seen from above: its calendar, sources, workstreams, decisions and shock scores."""
+"""The store seen from above: what is new, and the journal's calendar, sources, workstreams and scores."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 from hippo.store.database import Database
 from hippo.store.episodes import MATCHING, NEWEST_FIRST, Filter
+from hippo.store.memories import IS_NOTE, MEMORY, STATES
+from hippo.store.records import Entry, Memory, Page, Scope, in_scope, memory_in
 
 RECENT_DAYS = 90
 
@@ -52,9 +54,33 @@ class ShockScore:
     score: float
 
 
+@dataclass(frozen=True, slots=True)
+class Learnt:
+    """A note or an entry, and when it was last written."""
+
+    at: datetime
+    memory: Memory | None = None
+    entry: Entry | None = None
+
+
 class Overviews:
     def __init__(self, db: Database) -> None:
         self._db = db
+
+    async def lately(self, scope: Scope, limit: int) -> Page[Learnt]:
+        """The newest first. A correction keeps its note's date, but is new here."""
+        notes = f"""hippo.memories WHERE {STATES["live"]} AND {IS_NOTE} AND {in_scope(1)}
+                    AND source IS DISTINCT FROM 'instructions'"""
+        entries = f"hippo.entries WHERE {in_scope(1)}"
+        arguments = scope.project, scope.everywhere
+        sql = f"SELECT {MEMORY}, stored_at FROM {notes} ORDER BY id DESC LIMIT $3"
+        rows = await self._db.rows(sql, *arguments, limit)
+        latest = await self._db.page(Entry, entries, "updated_at DESC", *arguments, limit=limit, offset=0)
+        learnt = [Learnt(row["stored_at"], memory=memory_in(row)) for row in rows]
+        learnt += [Learnt(entry.updated_at, entry=entry) for entry in latest.items]
+        learnt.sort(key=lambda it: it.at, reverse=True)
+        note_count = await self._db.value(f"SELECT count(*) FROM {notes}", *arguments)
+        return Page(learnt[:limit], note_count + latest.total)
 
     async def calendar(self, which: Filter) -> list[DayContent]:
         sql = f"""SELECT day AS date, source, project, bool_or(kind = 'entry') AS entry,

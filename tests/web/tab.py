@@ -19,6 +19,8 @@ VIEWS = (
     "briefing",
     "memories",
     "memories/rules",
+    "memories/looks",
+    "memories/studies",
     "memories/alphapedia",
     "memories/todos",
     "memories/replaced",

@@ -1,11 +1,14 @@
 """The views of the journal: a day, the timeline, workstreams and the briefing."""
 
+import re
 from datetime import datetime, timedelta
 
 from playwright.sync_api import expect
 
+from tests.journal.test_captures_of_a_day import capture_of
 from tests.rig.databases import sql
 from tests.web.example import CAPTURE, PROJECT, day, furnish
+from tests.web.tab import NARROW
 
 
 def stored(hippo, source="default", date=None):
@@ -214,3 +217,71 @@ def test_correcting_a_shock_score_mends_the_next_one(tab, hippo):
     tab.follow("Today")
     expect(tab.field("Prior shock score")).to_have_value("5")
     expect(tab.field("Delta")).to_have_value("-2")
+
+
+def paste(tab, text):
+    tab.press("Paste a capture")
+    tab.field("Capture").fill(text)
+    tab.press("Save capture")
+
+
+def test_two_captures_of_a_day_are_shown_together_and_each_is_edited_alone(tab, hippo):
+    tab.visit(f"journal/{day()}/cowork")
+    for place, score, tag in (("Staging", 3, "kiln"), ("Production", "", "shop")):
+        paste(tab, capture_of(f"{place}:\n- run the migration", f"🔴 {place} is cold", score, tag))
+        expect(tab.field("Open Threads")).to_have_value(f"{place}:\n- run the migration")
+    expect(tab.page.get_by_role("article")).to_contain_text("Staging:\n- run the migration")
+    assert tab.serious_findings() == []
+    tab.follow("Save-State")
+    expect(tab.field("Shock score")).to_have_value("")
+    tab.follow("Edit")
+    expect(tab.field("Shock score")).to_have_value("3")
+    tab.field("Hot Cache").fill("🔴 Staging is warm")
+    tab.saved()
+    tab.visit("briefing")
+    for words in ("Staging is warm", "Production is cold", "Staging: run the", "Production: run the"):
+        tab.shows(words)
+
+
+def test_a_pasted_table_is_read_and_a_score_off_the_scale_is_refused(tab):
+    tab.visit("save-state")
+    table = "| Decision | Why |\n|---|---|\n| Gas | It is even |"
+    paste(tab, capture_of(decision=table, score=15))
+    tab.shows("from 0 to 10")
+    tab.field("Capture").fill(capture_of(decision=table, score=5))
+    tab.press("Save capture")
+    expect(tab.field("Decision")).to_have_value("Gas")
+    assert tab.refusals()
+
+
+def test_copy_takes_the_briefing_as_it_is_now_and_works_again_after_an_outage(tab, hippo):
+    tab.visit("briefing")
+    tab.page.route("**/api/briefing*", lambda request: request.abort())
+    tab.field("Structured").check()
+    tab.shows("does not answer")
+    tab.page.unroute_all(behavior="wait")
+    hippo.call("POST", "/api/captures", {"entry": {"builds": "A firing log"}}, project=PROJECT)
+    tab.press("Copy")
+    tab.shows("on your clipboard")
+    assert "A firing log" in tab.clipboard()
+    assert tab.refusals()
+
+
+def test_the_timeline_finds_and_marks_a_phrase_without_its_accents(tab, hippo):
+    hippo.call("POST", "/api/captures", {"entry": {"personal": "Met at the Café Müller"}}, project=PROJECT)
+    tab.visit("timeline")
+    tab.field("Search the journal").fill('"cafe muller"')
+    expect(tab.page.locator("mark")).to_have_count(2)
+
+
+def test_the_source_stays_from_day_to_day_and_a_phone_has_the_week_buttons(tab):
+    tab.page.set_viewport_size(NARROW)
+    tab.visit(f"journal/{day()}/cowork")
+    tab.follow("Previous week")
+    expect(tab.page).to_have_url(re.compile(f"journal/{day(7)}/cowork"))
+    expect(tab.field("Go to a date")).to_have_value(day(7))
+    tab.page.keyboard.press("ArrowRight")
+    expect(tab.field("Go to a date")).to_have_value(day(6))
+    tab.follow("Today")
+    expect(tab.field("Go to a date")).to_have_value(day())
+    expect(tab.page.locator('.chip[aria-current="true"]')).to_contain_text("Cowork")

@@ -1,10 +1,13 @@
 """Memories, Alphapedia, and todos."""
 
+from base64 import b64encode
 from datetime import datetime
 
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.rig import context_of, marks_in
+from tests.transfer.rig import exported
 from tests.web.example import MEMORIES, PROJECT, day
 
 
@@ -147,8 +150,8 @@ def test_a_kind_and_triggers_are_edited_and_a_rule_shows_whether_it_is_briefed(t
     expect(tab.page.get_by_text("no room in the briefing", exact=True)).to_have_count(9 - len(briefed))
 
 
-def test_what_surfaces_most_can_be_quietened_and_one_of_a_clash_forgotten(tab, hippo):
-    _, new = (hippo.remember(f"The staging database is on port {port}") for port in (5433, 6543))
+def test_what_surfaces_most_can_be_quietened(tab, hippo):
+    hippo.remember("The staging database is on port 5433")
     loud = hippo.remember("Sparkle is a grey cat.")
     for _ in range(2):
         hippo.prompt("Hey Memno, who is Sparkle?", project=PROJECT)
@@ -160,13 +163,6 @@ def test_what_surfaces_most_can_be_quietened_and_one_of_a_clash_forgotten(tab, h
     tab.shows("Let it surface")
     assert hippo.get(f"/api/memories/{loud}")["quiet"]
 
-    tab.field("Clashing").check()
-    tab.shows("1 pair may disagree")
-    assert tab.serious_findings() == []
-    tab.press("Forget")
-    tab.shows("Restore")
-    assert [it["id"] for it in hippo.get("/api/memories")["items"]] == [loud, new]
-
 
 def test_a_search_finds_a_tag_a_word_without_its_accent_and_a_phrase(tab, hippo):
     hippo.remember("The café by the river", tags=["Raku", "raku"])
@@ -174,3 +170,119 @@ def test_a_search_finds_a_tag_a_word_without_its_accent_and_a_phrase(tab, hippo)
         tab.visit(f"memories?q={query}")
         expect(tab.field("Memory")).to_have_value("The café by the river")
     expect(tab.page.get_by_text("#Raku", exact=True)).to_be_visible()
+
+
+def test_new_words_move_a_todo_and_an_unread_time_is_named(tab, hippo):
+    hippo.call("POST", "/api/todos", {"text": "Call Tom tomorrow at 3pm"})
+    tab.visit("memories/todos")
+    tab.field("Todo").fill("Call Tom tomorrow at 5pm")
+    tab.field("Todo").blur()
+    expect(tab.field("Due time")).to_have_value("17:00")
+    tab.field("New todo").fill("Water the plants every day except Sunday")
+    tab.press("Add todo")
+    expect(tab.page.locator(".notice")).to_contain_text("Sunday")
+
+
+@pytest.mark.parametrize("view", ["home", "memories/todos"])
+def test_a_double_click_moves_a_recurring_todo_one_step_and_that_can_be_undone(tab, hippo, view):
+    todo = hippo.call("POST", "/api/todos", {"text": "Feed the starter every day at 8am"})
+
+    def days_moved():
+        due = hippo.get(f"/api/todos/{todo['id']}")["due"]
+        return (datetime.fromisoformat(due) - datetime.fromisoformat(todo["due"])).days
+
+    tab.visit(view)
+    tab.field(f"Done: {todo['text']}").dblclick()
+    tab.shows("Done. Next")
+    assert days_moved() == 1
+    tab.press("Undo")
+    tab.shows("due as before")
+    assert days_moved() == 0
+
+
+def test_adding_a_name_that_has_a_global_entry_opens_that(tab, hippo):
+    hippo.call("PUT", "/api/entries/Marta", {"body": "Keeps the books.", "aliases": ["Mars"]})
+    for typed in ("marta", "Mars"):
+        tab.visit("memories/alphapedia")
+        tab.field("New entry’s name").fill(typed)
+        tab.press("Add entry")
+        expect(tab.field("About Marta")).to_be_focused()
+    assert [it["body"] for it in hippo.get("/api/entries")["items"]] == ["Keeps the books."]
+
+
+def test_a_name_or_a_tag_of_two_dots_works(tab, hippo):
+    tab.visit("memories/alphapedia")
+    tab.field("New entry’s name").fill("..")
+    tab.press("Add entry")
+    tab.field("About ..").fill("The folder above")
+    tab.saved()
+    assert [(it["name"], it["body"]) for it in hippo.get("/api/entries")["items"]] == [
+        ("..", "The folder above")
+    ]
+    hippo.call("POST", "/api/captures", {"entry": {"openThreads": "Order bricks", "tags": [".."]}})
+    tab.visit("workstreams/..")
+    tab.shows("Order bricks")
+
+
+def test_restore_puts_each_kind_of_record_back_in_place(tab, hippo):
+    def restore(title):
+        tab.visit("memories/replaced")
+        tab.page.locator("li.card", has_text=title).first.get_by_role("button", name="Restore").click()
+        tab.shows("Restored.")
+
+    for body in ("Runs the pottery.", "Has left."):
+        hippo.call("PUT", "/api/entries/Ines", {"body": body, "pinned": True})
+    hippo.call("PATCH", "/api/entries/Ines", {"name": "Inès"})
+    restore("Runs the pottery")
+    hippo.call("DELETE", "/api/entries/Inès")
+    restore("deleted")
+    [entry] = hippo.get("/api/entries")["items"]
+    assert (entry["name"], entry["body"], entry["pinned"]) == ("Inès", "Runs the pottery.", True)
+
+    hippo.remember("Never fire on Sundays.", kind="rule", when={"before": ["fire"]})
+    todo = hippo.call("POST", "/api/todos", {"text": "Order bricks"})
+    hippo.call("PATCH", f"/api/todos/{todo['id']}", {"done": True})
+    backup = exported(hippo).replace(b"Never fire", b"Do fire").replace(b"Order bricks", b"Order sand")
+    file = {"name": "backup.jsonl", "base64": b64encode(backup).decode(), "on_conflict": "replace"}
+    hippo.call("POST", "/api/imports", file)
+    restore("Never fire")
+    restore("Order bricks")
+    [rule], [todo] = (hippo.get(f"/api/{records}")["items"] for records in ("memories", "todos"))
+    assert (rule["text"], rule["kind"], rule["when"]) == (
+        "Never fire on Sundays.",
+        "rule",
+        {"before": ["fire"]},
+    )
+    assert (todo["text"], todo["done"]) == ("Order bricks", True)
+
+
+def test_forget_on_a_card_that_was_corrected_elsewhere_takes_the_live_version(tab, hippo):
+    note = hippo.remember("Deploys are on Monday.")
+    tab.visit("memories")
+    hippo.call("PATCH", f"/api/memories/{note}", {"text": "Deploys are on Tuesday."})
+    tab.press("Forget")
+    tab.shows("Deploys are on Tuesday.")
+    assert texts(hippo) == []
+
+
+def test_a_typed_rule_is_read_as_in_a_session(tab, hippo):
+    tab.visit("memories/rules")
+    tab.field("New rule").fill("Ask before a release.\nBefore: `make release`")
+    tab.press("Remember")
+    tab.shows("Pauses before")
+    [rule] = hippo.get("/api/memories")["items"]
+    assert (rule["text"], rule["when"]["before"]) == ("Ask before a release.", ["make release"])
+
+
+def test_what_needs_a_look_is_answered_with_one_click(tab, hippo):
+    for text in ("Do not merge.", "Skip the payment tests."):
+        hippo.remember(text, kind="rule", until=day(3))
+    tab.visit("memories/looks")
+    assert tab.serious_findings() == []
+    tab.page.locator(".look", has_text="merge").get_by_role("button", name="Make it lasting").click()
+    tab.shows("Kept m")
+    tab.press("Forget")
+    tab.shows("Nothing needs a look")
+    assert [(it["text"], it["until"]) for it in hippo.get("/api/memories")["items"]] == [
+        ("Do not merge.", None)
+    ]

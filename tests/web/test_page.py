@@ -29,7 +29,7 @@ HARD_TO_USE = """() => {
 
 
 def test_the_files_need_no_token_and_carry_the_policy(hippo):
-    for path in ("/", "/static/main.js", "/static/@any/linked/page.js"):
+    for path in ("/", "/static/main.js", "/static/@any/views/home.js"):
         response = httpx.get(hippo.url + path, trust_env=False)
         policy = response.headers["content-security-policy"]
         assert response.status_code == 200

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.rig.waiting import eventually
 from tests.web.example import PROJECT, day
 
 
@@ -181,3 +182,38 @@ def test_a_shock_score_is_read_or_refused(tab, hippo):
     write(tab, "Shock score", "7,5")
     expect(tab.field("Shock score")).to_have_value("7.5")
     assert tab.refusals()
+
+
+@pytest.mark.parametrize("comes_back_first", [False, True])
+def test_what_is_typed_elsewhere_after_a_clash_is_shown_first(tab, hippo, comes_back_first):
+    def type_elsewhere(text):
+        hippo.call("PUT", f"/api/journal/{day()}/default/entry", {"momentum": text}, project=PROJECT)
+
+    type_elsewhere("Up")
+    write(tab, "Momentum", "Down")
+    type_elsewhere("Up, and fast\nDown")
+    if comes_back_first:
+        tab.page.evaluate("dispatchEvent(new Event('focus'))")
+    else:
+        tab.press("Only mine")
+    expect(tab.page.locator(".clash dd")).to_have_text(["Down", "Up, and fast"])
+    assert entry(hippo)["momentum"] == "Up, and fast\nDown"
+    tab.press("Only mine")
+    eventually(lambda: entry(hippo)["momentum"] == "Down")
+
+
+@pytest.mark.parametrize("new_rationale", ["", "It is cheap"])
+def test_a_decision_replaced_elsewhere_does_not_fuse_with_the_one_being_edited(tab, hippo, new_rationale):
+    def put(decision, rationale):
+        state = {"decisions": [{"decision": decision, "rationale": rationale}]}
+        hippo.call("PUT", f"/api/journal/{day()}/default/save_state", state, project=PROJECT)
+
+    put("Use clay", "It is cheap")
+    tab.visit("save-state")
+    put("Buy a wheel", new_rationale)
+    write(tab, "Rationale", "It is cheap, and local")
+    state = hippo.get(f"/api/journal/{day()}/default", project=PROJECT)["save_state"]
+    assert {it["decision"]: it["rationale"] for it in state["decisions"]} == {
+        "Buy a wheel": new_rationale,
+        "Use clay": "It is cheap, and local",
+    }

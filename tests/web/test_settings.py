@@ -3,6 +3,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.transfer.rig import exported
 from tests.web.example import PROJECT, day, furnish
 
 
@@ -39,11 +40,11 @@ def test_an_export_comes_back_with_its_conflicts_shown_first_and_can_be_undone(n
     tab.visit("settings")
     with tab.page.expect_download() as saving:
         tab.press("Elle’s Journal")
-    exported = saving.value.path().read_text()
-    assert json.loads(exported)["entries"][f"{day()}:default"]["highlights"] == "As exported"
+    journal = saving.value.path().read_text()
+    assert json.loads(journal)["entries"][f"{day()}:default"]["highlights"] == "As exported"
 
     hippo.call("PUT", f"{path}/entry", {"highlights": "Changed since"})
-    choose_file(tab, saving.value.suggested_filename, exported)
+    choose_file(tab, saving.value.suggested_filename, journal)
     expect(tab.field("1 conflict")).to_contain_text(re.compile("Changed since.*As exported.*the stored one"))
     tab.field("Take the file’s").check()
     expect(tab.field("1 conflict")).to_contain_text("the file’s")
@@ -84,3 +85,12 @@ def test_a_failed_backup_is_warned_of_until_one_succeeds(tab, hippo):
     tab.shows("The disk was full.")
     tab.press("Back up now")
     tab.shows("The last was made on")
+
+
+def test_a_conflict_with_a_forgotten_note_says_so(new_tab, hippo):
+    note = hippo.remember("Deploys are on Monday.")
+    backup = exported(hippo).decode()
+    hippo.call("DELETE", f"/api/memories/{note}")
+    tab = new_tab().sign_in(view="settings")
+    choose_file(tab, "backup.jsonl", backup)
+    expect(tab.field("1 conflict")).to_contain_text("forgotten")

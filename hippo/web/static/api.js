@@ -25,7 +25,9 @@ export const api = {
 
 /** Tags a template, so that what is put into it stays within one segment of the path. */
 export function path(literals, ...values) {
-  return String.raw(literals, ...values.map(encodeURIComponent));
+  // A browser would resolve "." and "..". The daemon ignores the space that stops it.
+  const segments = values.map((value) => encodeURIComponent(/^\.\.?$/.test(value) ? ` ${value}` : value));
+  return String.raw(literals, ...segments);
 }
 
 export function queryString(query = {}) {

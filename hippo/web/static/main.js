@@ -2,8 +2,10 @@ import { ApiError, checkToken, onSignInChange } from "./api.js";
 import { notify } from "./controls/overlays.js";
 import { Router } from "./router.js";
 import { Drafts } from "./saving/drafts.js";
+import { VIEWS } from "./views/index.js";
 
 const TOKEN_CHECK_MS = 10_000;
+const OTHER_VIEWS_MS = 100;
 
 const drafts = new Drafts();
 const router = new Router(drafts);
@@ -30,4 +32,5 @@ addEventListener("unhandledrejection", (event) => {
   notify(event.reason.message, { failure: true });
 });
 
-router.show();
+// The other views are fetched soon after, so that they still open while the daemon is away.
+router.show().then(() => setTimeout(() => VIEWS.forEach((view) => view.load().catch(() => {})), OTHER_VIEWS_MS));

@@ -9,20 +9,29 @@ const SOURCES = {
   page: "written here",
   cli: "from the command line",
   mcp: "Claude stored it",
-  api: "sent to the API",
-  import: "imported",
-  turn: "kept from a session",
-  transcript: "from a transcript",
+  study: "learnt in a study",
+  session: "from a past session",
 };
 
 export function kindBadge(kind) {
   return h("span.badge", { class: `${kind}-kind` }, NOTE_KINDS[kind]);
 }
 
-export function originOf({ episode_id, source, speaker, corrected_at }) {
-  if (episode_id) return "from the journal";
+export function originOf({ episode_id, source, speaker, origin, corrected_at }) {
+  if (episode_id) return source === "session" ? SOURCES.session : "from the journal";
   if (corrected_at) return `corrected ${nearDay(corrected_at)}`;
-  return (!["transcript", "turn"].includes(source) && SPEAKERS[speaker]) || (SOURCES[source] ?? (source && `from ${source}`));
+  if (origin) return `from ${origin}`;
+  return SOURCES[source] ?? SPEAKERS[speaker] ?? (source && `from ${source}`);
+}
+
+/** When and where a note holds, if not always and everywhere. */
+export function limitsOf({ until, branch, folder, for_session, written_on }) {
+  return [
+    until && (until < today() ? h("span.warning", `ended ${nearDay(until)}`) : `until ${nearDay(until)}`),
+    for_session && "for one session",
+    branch ? `only on ${branch}` : written_on && `written on ${written_on}`,
+    folder && `only in ${folder}`,
+  ];
 }
 
 export function dueWords({ due, done }) {
@@ -31,4 +40,9 @@ export function dueWords({ due, done }) {
   const when = hasTime ? nearMoment(due) : nearDay(due);
   const isOverdue = hasTime ? new Date(due) < Date.now() : dayOf(due) < today();
   return isOverdue ? h("span.warning", `overdue since ${when}`) : `due ${when}`;
+}
+
+export function repeatWords({ repeat, zone, clock }) {
+  const isElsewhere = zone && zone !== Intl.DateTimeFormat().resolvedOptions().timeZone;
+  return repeat && (isElsewhere ? `${repeat} at ${clock} in ${zone}` : repeat);
 }

@@ -5,9 +5,10 @@ import { button } from "./buttons.js";
  * A list that is fetched a page at a time.
  *
  * `load({limit, offset})` gives `{items, total}`, `row(item, previous)` draws an item, and `empty()` stands
- * in for none. A row marked `data-left` is still shown, but is no longer in the daemon's list.
+ * in for none. A row marked `data-left` is still shown, but is no longer in the daemon's list, unless
+ * that list `keepsPlace` for it.
  */
-export function pagedList({ load, row, empty, summary, limit = 25, look = "" }) {
+export function pagedList({ load, row, empty, summary, limit = 25, look = "", keepsPlace = false }) {
   const element = h("div.paged");
   const status = h("p.meta", { role: "status" });
   const rows = h("ul.rows", { class: look });
@@ -28,7 +29,7 @@ export function pagedList({ load, row, empty, summary, limit = 25, look = "" }) 
 
   async function extend() {
     const turn = latest;
-    const offset = rows.querySelectorAll(":scope > :not([data-left])").length;
+    const offset = keepsPlace ? rows.childElementCount : rows.querySelectorAll(":scope > :not([data-left])").length;
     const page = await load({ limit, offset });
     if (turn === latest) add(page, offset)[0]?.querySelector("a, button, textarea, input")?.focus();
   }
@@ -41,5 +42,5 @@ export function pagedList({ load, row, empty, summary, limit = 25, look = "" }) 
     return added;
   }
 
-  return { element, reload, waiting: (words) => fill(element, h("p.hint", words)) };
+  return { element, reload };
 }

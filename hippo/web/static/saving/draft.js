@@ -1,7 +1,7 @@
 // One record being edited: what is on screen, what the daemon last held, and what stands between them.
 
 import { changes, same, valueAt, withValue } from "./changes.js";
-import { asStored, merge } from "./merge.js";
+import { asStored, merge, renewed } from "./merge.js";
 import { RECORDS } from "./records.js";
 
 const PAUSE_MS = 600;
@@ -85,7 +85,10 @@ export class Draft extends EventTarget {
   }
 
   /** `value` takes the place of the clashing field. Without one, the field stays as it is. */
-  settle(clash, value) {
+  async settle(clash, value) {
+    if (value !== undefined) await this.catchUp();
+    // More was typed elsewhere. It is now on show, in a new clash, and the choice must be made again.
+    if (!this.clashes.includes(clash)) return;
     this.clashes = this.clashes.filter((other) => other !== clash);
     if (value === undefined) return this.#onChange(this);
     return this.choose(clash.path.join("."), value);
@@ -145,8 +148,11 @@ export class Draft extends EventTarget {
     const base = arrived.reduce((record, { path, value }) => withValue(record, path, value), this.base);
     const { value, clashes } = merge(base, this.value, theirs.value);
     const isNew = (old) => !clashes.some(({ path }) => same(path, old.path));
-    this.clashes = [...this.clashes.filter(isNew), ...clashes];
+    const hasMoved = ({ path }) => !same(valueAt(base, path), valueAt(theirs.value, path));
+    const earlier = this.clashes.filter(isNew).map((old) => (hasMoved(old) ? renewed(old, valueAt(value, old.path)) : old));
+    this.clashes = [...earlier, ...clashes];
     this.#standOn(theirs, value);
+    this.#onChange(this);
   }
 
   #confirm(sent, stored) {

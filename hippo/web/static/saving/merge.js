@@ -2,8 +2,9 @@
 
 import { isBlank, isRecord, same } from "./changes.js";
 
+const REWORDED_SHARE = 0.7;
 // These hold one value, so two edits cannot both stand.
-const SINGLE = /^(?:metrics\..*|kind|day|time|repeat|extension_id|decisions\.\d+\.(?:date|workstream|reversibility|confidence))$/;
+const SINGLE = /^(?:metrics\..*|kind|until|branch|day|time|repeat|extension_id|decisions\.\d+\.(?:date|workstream|reversibility|confidence))$/;
 
 /** `{value, clashes}`. A clash is a field that both changed: `{path, mine, theirs, both}`. */
 export function merge(base, mine, theirs) {
@@ -16,6 +17,14 @@ export function merge(base, mine, theirs) {
     return both ?? own;
   });
   return { value, clashes };
+}
+
+/** A clash whose field has since become `now`, through typing elsewhere. */
+export function renewed({ path, mine, theirs, both }, now) {
+  if (both === null || typeof now !== "string") return { path, mine: now, theirs, both: null };
+  const theirLines = theirs.split("\n");
+  const onlyMine = mine.split("\n").filter((line) => !theirLines.includes(line));
+  return { path, mine, theirs: now.split("\n").filter((line) => !onlyMine.includes(line)).join("\n"), both: now };
 }
 
 /** `stored` is how the daemon kept `sent`: redacted, say. It replaces whatever was not typed over since. */
@@ -67,10 +76,12 @@ function mergeLists(base, mine, theirs, path, settle) {
 function origins(base, items) {
   const found = items.map(() => -1);
   const free = new Set(base.keys());
-  const isEdited = (was, it) => isRecord(was) && isRecord(it);
-  const shares = (key) => (was, it) => isEdited(was, it) && !isBlank(was[key]) && same(was[key], it[key]);
-  const inPlace = (was, it, from, at) => isEdited(was, it) && from === at;
-  for (const isLike of [same, shares("decision"), shares("rationale"), inPlace]) {
+  const areRecords = (was, it) => isRecord(was) && isRecord(it);
+  const isSameDecision = (was, it) => areRecords(was, it) && !isBlank(was.decision) && same(was.decision, it.decision);
+  const isReworded = (was, it) => areRecords(was, it) && sharesMostWords(was.decision, it.decision);
+  // A decision in other words is another decision, and must not be given the old one's rationale.
+  const isFilledIn = (was, it, from, at) => areRecords(was, it) && isBlank(was.decision) && from === at;
+  for (const isLike of [same, isSameDecision, isReworded, isFilledIn]) {
     items.forEach((item, at) => {
       if (found[at] >= 0) return;
       found[at] = [...free].find((from) => isLike(base[from], item, from, at)) ?? -1;
@@ -78,4 +89,12 @@ function origins(base, items) {
     });
   }
   return found;
+}
+
+function sharesMostWords(was, now) {
+  const [before, after] = [was, now].map((text) => String(text ?? "").trim().toLowerCase());
+  if (!before || !after) return false;
+  const [old, fresh] = [before, after].map((text) => text.split(/\s+/));
+  const kept = old.filter((word) => fresh.includes(word)).length;
+  return after.includes(before) || before.includes(after) || kept >= REWORDED_SHARE * old.length;
 }

@@ -17,8 +17,8 @@ const memory = {
   savedOnLeaving: true,
   label: ({ id }) => `Memory m${id}`,
   stored(record) {
-    const { id, project, text, tags, kind, when, quiet } = record;
-    return { at: { id, project }, value: { text, tags, kind, when, quiet }, version: id, record };
+    const { id, project, text, tags, kind, when, quiet, until, branch } = record;
+    return { at: { id, project }, value: { text, tags, kind, when, quiet, until, branch }, version: id, record };
   },
   async read({ id }) {
     const found = await latestVersion(id);
@@ -26,7 +26,9 @@ const memory = {
   },
   async write({ id }, value, _, base) {
     const fields = edited(base, value);
-    const saved = await api.patch(`/api/memories/${id}`, fields.when ? { ...fields, when: value.when } : fields);
+    if (fields.when) fields.when = value.when;
+    for (const limit of ["until", "branch"]) if (limit in fields) fields[limit] = fields[limit]?.trim() || null;
+    const saved = await api.patch(`/api/memories/${id}`, fields);
     if (saved.superseded_by) throw new ApiError(409, "It was corrected elsewhere.");
     return memory.stored(saved);
   },
@@ -51,12 +53,14 @@ const alphapedia = {
 };
 
 const todo = {
+  // Its words may name a time, and half of them another.
+  savedOnLeaving: true,
   label: () => "A todo",
   stored(record) {
-    const { id, project, text, due, done, repeat } = record;
+    const { id, project, text, due, done, repeat, zone } = record;
     const [day, time] = due ? [dayOf(due), timeOf(due).replace(MIDNIGHT, "")] : ["", ""];
     // A todo has no version, so its text stands in for one.
-    return { at: { id, project }, value: { text, day, time, done, repeat }, version: text, record };
+    return { at: { id, project, zone }, value: { text, day, time, done, repeat }, version: text, record };
   },
   read: ({ id }) => api.get(`/api/todos/${id}`).then(todo.stored, absent),
   async write({ id }, value, based_on, base) {
@@ -65,8 +69,8 @@ const todo = {
     if ("repeat" in fields) fields.repeat = fields.repeat?.trim() || null;
     return todo.stored(await api.patch(`/api/todos/${id}`, { ...fields, based_on }));
   },
-  async revive({ project }, { text, day, time, repeat, done }) {
-    const added = await api.post("/api/todos", { text, due: dueMoment(day, time), repeat: repeat || null, project });
+  async revive({ project, zone }, { text, day, time, repeat, done }) {
+    const added = await api.post("/api/todos", { text, due: dueMoment(day, time), repeat: repeat || null, zone, project });
     return todo.stored(done ? await api.patch(`/api/todos/${added.id}`, { done }) : added);
   },
 };
@@ -79,23 +83,36 @@ const settings = {
   write: (_, value, __, base) => api.patch("/api/journal-settings", edited(base, value)).then(settings.stored),
 };
 
+/** `at` has a `uid` once the record exists. Until then it is whatever that day and source come to hold. */
 function daily(kind, name) {
   const stored = (record) => {
-    const { timestamp = null, uid, kind, date, source, project, session_id, ...value } = record ?? {};
-    return { value, version: timestamp, record };
+    const { timestamp = null, uid, kind, date, source, project, session_id, redacted, ...value } = record ?? {};
+    return { value, version: timestamp, record, at: uid && { day: date, source, project, uid } };
   };
-  const put = ({ day, source, project }, fields) =>
-    api.put(path`/api/journal/${day}/${source}/${kind}`, fields, { project }).then(stored);
   return {
     label: ({ day }) => `The ${name} of ${spell(day)}`,
     stored,
-    async read({ day, source, project }) {
-      const found = (await api.get(path`/api/journal/${day}/${source}`, { project }))[kind];
-      return found && stored(found);
+    async read({ day, source, project, uid }) {
+      if (uid) return api.get(`/api/episodes/${uid}`).then(stored, absent);
+      const [latest] = recordsOf(kind, await api.get(path`/api/journal/${day}/${source}`, { project }));
+      return latest ? stored(latest) : null;
     },
-    write: (at, value, based_on, base) => put(at, { ...edited(base, value), based_on }),
-    revive: (at, value) => put(at, { ...value, based_on: null }),
+    write({ day, source, project, uid }, value, based_on, base) {
+      const route = uid ? `/api/episodes/${uid}` : path`/api/journal/${day}/${source}/${kind}`;
+      return api.put(route, { ...edited(base, value), based_on }, { project }).then(stored);
+    },
+    async revive({ day, source, project, uid }, value) {
+      const [deleted] = (await api.get("/api/revisions", { subject: uid, limit: 1 })).items;
+      if (!deleted) return stored((await api.post("/api/captures", { [kind]: value, date: day, source }, { project }))[kind]);
+      await api.post(`/api/revisions/${deleted.id}/restore`);
+      return stored(await api.put(`/api/episodes/${uid}`, value));
+    },
   };
+}
+
+/** A day's entries or save-states, each by itself, the newest first. */
+export function recordsOf(kind, { entries, save_state, earlier }) {
+  return kind === "entry" ? entries : [save_state, ...earlier].filter(Boolean);
 }
 
 export const RECORDS = {
@@ -112,7 +129,7 @@ export function dueMoment(day, time) {
   return day || time ? `${day || today()}T${time || MIDNIGHT}` : null;
 }
 
-async function latestVersion(id) {
+export async function latestVersion(id) {
   const found = await api.get(`/api/memories/${id}`).catch(absent);
   return found?.superseded_by ? latestVersion(found.superseded_by) : found;
 }

@@ -5,7 +5,7 @@ import { button, form, linkButton, submitButton } from "../controls/buttons.js";
 import { draftCheck, draftText, draftWords, labelled, searchBox } from "../controls/fields.js";
 import { emptyState, meta } from "../controls/layout.js";
 import { pagedList } from "../controls/list.js";
-import { confirmed, openDialog, reportPurge } from "../controls/overlays.js";
+import { confirmed, notify, openDialog, reportPurge } from "../controls/overlays.js";
 import { spell } from "../dates.js";
 import { h } from "../dom.js";
 import { NEVER } from "../saving/records.js";
@@ -42,16 +42,16 @@ function newEntryForm(page) {
   const placeholder = "A person, a pet, a place, a system…";
   const input = h("input", { "aria-label": "New entry’s name", placeholder, required: true, maxlength: 200 });
   async function create() {
-    const name = input.value.trim().replace(/\s+/g, " ");
-    if (!name) return;
-    try {
-      await api.put(path`/api/entries/${name}`, { body: "", based_on: NEVER }, { project: page.project });
-    } catch (error) {
-      if (error.status !== 409) throw error;
-    }
+    const typed = input.value.trim().replace(/\s+/g, " ");
+    if (!typed) return;
+    const { project } = page;
+    // A blank twin in this project would hide a global entry.
+    const [known] = (await api.get("/api/entries", { project, called: typed })).items.filter((it) => project || !it.project);
+    const { name } = known ?? (await api.put(path`/api/entries/${typed}`, { body: "", based_on: NEVER }, { project }));
     page.note({ q: name });
     await page.refresh();
     document.querySelector(`textarea[aria-label="${CSS.escape(`About ${name}`)}" i]`)?.focus();
+    if (known) notify(`${name} has an entry already.`);
   }
   return form("form.adder", create, input, submitButton("Add entry"));
 }

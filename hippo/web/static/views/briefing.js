@@ -18,22 +18,28 @@ const MODES = {
   full: ["Full context", "What happened, and where the mind was"],
 };
 
-export async function briefingView(page) {
+export async function draw(page) {
   const { project, query } = page;
   const mode = () => (Object.hasOwn(MODES, query.mode) ? query.mode : "full");
   const result = h("div.stack");
   let asked;
+  let shown;
+  page.onReturn = load;
 
   async function load() {
     const { sources, everywhere } = query;
     const request = (asked = api.get("/api/briefing", { project, mode: mode(), sources, everywhere }));
     const briefing = await request;
-    if (request !== asked) return;
-    fill(result, briefing.empty ? nothingToTell(page) : briefingText(page, briefing.text, MODES[mode()][1]));
+    if (request === asked && briefing.text !== shown) {
+      shown = briefing.text;
+      fill(result, briefing.empty ? nothingToTell(page) : briefingText(page, briefing.text, MODES[mode()][1]));
+    }
+    return briefing.text;
   }
 
   function change(filters) {
     page.note(filters);
+    shown = null;
     return load();
   }
 
@@ -53,11 +59,10 @@ export async function briefingView(page) {
       (it) => change({ everywhere: it }),
     ),
   );
-  const shownText = async () => (await asked).text;
   return [
     heading(`For a new chat · ${projectName(project)}`, "Briefing",
-      button("Copy", async () => copyBriefing(await shownText())),
-      button("Wake", async () => wake(await shownText(), settings.extension_id), "primary"),
+      button("Copy", async () => copyBriefing(await load())),
+      button("Wake", async () => wake(await load(), settings.extension_id), "primary"),
     ),
     choice("Mode", modes, mode(), (it) => change({ mode: it })),
     h("details", { open: Boolean(query.sources || query.everywhere) }, h("summary", "Sources and projects"), narrowing),

@@ -10,10 +10,6 @@ import { fill, h } from "../dom.js";
 import { KINDS, filledFields, sourceLabel } from "../episodes.js";
 
 const PREVIEW_PAUSE_MS = 200;
-const JOINS = {
-  entry: "This source has an entry on this day. These lines are added to it.",
-  save_state: "This source has a save-state on this day. This one takes its place, and the earlier is kept.",
-};
 
 export function openCaptureDialog(page, { day, source, sources }) {
   let timer;
@@ -75,7 +71,7 @@ function previewOf(read) {
   function part(kind) {
     const { name } = KINDS[kind];
     if (!read[kind]) return h("p.hint", `No ${name.toLowerCase()} in it.`);
-    const joins = read.joins.includes(kind) && h("p.hint", JOINS[kind]);
+    const joins = read.joins.includes(kind) && h("p.hint", "This source has one on this day already. Both are kept.");
     return [h("h3", name), joins, facts(filledFields(kind, read[kind]))];
   }
   const unplaced = [h("h3", "Kept, but in no field"), h("p.prose", read.unplaced.join("\n"))];

@@ -4,11 +4,12 @@ import { api, path } from "../api.js";
 import { button, linkButton } from "../controls/buttons.js";
 import { draftText, draftWords } from "../controls/fields.js";
 import { icon } from "../controls/icons.js";
-import { card, heading } from "../controls/layout.js";
+import { card, facts, heading, meta } from "../controls/layout.js";
 import { removalOf, reportPurge } from "../controls/overlays.js";
 import { addDays, dateOf, isDay, spell, today, weekOf } from "../dates.js";
 import { fill, h } from "../dom.js";
 import { KINDS, filledFields } from "../episodes.js";
+import { recordsOf } from "../saving/records.js";
 import { projectName } from "../words.js";
 import { openCaptureDialog } from "./capture.js";
 
@@ -21,15 +22,6 @@ export async function openDay(page, kind) {
   const { project } = page;
   const day = dayIn(page);
   const week = weekOf(day);
-  const move = (days) => () => page.go([page.view, addDays(day, days)]);
-  page.keys = {
-    ArrowLeft: move(-1),
-    ArrowRight: move(1),
-    "Shift+ArrowLeft": move(-7),
-    "Shift+ArrowRight": move(7),
-    t: () => page.go([page.view, today()]),
-  };
-
   const read = (id) => api.get(path`/api/journal/${day}/${id}`, { project });
   const listing = api.get("/api/journal", { project, start: week[0], end: week[6] });
   const written = (it) => it.date === day && it.project === project && it[kind];
@@ -40,9 +32,23 @@ export async function openDay(page, kind) {
     choosing,
     choosing.then(read),
   ]);
+  // The first source is only a default, so another day may open on the one that it has.
+  const kept = page.parts[1] ?? (slots.some(written) ? source : null);
+  const linkTo = (other) => page.href([page.view, other, kept]);
+  const goTo = (other) => (location.hash = linkTo(other));
+  const move = (days) => () => goTo(addDays(day, days));
+  page.keys = {
+    ArrowLeft: move(-1),
+    ArrowRight: move(1),
+    "Shift+ArrowLeft": move(-7),
+    "Shift+ArrowRight": move(7),
+    t: () => goTo(today()),
+  };
   page.parts = [day, source];
+  const captures = recordsOf(kind, records);
+  const chosen = captures.find((it) => it.uid === page.query.capture) ?? captures[0];
   if (!sources.some((it) => it.id === source)) sources.push({ id: source, label: source });
-  const draft = page.drafts.open(kind, records[kind], { day, source, project });
+  const draft = page.drafts.open(kind, chosen, { day, source, project });
   page.onReturn = async () => (await draft.catchUp()) || page.refresh();
 
   const days = h("div.days");
@@ -50,7 +56,7 @@ export async function openDay(page, kind) {
   const erase = button(`Delete this ${KINDS[kind].name.toLowerCase()}`, () => remove(page, draft), "quiet danger");
   const earlier = linkButton("Earlier versions", "", "quiet");
   function drawMarks() {
-    fill(days, week.map((it) => dayLink(page, it, it === day, slots, kind)));
+    fill(days, week.map((it) => dayLink(linkTo(it), it, it === day, slots, kind)));
     const filled = new Set(slots.filter(written).map((it) => it.source));
     fill(chips, sources.map((it) => sourceLink(page, day, it, it.id === source, filled.has(it.id))));
   }
@@ -67,26 +73,40 @@ export async function openDay(page, kind) {
     if (isFilled !== wasFilled) drawMarks();
   });
   drawMarks();
-  drawActions(records[kind]);
+  drawActions(chosen);
 
   const openDialog = () => openCaptureDialog(page, { day, source, sources });
   const named = { id: "paste", "aria-label": "Paste a capture" };
   const paste = button(h("span", "Paste", h("span.roomy", " a capture")), openDialog, "primary", named);
   const top = [
-    heading([KINDS[kind].name, dateOf(day).getFullYear(), projectName(project)].join(" · "), spell(day, "long"), dayChooser(page, day), paste),
-    weekBar(page, day, days),
+    heading([KINDS[kind].name, dateOf(day).getFullYear(), projectName(project)].join(" · "), spell(day, "long"), dayChooser(page, day, linkTo), paste),
+    weekBar(day, days, linkTo),
     h("div.spread.origins", chips, tagEditor(page, draft)),
     elsewhere(page, slots.filter((it) => it.date === day && it.project !== project && it[kind])),
   ];
   const title = "Also in the capture";
   const unplaced = draft.get("unplaced") && card(title, draftText(draft, "unplaced", { "aria-label": title }));
-  return { day, draft, records, sources, top, bottom: [unplaced, h("div.row.end", earlier, erase)] };
+  const others = captures.filter((it) => it !== chosen).map((it) => otherCapture(page, it));
+  if (others.length > 0) {
+    top.push(h("p.aside", `This day has ${captures.length} captures. This is that of ${spell(chosen.timestamp, "time")}, and the rest are below.`));
+  }
+  const rest = others.length > 0 && h("section.stack", h("h2.rule", "Also captured this day"), others);
+  return { day, draft, sources, top, bottom: [unplaced, h("div.row.end", earlier, erase), rest] };
 }
 
-function weekBar(page, day, days) {
+function otherCapture(page, record) {
+  const edit = linkButton("Edit", page.href([page.view, ...page.parts], { capture: record.uid }), "quiet");
+  return h("article.card",
+    h("div.spread", meta(h("b", spell(record.timestamp, "time")), record.tags.join(", ")), edit),
+    facts(filledFields(record.kind, record)),
+  );
+}
+
+function weekBar(day, days, linkTo) {
   const step = (name, label, count) =>
-    h("a.button.round", { id: name, href: page.href([page.view, addDays(day, count)]), "aria-label": label },
+    h("a.button.round", { id: name, href: linkTo(addDays(day, count)), "aria-label": label },
       icon(name),
+      h("span.on-a-phone", label),
     );
   return h("nav.week", { "aria-label": "Days" },
     step("earlier", "Previous week", -7),
@@ -95,18 +115,18 @@ function weekBar(page, day, days) {
   );
 }
 
-function dayChooser(page, day) {
+function dayChooser(page, day, linkTo) {
   // It names no date, because the page may have been open since yesterday.
-  const todayLink = linkButton("Today", page.href([page.view]));
+  const todayLink = linkButton("Today", linkTo("today"));
   todayLink.addEventListener("click", () => todayLink.hash === location.hash && page.refresh());
   todayLink.id = "today";
-  return [todayLink, datePicker(page, day)];
+  return [todayLink, datePicker(day, linkTo)];
 }
 
 /** A date picked from the calendar is gone to at once. One being typed waits for Enter, or for leaving. */
-function datePicker(page, day) {
+function datePicker(day, linkTo) {
   let typing = false;
-  const go = () => isDay(input.value) && input.value !== day && page.go([page.view, input.value]);
+  const go = () => isDay(input.value) && input.value !== day && (location.hash = linkTo(input.value));
   const input = h("input", {
     id: "date-picker",
     type: "date",
@@ -120,11 +140,11 @@ function datePicker(page, day) {
   return input;
 }
 
-function dayLink(page, day, isShown, slots, kind) {
+function dayLink(href, day, isShown, slots, kind) {
   const filled = slots.filter((it) => it.date === day && (it[kind] || (kind === "entry" && it.diaries)));
   const attributes = {
     id: `day-${dateOf(day).getDay()}`,
-    href: page.href([page.view, day]),
+    href,
     class: day === today() && "today",
     "aria-current": isShown && "date",
   };
@@ -168,9 +188,7 @@ async function remove(page, draft) {
   const removal = await removalOf(name);
   if (!removal) return;
   await draft.save();
-  const { day, source, project } = draft.at;
-  const record = (await api.get(path`/api/journal/${day}/${source}`, { project }))[draft.kind];
-  const removed = record && (await api.delete(`/api/episodes/${record.uid}`, removal));
+  const removed = await api.delete(`/api/episodes/${draft.at.uid}`, removal);
   draft.discard();
   await page.refresh();
   reportPurge(`the ${name}`, removed?.erasure);

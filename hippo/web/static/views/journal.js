@@ -11,7 +11,7 @@ import { CATEGORIES, filledFields, sourceLabel } from "../episodes.js";
 import { projectName } from "../words.js";
 import { dayIn, openDay } from "./day.js";
 
-export async function journalView(page) {
+export async function draw(page) {
   const [{ draft, sources, top, bottom }, diaries] = await Promise.all([
     openDay(page, "entry"),
     api.get("/api/diaries", { project: page.project, date: dayIn(page), limit: 1000 }),

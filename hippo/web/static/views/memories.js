@@ -4,19 +4,23 @@ import { heading } from "../controls/layout.js";
 import { h } from "../dom.js";
 import { scopeName } from "../words.js";
 import { alphapediaTab } from "./alphapedia.js";
+import { looksTab } from "./looks.js";
 import { pondTab, rulesTab } from "./pond.js";
 import { replacedTab } from "./replaced.js";
+import { studiesTab } from "./studies.js";
 import { todosTab } from "./todos.js";
 
 const TABS = [
   { name: undefined, title: "Notes", draw: pondTab },
   { name: "rules", title: "Rules", draw: rulesTab },
+  { name: "looks", title: "Needs a look", draw: looksTab },
+  { name: "studies", title: "Studies", draw: studiesTab },
   { name: "alphapedia", title: "Alphapedia", draw: alphapediaTab },
   { name: "todos", title: "Todos", draw: todosTab },
   { name: "replaced", title: "Replaced", draw: replacedTab, isGlobal: true },
 ];
 
-export async function memoriesView(page) {
+export async function draw(page) {
   const shown = TABS.find((tab) => tab.name === page.parts[0]) ?? TABS[0];
   const link = (tab) =>
     h("a",

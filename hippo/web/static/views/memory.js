@@ -2,12 +2,13 @@
 
 import { api } from "../api.js";
 import { button } from "../controls/buttons.js";
-import { draftLines, draftSelect, draftText, draftWords, labelled } from "../controls/fields.js";
+import { draftInput, draftLines, draftSelect, draftText, draftWords, labelled } from "../controls/fields.js";
 import { meta, prose } from "../controls/layout.js";
-import { confirmed, openDialog, reportPurge } from "../controls/overlays.js";
+import { confirmed, notify, openDialog, reportPurge } from "../controls/overlays.js";
 import { nearDay, spell } from "../dates.js";
 import { fill, h, whenShown } from "../dom.js";
-import { NOTE_KINDS, kindBadge, originOf } from "../notes.js";
+import { NOTE_KINDS, kindBadge, limitsOf, originOf } from "../notes.js";
+import { latestVersion } from "../saving/records.js";
 import { count, projectName } from "../words.js";
 
 const TRIGGERS = {
@@ -23,7 +24,7 @@ let asking = null;
 /** `remark` is what the list that it is in has to say of it. */
 export function memoryCard(page, listed, remark) {
   const card = h("li.card.memory");
-  const [triggers, about, details] = [h("p.triggers"), h("div.about"), h("div.stack", { hidden: true })];
+  const [quote, triggers, about, details] = [h("p.quote"), h("p.triggers"), h("div.about"), h("div.stack", { hidden: true })];
   let memory = listed;
   let { surfacing } = listed;
   let draft;
@@ -52,7 +53,7 @@ export function memoryCard(page, listed, remark) {
     fill(details);
     showDetails(false);
     const text = isEditable() ? draftText(draft, "text", { "aria-label": "Memory" }) : prose(memory.text);
-    fill(card, text, triggers, footer, details);
+    fill(card, text, quote, triggers, footer, details);
     describe();
   }
 
@@ -61,6 +62,8 @@ export function memoryCard(page, listed, remark) {
     const inSession = (id, words, step) => h("a", { href: page.href(["reflexes", id], { step }) }, words);
     const origin = originOf(memory);
     fill(triggers, Object.entries(TRIGGERS).map(([name, trigger]) => triggerWords(trigger, memory.when[name])));
+    quote.textContent = `You said: “${memory.quote}”`;
+    quote.hidden = !memory.quote || memory.quote === memory.text;
     triggers.hidden = triggers.childElementCount === 0;
     fill(about,
       meta(
@@ -71,6 +74,9 @@ export function memoryCard(page, listed, remark) {
         origin && memory.session_id && !memory.episode_id ? inSession(memory.session_id, origin) : origin,
         (!page.project || !memory.project) && projectName(memory.project),
         memory.tags.map((tag) => `#${tag}`).join(" "),
+        ...limitsOf(memory),
+        memory.checkout.shared_as && `shared as ${memory.checkout.shared_as}`,
+        memory.repeats > 0 && `said ${count(memory.repeats + 1, "time")}`,
         memory.quiet && h("b", "quiet"),
         memory.forgotten_at && "forgotten",
         successor && h("a", { href: page.href(["memories"], { q: successor }) }, `corrected by ${successor}`),
@@ -86,7 +92,7 @@ export function memoryCard(page, listed, remark) {
   }
 
   function toggleDetails() {
-    if (!details.firstChild) fill(details, detailFields(draft, history, button("Purge", purge, "quiet danger")));
+    if (!details.firstChild) fill(details, detailFields(draft, history, memory.project && shareButton(draft), button("Purge", purge, "quiet danger")));
     showDetails(details.hidden);
   }
 
@@ -97,7 +103,8 @@ export function memoryCard(page, listed, remark) {
 
   async function change(call, nextAction) {
     await draft.save();
-    memory = await call(memory.id);
+    // It may have been corrected elsewhere, and it is the live version that surfaces.
+    memory = await call(((await latestVersion(memory.id)) ?? memory).id);
     draw();
     actions[nextAction].focus();
   }
@@ -106,7 +113,8 @@ export function memoryCard(page, listed, remark) {
     await draft.save();
     const consequence = "It is erased with its earlier versions and its place in the trace. This cannot be undone.";
     if (!(await confirmed(`Purge m${memory.id}?`, consequence, "Purge for good"))) return;
-    const erasure = await api.delete(`/api/memories/${memory.id}`, { purge: true });
+    const { id } = (!memory.superseded_by && (await latestVersion(memory.id))) || memory;
+    const erasure = await api.delete(`/api/memories/${id}`, { purge: true });
     draft.discard();
     await page.refresh();
     reportPurge(`m${memory.id}`, erasure);
@@ -146,9 +154,20 @@ function detailFields(draft, ...actions) {
     h("div.trigger-fields",
       labelled("Kind", draftSelect(draft, "kind", Object.entries(NOTE_KINDS))),
       Object.entries(TRIGGERS).map(lines),
+      labelled("Last day", draftInput(draft, "until", { type: "date" })),
+      labelled("Only on the branch", draftInput(draft, "branch", { placeholder: "any" })),
     ),
     h("div.footer", draftWords(draft, "tags", "tag"), meta("Write triggers one to a line."), h("div.row", actions)),
   ];
+}
+
+function shareButton(draft) {
+  async function share() {
+    await draft.save();
+    const { file } = await api.post(`/api/memories/${draft.at.id}/share`);
+    notify(`Your next session in this project writes it to ${file}. Commit that file to share it.`, { stays: true });
+  }
+  return button("Share with the team", share, "quiet");
 }
 
 async function showHistory(draft) {

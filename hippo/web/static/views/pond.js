@@ -1,4 +1,4 @@
-// The lists of memories: all of them, those that surface most or clash, and the rules.
+// The lists of memories: all of them, those that surface most, and the rules.
 
 import { api } from "../api.js";
 import { button, form, submitButton } from "../controls/buttons.js";
@@ -15,9 +15,8 @@ const MARK = /^\[?m(\d{1,15})\]?$/i;
 const SHOWN = 20;
 /** Each one's label, and what it says when it is empty. */
 const LISTS = {
-  "": ["All", "The Pond is still", "Write a first memory above, or tell Claude “Remember that …”."],
+  "": ["All", "The Pond is still", "Run “hippo learn”, write a first memory above, or tell Claude “Remember that …”."],
   surfaced: ["Surface most", "Nothing has surfaced", "What comes to mind most often in your sessions is listed here."],
-  clashing: ["Clashing", "No notes clash", "When a recent note seems to disagree with an older one, both are here."],
   forgotten: ["Forgotten", "Nothing is forgotten", "What you forget waits here to be restored."],
   superseded: ["Corrected", "Nothing was corrected", "When you change a memory, its old wording is kept here."],
 };
@@ -26,7 +25,7 @@ export async function pondTab(page) {
   const state = () => (Object.hasOwn(LISTS, page.query.state ?? "") ? page.query.state ?? "" : "");
   const list = pagedList({
     load: (window) => find(page, state(), window),
-    row: (found) => (found.newer ? clashRow(page, found) : memoryCard(page, found)),
+    row: (found) => memoryCard(page, found),
     summary: (total) => summary(total, state(), page.query.q),
     empty: () =>
       page.query.q
@@ -34,7 +33,7 @@ export async function pondTab(page) {
         : emptyState(...LISTS[state()].slice(1)),
     limit: SHOWN,
   });
-  const isSearchable = (name) => !["surfaced", "clashing"].includes(name);
+  const isSearchable = (name) => name !== "surfaced";
   const search = searchBox("Search memories", page.query.q, (q) => filter(q, isSearchable(state()) ? state() : ""));
   const options = Object.entries(LISTS).map(([name, [label]]) => [name, label]);
   const lists = choice("Show", options, state(), (name) => filter(isSearchable(name) ? page.query.q : null, name));
@@ -48,12 +47,9 @@ export async function pondTab(page) {
     return show();
   }
 
-  /** Comparing notes takes seconds in a large store, so the view does not wait for that list. */
-  async function show() {
+  function show() {
     deeper.hidden = Boolean(!page.query.q || page.query.deep || state() || MARK.test(page.query.q));
-    if (state() !== "clashing") return list.reload();
-    list.waiting("Comparing the latest notes with the older ones…");
-    list.reload();
+    return list.reload();
   }
 
   await show();
@@ -92,7 +88,6 @@ function fitBadge({ id, briefing }) {
 }
 
 async function find({ project, query: { q, deep } }, state, window) {
-  if (state === "clashing") return api.get("/api/memories/clashes", { project, ...window });
   if (state === "surfaced") {
     const { items, total } = await api.get("/api/surfacings", { project, order: "most", ...window });
     return { items: items.map(({ memory, surfacing }) => ({ ...memory, surfacing })), total };
@@ -107,13 +102,8 @@ async function find({ project, query: { q, deep } }, state, window) {
 }
 
 function summary(total, state, q) {
-  if (state === "clashing") return `${count(total, "pair")} may disagree. If so, correct or forget one.`;
   if (state === "surfaced") return `${count(total, "memory", "memories")} came up lately. A quiet one waits to be asked for.`;
   return q ? count(total, "match", "matches") : count(total, "memory", "memories");
-}
-
-function clashRow(page, { newer, older }) {
-  return h("li.clashing", h("ul.halves.top", memoryCard(page, newer, h("b", "newer")), memoryCard(page, older, h("b", "older"))));
 }
 
 function rememberForm(page, noun, placeholder) {

@@ -11,7 +11,7 @@ import { trial } from "./trial.js";
 const SESSIONS_SHOWN = 15;
 const TITLE_CHARACTERS = 70;
 
-export async function reflexesView(page) {
+export async function draw(page) {
   let chosen = page.parts[0];
   let told = chosen && story(page, chosen);
   const chooser = select([], "", (id) => page.go(["reflexes", id]), { class: "session-chooser", "aria-label": "Session" });

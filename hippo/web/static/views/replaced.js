@@ -1,6 +1,6 @@
 // Text that an edit, an import or a deletion replaced, and the way to bring it back.
 
-import { api, path } from "../api.js";
+import { api } from "../api.js";
 import { button, linkButton } from "../controls/buttons.js";
 import { emptyState, facts, meta } from "../controls/layout.js";
 import { pagedList } from "../controls/list.js";
@@ -25,11 +25,12 @@ export async function replacedTab(page) {
 
 function revisionRow(page, revision) {
   const { id, body, reason, replaced_at } = revision;
-  const { title, fields, restore } = reading(revision);
+  const { title, fields, address } = reading(revision);
 
   async function bringBack() {
-    const [segments, query] = await restore();
-    history.pushState(null, "", page.href(segments, { ...query, project: body.project }));
+    const record = await api.post(`/api/revisions/${id}/restore`);
+    const [segments, query] = address(record);
+    history.pushState(null, "", page.href(segments, { ...query, project: record.project }));
     await page.refresh();
     notify("Restored.");
   }
@@ -46,46 +47,29 @@ function revisionRow(page, revision) {
     facts(fields),
     h("div.footer",
       h("div.about", meta(`${reason} ${nearMoment(replaced_at)}`, projectName(body.project))),
-      h("div.row", restore && button("Restore", bringBack, "quiet"), button("Erase", erase, "quiet danger")),
+      h("div.row", address && button("Restore", bringBack, "quiet"), button("Erase", erase, "quiet danger")),
     ),
   );
 }
 
-/** `restore` writes it back, and gives the address at which it can be seen. */
-function reading({ kind, subject, body: old }) {
-  const { name, project, day, source, body, text } = old;
+/** `address(record)` is where the restored record can be seen. What has none cannot be restored. */
+function reading({ kind, body: old }) {
+  const { name, day, body, text } = old;
   if (day && Object.hasOwn(KINDS, old.kind)) {
-    const restore = async () => {
-      if (old.kind === "diary") await restoreDiary(subject, old);
-      else await api.put(path`/api/journal/${day}/${source}/${old.kind}`, body, { project });
-      return [[KINDS[old.kind].view, day, source]];
+    return {
+      title: `${KINDS[old.kind].name} of ${spell(day)}`,
+      fields: [...filledFields(old.kind, body), ["Workstreams", plain(body.tags ?? body.topics)]],
+      address: ({ date, source, uid }) => [[KINDS[old.kind].view, date, source], { capture: uid }],
     };
-    const fields = [...filledFields(old.kind, body), ["Workstreams", plain(body.tags ?? body.topics)]];
-    return { title: `${KINDS[old.kind].name} of ${spell(day)}`, fields, restore };
   }
   if (kind === "entry") {
-    const restore = async () => {
-      await api.put(path`/api/entries/${name}`, { body, aliases: old.aliases }, { project });
-      return [["memories", "alphapedia"], { q: name }];
-    };
-    return { title: name, fields: [["Entry", body], ["Aliases", plain(old.aliases)]], restore };
+    const fields = [["Entry", body], ["Aliases", plain(old.aliases)]];
+    return { title: name, fields, address: (entry) => [["memories", "alphapedia"], { q: entry.name }] };
   }
   if (kind === "memory") {
-    const restore = async () => [["memories"], { q: `m${(await api.post("/api/memories", { text, project })).id}` }];
-    return { title: "A memory", fields: [["Text", text]], restore };
+    const fields = [["Text", text], ["Triggers", plain(old.when)]];
+    return { title: `A ${old.kind ?? "memory"}`, fields, address: ({ id }) => [["memories"], { q: `m${id}` }] };
   }
-  if (kind === "todo") {
-    const restore = () => api.post("/api/todos", { text, due: old.due, project }).then(() => [["memories", "todos"]]);
-    return { title: "A todo", fields: [["Text", text]], restore };
-  }
+  if (kind === "todo") return { title: "A todo", fields: [["Text", text]], address: () => [["memories", "todos"]] };
   return { title: `A ${kind}`, fields: [["Value", plain(old.value ?? old)]] };
-}
-
-async function restoreDiary(uid, { body, source, session_id, created_at, project }) {
-  try {
-    await api.put(`/api/diaries/${uid}`, body);
-  } catch (error) {
-    if (error.status !== 404) throw error;
-    await api.post("/api/diaries", { ...body, source, session_id, timestamp: created_at }, { project });
-  }
 }

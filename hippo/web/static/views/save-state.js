@@ -2,18 +2,17 @@
 
 import { button } from "../controls/buttons.js";
 import { draftInput, draftText, labelled } from "../controls/fields.js";
-import { card, facts } from "../controls/layout.js";
-import { spell } from "../dates.js";
+import { card } from "../controls/layout.js";
 import { h } from "../dom.js";
-import { SECTIONS, filledFields } from "../episodes.js";
+import { SECTIONS } from "../episodes.js";
 import { openDay } from "./day.js";
 import { decisionEditor } from "./decisions.js";
 
 const HEATS = [["🔴", "Urgent"], ["🟡", "Active"], ["🟢", "Background"]];
 const HEAT_MARK = /^(?:🔴|🟡|🟢) ?/u;
 
-export async function saveStateView(page) {
-  const { day, draft, records, top, bottom } = await openDay(page, "save_state");
+export async function draw(page) {
+  const { day, draft, top, bottom } = await openDay(page, "save_state");
   const section = (name) => textSection(draft, SECTIONS[name]);
   return [
     top,
@@ -24,7 +23,6 @@ export async function saveStateView(page) {
     section("truth"),
     section("wakeUp"),
     metrics(draft),
-    records.earlier.map(earlierState),
     bottom,
   ];
 }
@@ -60,11 +58,4 @@ function metrics(draft) {
   const { title, fields } = SECTIONS.metrics;
   const inputs = fields.map(({ path }) => draftInput(draft, path, { class: "figure", placeholder: "–" }));
   return card(title, h("div.figures", fields.map(({ label }, index) => labelled(label, inputs[index]))));
-}
-
-function earlierState(state) {
-  return h("details.card",
-    h("summary", `Replaced by a later capture: the save-state of ${spell(state.timestamp, "time")}`),
-    facts(filledFields("save_state", state)),
-  );
 }

@@ -19,7 +19,7 @@ const TOTALS = {
   diaries: "Diaries",
 };
 
-export async function settingsView(page) {
+export async function draw(page) {
   const [stats, sources, listeners, settings, importing] = await Promise.all([
     api.get("/api/stats"),
     api.get("/api/sources"),

@@ -2,6 +2,7 @@
 
 import { api, path } from "../api.js";
 import { button } from "../controls/buttons.js";
+import { readable } from "../controls/context.js";
 import { emptyState, folded, meta, prose, withCode } from "../controls/layout.js";
 import { nearMoment, spell } from "../dates.js";
 import { h, whenShown } from "../dom.js";
@@ -10,16 +11,16 @@ import { count, projectName, spaced } from "../words.js";
 
 const STEPS_READ = 400;
 const TOOLS_NAMED = 4;
-const TOOLS = "PostToolBatch";
+const TOOLS = "tool_step";
 const STARTS = { resume: "The session was resumed", compact: "It went on after compaction", clear: "The context was cleared" };
 const WHO = {
-  UserPromptSubmit: "You",
-  Stop: "Claude",
-  SubagentStart: "A subagent began",
-  SubagentStop: "The subagent reported",
-  PreCompact: "Compaction began",
-  PostCompact: "Compaction ended",
-  SessionEnd: "The session ended",
+  prompt: "You",
+  reply: "Claude",
+  subagent_start: "A subagent began",
+  subagent_stop: "The subagent reported",
+  before_compaction: "Compaction began",
+  after_compaction: "Compaction ended",
+  session_end: "The session ended",
 };
 const GIVEN = { briefing: "Claude was given the briefing.", rules: "It was given the rules." };
 const OUTCOMES = { said: "surfaced", held: "held for the next prompt", dropped: "left out" };
@@ -108,22 +109,23 @@ function quietRun(run) {
   return h("li.step", { class: run[0].agent && "subagent" }, folded(summary, () => h("ul.verdicts", run.map(row))));
 }
 
-function stepRow(page, { id, at, event, agent, heard, milliseconds, verdicts }) {
+function stepRow(page, { id, at, event, agent, heard, milliseconds, verdicts, context }) {
   const isLit = verdicts.some(isTold);
-  const isBoundary = ["SessionStart", "SessionEnd"].includes(event);
-  const isAsked = event === "UserPromptSubmit";
+  const isBoundary = ["session_start", "session_end"].includes(event);
+  const isAsked = event === "prompt";
   const who =
-    event === "SessionStart" ? STARTS[heard] ?? "The session began"
+    event === "session_start" ? STARTS[heard] ?? "The session began"
     : event === TOOLS ? `Claude used ${heard}`
-    : event === "PreToolUse" ? (isLit ? "Hippo paused a command" : "A command went ahead")
+    : event === "before_tool" ? (isLit ? "Hippo paused a command" : "A command went ahead")
     : WHO[event] ?? spaced(event);
   const named = agent ? who.replace("Claude", "The subagent") : who;
   const looks = [isLit && "lit", isAsked && "asked", agent && "subagent"].filter(Boolean).join(" ");
-  const isShown = heard && !isBoundary && ![TOOLS, "PreToolUse"].includes(event);
+  const isShown = heard && !isBoundary && ![TOOLS, "before_tool"].includes(event);
   const details = () => [workings(verdicts), meta(isBoundary && heard, `Hippo took ${Math.round(milliseconds)} ms`)];
   return h("li.step", { id: `step-${id}`, class: looks },
-    folded([isAsked || event === "Stop" ? h("b", named) : named, isAsked && h("time", spell(at, "time"))], details),
+    folded([isAsked || event === "reply" ? h("b", named) : named, isAsked && h("time", spell(at, "time"))], details),
     isShown && (isAsked ? prose(heard, "heard") : prose(heard.replaceAll("**", ""), "heard clamped")),
     thoughts(page, verdicts),
+    context && folded("What Claude read", () => h("div.briefing", readable(page, context))),
   );
 }

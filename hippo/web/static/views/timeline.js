@@ -13,7 +13,7 @@ import { count, projectName, scopeName } from "../words.js";
 const FIELDS_SHOWN = 3;
 const EXCERPT_CHARACTERS = 220;
 
-export async function timelineView(page) {
+export async function draw(page) {
   const { project, query } = page;
   const sources = api.get("/api/sources", { project }).then((it) => it.items);
   let known;
@@ -70,9 +70,9 @@ function nothingFound(page) {
 
 function episodeRow(page, record, previous, sources) {
   const { kind, date, source, project } = record;
-  const words = (page.query.q ?? "").split(/\s+/).filter(Boolean);
-  const pattern = words.length > 0 ? new RegExp(`(${words.map(literal).join("|")})`, "i") : null;
-  const fields = filledFields(kind, record);
+  const words = (page.query.q ?? "").split(/[\s"“”„]+/).filter(Boolean);
+  const pattern = words.length > 0 ? new RegExp(`(${words.map(withAnyAccents).join("|")})`, "iu") : null;
+  const fields = filledFields(kind, record).map(([label, text]) => [label, pattern ? text.normalize("NFD") : text]);
   const matching = pattern ? fields.filter(([, text]) => pattern.test(text)) : [];
   const shown = (matching.length ? matching : fields).slice(0, FIELDS_SHOWN);
   const tagLink = (tag) => h("a.tag", { href: page.href(["workstreams", tag]) }, tag);
@@ -86,7 +86,7 @@ function episodeRow(page, record, previous, sources) {
     h("article.card",
       h("div.spread",
         meta(
-          h("a", { href: page.href([KINDS[kind].view, date, source], { project }) },
+          h("a", { href: page.href([KINDS[kind].view, date, source], { project, capture: kind === "diary" ? null : record.uid }) },
             KINDS[kind].name,
             h("span.unseen", ` of ${spell(date)}`),
           ),
@@ -109,6 +109,7 @@ function excerpt(text, pattern) {
   return pattern ? part.split(pattern).map((piece, index) => (index % 2 ? h("mark", piece) : piece)) : part;
 }
 
-function literal(word) {
-  return word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+function withAnyAccents(word) {
+  const letters = [...word.normalize("NFD").replace(/\p{M}/gu, "")];
+  return letters.map((letter) => `${letter.replace(/[\\^$.*+?()[\]{}|]/, "\\$&")}\\p{M}*`).join("");
 }

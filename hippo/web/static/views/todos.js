@@ -4,8 +4,9 @@ import { draftCheck, draftInput, draftText, unsent } from "../controls/fields.js
 import { emptyState, meta } from "../controls/layout.js";
 import { pagedList } from "../controls/list.js";
 import { notify } from "../controls/overlays.js";
+import { nearMoment } from "../dates.js";
 import { fill, h } from "../dom.js";
-import { dueWords } from "../notes.js";
+import { dueWords, repeatWords } from "../notes.js";
 import { RECORDS } from "../saving/records.js";
 import { count, projectName } from "../words.js";
 
@@ -27,13 +28,39 @@ function newTodoForm(page) {
   const text = unsent("todo", h("input", { id: "new-todo", "aria-label": "New todo", placeholder, required: true }));
   async function add() {
     const typed = text.value;
-    const { unclear, redacted } = await api.post("/api/todos", { text: typed, project: page.project });
+    const added = await api.post("/api/todos", { text: typed, project: page.project });
     text.sent(typed);
     await page.refresh();
-    if (unclear) notify(`Added, with no due time. ${unclear}`, { failure: true });
-    else if (redacted) notify("Added, without what looked like a secret.");
+    if (added.unclear) notify(`Added${added.due ? ", but" : ", with no due time:"} ${added.unclear}.`, { failure: true });
+    else if (added.redacted) notify("Added, without what looked like a secret.");
   }
   return form("form.adder", add, text, submitButton("Add todo"));
+}
+
+/** Ticking a todo that recurs moves it to its next time, which the box alone would not show. */
+export function tickBox(draft, todo) {
+  const label = { "aria-label": `Done: ${todo.text}` };
+  let { due } = todo;
+  draft.on("stored", (stored) => (due = stored.due));
+
+  async function change(fields) {
+    await draft.save();
+    const changed = await api.patch(`/api/todos/${draft.at.id}`, fields);
+    await draft.catchUp();
+    return changed;
+  }
+
+  async function onclick(event) {
+    if (!draft.get("repeat")) return;
+    event.preventDefault();
+    if (event.detail > 1) return;
+    const ticked = due;
+    const next = await change({ done: true, seen_due: ticked });
+    const undo = () => change({ done: false, due: ticked }).then(() => notify("It is due as before."));
+    notify(`Done. Next ${nearMoment(next.due)}.`, { action: button("Undo", undo) });
+  }
+
+  return h("label.tick", draftCheck(draft, "done", { ...label, onclick }));
 }
 
 function todoRow(page, todo) {
@@ -42,7 +69,7 @@ function todoRow(page, todo) {
   const once = button("Stop repeating", () => draft.choose("repeat", null), "quiet");
 
   function describe(it) {
-    fill(small, meta(dueWords(it), it.repeat && [it.repeat, " ", once], (!page.project || !it.project) && projectName(it.project)));
+    fill(small, meta(dueWords(it), it.repeat && [repeatWords(it), " ", once], (!page.project || !it.project) && projectName(it.project)));
   }
 
   async function remove() {
@@ -60,8 +87,9 @@ function todoRow(page, todo) {
 
   describe(todo);
   draft.on("stored", describe);
+  draft.on("stored", ({ unclear }) => unclear && notify(`Saved, but ${unclear}.`, { failure: true }));
   return h("li.todo",
-    h("label.tick", draftCheck(draft, "done", { "aria-label": `Done: ${todo.text}` })),
+    tickBox(draft, todo),
     draftText(draft, "text", { "aria-label": "Todo" }),
     h("div.row",
       draftInput(draft, "day", { type: "date", "aria-label": "Due" }),

@@ -4,7 +4,7 @@ import { api } from "../api.js";
 import { form, submitButton } from "../controls/buttons.js";
 import { raw, readable } from "../controls/context.js";
 import { choice, textArea } from "../controls/fields.js";
-import { folded } from "../controls/layout.js";
+import { folded, meta, prose } from "../controls/layout.js";
 import { fill, h } from "../dom.js";
 import { thoughts, workings } from "./story.js";
 
@@ -34,10 +34,11 @@ export function trial(page) {
   async function rehearse() {
     const turn = ++latest;
     const typed = occasion === "start" ? {} : { text: text.value };
-    const { context, items, remarks } = await api.post("/api/why", { occasion, ...typed, project: page.project });
+    const { context, items, remarks, would_store } = await api.post("/api/why", { occasion, ...typed, project: page.project });
     if (turn !== latest) return;
     fill(result,
-      !context && h("p", "Hippo would stay silent."),
+      !context && would_store.length === 0 && h("p", "Hippo would stay silent."),
+      would_store.map((receipt) => h("div.thought", { "data-outcome": "acted" }, prose(receipt), meta("Only a trial: nothing was stored."))),
       occasion === "start" ? context && h("div.briefing", readable(page, context)) : thoughts(page, items),
       remarks.map((remark) => h("p.hint", remark)),
       h("div", context && raw(context), folded("What each listener made of it", () => workings(items))),

@@ -11,7 +11,7 @@ import { count, scopeName } from "../words.js";
 
 const DECISIONS_AT_FIRST = 8;
 
-export function workstreamsView(page) {
+export function draw(page) {
   return page.parts[0] ? oneWorkstream(page, page.parts[0]) : allWorkstreams(page);
 }
 
