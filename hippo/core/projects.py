@@ -83,10 +83,6 @@ class ProjectBook:
                     await self._follow(earlier, name, checkout, folder, may_merge=may_merge)
         return name
 
-    async def follow(self, former: str, name: str, folder: str, *, may_merge: bool) -> str:
-        await self.arrive({"project": name, "former-project": former}, folder, may_merge=may_merge)
-        return ""
-
     def _project(self, name: str) -> Project:
         return self._known.get(name) or Project(name, [], False, None, [])
 

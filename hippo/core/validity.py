@@ -6,7 +6,7 @@ from datetime import date
 
 from hippo.hook_shims.common.remotes import TRUNKS
 from hippo.phrases.triggers import triggers_in
-from hippo.store.records import Memory
+from hippo.store.records import SESSION, Memory
 from hippo.text import one_line
 
 REMARK_CHARACTERS = 240
@@ -48,6 +48,8 @@ def remarks(memory: Memory, place: Place) -> list[str]:
         found.append(f"until {memory.until}")
     if memory.folder:
         found.append(f"only in {memory.folder}")
+    if memory.source == SESSION:
+        return found  # Its branch is only where it took place.
     if side_branch(memory.written_on) and memory.written_on != place.branch:
         fate = "was deleted unmerged" if memory.checkout.get("abandoned") else "is not merged"
         found.append(f"written on the branch {memory.written_on}, which {fate}")

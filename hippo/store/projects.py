@@ -9,7 +9,7 @@ from hippo.store.episodes import Episodes
 from hippo.store.followed import Followed
 from hippo.store.records import Scope
 
-_FILED = ("memories", "entries", "todos", "followed")
+_FILED = ("memories", "entries", "todos", "followed", "studies", "purge_marks")
 """The tables whose rows simply change their project in a merge."""
 
 

@@ -52,7 +52,7 @@ def page_of_instructions(page: str) -> list[tuple[str, When]]:
         when = tidied(_WHEN.validate_json(front["when"].partition(":")[2]))
         text = body.partition(f"\n\n{APPLIES_WHEN}")[0].strip()
         return [(text, when)] if text else []
-    listed = _value(front.get("paths") or front.get("globs") or "") or []
+    listed = _value(front.get("paths") or front.get("globs") or "paths:") or []
     globs = _GLOB.findall(listed) if isinstance(listed, str) else listed
     blocks = SyntaxTreeNode(MarkdownIt().enable("table").parse(body)).children
     has_title = bool(blocks) and blocks[0].tag == "h1" and not triggers_in(_words(blocks[0]))

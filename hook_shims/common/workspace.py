@@ -18,9 +18,11 @@ def repository_worked_in(
     prompt: str,
 ) -> "tuple[str, bool]":
     """The one that these calls act in, else the latest turn's only one, and whether it is just entered."""
+    acted_in = [root for path in _paths_of(calls, folder) for root in _root_below(top, path)]
+    if not session_id:
+        return "".join(acted_in[-1:]), False
     file = mark_file(home, "worked-in", session_id)
     marked = read(file).splitlines()
-    acted_in = [root for path in _paths_of(calls, folder) for root in _root_below(top, path)]
     if acted_in:
         earlier = [] if _TURN_ENDED in marked else marked
         roots = list(dict.fromkeys(earlier + acted_in))
