@@ -37,10 +37,8 @@ _FEASTS = {"christmas": (12, 25), "xmas": (12, 25), "boxing": (12, 26), "new yea
 _FEASTS |= {"valentine": (2, 14), "halloween": (10, 31)}
 _STEPS = {"last": -1, "next": 1, "nxt": 1, "before last": -2, "after next": 2}
 _NAMES_A_DAY = re.compile(r"\b(?:on|by|due|until|till?|through|before|for|from|since|starting|is) $")
-_NAMES_A_MONTH = re.compile(
-    r"\b(?:in|of|during|since|until|till?|through|by|before|early|mid|late|\d+th)[ -]$"
-)
-_NOT_A_DAY = re.compile(r"\b(?:the|an?|some|of|in|more|full|i|we|you|s?he|they|it|who|ha[sd]|have|just) $")
+_NAMES_A_MONTH = re.compile(r"\b(?:in|during|since|until|till?|through|by|before|early|mid|late)[ -]$")
+_NOT_A_DAY = re.compile(r"\b(?:the|an?|some|of|in|more|full|i|we|you|s?he|they|it|who|ha[sd]|where .*) $")
 _WITH_A_TIME = re.compile(rf"\.?,? (?:\d|{PART}|eve\b|arvo|noon|lunch|the \d|{MONTH} \d|[ap]m\b)")
 _COUNTED_FROM = re.compile(
     rf"\b(?:in )?(?P<length>{LENGTH}|(?:the )?(?:day|week|night)) (?P<way>from|after|before|on)? ?(?:the )?$"
@@ -131,10 +129,8 @@ class _Reader:
         """The nearest such day of a month."""
         dates = []
         for step in range(-8, 9):
-            start = self.today + (
-                relativedelta(years=step, month=month) if month else relativedelta(months=step)
-            )
-            dates.append(start + relativedelta(day=day))
+            months = 12 * step + month - self.today.month if month else step
+            dates.append(self.today + relativedelta(months=months, day=day))
         dates = [it for it in dates if it.day == day]
         if not dates:
             return self.unclear(span, f"“{self.words[span[0] : span[1]]}” is not a date")
@@ -169,10 +165,13 @@ class _Reader:
             return self.unclear(found.span(), f"“{found[0]}” could be day first or month first")
         day, month = (second, first) if second > 12 else (first, second)
         days = self.on(found.span(), "date", month, day if month else 0)
-        if found["year"] and not days.doubt:
-            form: Form = "figures" if re.match(r" \d\d:", self.words[found.end() :]) else "date"
-            return _whole(found.span(), form, days.day + relativedelta(year=2000 + int(found["year"])))
-        return days
+        if not found["year"] or days.doubt:
+            return days
+        dated = days.day + relativedelta(year=2000 + int(found["year"]))
+        if dated.day != day:
+            return self.unclear(found.span(), f"“{found[0]}” is not a date")
+        is_stamp = re.match(r" \d\d:", self.words[found.end() :])
+        return _whole(found.span(), "figures" if is_stamp else "date", dated)
 
     def expects_a_date(self, found: re.Match[str]) -> bool:
         """Elsewhere "1/2" is a fraction, and "3.12" a version."""
@@ -293,7 +292,7 @@ class _Reader:
 
     def month(self, found: re.Match[str]) -> Days | None:
         before, step = self.before(found.start()), _STEPS.get(found["step"], 0)
-        is_sure = step or found["year"] or _NAMES_A_MONTH.search(before)
+        is_sure = step or found["year"] or _NAMES_A_MONTH.search(before) or _WITHIN.search(before)
         if not is_sure and (found["month"] not in MONTHS or not re.search(_MAY_NAME_A_MONTH, before)):
             return None
         first = date(int(found["year"] or self.today.year), month_number(found["month"]), 1)
@@ -361,7 +360,7 @@ def _whole(span: tuple[int, int], form: Form, day: date, unit: str = "day") -> D
     return Days(*span, form, day, last - DAY if unit == "weekend" else first, last)
 
 
-_MAY_NAME_A_MONTH = r"\b(?:for|from|to|and|between|this) $"
+_MAY_NAME_A_MONTH = r"\b(?:for|from|to|of|and|between|this) $"
 _PERIOD = "(?P<unit>weekend|week|wk|fortnight|month|quarter|year)"
 _MONTH_NAME = "|".join([*MONTHS, *(month[:3] for month in MONTHS)])
 _NTH = r"\d\d?(?:st|nd|rd|th)?"

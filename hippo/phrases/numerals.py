@@ -39,7 +39,7 @@ def length_of(words: str) -> relativedelta:
     for said, half, unit, late_half in re.findall(_TERM, re.sub(r"(?<=\dh)\d\d$", r"\g<0>m", words)):
         amount = _amount(said) + (0.5 if half or late_half else 0)
         if unit[:2] in _MONTHS:
-            length += relativedelta(months=min(round(amount * _MONTHS[unit[:2]]), 12_000))
+            length += relativedelta(months=min(round(amount * _MONTHS[unit[:2]]), 2_400))
         elif unit[0] in _DAYS:
             length += relativedelta(days=round(amount * _DAYS[unit[0]]))
         else:

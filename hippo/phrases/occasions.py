@@ -61,7 +61,7 @@ class LastDay:
 
 
 def days_of(text: str, written_on: date) -> list[str]:
-    if not 10 < written_on.year < 8000:
+    if not 1600 < written_on.year < 8000:
         return []
     days: list[str] = []
     for clause in _CLAUSE.split(_CODE.sub("…", text[:LOOKED_AT])):

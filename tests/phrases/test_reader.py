@@ -180,6 +180,8 @@ def test_a_time_is_read_as_people_type_it(text, due):
         "it may rain",
         "buy corn on the cob",
         "review the logs of the past week",
+        "print the photo of June",
+        "clean where the cat sat",
     ],
 )
 def test_ordinary_words_give_no_time_and_raise_no_alarm(text):
@@ -202,6 +204,7 @@ def test_ordinary_words_give_no_time_and_raise_no_alarm(text):
         ("tea Mon 5 Jan", ["Mon 5 Jan"]),
         ("tea tomorrow at 25:00", ["25:00"]),
         ("tea 1/5", ["1/5"]),
+        ("tea on 2/29/27", ["2/29/27"]),
         ("pack 2 days before the launch", ["2 days before"]),
         ("report early next week", ["early next week"]),
         ("report by Easter", ["by Easter"]),
