@@ -17,6 +17,8 @@ CHECKPOINT = "model.safetensors"
 PLAIN_ONNX_FILES = ("onnx/model.onnx", "model.onnx")
 SPACY_BUILD = "3.8.0-pyhd8ed1ab_0"
 SPACY_SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
+# The gate was fitted with this revision. Any other model is fetched as it is today.
+REVISIONS = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"}
 
 Source = Callable[[str], Path | None]
 
@@ -59,26 +61,39 @@ def _prepare_transformer(name: str, scratch: Path) -> Path:
     source = _folder(Path(name)) if Path(name).is_absolute() else _hub(name, scratch / "download")
     ready = scratch / "ready"
     ready.mkdir(parents=True)
-    if (tokenizer := source(TOKENIZER)) is None:
+    pooling = pooling_of(_read(source("1_Pooling/config.json")), name)
+    tokenizer = source(TOKENIZER)
+    if tokenizer is None:
         raise SetupError(f"{name} has no {TOKENIZER}. Set embedding_model to a sentence embedding model.")
     shutil.copyfile(tokenizer, ready / TOKENIZER)
 
     is_bert = _read(source("config.json")).get("model_type") == "bert"
     choices = (*ONNX_FILES, *([CHECKPOINT] if is_bert else []), *PLAIN_ONNX_FILES)
-    if (weights := next(filter(None, map(source, choices)), None)) is None:
+    weights = next(filter(None, map(source, choices)), None)
+    if weights is None:
         raise SetupError(f"{name} has no onnx/model.onnx and is not a BERT checkpoint. Choose another model.")
     if weights.name == CHECKPOINT:
         convert(weights.parent, ready / WEIGHTS)
     else:
         shutil.copyfile(weights, ready / WEIGHTS)
 
-    first_token = bool(_read(source("1_Pooling/config.json")).get("pooling_mode_cls_token"))
     prefixes = _read(source("config_sentence_transformers.json")).get("prompts") or prefixes_by_name(name)
-    (ready / RECIPE).write_text(
-        json.dumps({"pooling": "first" if first_token else "mean", "prefixes": prefixes})
-    )
+    (ready / RECIPE).write_text(json.dumps({"pooling": pooling, "prefixes": prefixes}))
     Calibration.load(ready, Embedder(ready))  # A damaged model fails here, and is not kept.
     return ready
+
+
+def pooling_of(config: dict[str, object], name: str) -> str:
+    """sentence-transformers 6 names the mode. Earlier versions have a flag for each."""
+    flags = [
+        key.removeprefix("pooling_mode_") for key in config if key.startswith("pooling_mode_") and config[key]
+    ]
+    mode = config.get("pooling_mode") or flags or "mean"
+    if mode in ("cls", ["cls"], ["cls_token"]):
+        return "first"
+    if mode in ("mean", ["mean"], ["mean_tokens"], "mean_sqrt_len_tokens", ["mean_sqrt_len_tokens"]):
+        return "mean"
+    raise SetupError(f"{name} pools by {mode}. Choose a model that pools by the mean or the first token.")
 
 
 def _folder(folder: Path) -> Source:
@@ -90,8 +105,17 @@ def _folder(folder: Path) -> Source:
 def _hub(name: str, downloads: Path) -> Source:
     from huggingface_hub import hf_hub_download, model_info
 
-    listed = {file.rfilename for file in model_info(name, timeout=30).siblings or ()}
-    return lambda file: Path(hf_hub_download(name, file, local_dir=downloads)) if file in listed else None
+    info = model_info(name, revision=REVISIONS.get(name), timeout=30)
+    listed = {file.rfilename for file in info.siblings or ()}
+
+    def download(file: str) -> Path | None:
+        return (
+            Path(hf_hub_download(name, file, revision=info.sha, local_dir=downloads))
+            if file in listed
+            else None
+        )
+
+    return download
 
 
 def _read(file: Path | None) -> dict[str, object]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, tzinfo
+from datetime import tzinfo
 
 from hippo import frame
 from hippo.core.note_lines import note_line
-from hippo.core.validity import Place, objection
+from hippo.core.validity import Place, is_in_instruction_file, objection
 from hippo.loop.session import briefed
 from hippo.phrases.prohibitions import forbidden_clauses, forbids_an_act
 from hippo.recall.triggers import Watch
@@ -52,15 +52,14 @@ async def rules_in_force(store: Store, scope: Scope, place: Place, usual: Sequen
     notes.sort(key=lambda it: ranks.get(it.id, len(ranks)))
 
     def holds(note: Memory) -> bool:
-        return not objection(note, place) and "in_file" not in note.checkout
+        return not objection(note, place) and not is_in_instruction_file(note, place)
 
     items = [*filter(holds, rules.items), *[*filter(holds, notes)][:MOST_USUAL]]
     return Page(items, len(items) + rules.total - len(rules.items))
 
 
-def rules_within(rules: Page[Memory], room: int, zone: tzinfo | None, place: Place | None = None) -> Rules:
+def rules_within(rules: Page[Memory], room: int, zone: tzinfo | None, place: Place) -> Rules:
     """Of equals, those that stand last in `rules` give way first."""
-    place = place or Place(date.min, "")
     lines = {
         it.id: note_line(it, place, zone, shorten(it.text, RULE_CHARACTERS), labelled=not _is_order(it))
         for it in rules.items

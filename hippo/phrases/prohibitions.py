@@ -142,10 +142,10 @@ def _command_opening(clause: str, stated: list[str], *, is_run: bool) -> tuple[s
         return "", 0
     # Prose may go on from a command with no mark. A stated one shows where the command ends.
     known = [it for it in stated if f"{bare[0]} ".startswith(f"{it} ") and " " in it and " -" not in bare[0]]
-    is_stated = any(it.split()[:1] == bare[0].split()[:1] for it in stated)
+    is_stated = any(f"{it} ".startswith(f"{bare[0]} ") for it in stated)
     if known:
         return max(known, key=len), bare.end()
-    if is_stated or names_a_program(bare[0]) or (is_run and not stated):
+    if is_stated or names_a_program(bare[0]) or (is_run and (not stated or " " in bare[0])):
         return bare[0], bare.end()
     return "", 0
 

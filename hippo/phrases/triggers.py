@@ -47,8 +47,12 @@ _PLAIN_ENGLISH = re.compile(
     r"|make(?! (?:test|build|lint|deploy|install|check|clean|typecheck|\w+[_:-]\w+)\b)) (?=[a-z])"
 )
 _GIT_IN_RULE = re.compile(
-    r"\b(?:never|always|not|don['’]t|before(?: you)?) (?:force[ -])?(push|commit|merge|rebase)(?:t?ing)?\b",
+    r"\b(?:never|always|not|don['’]t|before(?: you| every| each| any| an?)?) "
+    r"(?:force[ -])?(push|commit|merge|rebase)(?:t?ing)?\b",
     re.IGNORECASE,
+)
+_PULL_REQUEST = re.compile(
+    r"\b(?:open|creat|rais)(?:e|ing)? (?:an?|the|any|each) (?:PR|pull request)\b", re.I
 )
 _PATH = re.compile(
     r"(?<![\w.:/*-])(?:(?:~?/)?[\w.*-]{1,80}/(?:(?:[\w.*-]{1,80}|[\[(][\w.-]{1,40}[\])])/){0,11}[\w.*-]{0,80}"
@@ -123,6 +127,7 @@ def triggers_in(text: str) -> When:
             *(command[0] for command in commands if command),
             *_COMMAND_IN_PROSE.findall(_PLAIN_ENGLISH.sub("| ", prose)),
             *(f"git {verb.lower()}" for verb in _GIT_IN_RULE.findall(prose)),
+            *("gh pr create" for _ in _PULL_REQUEST.findall(prose)),
         ],
         "paths": list(filter(_is_path, paths)),
         "errors": [

@@ -22,6 +22,7 @@ class Cue:
     conversation: Mapping[str, Any] = field(default_factory=dict)
     """What `Recall.follow` made of the utterances before it. It holds no text."""
     speaker: str = "user"
+    session_id: str = ""
 
 
 @dataclass(frozen=True, slots=True)

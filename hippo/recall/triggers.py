@@ -121,7 +121,7 @@ class Happening:
 
     def is_in(self, folder: str) -> bool:
         """Whether it ran there, or names a file there. If it is not known where it ran, it may have."""
-        operands = (word for command in self.commands for word in command[1:])
+        operands = (word for command in self.commands for word in command[1:] if "/" in word)
         places = (*self.folders, *self.edited, *self.read, *operands)
         return "" in self.folders or any(_is_within(place, folder, self.root) for place in places)
 

@@ -2,6 +2,7 @@ import json
 
 from benchmarks.rig import PROJECT, marks_in, payload
 from tests.hook_shims.claude_code.test_shim import Laptop
+from tests.rig.databases import sql
 from tests.rig.waiting import eventually
 
 RULE = "Never push to main. That ships to customers."
@@ -30,12 +31,62 @@ def test_a_command_is_paused_once_in_each_context_even_after_the_briefing(hippo)
         and f"m{rule}" in answer["systemMessage"]
         and "\n" not in answer["systemMessage"]
     )
-    assert tried(hippo, "git push") == {}
+    assert tried(hippo, "git push  zebrawood") == {}
     assert reason(tried(hippo, "git push", agent_id="a1")) and not tried(hippo, "git push", agent_id="a1")
     hippo.hook("SessionStart", "s", source="compact")
     assert reason(tried(hippo, "git push"))
     assert "paused before `git push`" in str(hippo.get("/api/why"))
     assert "zebrawood" not in str([hippo.get(f"/api/sessions/s/{it}") for it in ("trace", "state")])
+
+
+def test_each_different_line_pauses_once_up_to_a_few_times(hippo):
+    hippo.remember(RULE, when={"before": ["git push"]})
+    lines = ["-u origin feat", "-u origin feat", "origin main", "origin a", "origin b", "origin c"]
+    assert [bool(tried(hippo, f"git push {it}")) for it in lines] == [True, False, True, True, True, False]
+
+
+def test_a_prohibition_pauses_only_in_the_users_own_words(hippo):
+    words, when = "dont ever run terraform apply without asking me first", {"commands": ["terraform apply"]}
+    hippo.remember("Never run `terraform apply` unasked.", kind="rule", when=when, speaker="claude")
+    assert tried(hippo, "terraform apply") == {}
+    rule = hippo.remember("Get consent for changes to the cloud.", when=when, speaker="claude", quote=words)
+    assert tried(hippo, "terraform plan") == {}
+    told = reason(tried(hippo, "cd infra && terraform apply"))
+    assert marks_in(told) == [rule] and words in told
+
+
+def test_a_files_before_pauses_nothing_and_claudes_is_shown_as_claudes(hippo):
+    when = {"before": ["make wipe"]}
+    for source, speaker in (("instructions", "file"), ("claude-memory", "claude"), ("study", "claude")):
+        note = hippo.remember(f"Never run `make wipe`, says {source}.", when=when)
+        change = f"UPDATE hippo.memories SET source = '{source}', speaker = '{speaker}' WHERE id = {note}"
+        sql(hippo.database_url, change)
+    assert tried(hippo, "make wipe") == {}
+    hippo.remember("Dump the data first.", when=when, speaker="claude")
+    assert "(Claude's note) Dump" in reason(tried(hippo, "make wipe"))
+
+
+def test_a_prohibition_pauses_only_while_and_where_it_holds(hippo):
+    hippo.remember("Never run `make old`.", until="2020-01-01")
+    hippo.remember("Never run `make side`.", branch="side")
+    hippo.remember("Never run `make web`.", folder="web", project=PROJECT)
+    hippo.remember("Never commit to main.")
+    on = {name: {"headers": {"X-Hippo-Branch": name}} for name in ("main", "side")}
+    assert [tried(hippo, f"make {it}", **on["main"]) for it in ("old", "side", "web")] == [{}] * 3
+    assert reason(tried(hippo, "make side", **on["side"])) and reason(tried(hippo, "cd web && make web"))
+    assert not tried(hippo, "git commit -m a", **on["side"]) and tried(hippo, "git commit -m a", **on["main"])
+
+
+def test_a_rule_in_plain_words_stops_its_command_late_in_the_next_session(hippo, claude):
+    claude.say(
+        "dont ever run mktemp -d without asking me first",
+        "Note to self (rule): Ask the user before `mktemp -d`.\nWhen: running `mktemp -d`",
+    )
+    work = [{"name": "Bash", "input": {"command": f"echo {number}"}} for number in range(6)]
+    forbidden = {"name": "Bash", "input": {"command": "mktemp -d made.XXX"}}
+    requests = claude.say("tidy up", *work, forbidden, flags=["--allowedTools", "Bash"])
+    assert "Hippo paused" not in requests[-2] and "without asking me first" in requests[-1]
+    assert "Hippo paused" in requests[-1] and not list(claude.project.glob("made.*"))
 
 
 def test_every_note_on_a_command_comes_in_one_pause(hippo):
@@ -46,8 +97,8 @@ def test_every_note_on_a_command_comes_in_one_pause(hippo):
     assert tried(hippo, "make") == {}
 
 
-def test_only_a_live_note_with_a_before_pauses_and_the_listener_can_be_off(hippo):
-    hippo.remember("Never run `git push` on Fridays.", when={"commands": ["git push"]})
+def test_only_a_live_note_that_forbids_or_has_a_before_pauses_and_the_listener_can_be_off(hippo):
+    hippo.remember("`git push` starts a build.", when={"commands": ["git push"]})
     hippo.remember("Always run the tests before `git push`.")
     hippo.call("DELETE", f"/api/memories/{hippo.remember(RULE, when={'before': ['git push']})}")
     assert tried(hippo, "git push") == {}

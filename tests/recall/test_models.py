@@ -7,6 +7,7 @@ from safetensors.numpy import save_file
 
 from hippo.errors import SetupError
 from hippo.host.bert_graph import convert
+from hippo.host.model_fetch import REVISIONS, pooling_of
 from hippo.host.models import ensure_models, missing_models
 from hippo.recall.model.embedder import Embedder
 from hippo.recall.model.files import TOKENIZER, WEIGHTS
@@ -62,3 +63,25 @@ def test_an_e5_model_reads_cues_and_memories_under_their_own_prefixes(files, tmp
     for read, prefix in ((prefixed.read, "query: "), (prefixed.read_memories, "passage: ")):
         [reading], [expected] = read(["grey cat"]), plain.read([f"{prefix}grey cat"])
         assert reading.words == ["grey", "cat"] and np.allclose(reading.vector, expected.vector)
+
+
+@pytest.mark.parametrize(
+    ("config", "pooling"),
+    [
+        ({}, "mean"),
+        ({"pooling_mode": "cls"}, "first"),
+        ({"pooling_mode": ["mean"]}, "mean"),
+        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, "first"),
+    ],
+)
+def test_a_models_pooling_is_read_in_the_old_form_and_the_new(config, pooling):
+    assert pooling_of(config, "a/b") == pooling
+
+
+def test_a_model_that_pools_in_another_way_is_refused():
+    with pytest.raises(SetupError, match="pools by lasttoken"):
+        pooling_of({"pooling_mode": "lasttoken"}, "a/b")
+
+
+def test_the_default_model_is_pinned():
+    assert Settings.model_fields["embedding_model"].default in REVISIONS

@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hippo.hook_shims.common.shell import commands_in
+from hippo.phrases.trigger_lines import split_triggers
 from hippo.phrases.triggers import kind_of, triggers_in
-from hippo.recall import ToolCall
-from hippo.recall.triggers import STATED, Happening, trigger_terms
+from hippo.recall.cue import ToolCall
+from hippo.recall.triggers import STATED, Happening, broad_triggers, trigger_terms
 
 
 def fires(when, **call):
@@ -79,6 +80,48 @@ def test_a_glob_is_relative_to_the_repository(glob, path, expected):
     assert fires({"paths": [glob]}, path=path, root="/r") == expected
 
 
+@pytest.mark.parametrize(
+    ("line", "way"),
+    [
+        ("cat billing/rates.py", "read"),
+        ("sed -n 1,80p billing/rates.py", "read"),
+        ("cd billing && head -n 20 rates.py", "read"),
+        ("cd /r/web; nl -ba ../billing/rates.py | sed -n '1,9p'", "read"),
+        ("rg -n -C 3 vat billing/rates.py", "read"),
+        ("wc -l < billing/rates.py", "read"),
+        ("cp billing/rates.py /tmp/old.py", "read"),
+        ("sed -i.bak -e 's/19/20/' billing/rates.py", "edit"),
+        ("sed -i '' 's/19/20/' billing/rates.py", "edit"),
+        ("perl -pi -e 's/19/20/' billing/rates.py", "edit"),
+        ("cat > billing/rates.py <<'EOF'\nVAT = 20\nEOF", "edit"),
+        ("echo 'VAT = 20' | tee -a billing/rates.py", "edit"),
+        ("git mv billing/rates.py billing/taxes.py", "edit"),
+        ("echo billing/rates.py", None),
+        ("rg billing/rates.py docs", None),
+        ("sed 's|billing/rates.py|x|' notes.md", None),
+        ("cd shipping && cat rates.py", None),
+        ("cat > notes.md <<EOF\ncat billing/rates.py\nEOF", None),
+    ],
+)
+def test_a_file_is_read_or_changed_through_the_shell(line, way):
+    happening = Happening.of_calls([ToolCall("Bash", line, root="/r", action="run", cwd="/r")])
+    assert [it.way for it in happening.firings({"paths": ["billing/rates.py"]})] == ([way] if way else [])
+
+
+def test_a_trigger_that_fired_on_many_past_steps_is_broad():
+    calls = [ToolCall("Bash", line) for line in ["make test"] * 60 + ["make release"] * 2 + ["ls"] * 300]
+    assert broad_triggers([{"commands": ["make test", "make release"]}, {}], calls) == [["make test"], []]
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    ["*before → after* value and read it.", "when\nit is late.", "before - and only before - a push."],
+)
+def test_a_sentence_that_wraps_at_when_or_before_states_no_trigger(wrapped):
+    lines = ["For each setting, print the", *wrapped.split("\n")]
+    assert split_triggers(lines) == (lines, {})
+
+
 def test_error_text_matches_whatever_its_case_colour_spacing_and_quotes():
     when = {"errors": ['relation "users" does not exist']}
     assert fires(when, command="psql", result="\x1b[31mERROR\x1b[0m: Relation ‘users’\n does not exist")
@@ -114,6 +157,7 @@ def test_code_that_is_only_shown_holds_no_error(line, counts):
     [
         ('Our button says "Save changes" and is blue.', {}),
         ('If the build says "stale lock held", wait.', {"errors": ["stale lock held"]}),
+        ('The failing test is skipped. The export shows as "not available" in the menu.', {}),
         ("The SIGNUP flow uses RFC3339 since PAY1234.", {}),
         ("TS2307 follows a SIGKILL.", {"errors": ["TS2307", "SIGKILL"]}),
         ("Use pnpm not npm in this repo.", {}),
