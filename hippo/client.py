@@ -5,7 +5,6 @@ import os
 import ssl
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from functools import cache
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection, IncompleteRead
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +13,7 @@ from urllib.parse import quote, urlencode, urlsplit
 from tzlocal import get_localzone_name
 
 from hippo.errors import HippoError, UnavailableError
-from hippo.hook_shims.common.project import gone_to, names_of
+from hippo.hook_shims.common.project import branch_of, gone_to, locate, project_of
 from hippo.settings_file import HOST, PORT, find_home, local_url, read_toml
 
 if TYPE_CHECKING:
@@ -45,26 +44,24 @@ def limits_of(memory: dict[str, Any]) -> list[str]:
 def current_project() -> str:
     """As a hook in this folder would name it. What is filed under its former name follows."""
     folder = os.getcwd()
-    project, former = names_of(folder, os.environ.get("CLAUDE_PROJECT_DIR", "").rstrip("/"))
-    if former:
-        _tell_of_renaming(former, project, folder)
+    project, told = locate("", folder, os.environ.get("CLAUDE_PROJECT_DIR", ""))
+    arrival = {"former": told.get("Former-Project", ""), "checkout": told.get("Checkout", "")}
+    if any(arrival.values()):
+        # If the daemon is away, the command's own request says so.
+        with suppress(HippoError):
+            Client().call("POST", "/api/projects/arrival", {"project": project, "folder": folder, **arrival})
     return project
 
 
-def claudes_project() -> str:
-    """For an MCP server, which stays in the folder that Claude Code began in when Claude moves on."""
+def agents_project() -> str:
+    """For an MCP server, which stays in the folder that the agent began in when the agent moves on."""
     launched_in = os.environ.get("CLAUDE_PROJECT_DIR", "").rstrip("/") or os.getcwd()
     return gone_to(str(find_home()), launched_in) or current_project()
 
 
-@cache
-def _tell_of_renaming(former: str, project: str, folder: str) -> None:
-    names = {"X-Hippo-Project": quote(project), "X-Hippo-Former-Project": quote(former)}
-    # A hook that no listener hears. If the daemon is away, the command's own request says so.
-    with suppress(HippoError):
-        Client(headers=names).call(
-            "POST", "/hooks", {"hook_event_name": "None", "session_id": "-", "cwd": folder}
-        )
+def branch_in(project: str | None) -> str | None:
+    """The branch of this folder, if it is that project's."""
+    return branch_of(os.getcwd()) if project == project_of(os.getcwd()) else None
 
 
 class Client:

@@ -35,7 +35,8 @@ from hippo.http.tokens import Tokens
 from hippo.loop.reflex import Reflex
 from hippo.loop.registry import Registry
 from hippo.network import is_loopback
-from hippo.recall import ModelFiles, Recall
+from hippo.recall import Recall
+from hippo.recall.model.files import ModelFiles
 from hippo.recall.model.thread_pools import tune_for_threads
 from hippo.settings import Settings
 from hippo.store import Store

@@ -3,15 +3,19 @@
 import codecs
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from hippo.agents.transcripts import formats
 from hippo.cli.import_projects import ProjectFinder
 from hippo.client import Client
 from hippo.errors import InvalidError
+from hippo.settings_file import find_home
 from hippo.store.entries import name_key
 from hippo.text import clean
+from hippo.transcripts import ran_with_hippo_off
 from hippo.transfer.driver import drive
 from hippo.transfer.files import Options
 from hippo.transfer.formats.detection import path_source
@@ -35,6 +39,8 @@ def send(
 ) -> Report:
     projects = ProjectFinder(client)
     options = replace(options, project_of=projects.of_folder, project_named=projects.named)
+    is_private = partial(ran_with_hippo_off, home=find_home())
+    options = replace(options, transcript_formats=formats(), is_private=is_private)
     name, format, parsed = _open(source, format, options)
     left_behind: list[dict[str, str]] = []
     if format == "markdown":

@@ -1,6 +1,5 @@
 """Remember, recall, correct and forget."""
 
-import os
 import re
 import sys
 from typing import Annotated, Any, Literal
@@ -16,11 +15,12 @@ from hippo.cli.output import (
     chosen_project,
     erasure_lines,
     local_time,
+    redaction,
     show,
     text_of,
 )
-from hippo.cli.output import redaction as redaction
-from hippo.client import FROM_AN_AGENT, Client, limits_of
+from hippo.client import FROM_AN_AGENT, Client, branch_in, limits_of
+from hippo.hook_shims import agent_around
 
 app = typer.Typer()
 
@@ -66,10 +66,11 @@ def remember(
         "branch": branch,
         "folder": folder,
         "source": "cli",
-        "supersedes": _id(replaces) if replaces else None,
+        "supersedes": id_of(replaces) if replaces else None,
     }
     if project or everywhere or not replaces:
-        note["project"] = chosen_project(project, everywhere)
+        where = chosen_project(project, everywhere)
+        note |= {"project": where, "written_on": branch_in(where)}
     stored = _client().call("POST", "/api/memories", note)
     lines = [f"Noted {_line(stored)}", *redaction(stored)]
     if stored["speaker"] == "file":
@@ -105,7 +106,7 @@ def forget(
     as_json: AsJson = False,
 ) -> None:
     """Hide a memory. `hippo restore` brings it back."""
-    answer = _client().call("DELETE", f"/api/memories/{_id(mark)}", purge=purge)
+    answer = _client().call("DELETE", f"/api/memories/{id_of(mark)}", purge=purge)
     if purge:
         marks = ", ".join(f"m{number}" for number in answer["purged"])
         show(answer, as_json, [f"Erased {marks}.", *erasure_lines(answer)])
@@ -114,10 +115,11 @@ def forget(
 
 
 @app.command()
-def restore(mark: Mark, as_json: AsJson = False) -> None:
-    """Bring back a forgotten memory."""
-    memory = _client().call("POST", f"/api/memories/{_id(mark)}/restore")
-    show(memory, as_json, [f"Restored {_line(memory)}"])
+def restore(marks: Annotated[list[str], typer.Argument(help="As in m12.")], as_json: AsJson = False) -> None:
+    """Bring back forgotten memories."""
+    for number in list(map(id_of, marks)):
+        memory = _client().call("POST", f"/api/memories/{number}/restore")
+        show(memory, as_json, [f"Restored {_line(memory)}"])
 
 
 @app.command()
@@ -127,17 +129,17 @@ def quiet(
     as_json: AsJson = False,
 ) -> None:
     """Keep a memory for when it is asked for, and never bring it up."""
-    memory = _client().call("PATCH", f"/api/memories/{_id(mark)}", {"quiet": not off})
+    memory = _client().call("PATCH", f"/api/memories/{id_of(mark)}", {"quiet": not off})
     show(memory, as_json, [_line(memory)])
 
 
 def _client() -> Client:
     """An agent's shell has no terminal. That of an editor may have the agent's variable too."""
-    is_an_agent = "CLAUDECODE" in os.environ and not (sys.stdin.isatty() or sys.stdout.isatty())
+    is_an_agent = agent_around() and not (sys.stdin.isatty() or sys.stdout.isatty())
     return Client(headers=FROM_AN_AGENT if is_an_agent else None)
 
 
-def _id(mark: str) -> int:
+def id_of(mark: str) -> int:
     found = re.fullmatch(r"\[?m?(\d+)\]?", mark.strip(), re.IGNORECASE)
     if not found:
         raise typer.BadParameter(f"{mark!r} is not a memory's mark, such as m12. `hippo recall` shows them.")
@@ -154,3 +156,6 @@ def _line(memory: dict[str, Any]) -> str:
     heading += "".join(f" ({aside})" for aside in [*asides, *limits_of(memory)])
     triggers = "".join(f"\n    {name}: {'; '.join(items)}" for name, items in memory["when"].items())
     return f"{heading}: {memory.get('passage') or memory['text']}{triggers}"
+
+
+_id = id_of

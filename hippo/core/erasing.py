@@ -1,12 +1,11 @@
 """Erase a record with all that was made from it, and say what went and what still holds its words."""
 
-import json
 import re
 from collections.abc import Awaitable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
+from hippo.core.spooled_hooks import remove_from_hooks
 from hippo.files import write_atomically
 from hippo.store import Store
 from hippo.store.episodes import Episode, texts_in
@@ -14,7 +13,6 @@ from hippo.store.erasing import Erasure, openings_of
 from hippo.store.records import Entry, Memory, Todo
 
 Record = Memory | Entry | Todo | Episode
-IN_THE_SPOOL = "a hook that waits in the spool, and may store it again"
 
 
 async def erase(store: Store, records: Sequence[Record], purge: Awaitable[object]) -> Erasure:
@@ -40,8 +38,8 @@ def sentences_of(body: dict[str, object]) -> str:
     return "\n".join(it for it in texts_in(body | {"tags": []}) if " " in it)
 
 
-def with_spool_cleared(home: Path, records: Sequence[Record], erasure: Erasure) -> Erasure:
-    """Their receipts go. A hook may hold other notes too, so it is only named."""
+def clear_spool(home: Path, records: Sequence[Record]) -> None:
+    """Their receipts go, and their words from any hook that waits."""
     spool = home / "spool"
     for file in (*spool.glob("*.receipt"), *spool.glob("*.warning")):
         with suppress(OSError):
@@ -51,12 +49,7 @@ def with_spool_cleared(home: Path, records: Sequence[Record], erasure: Erasure) 
                 file.unlink()
             elif others != lines:
                 write_atomically(file, "\n".join(others))
-    sought = [json.dumps(it)[1:-1].lower() for it in openings_of([_text_of(it) for it in records])]
-    for file in (*spool.glob("*.hook"), *home.glob("spool-refused/*.hook")):
-        with suppress(OSError):
-            if any(map(file.read_text(errors="replace").lower().__contains__, sought)):
-                return replace(erasure, still_held_by=[*erasure.still_held_by, IN_THE_SPOOL])
-    return erasure
+    remove_from_hooks(home, openings_of([_text_of(it) for it in records]))
 
 
 def _counted(removed: dict[str, int]) -> dict[str, int]:

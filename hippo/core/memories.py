@@ -8,6 +8,7 @@ from typing import Any
 from hippo.core.episode_saving import correct_piece
 from hippo.core.erasing import erase
 from hippo.core.overheard import link_retellings
+from hippo.core.studies import remember_purge
 from hippo.core.subjects import Subject, subject_named
 from hippo.core.validity import side_branch
 from hippo.core.writer import Owner, checked
@@ -130,6 +131,7 @@ class Memories(Owner):
             for version in versions:
                 touched.append(version.id)
                 await link_retellings(self._store, version)
+            await remember_purge(self._store, versions)
             return versions, await erase(self._store, versions, self._store.memories.purge(memory_id))
 
     async def about(self, words: str, scope: Scope) -> Subject:

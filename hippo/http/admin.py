@@ -54,6 +54,8 @@ class HookTimes:
 class Stats:
     totals: Totals
     indexed: int
+    waiting: int
+    """Memories that are stored, and not yet indexed."""
     hook_times: HookTimes | None
     backup: BackupStatus
 
@@ -76,15 +78,11 @@ async def health(hippo: Hippo) -> dict[str, str]:
 @router.get("/api/stats")
 async def stats(hippo: Hippo) -> Stats:
     times = sorted(await hippo.store.sessions.recent_milliseconds(RECENT_HOOKS))
-    hook_times = (
-        HookTimes(len(times), statistics.median(times), times[len(times) * 99 // 100]) if times else None
-    )
-    return Stats(
-        await hippo.store.whole.totals(),
-        hippo.core.recall.size,
-        hook_times,
-        hippo.backups.status(),
-    )
+    hook_times = None
+    if times:
+        hook_times = HookTimes(len(times), statistics.median(times), times[len(times) * 99 // 100])
+    totals, recall = await hippo.store.whole.totals(), hippo.core.recall
+    return Stats(totals, recall.size, recall.waiting, hook_times, hippo.backups.status())
 
 
 @router.get("/api/projects")

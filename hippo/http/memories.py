@@ -21,6 +21,7 @@ from hippo.http.parameters import (
     Paging,
     Seeing,
     Zone,
+    in_zone,
 )
 from hippo.http.redactions import has_secret
 from hippo.recall import Cue, Match
@@ -80,11 +81,12 @@ async def remember(notes: Notes, hippo: Hippo, zone: Zone, by: By) -> Stored | l
         raise InvalidError("`supersedes` works on one memory at a time, not in a list.")
     new = []
     for note in listed:
-        stated = note.stated(by)
+        made = in_zone(note.created_at, zone) or datetime.now(zone)
+        stated = note.stated(by, made.date())
         if note.supersedes:
             stated.setdefault("project", (await hippo.store.memories.get(note.supersedes)).project)
         await _check_quote(hippo, stated, stated.get("project"), by)
-        new.append(note.as_new(stated, by, zone))
+        new.append(note.as_new(stated, by, made))
     async with hippo.core.writer.change():
         if isinstance(notes, Note) and notes.supersedes:
             added = [await hippo.core.memories.supersede(notes.supersedes, new[0])]
@@ -132,8 +134,9 @@ async def clashes(hippo: Hippo, scope: Seeing, window: Paging) -> Page[Clash]:
 
 
 @router.get("/{id}")
-async def read(id: Id, hippo: Hippo) -> Memory:
-    return await hippo.store.memories.get(id)
+async def read(id: Id, hippo: Hippo) -> Found:
+    memory = await hippo.store.memories.get(id)
+    return Found(**_fields(memory), label=whose(memory))
 
 
 @router.get("/{id}/history")
@@ -146,10 +149,11 @@ async def history(id: Id, hippo: Hippo) -> Page[Memory]:
 @router.patch("/{id}")
 async def correct(id: Id, correction: Correction, hippo: Hippo, zone: Zone, by: By) -> Stored:
     """New text supersedes this memory, or corrects its episode. The other fields change in place."""
-    old, changes = await hippo.store.memories.latest(id), correction.stated(by)
+    old, now = await hippo.store.memories.latest(id), datetime.now(zone)
+    changes = correction.stated(by, now.date())
     await _check_quote(hippo, changes, old.project, by)
     async with hippo.core.writer.change():
-        memory = await hippo.core.memories.correct(id, datetime.now(zone), by, **changes)
+        memory = await hippo.core.memories.correct(id, now, by, **changes)
         if memory != old:
             owner = "your" if old.is_users else "the"
             advice = " It no longer counts as your order." if old.is_users and not memory.is_users else ""

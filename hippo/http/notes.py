@@ -1,14 +1,15 @@
 """A note as a request states it, and as it may be stored for whoever sent it."""
 
 from dataclasses import replace
-from datetime import datetime, tzinfo
+from datetime import date, datetime
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, StringConstraints
 
 from hippo import limits
-from hippo.http.parameters import Body, Day, Moment, Name, Names, Text, in_zone
-from hippo.phrases.occasions import days_of
+from hippo.errors import InvalidError
+from hippo.http.parameters import Body, Moment, Name, Names, Text
+from hippo.phrases.occasions import days_of, last_day_of
 from hippo.phrases.triggers import tidied
 from hippo.store.records import USER, Author, Kind, NewMemory
 
@@ -22,7 +23,7 @@ def _blank_as_none(text: str) -> str | None:
 
 
 Quote = Annotated[str, StringConstraints(max_length=limits.MEMORY_CHARACTERS), AfterValidator(_blank_as_none)]
-Place = Annotated[
+ShortText = Annotated[
     str, StringConstraints(max_length=limits.TRIGGER_CHARACTERS), AfterValidator(_blank_as_none)
 ]
 
@@ -46,15 +47,22 @@ class Correction(Body):
     quiet: bool | None = None
     speaker: Name | None = None
     quote: Quote | None = None
-    until: Day | None = None
-    branch: Place | None = None
-    folder: Place | None = None
+    until: ShortText | None = None
+    """A day, as in 2027-01-15 or Friday."""
+    branch: ShortText | None = None
+    folder: ShortText | None = None
 
-    def stated(self, by: Author) -> dict[str, Any]:
+    def stated(self, by: Author, today: date) -> dict[str, Any]:
         """By the names of a memory's fields. Only the user may say whose words they are."""
         stated = self.model_dump(include=set(Correction.model_fields), exclude_unset=True)
         if "when" in stated:
             stated["when"] = tidied(stated["when"])
+        if self.until:
+            stated["until"] = last_day_of(self.until, today)
+            if not stated["until"]:
+                raise InvalidError(
+                    f"Hippo cannot read “{self.until}” as a last day. Write it as in 2027-01-31."
+                )
         if by != USER:
             stated.pop("speaker", None)
         return {name: value for name, value in stated.items() if value is not None or name not in NEVER_NULL}
@@ -65,11 +73,10 @@ class Note(Correction):
     created_at: Moment | None = None
     source: Name | None = None
     session_id: Name | None = None
-    written_on: Place | None = None
+    written_on: ShortText | None = None
     supersedes: Annotated[int, Field(ge=1, lt=2**63)] | None = None
 
-    def as_new(self, stated: dict[str, Any], by: Author, zone: tzinfo) -> NewMemory:
-        made = in_zone(self.created_at, zone) or datetime.now(zone)
+    def as_new(self, stated: dict[str, Any], by: Author, made: datetime) -> NewMemory:
         new = NewMemory(self.text, made, speaker=by.speaker, origin=by.origin, source=self.source or "api")
         days = days_of(stated["text"], made.date())
         return replace(new, session_id=self.session_id, written_on=self.written_on, days=days, **stated)

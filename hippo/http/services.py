@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import tzinfo
 
 from hippo.core import Core
-from hippo.core.erasing import Record, with_spool_cleared
+from hippo.core.erasing import Record, clear_spool
 from hippo.core.projects import ProjectBook
 from hippo.http.tokens import Tokens
 from hippo.loop.reflex import Reflex
@@ -38,7 +38,7 @@ class Services:
 
     async def finish_purge(self, records: Sequence[Record], erasure: Erasure) -> Erasure:
         """Take purged records out of the daemon's files too."""
-        erasure = with_spool_cleared(self.settings.home, records, erasure)
+        clear_spool(self.settings.home, records)
         failed = [
             f"the backup {name}, which could not be rewritten" for name in await self.backups.drop_purged()
         ]

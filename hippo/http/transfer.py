@@ -14,6 +14,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import Base64Bytes, Field
 
 from hippo import limits
+from hippo.agents.transcripts import formats
 from hippo.errors import HippoError, InvalidError
 from hippo.http.parameters import Body, Hippo, Id, Name, Paging, Zone
 from hippo.store.imports import Import, ImportedEntry
@@ -63,7 +64,7 @@ class Upload(Body):
     dates: DateOrder | None = None
 
 
-class Batch(Body):
+class RecordBatch(Body):
     source: Annotated[str, Field(max_length=4096)]
     format: Format
     on_conflict: OnConflict = "newer"
@@ -82,7 +83,8 @@ async def import_file(upload: Upload, hippo: Hippo, zone: Zone) -> Report:
     file = File(upload.name, upload.base64 or (upload.text or "").encode())
     source = await asyncio.to_thread(file_source, file)
     run = Run(storable(upload.name), source.format, upload.on_conflict, upload.dry_run)
-    parsed = _within_reason(source.read(Options(zone, upload.project, upload.dates)), upload.name)
+    options = Options(zone, upload.project, upload.dates, transcript_formats=formats())
+    parsed = _within_reason(source.read(options), upload.name)
     loop = asyncio.get_running_loop()
 
     def deliver(records: list[Record], indexing: list[int]) -> Accepted:
@@ -93,7 +95,7 @@ async def import_file(upload: Upload, hippo: Hippo, zone: Zone) -> Report:
 
 
 @router.post("/imports/batches")
-async def import_batch(batch: Batch, hippo: Hippo) -> Accepted:
+async def import_batch(batch: RecordBatch, hippo: Hippo) -> Accepted:
     """How `hippo import` sends what it reads. Batches of one `source` are one import, up to the `last`."""
     run = Run(storable(batch.source), batch.format, batch.on_conflict, batch.dry_run)
     return await _take(hippo, run, batch.records, batch.indexing, batch.last)

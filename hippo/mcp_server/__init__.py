@@ -12,8 +12,9 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from hippo.client import FROM_AN_AGENT, Client, claudes_project, current_project
+from hippo.client import FROM_AN_AGENT, Client, agents_project, current_project
 from hippo.errors import HippoError
+from hippo.hook_shims import USUAL_AGENT, agent_around
 from hippo.mcp_server.tools import Tools
 
 INSTRUCTIONS = (
@@ -26,22 +27,22 @@ ONLY_ADD = ("elle_update_l1", "elle_append_thread", "elle_hibernate", "remember"
 
 
 def serve(project: str | None, *, everywhere: bool) -> None:
-    in_claude_code = not os.environ.keys().isdisjoint(("CLAUDECODE", "CLAUDE_PROJECT_DIR"))
-    source = os.environ.get("HIPPO_AGENT") or ("claude-code" if in_claude_code else "claude-chat")
+    agent = USUAL_AGENT if "CLAUDE_PROJECT_DIR" in os.environ else agent_around()
+    agent = os.environ.get("HIPPO_AGENT") or agent
 
     def find_project() -> str | None:
         if everywhere:
             return None
         if project:
             return project
-        if source == "claude-code":
-            return claudes_project()
+        if agent:
+            return agents_project()
         # Claude Desktop starts a server in the root or the home folder, which says nothing about the work.
-        if source == "claude-chat" and Path.cwd() in (Path("/"), Path.home().resolve()):
+        if Path.cwd() in (Path("/"), Path.home().resolve()):
             return None
         return current_project()
 
-    tools = Tools(Client(timeout=60, headers=FROM_AN_AGENT), find_project, source)
+    tools = Tools(Client(timeout=60, headers=FROM_AN_AGENT), find_project, agent or "claude-chat")
     server = MCPServer("hippo", instructions=INSTRUCTIONS, version=version("hippo"), log_level="WARNING")
     for name, tool in inspect.getmembers(tools, inspect.ismethod):
         if not name.startswith("_"):

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from hippo import frame
-from hippo.client import Client, entry_path, limits_of
+from hippo.client import Client, branch_in, entry_path, limits_of
 from hippo.errors import InvalidError, NotFoundError
 from hippo.mcp_server.arguments import (
     Branch,
@@ -119,7 +119,7 @@ class Tools:
         """Store one memory, in words that will make sense alone. Related older ones come back."""
         where = None if everywhere else project or self._project
         stated = _stated(when, kind=kind, tags=tags, quote=quote, until=until, branch=branch, quiet=quiet)
-        body = {"text": text, "project": where, "source": "mcp"}
+        body = {"text": text, "project": where, "source": "mcp", "written_on": branch_in(where)}
         stored = self._client.call("POST", "/api/memories", body | stated)
         related = [_memory_line(it) for it in stored["related"]]
         advice = ["If one of these is now wrong, revise it.", frame.recollections(related)] if related else []
@@ -128,7 +128,10 @@ class Tools:
     def recall(
         self, query: str, limit: Annotated[int, Field(ge=1, le=50)] = 8, project: Project = None
     ) -> str:
-        """Search memories, diaries, decisions and Alphapedia."""
+        """Search memories, past sessions, diaries and Alphapedia. A mark such as m12 reads on from there."""
+        number = query.strip(" []").lower().removeprefix("m")
+        if number.isdecimal() and "m" in query.lower():
+            return frame.recollections(map(_memory_line, self._around(number, project)))
         entries = []
         if query.strip():
             entries = self._listed("/api/entries", project, q=query, limit=limit, by_meaning=True)
@@ -152,9 +155,7 @@ class Tools:
         number = str(id).strip(" []mM")
         if not number.isdecimal():
             raise InvalidError(f"{id!r} is not a memory's id. Give the number in its mark, as in [m12].")
-        path = f"/api/memories/{number}"
-        if self._client.get(path)["project"] not in (None, *self._names_of(project or self._project)):
-            raise NotFoundError(f"There is no memory m{number} in this project.")
+        path = f"/api/memories/{self._visible(number, project)['id']}"
         if action == "forget":
             return f"Forgot m{self._client.call('DELETE', path)['id']}."
         if action == "quiet":
@@ -208,7 +209,8 @@ class Tools:
         if all(it["id"] != id for it in todos):
             raise NotFoundError(f"No todo {id} is open in this project. Leave `id` out to list them.")
         todo = self._client.call("PATCH", f"/api/todos/{id}", {"done": True})
-        return f"Todo {id} is done." + ("" if todo["done"] else f" It comes back {todo['repeat']}.")
+        again = "" if todo["done"] else f" It is next due {todo['due']} ({todo['repeat']})."
+        return f"Todo {id} is done.{again}"
 
     def _write_entry(self, name: str, text: str, everywhere: bool, **fields: Any) -> str:
         if not name.strip() or not text.strip():
@@ -220,9 +222,27 @@ class Tools:
     def _listed(self, path: str, project: str | None, **query: Any) -> Any:
         return self._client.get(path, project=project or self._project or "", to_say=True, **query)["items"]
 
-    def _names_of(self, project: str | None) -> list[str | None]:
-        known = self._client.get("/api/projects")["items"]
-        return [project, *(it["merged_into"] for it in known if it["name"] == project)]
+    def _visible(self, number: str, project: str | None) -> Any:
+        """The version that stands for that mark now."""
+        memory = self._client.get(f"/api/memories/{number}")
+        if memory["superseded_by"]:
+            return self._visible(memory["superseded_by"], project)
+        here = project or self._project
+        merged = [
+            it["merged_into"] for it in self._client.get("/api/projects")["items"] if it["name"] == here
+        ]
+        if memory["project"] not in (None, here, *merged):
+            raise NotFoundError(f"There is no memory m{number} in this project.")
+        return memory
+
+    def _around(self, number: str, project: str | None) -> Any:
+        self._listed("/api/todos", project, limit=0)  # This is refused in a project that is off.
+        memory = self._visible(number, project)
+        if memory["forgotten_at"]:
+            raise NotFoundError(f"m{number} has been forgotten.")
+        if memory["source"] != "session":
+            return [memory]
+        return self._client.get(f"/api/memories/{memory['id']}/session")["items"]
 
 
 def _redaction(saved: dict[str, Any]) -> str:
@@ -250,11 +270,13 @@ def _entry_line(entry: dict[str, Any]) -> str:
 
 def _memory_line(memory: dict[str, Any]) -> str:
     text = memory["text"]
-    if len(text) > RECALLED_CHARACTERS:
-        text = shorten(memory["passage"] or text, RECALLED_CHARACTERS)
+    if memory["source"] == "session":
+        text = memory.get("passage") or text
+    elif len(text) > RECALLED_CHARACTERS:
+        text = shorten(memory.get("passage") or text, RECALLED_CHARACTERS)
     if memory["corrected_at"]:
         text += f" (corrected {memory['corrected_at'][:10]})"
-    asides = "; ".join(filter(None, [memory["label"], *limits_of(memory)]))
+    asides = "; ".join(filter(None, [memory.get("label"), *limits_of(memory)]))
     if asides:
         text = f"({asides}) {text}"
     return frame.marked(memory["id"], datetime.fromisoformat(memory["created_at"]), text, None)

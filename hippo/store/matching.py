@@ -10,7 +10,7 @@ import unicodedata
 _SOUGHT = re.compile(r'["“„]([^"“”]+)["”“]|(?:tag:|#(?=\w))?(\S+)')
 _QUOTED = re.compile(r'["“„][^"“”]*\w[^"“”]*["”“]')
 _ACCENT = r"[\u0300-\u036f]"
-_ALSO_SPELT = {" ": "\n", "'": "’", "’": "'", "σ": "ς"}
+_ALSO_SPELT = {" ": "\n", "'": "’", "’": "'", "σ": "ς", "ß": "ẞ"}
 MOST_SOUGHT = 50
 LONGEST_SOUGHT = 1_000
 
@@ -55,6 +55,12 @@ def distinct_tags(tags: list[str]) -> list[str]:
 
 
 def _in_any_case(character: str) -> str:
-    folded = character.casefold()
-    spellings = {character, folded, character.lower(), character.upper(), _ALSO_SPELT.get(folded, character)}
+    lower = character.lower()
+    spellings = {
+        character,
+        lower,
+        character.upper(),
+        character.upper().lower(),
+        _ALSO_SPELT.get(lower, lower),
+    }
     return "[" + "".join(sorted(re.escape(it) for it in spellings if len(it) == 1)) + "]"

@@ -24,8 +24,14 @@ TABLES = {
 }
 """By the type of record that each holds, in the order of a backup."""
 
-LEDGERS = ("purged", "heard_turns")
-"""Tables of bookkeeping. A backup carries their rows as they are, and a restore adds them."""
+LEDGERS = {
+    "purged": "uid",
+    "heard_turns": "digest",
+    "followed": "place, name",
+    "studies": "project, created_at",
+    "purge_marks": "buckets",
+}
+"""Tables that a backup carries as they are, and the columns by which a restore knows a row again."""
 
 
 class Rows:
@@ -54,11 +60,27 @@ class Rows:
                   FROM jsonb_populate_recordset(NULL::hippo.{table}, $1) RETURNING *"""
         return [dict(row) for row in await self._db.rows(sql, rows)]
 
-    async def add_if_new(self, table: str, row: Row) -> None:
-        """The row has every column."""
-        sql = f"""INSERT INTO hippo.{table} SELECT * FROM jsonb_populate_record(NULL::hippo.{table}, $1)
-                  ON CONFLICT DO NOTHING"""
+    async def add_if_new(self, table: str, key: str, row: Row) -> None:
+        """The row has every column but `id`. Its keys may be anything."""
+        names = await self._db.value(
+            """SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
+               WHERE attrelid = $1::text::regclass AND attname <> 'id' AND attnum > 0 AND NOT attisdropped""",
+            f"hippo.{table}",
+        )
+        sql = f"""WITH new AS (SELECT * FROM jsonb_populate_record(NULL::hippo.{table}, $1))
+                  INSERT INTO hippo.{table} ({names}) SELECT {names} FROM new
+                  WHERE NOT EXISTS (SELECT FROM hippo.{table} WHERE ({key}) = (SELECT {key} FROM new))"""
         await self._db.rows(sql, row)
+
+    async def add_study_change(self, row: Row) -> None:
+        """A backup names the study by its time and the memory by its uid, since ids may differ here."""
+        await self._db.rows(
+            """INSERT INTO hippo.study_changes (study_id, memory_id, action, why)
+               SELECT studies.id, memories.id, $3, $4 FROM hippo.studies, hippo.memories
+               WHERE studies.created_at = $1 AND uid = $2 AND NOT EXISTS (SELECT FROM hippo.study_changes
+                 WHERE (study_id, memory_id, action) = (studies.id, memories.id, $3))""",
+            *(row["study"], row["memory"], row["action"], row["why"]),
+        )
 
     async def update(self, type: str, key: object, changes: Row) -> None:
         table, names = TABLES[type], ", ".join(f'"{name}"' for name in changes)

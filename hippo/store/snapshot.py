@@ -38,7 +38,14 @@ _BACKUP = (
     ),
     ("todo", "todos", "to_jsonb(it)", "ORDER BY id"),
     ("revision", "revisions", "to_jsonb(it) - 'id'", "ORDER BY id"),
-    *((table, table, "to_jsonb(it)", 'ORDER BY it::text COLLATE "C"') for table in LEDGERS),
+    *((table, table, "to_jsonb(it) - 'id'", f"ORDER BY {key}") for table, key in LEDGERS.items()),
+    (
+        "study_change",
+        "study_changes",
+        "jsonb_build_object('study', studies.created_at, 'memory', uid, 'action', action, 'why', why)",
+        "JOIN hippo.studies ON studies.id = study_id "
+        "JOIN hippo.memories ON memories.id = memory_id ORDER BY it.id",
+    ),
 )
 # A followed instruction file is not Hippo's to export, and says nothing of whether the store is in use.
 _OWN_MEMORY = "source IS DISTINCT FROM 'instructions'"

@@ -3,17 +3,20 @@
 import gzip
 import io
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from hippo.errors import InvalidError
 from hippo.transfer.report import DateOrder
+
+if TYPE_CHECKING:
+    from hippo.transcripts import Format, Session
 
 HEAD_CHARACTERS = 256 * 1024
 LINE_CHARACTERS = 32 * 1024 * 1024
@@ -38,6 +41,8 @@ class Options:
     """The project of a folder that a record names. Only the command line may look at the folder."""
     project_named: Callable[[str], str] = str
     """The same for a folder's bare name."""
+    transcript_formats: Sequence["Format"] = ()
+    is_private: Callable[["Session"], bool] = lambda session: False
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def _parsed(batch: Batch, records: Sequence[Record]) -> list[tuple[str, Row]]:
             if row["type"] == "memory":
                 row["text"] = row["text"] if is_restore else own_words(row["text"])
                 row["uid"] = row["uid"] or merging.memory_uid(row["text"], row["created_at"], row["project"])
-            if "project" in row:
+            if row["type"] in merging.COUNTED:
                 row["project"] = (projects.resolve if is_restore else projects.writable)(row["project"])
             parsed.append((record.where, row))
         except (InvalidError, ConflictError) as error:
@@ -85,6 +85,8 @@ async def _account_for(batch: Batch, last: bool) -> None:
     if batch.changes:
         report.id = report.id or await store.imports.begin(run.source, run.format)
         await store.imports.record(report.id, batch.changes, report.added, report.updated)
+    if last and run.is_restore:
+        await store.followed.after_restore()
     if not (last and report.id):
         return
     if run.is_restore:
@@ -116,8 +118,10 @@ async def _take_one(batch: Batch, where: str, type: str, row: Row) -> None:
         case "numbering":
             for numbered, highest in row["last_ids"].items():
                 await rows.reserve_ids(numbered, highest)
-        case _ if type in LEDGERS:
-            await rows.add_if_new(type, row)
+        case "study_change":
+            await rows.add_study_change(row)
+        case _:
+            await rows.add_if_new(type, LEDGERS[type], row)
 
 
 async def _take_episode(batch: Batch, where: str, row: Row) -> None:

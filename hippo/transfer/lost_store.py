@@ -57,7 +57,9 @@ class LostStore:
                     await self._store.rows.reserve_ids(type, highest)
         for name, project in projects.items():
             row = parse_record(project, from_backup=True)
-            await self._store.rows.add_if_new("projects", row | {"off": row["off"] or name in state["off"]})
+            await self._store.rows.add_if_new(
+                "projects", "name", row | {"off": row["off"] or name in state["off"]}
+            )
         if self._file.exists() and not state["restore"]:
             await self._store.notices.leave(None, NO_BACKUP)
         await self.review()

@@ -53,6 +53,7 @@ class ProjectRecord(_Record):
     type: Literal["project"]
     name: Words
     folders: list[str] = []
+    checkouts: list[str] = []
     off: bool = False
     merged_into: str | None = None
 
@@ -146,6 +147,14 @@ class RevisionRecord(_Record):
     replaced_at: Moment
 
 
+class StudyChangeRecord(_Record):
+    type: Literal["study_change"]
+    study: Moment
+    memory: UUID
+    action: str
+    why: str | None
+
+
 AnyRecord: TypeAlias = (
     Numbering
     | ProjectRecord
@@ -156,6 +165,7 @@ AnyRecord: TypeAlias = (
     | CorrectionRecord
     | TodoRecord
     | RevisionRecord
+    | StudyChangeRecord
 )
 _READER: TypeAdapter[AnyRecord] = TypeAdapter(Annotated[AnyRecord, Field(discriminator="type")])
 
@@ -169,8 +179,8 @@ _LONGEST = {
 
 def parse_record(fields: dict[str, Any], *, from_backup: bool) -> Row:
     """What a store once held is taken back whole, even where redaction has pushed it past a limit."""
-    if from_backup and fields.get("type") in LEDGERS:
-        return dict(fields)  # Postgres checks these.
+    if from_backup and str(fields.get("type")) in LEDGERS:
+        return dict(storable_json(fields))  # Postgres checks these.
     try:
         record: Row = _READER.dump_python(_READER.validate_python(storable_json(fields)))
     except ValidationError as error:

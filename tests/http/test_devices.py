@@ -34,7 +34,11 @@ def test_a_limited_token_neither_moves_data_nor_changes_how_hippo_works(hippo, l
         for path, methods in paths.items()
         for method in methods
         if re.search("export|import|backup|device|purge", path)
-        or (method != "get" and re.search("listener|project|setting|session|sources", path))
+        or (
+            method != "get"
+            and re.search("listener|project|setting|session|sources", path)
+            and "arrival" not in path
+        )
     ]
     assert len(closed) > 10
     assert [it for it in closed if limited(*it).status_code != 403] == []
@@ -54,10 +58,10 @@ def test_a_page_signed_in_by_a_limited_token_is_limited_too(limited):
 
 
 def test_a_limited_tokens_hook_merges_no_project_and_the_owners_does(hippo):
-    former, name = "example.org/Team/shop", "example.org/team/shop-renamed"
-    note = hippo.call("POST", "/api/memories", {"text": "The till closes at six", "project": former})
     token = hippo.call("POST", "/api/devices", {"name": "laptop", "limited": True})["token"]
-    names = {"X-Hippo-Project": name, "X-Hippo-Former-Project": former}
-    for headers, project in (({"Authorization": f"Bearer {token}"}, note["project"]), ({}, name)):
+    for name, headers in (("shop", {"Authorization": f"Bearer {token}"}), ("till", {})):
+        former, project = f"example.org/Team/{name}", f"example.org/team/{name}"
+        note = hippo.remember("We close at six", project=former)
+        names = {"X-Hippo-Project": project, "X-Hippo-Former-Project": former}
         hippo.http.post("/hooks", content=payload("SessionStart"), headers=names | headers).raise_for_status()
-        assert hippo.get(f"/api/memories/{note['id']}")["project"] == project
+        assert hippo.get(f"/api/memories/{note}")["project"] == (former if headers else project)

@@ -122,3 +122,40 @@ def test_unknown_and_oversized_triggers_are_refused_by_name(hippo):
     ):
         refusal = hippo.http.post("/api/memories", json={"text": "A note.", "when": when})
         assert refusal.status_code == 422 and cause in refusal.json()["detail"]
+
+
+def test_a_replacement_keeps_what_it_does_not_state(hippo):
+    kept = {"kind": "rule", "when": {"before": ["make deploy"]}, "tags": ["ops"], "until": "2099-01-31"}
+    old = hippo.remember("Deploys need the VPN.", **kept)
+    assert hippo.cli("remember", "--replaces", f"m{old}", "Deploys need the office VPN.").returncode == 0
+    [new] = hippo.get("/api/memories")["items"]
+    assert new.items() >= (kept | {"project": None, "text": "Deploys need the office VPN."}).items()
+    last = hippo.call("POST", "/api/memories", {"text": "Ask.", "kind": "fact", "supersedes": new["id"]})
+    assert (last["kind"], last["when"]) == ("fact", kept["when"])
+
+
+def test_an_action_on_a_corrected_note_reaches_the_live_version_or_says_that_it_cannot(hippo):
+    stale = f"/api/memories/{hippo.remember('The wifi is Heron')}"
+    live = hippo.call("PATCH", stale, {"text": "The wifi is Egret"})["id"]
+    live = hippo.call("PATCH", f"/api/memories/{live}", {"text": "The wifi is Stork"})["id"]
+    assert hippo.call("PATCH", stale, {"text": "The wifi is Heron", "quiet": True})["id"] == live
+    assert f"m{live}" in hippo.http.patch(stale, json={"text": "The wifi is Crane"}).json()["detail"]
+    assert (hippo.call("DELETE", stale)["id"], texts(hippo)) == (live, [])
+    assert (hippo.call("POST", f"{stale}/restore")["id"], texts(hippo)) == (live, ["The wifi is Stork"])
+    assert hippo.call("DELETE", stale, purge=True)["still_held_by"] == [f"its later version m{live}"]
+
+
+def test_a_typed_notes_trigger_and_limit_lines_are_read_as_in_a_session(hippo):
+    typed = "Never deploy on a Friday.\nBefore: `make deploy`\nUntil: 31 January 2099"
+    note = hippo.call("POST", "/api/memories", {"text": typed, "when": {"cues": ["ship it"]}})
+    assert (note["text"], note["until"]) == ("Never deploy on a Friday.", "2099-01-31")
+    assert (note["kind"], note["when"]) == ("rule", {"cues": ["ship it"], "before": ["make deploy"]})
+    edited = hippo.call("PATCH", f"/api/memories/{note['id']}", {"text": "Never ship.\nBefore: `make ship`"})
+    assert (edited["text"], edited["when"]["before"]) == ("Never ship.", ["make deploy", "make ship"])
+
+
+def test_a_last_day_is_read_from_words_or_refused(hippo):
+    note = {"text": "Hold the merges.", "created_at": "2026-12-31T10:00"}
+    assert hippo.call("POST", "/api/memories", note | {"until": "Monday"})["until"] == "2027-01-04"
+    refusal = hippo.http.post("/api/memories", json=note | {"until": "the release"})
+    assert (refusal.status_code, "the release" in refusal.json()["detail"]) == (422, True)

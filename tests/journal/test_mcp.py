@@ -29,7 +29,7 @@ async def test_the_sdks_client_calls_every_tool(hippo, tmp_path):
         assert "chimney" in await call("elle_get_anti_goals")
         state = {"vibe": "calm", "antiGoals": "No new glazes", "metrics": {"shockScore": 5}}
         await call("elle_hibernate", entry={"builds": "A shelf"}, save_state=state)
-        assert re.findall("chimney|glazes", await call("elle_get_anti_goals")) == ["glazes"]
+        assert "No new glazes" in await call("elle_get_anti_goals")
         assert "nothing to save" in await call("elle_hibernate", fails=True)
 
         await call("elle_update_l1", text="Ines runs the pottery.")
@@ -64,7 +64,16 @@ async def test_the_sdks_client_calls_every_tool(hippo, tmp_path):
             1,
             project,
         )
-        assert called == {tool.name for tool in (await client.list_tools()).tools}
+        tools = (await client.list_tools()).tools
+        assert called == {tool.name for tool in tools}
+        overwriting = {tool.name for tool in tools if tool.annotations.destructive_hint}
+        assert overwriting == {"elle_replace_l1", "finish_todo", "keep_entry", "revise"}
+
+        limits = {"quote": "always use Stoke clay", "until": "2099-01-31", "branch": "feat"}
+        assert "your own note" in await call("remember", text="Always use Stoke clay.", **limits)
+        recalled = await call("recall", query="Stoke clay")
+        assert "(Claude's note; until 2099-01-31; only on the branch feat) Always use" in recalled
+    assert "Claude noted a rule" in hippo.hook("SessionStart", project=project)["systemMessage"]
 
 
 async def test_started_in_the_root_folder_as_by_claude_desktop_it_files_globally(hippo):

@@ -15,6 +15,7 @@ from hippo.cli.exporting import receive
 from hippo.errors import HippoError, InvalidError
 from hippo.settings import Settings
 from hippo.store.records import NewMemory
+from hippo.store.rows import LEDGERS
 from hippo.store.snapshot import snapshot
 from hippo.transfer.backups import Backups
 from hippo.transfer.formats.write_backup import write_backup
@@ -107,6 +108,25 @@ def test_the_purge_of_any_record_reaches_the_backups(hippo):
         hippo.call("DELETE", f"/api/{path}", purge=True)
     eventually(lambda: b"zanzibar" not in gzip.decompress(backup.read_bytes()))
     assert imported(hippo, backup)["skipped"] == []
+
+
+def test_a_restore_brings_back_what_was_studied_followed_heard_and_purged_once(hippo):
+    note = hippo.remember("The kettle is red")
+    hippo.call("DELETE", f"/api/memories/{hippo.remember('The zanzibar account is closed')}", purge=True)
+    sql(
+        hippo.database_url,
+        f"""INSERT INTO hippo.studies (project, turns) VALUES ('/shop', '{{a}}');
+            INSERT INTO hippo.study_changes (study_id, memory_id, action)
+              SELECT id, {note}, 'added' FROM hippo.studies;
+            INSERT INTO hippo.heard_turns VALUES (gen_random_uuid());
+            INSERT INTO hippo.followed (place, name, digest, state) VALUES ('a', 'b', 'c', 'gone')""",
+    )
+    backup = exported(hippo)
+    assert {it["type"] for it in records_in(backup)} >= {*LEDGERS, "study_change"}
+    sql(hippo.database_url, ";".join(f"DELETE FROM hippo.{table}" for table in ("memories", *LEDGERS)))
+    for _ in range(2):
+        assert uploaded(hippo, "backup.jsonl", backup)["skipped"] == []
+        assert records_in(exported(hippo)) == records_in(backup)
 
 
 def test_a_backup_that_a_purge_cannot_rewrite_is_named(hippo):

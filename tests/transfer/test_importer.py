@@ -129,3 +129,44 @@ def test_the_commands_report_skips_in_their_exit_status_and_undo(hippo, tmp_path
     assert "1 removed" in hippo.cli("import", "--undo").stdout
     missing = hippo.cli("import", "nothing.csv")
     assert (missing.returncode, missing.stderr) == (1, "hippo: There is no nothing.csv.\n")
+
+
+def test_an_imported_note_names_its_file_and_keeps_its_quote_and_limits(hippo):
+    table = b"Text;Speaker;Quote;Until;Branch\nNever merge;user;no merges;31.01.2099;release\nA fact;Ada;;;\n"
+    uploaded(hippo, "team rules.csv", table)
+    rule, fact = memories(hippo)
+    assert (rule["speaker"], rule["label"], fact["speaker"]) == ("file", "from team rules.csv", "Ada")
+    assert (rule["quote"], rule["until"], rule["branch"]) == ("no merges", "2099-01-31", "release")
+    assert uploaded(hippo, "renamed.csv", table)["conflicts"] == []
+
+
+def test_a_conflict_with_a_forgotten_note_says_so(hippo):
+    uploaded(hippo, "a.json", [CAT])
+    hippo.call("DELETE", f"/api/memories/{memories(hippo)[0]['id']}")
+    [conflict] = uploaded(hippo, "a.json", [CAT])["conflicts"]
+    assert (conflict["stored"], conflict["incoming"]) == ("forgotten", "not forgotten")
+    assert conflict["what"].startswith("forgotten memory")
+
+
+def test_a_rule_and_a_finished_todo_that_an_import_replaced_are_put_back_in_place(hippo):
+    rule = f"/api/memories/{hippo.remember('Deploy with care')}"
+    todo = f"/api/todos/{hippo.call('POST', '/api/todos', {'text': 'Book the vet'})['id']}"
+    backup = exported(hippo)
+    hippo.call("PATCH", rule, {"kind": "rule", "when": {"before": ["make deploy"]}, "until": "2099-01-31"})
+    hippo.call("PATCH", todo, {"done": True})
+    before = [hippo.get(path) | {"revision": 0} for path in (rule, todo)]
+    assert counts(uploaded(hippo, "backup.jsonl", backup, on_conflict="replace")) == (0, 2, 0, 0)
+    assert (hippo.get(rule)["until"], hippo.get(todo)["done"]) == (None, False)
+    for revision in hippo.get("/api/revisions", limit=2)["items"]:
+        hippo.call("POST", f"/api/revisions/{revision['id']}/restore")
+    assert [hippo.get(path) | {"revision": 0} for path in (rule, todo)] == before
+
+
+def test_a_days_several_captures_survive_a_backup_and_elles_format(hippo):
+    for highlights in ("Fired the kiln", "Swept the yard"):
+        hippo.call("POST", "/api/captures", {"entry": {"highlights": highlights}})
+    backup, journal = exported(hippo), exported(hippo, "elle")
+    assert b"Fired the kiln" in journal and b"Swept the yard" in journal
+    assert counts(uploaded(hippo, "store.json", journal)) == (0, 0, 1, 0)
+    sql(hippo.database_url, "DELETE FROM hippo.episodes")
+    assert counts(uploaded(hippo, "backup.jsonl", backup)) == (2, 0, 0, 0)

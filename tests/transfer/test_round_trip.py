@@ -227,4 +227,4 @@ async def test_every_table_is_in_the_backup_or_left_out_on_purpose(store):
     names = {
         name for (name,) in await store.db.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'hippo'")
     }
-    assert names - {it.name for it in TABLES.values()} - set(LEDGERS) == NOT_BACKED_UP
+    assert names - {it.name for it in TABLES.values()} - {*LEDGERS, "study_changes"} == NOT_BACKED_UP

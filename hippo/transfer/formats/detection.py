@@ -21,6 +21,7 @@ from hippo.transfer.formats.read_markdown import read_markdown
 from hippo.transfer.formats.read_mcp_memory import read_mcp_memory
 from hippo.transfer.formats.read_memories import LISTS, names_the_text, read_memories
 from hippo.transfer.formats.read_remembrance import PENDING, read_remembrance
+from hippo.transfer.formats.read_rules import is_rule_file, read_rules
 from hippo.transfer.formats.read_transcripts import read_transcript
 from hippo.transfer.formats.templates import templates_among
 from hippo.transfer.report import Format, Parsed, Remark, Skipped
@@ -28,13 +29,14 @@ from hippo.transfer.report import Format, Parsed, Remark, Skipped
 READERS: dict[Format, Callable[[File, Options], Iterator[Parsed]]] = {
     "hippo": read_backup.read_backup,
     "elle": read_elle,
+    "markdown": read_rules,  # Other notes are read together.
     "remembrance": read_remembrance,
     "transcripts": read_transcript,
     "memories": read_memories,
     "mcp-memory": read_mcp_memory,
     "claude-mem": read_claude_mem,
 }
-MARKDOWN = (".md", ".markdown")
+MARKDOWN = (".md", ".markdown", ".mdc")
 SUFFIXES: dict[Format, tuple[str, ...]] = {
     "remembrance": (".json",),
     "transcripts": (".jsonl",),
@@ -46,10 +48,11 @@ SUFFIXES: dict[Format, tuple[str, ...]] = {
 }
 """The files that are read in a folder of each format. A folder has the first format that fits a file."""
 PEERS = ("mcp-memory", "claude-mem")
+TRANSCRIPTS_IN_AN_AGENTS_HOME = ("projects/*/*.jsonl", "sessions/*/*/*/*.jsonl")
 FILES_TRIED = 20
 LINES_TRIED = 20
 
-_TRANSCRIPT_KEYS = {"sessionId", "parentUuid", "leafUuid", "messageId", "message"}
+_TRANSCRIPT_KEYS = {"sessionId", "parentUuid", "leafUuid", "messageId", "message", "payload"}
 _KEYS_OF: dict[Format, set[str]] = {
     "elle": {"entries", "saveStates", "customSources"},
     "remembrance": {"diary", "summary", "tasks_completed"},
@@ -74,10 +77,11 @@ class Source:
                 yield Remark(
                     f"{file.name} is not Unicode. It was read as Windows-1252; --encoding names another."
                 )
+        files = self.files
         if self.format == "markdown":
-            yield from read_markdown(self.files, options)
-            return
-        for file in self.files:
+            files = list(filter(is_rule_file, files))
+            yield from read_markdown([file for file in self.files if file not in files], options)
+        for file in files:
             has_begun = False
             try:
                 for item in READERS[self._format_for(file)](file, options):
@@ -109,9 +113,11 @@ def path_source(path: Path, format: Format | None, encoding: str | None) -> Sour
     if not path.is_dir():
         raise InvalidError(f"{path} is not a file or a folder." if path.exists() else f"There is no {path}.")
     passed_over: list[Parsed] = []
-    if format in (None, "transcripts") and _is_claudes_own(path):
-        path /= "projects"
-        passed_over.append(Remark(f"Of Claude Code's folder, only {path} was read."))
+    if format in (None, "transcripts"):
+        for pattern in TRANSCRIPTS_IN_AN_AGENTS_HOME:
+            if any(_is(File(it.name, it), "transcripts") for it in islice(path.glob(pattern), FILES_TRIED)):
+                path /= pattern.partition("/")[0]
+                passed_over.append(Remark(f"Of the agent's folder, only {path} was read."))
     files = [File(str(it), it, encoding) for it in _walk(path, passed_over)]
     format = format or next((it for it in SUFFIXES if _holds(files, it)), None)
     chosen = [file for file in files if format in SUFFIXES and _belongs(file, format)]
@@ -127,11 +133,6 @@ def path_source(path: Path, format: Format | None, encoding: str | None) -> Sour
             Remark(f"{count:,} template(s) in {folder} were left out. Name them to import them.")
         )
     return Source(format, [file for file in chosen if file not in templates], passed_over)
-
-
-def _is_claudes_own(folder: Path) -> bool:
-    transcripts = islice(folder.glob("projects/*/*.jsonl"), FILES_TRIED)
-    return any(_is(File(it.name, it), "transcripts") for it in transcripts)
 
 
 def _walk(folder: Path, passed_over: list[Parsed]) -> Iterator[Path]:

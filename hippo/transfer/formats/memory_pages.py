@@ -3,15 +3,19 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import fields
 from datetime import tzinfo
 from itertools import chain
 from typing import Any
 
-from hippo.store.records import Memory
+from hippo.store.records import Memory, Traits
 from hippo.transfer.files import File, Options
+from hippo.transfer.formats.old_backups import author_of
 from hippo.transfer.report import Parsed, Record, Skipped
 
-PROPERTIES = ("kind", "when", "tags", "project", "speaker", "source", "session_id", "created_at", "uid")
+# What Hippo works out again by itself is left off the page.
+TRAITS = [trait.name for trait in fields(Traits) if trait.name not in ("broad", "checkout", "concern")]
+PROPERTIES = ("kind", *TRAITS, "tags", "project", "speaker", "source", "session_id", "created_at", "uid")
 
 _LINE_END = re.compile(r"\r\n|[\r\n]")
 _PROPERTY = re.compile(rf"[-*] +({'|'.join(PROPERTIES)}): (.*)")
@@ -39,17 +43,18 @@ def read_memory_page(file: File, options: Options) -> Iterator[Parsed]:
 
 def _memory(where: str, lines: list[str], options: Options) -> Record | Skipped:
     quoted = []
-    fields: dict[str, Any] = {"type": "memory", "project": options.project}
+    given: dict[str, Any] = {"type": "memory", "project": options.project}
     for line in lines:
+        listed = _PROPERTY.fullmatch(line)
         if line.startswith(">"):
             quoted.append(line[1:].removeprefix(" "))
-        elif listed := _PROPERTY.fullmatch(line):
+        elif listed:
             try:
-                fields[listed[1]] = json.loads(listed[2])
+                given[listed[1]] = json.loads(listed[2])
             except (ValueError, RecursionError):
                 return Skipped(
                     where, f"The {listed[1]} must be written as JSON, with texts in double quotes."
                 )
         elif line.strip():
             return Skipped(where, "Each line of a memory's text must begin with `>`.")
-    return Record(where, fields | {"text": "\n".join(quoted)})
+    return Record(where, given | author_of(given) | {"text": "\n".join(quoted)})

@@ -16,6 +16,7 @@ from hippo.errors import InvalidError
 from hippo.phrases.timestamps import moment_of
 from hippo.store.entries import name_key
 from hippo.transfer.files import File, Options
+from hippo.transfer.formats.front_matter import FRONT_MATTER_CHARACTERS, property_value, split_front_matter
 from hippo.transfer.formats.memory_pages import read_memory_page
 from hippo.transfer.formats.read_memories import names_in
 from hippo.transfer.formats.transcript_turns import session_folder
@@ -26,12 +27,9 @@ READING_COPY = "hippo_reading_copy"
 """Marks the pages of a Markdown export that are not entries."""
 MEMORIES = "memories"
 """Its value on a page of memories."""
-FRONT_MATTER_CHARACTERS = 20_000
 FRONT_MATTERS = 5
 CLAUDES_INDEX = "MEMORY"
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(|.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-_KEY = re.compile(r"^([^\s:#-][^:\n]{0,100}):(?=\s|$)", re.MULTILINE)
 _PROPERTY_LINE = re.compile(r"[a-z_][\w-]*:|[\s#-]|\.\.\.|$")
 _HEADING = re.compile(r"\s*# +(\S[^\n]*)\n?")
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|#^\n]{1,200})")
@@ -42,6 +40,9 @@ _MEMORY_PAGE = re.compile(rf"\s*---\s+{READING_COPY}: *{MEMORIES}\s")
 # What a template leaves to be filled in.
 _UNFILLED = re.compile(r"""\{\{[^{}\n]*\}\}|<%[^%]*%>|\bnull\b|[\s'"\[\]{},~-]""")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+
+
+_split, _value = split_front_matter, property_value
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +64,8 @@ def read_markdown(files: Sequence[File], options: Options) -> Iterator[Parsed]:
     linked: set[str] = set()
     for file in files:
         with suppress(InvalidError):
-            if isinstance(note := _note(file, options), _Note):
+            note = _note(file, options)
+            if isinstance(note, _Note):
                 titles[note.slot] += 1
                 places[note.slot, _place(file, 2)] += 1
                 targets = _WIKI_LINK.findall(note.fields["body"])
@@ -97,8 +99,10 @@ def read_markdown(files: Sequence[File], options: Options) -> Iterator[Parsed]:
             is_shared = places[note.slot, _place(file, 2)] > 1
             depth = max(len(PurePath(file.name).parts) - shared_folders, 2) if is_shared else 2
             fields["name"] += f" ({_place(file, depth)})"
-        taken[slot := note.slot] += 1
-        fields["name"] += f" {taken[slot]}" if taken[slot] > 1 else ""
+        slot = note.slot
+        taken[slot] += 1
+        if taken[slot] > 1:
+            fields["name"] += f" {taken[slot]}"
         yield Record(file.at(1), fields)
 
 
@@ -113,15 +117,12 @@ def _note(file: File, options: Options) -> _Note | Remark:
             raise InvalidError(f"It is longer than the limit of {limits.ENTRY_CHARACTERS:,} characters.")
     if "\x00" in text:
         raise InvalidError("It is not text.")
-    front, body = _split(text)
+    front, body = split_front_matter(text)
     # Some tools put front matter of their own above a note's, which then has the last word.
     for _ in range(FRONT_MATTERS - 1):
-        more, rest = _split(body)
-        if (
-            not front
-            or not more
-            or not all(map(_PROPERTY_LINE.match, body[: len(body) - len(rest)].splitlines()))
-        ):
+        more, rest = split_front_matter(body)
+        lines = body[: len(body) - len(rest)].splitlines()
+        if not (front and more and all(map(_PROPERTY_LINE.match, lines))):
             break
         front, body = front | more, rest
     stem = PurePath(file.name).stem
@@ -134,22 +135,24 @@ def _note(file: File, options: Options) -> _Note | Remark:
         return Remark(f"{file.name} is a template, with nothing filled in, and was left out.")
 
     def take(*keys: str) -> Any:
-        return next((_value(front.pop(key)) for key in keys if key in front), None)
+        return next((property_value(front.pop(key)) for key in keys if key in front), None)
 
     title = take("title", "name")
     if not isinstance(title, str) or not title.strip():
         title = stem
-        if (heading := _HEADING.match(body)) and len(heading[1]) <= limits.NAME_CHARACTERS:
+        heading = _HEADING.match(body)
+        if heading and len(heading[1]) <= limits.NAME_CHARACTERS:
             title, body = heading[1].rstrip("# \t"), body[heading.end() :]
     kind = take("type") or next(iter(_TYPE.findall(front.get("metadata", ""))), None)
     tags = [tag.lstrip("#") for tag in names_in(take("tags", "tag"), r",\s") + names_in(kind)]
+    pinned = take("pinned")
     fields: dict[str, Any] = {
         "type": "entry",
         "name": title.strip() or stem,
         "project": take("hippo_project") or options.project or _claudes_project(file, options),
         "aliases": names_in(take("aliases", "alias"), ",\n"),
         "tags": list(dict.fromkeys(filter(None, tags))),
-        "pinned": str(pinned).lower() in ("true", "yes") if (pinned := take("pinned")) else None,
+        "pinned": str(pinned).lower() in ("true", "yes") if pinned else None,
         "updated_at": _updated_at(file, front, options),
     }
     # Other properties are facts too, so they follow the text.
@@ -181,40 +184,11 @@ def _letters(name: str) -> str:
     return _NOT_A_LETTER.sub("", name_key(name))
 
 
-def _split(text: str) -> tuple[dict[str, str], str]:
-    """The front matter's properties as they are written, by key in lower case, and the rest."""
-    found = _FRONT_MATTER.match(text[:FRONT_MATTER_CHARACTERS])
-    keys = list(_KEY.finditer(found[1])) if found else []
-    if not found or (not keys and found[1].strip()):
-        return {}, text
-    starts = [key.start() for key in keys]
-    front = {"": found[1][: starts[0]].strip("\n")} if keys and starts[0] else {}
-    for key, end in zip(keys, [*starts[1:], None], strict=False):
-        name = key[1].strip(" '\"").lower()
-        front[name] = front.get(name, "") + found[1][key.start() : end]
-    return front, text[found.end() :]
-
-
-def _value(written: str) -> str | list[str] | None:
-    """Each property is parsed alone, as text if need be: `description: Note: x` is common, and not YAML."""
-    import yaml
-
-    with suppress(yaml.YAMLError, RecursionError, ValueError):
-        [value] = dict(yaml.load(written, yaml.BaseLoader)).values()
-        if isinstance(value, list) and all(isinstance(item, str) for item in value) and all(value):
-            return value
-        if isinstance(value, str) and value and " #" not in written.partition(value)[2]:
-            return None if value in ("null", "~") else value
-    plain = written.partition(":")[2].strip()
-    lines = [line.strip().removeprefix("- ").strip(" '\"[]") for line in plain.splitlines()]
-    return [line for line in lines if line not in ("", "-")] if plain.startswith("-") else plain or None
-
-
 def _updated_at(file: File, front: dict[str, str], options: Options) -> str | None:
     """A copy or a checkout changes a file's time, so the note's own word counts first."""
     for key in ("updated", "modified"):
         with suppress(KeyError, InvalidError):
-            moment = moment_of(_value(front[key]), options.zone, options.dates)
+            moment = moment_of(property_value(front[key]), options.zone, options.dates)
             del front[key]
             return moment.isoformat()
     return file.modified.isoformat() if file.modified else None
@@ -229,7 +203,8 @@ def _claudes_project(file: File, options: Options) -> str | None:
                 with suppress(InvalidError):
                     if folder := session_folder(File(transcript.name, transcript)):
                         return options.project_of(folder)
-            if folder := _folder_spelled(memory.parent.name, Path("/")):
+            folder = _folder_spelled(memory.parent.name, Path("/"))
+            if folder:
                 return options.project_of(folder)
     return None
 
@@ -241,8 +216,8 @@ def _folder_spelled(name: str, root: Path) -> str | None:
     with suppress(OSError):
         for child in root.iterdir():
             spelled = "-" + re.sub(r"[^A-Za-z0-9]", "-", child.name)
-            if f"{name}-".startswith(f"{spelled}-") and (
-                found := _folder_spelled(name[len(spelled) :], child)
-            ):
-                return found
+            if f"{name}-".startswith(f"{spelled}-"):
+                found = _folder_spelled(name[len(spelled) :], child)
+                if found:
+                    return found
     return None

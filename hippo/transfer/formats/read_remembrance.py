@@ -10,7 +10,7 @@ from uuid import uuid5
 
 from hippo.core.shapes import diary_body, is_blank, unknown_keys
 from hippo.errors import InvalidError
-from hippo.journal.sources import CLAUDE_CODE
+from hippo.hook_shims import USUAL_AGENT
 from hippo.phrases.timestamps import moment_of
 from hippo.transfer.files import File, Options
 from hippo.transfer.formats.json_stream import json_document
@@ -42,7 +42,7 @@ def read_remembrance(file: File, options: Options) -> Iterator[Parsed]:
         "uid": str(filed if written_at and PurePath(file.name).name != PENDING else staged),
         "staged_as": str(staged),
         "day": at.astimezone(options.zone).date().isoformat(),
-        "source": CLAUDE_CODE,
+        "source": USUAL_AGENT,
         "project": options.project_of(folder) if folder and isinstance(folder, str) else options.project,
         "session_id": str(session_id) if session_id else None,
         "body": body,

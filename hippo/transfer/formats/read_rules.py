@@ -1,0 +1,48 @@
+"""An agent's file of rules, as notes that come at the paths which it names."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from hippo import limits
+from hippo.errors import InvalidError
+from hippo.transfer.files import File, Options
+from hippo.transfer.formats.front_matter import split_front_matter
+from hippo.transfer.formats.read_memories import without_pauses
+from hippo.transfer.instructions import page_of_instructions
+from hippo.transfer.report import Parsed, Record, Remark
+
+AGENTS_FOLDERS = (".claude", ".cursor")
+
+
+def is_rule_file(file: File) -> bool:
+    if file.name.lower().endswith(".mdc") or _owner_of(file):
+        return True
+    with suppress(InvalidError):
+        return not split_front_matter(file.head())[0].keys().isdisjoint(("paths", "globs"))
+    return False
+
+
+def read_rules(file: File, options: Options) -> Iterator[Parsed]:
+    with file.text() as opened:
+        page = opened.read(limits.ENTRY_CHARACTERS)
+        if opened.read(1):
+            raise InvalidError(f"It is longer than the limit of {limits.ENTRY_CHARACTERS:,} characters.")
+    project, owner = options.project, _owner_of(file)
+    if not project and owner and owner != Path.home().resolve():
+        project = options.project_of(str(owner))
+    shared = {"type": "memory", "project": project, "source": "import", "speaker": "file"}
+    rules = page_of_instructions(page)
+    for text, when in rules:
+        yield Record(
+            file.at(1), shared | {"text": text, "when": without_pauses(when), "origin": Path(file.name).name}
+        )
+    if not rules:
+        yield Remark(f"{file.name} holds no instruction, and was left out.")
+
+
+def _owner_of(file: File) -> Path | None:
+    """The folder whose .claude/rules or .cursor/rules it lies in."""
+    folders = file.content.absolute().parents if isinstance(file.content, Path) else ()
+    rules = (folder for folder in folders if folder.name == "rules" and folder.parent.name in AGENTS_FOLDERS)
+    return next((folder.parent.parent.resolve() for folder in rules), None)
