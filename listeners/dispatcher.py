@@ -8,6 +8,8 @@ from datetime import date, datetime, time, timedelta
 from pydantic import BaseModel, Field
 
 from hippo import frame, limits
+from hippo.core.note_lines import note_line
+from hippo.core.validity import objection
 from hippo.loop import Mind, Prompt, Proposal, Stop, Thought, Utterance, listener
 from hippo.phrases.occasions import spellings_of
 from hippo.phrases.questions import Question, asked_in
@@ -21,7 +23,7 @@ ENTRY_CHARACTERS = 1200
 SEARCH_DEPTH = 30
 SHORTEST_LINE = 110
 # For a line's mark, date and label.
-TRIMMINGS = 60
+TRIMMINGS = 80
 
 _OWNER = re.compile(r"\b(?:my|our) (\w+)['’]s (\w+)")
 
@@ -43,21 +45,67 @@ async def dispatcher(event: Utterance, mind: Mind) -> AsyncIterator[Thought]:
     """Answer "Hey Memno, what do we know about X?" and "what did we do last week?"."""
     questions = await mind.parse(asked_in, event.text)
     for question in questions:
-        subject = storable(question.subject)
-        if stretch := stretch_in(question.words, event.at.date()):
-            if found := await _happenings(stretch, event.at, mind):
-                room = mind.settings(Options).timeline_characters // len(questions)
-                yield _timeline(stretch, found, room, event.at)
-                continue
-            if not stretch.name:
-                about = f" about “{storable(stretch.subject)}”" * bool(stretch.subject)
-                yield _plainly(f"nothing stored{about} for {stretch}", str(stretch))
-                continue
-        for proposal in await _answer(replace(question, subject=subject), stretch, mind):
+        room = mind.settings(Options).timeline_characters // len(questions)
+        for proposal in await _answers(question, room, event, mind):
             yield proposal
 
 
-async def _answer(question: Question, stretch: Stretch | None, mind: Mind) -> list[Proposal]:
+async def _answers(question: Question, room: int, event: Utterance, mind: Mind) -> list[Proposal]:
+    if question.mark:
+        return [await _reading_on(question.mark, room, event, mind)]
+    if question.is_about_the_rules:
+        return [await _rules(room, event, mind)]
+    stretch = stretch_in(question.words, event.at.date())
+    if stretch:
+        found = await _happenings(stretch, event.at, mind)
+        if found:
+            return [_timeline(stretch, found, room, event)]
+        if not stretch.name:
+            about = f" about “{storable(stretch.subject)}”" if stretch.subject else ""
+            return [_plainly(f"nothing stored{about} for {stretch}", str(stretch))]
+    return await _on_a_subject(replace(question, subject=storable(question.subject)), stretch, mind)
+
+
+async def _rules(room: int, event: Utterance, mind: Mind) -> Proposal:
+    """Those in force come first. The rest say until when or where they hold."""
+    rules = (await mind.store.memories.rules(mind.scope, limits.PAGE_ITEMS)).items
+    rules = [it for it in rules if it.for_session in (None, event.session_id)]
+    if not rules:
+        return _plainly("no rules for this project", "the rules")
+    rules.sort(key=lambda rule: (objection(rule, event.place) is not None, not rule.is_users))
+    told = rules[: max(room // (SHORTEST_LINE + TRIMMINGS), 1)]
+    size = room // len(told) - TRIMMINGS
+    lines = [note_line(it, event.place, event.at.tzinfo, one_line(it.text, size)) for it in told]
+    if len(told) < len(rules):
+        lines.append(f"There are {len(rules) - len(told)} more. The page, `hippo open`, lists them all.")
+    return _in_full("the rules", lines, told)
+
+
+async def _reading_on(mark: int, room: int, event: Utterance, mind: Mind) -> Proposal:
+    """That memory whole and, if it is part of a past session, as much of the rest as fits."""
+    turns = await mind.store.past.session_of(mark, mind.scope)
+    if not turns:
+        turns = [
+            it for it in await mind.store.memories.get_many([mark]) if it.live and mind.scope.sees(it.project)
+        ]
+    if not turns:
+        return _plainly(f"no memory m{mark} in this project", f"m{mark}")
+    lines = [note_line(it, event.place, event.at.tzinfo, shorten(it.text, room - TRIMMINGS)) for it in turns]
+    first = next((place for place, turn in enumerate(turns) if turn.id == mark), 0)
+    last = first + 1
+    while last < len(turns) and sum(map(len, lines[first : last + 1])) <= room:
+        last += 1
+    while first and sum(map(len, lines[first - 1 : last])) <= room:
+        first -= 1
+    shown = lines[first:last]
+    if first:
+        shown.append(f"That session began at m{turns[0].id}.")
+    if last < len(turns):
+        shown.append(f"There is more. Ask Memno to read on from m{turns[last].id}.")
+    return _in_full(f"m{mark}", shown, turns[first:last])
+
+
+async def _on_a_subject(question: Question, stretch: Stretch | None, mind: Mind) -> list[Proposal]:
     subject, most = one_line(question.subject, 80), mind.settings(Options).max_memories
     reason = f"asked about {subject}"
     if question.is_about_the_user:
@@ -77,7 +125,8 @@ async def _answer(question: Question, stretch: Stretch | None, mind: Mind) -> li
         hint = "" if question.is_about_the_user else await _elsewhere(question.subject, mind)
         return [_plainly(f"nothing stored about “{subject}”{hint}", subject)]
     answers = [it for it in known if not mind.has_said(it.key)][:most]
-    if mind.has_said((best := known[0]).key):
+    best = known[0]
+    if mind.has_said(best.key):
         mark = f", as m{best.memory.id}" if best.memory else ""
         again = f"Said earlier in this session{mark}: {best.text}"
         answers.append(Proposal(best.key, again, reason, best.score, asked=True, once=False))
@@ -88,9 +137,12 @@ async def _search(subject: str, scope: Scope, mind: Mind) -> list[Match]:
     matches = await mind.recall.search(replace(mind.cue(subject), scope=scope), SEARCH_DEPTH, entries=True)
     # The same words stored twice are one answer.
     matches = list({match.passage.casefold(): match for match in reversed(matches)}.values())
-    if owner := _OWNER.search(subject.lower()):
+    owner = _OWNER.search(subject.lower())
+    if owner:
         # The cat's name is no answer to "my dog's name".
-        matches = [it for it in matches if owner[1] in (said := it.passage.lower()) or owner[2] not in said]
+        matches = [
+            it for it in matches if owner[1] in it.passage.lower() or owner[2] not in it.passage.lower()
+        ]
     return sorted(matches, key=lambda match: -match.score)
 
 
@@ -135,9 +187,10 @@ async def _happenings(stretch: Stretch, now: datetime, mind: Mind) -> list[Happe
         day, spelling = min((day_of[it], it) for it in memory.days if it in day_of)
         label = f"({'its anniversary is' if spelling[0] == '-' else 'on'} {day:%a %d %b %Y}) "
         found.setdefault(memory.key, Happening(_start_of(day, now), memory, label))
-    for todo in (
-        await mind.store.todos.page(mind.scope, False if stretch.is_coming else None, limit=most, offset=0)
-    ).items:
+    todos = await mind.store.todos.page(
+        mind.scope, False if stretch.is_coming else None, limit=most, offset=0
+    )
+    for todo in todos.items:
         due = todo.next_due(start) if stretch.first > now.date() else todo.as_of(now).due
         is_waiting = stretch.is_coming and stretch.first == now.date() and due and due < start
         if (due and start <= due < end) or is_waiting or stretch.has_all_todos:
@@ -154,31 +207,41 @@ async def _happenings(stretch: Stretch, now: datetime, mind: Mind) -> list[Happe
     return sorted(kept, key=lambda it: (it.at, it.record.id))
 
 
-def _timeline(stretch: Stretch, found: list[Happening], room: int, now: datetime) -> Proposal:
+def _timeline(stretch: Stretch, found: list[Happening], room: int, event: Utterance) -> Proposal:
     """With too many, the nearest to today are told."""
     count = max(room // (SHORTEST_LINE + TRIMMINGS), 1)
     told = found[:count] if stretch.is_coming else found[-count:]
     lines = [f"{stretch}, in order:"]
     size = max(room // len(told) - TRIMMINGS, SHORTEST_LINE)
-    for it in told:
-        text = it.label + one_line(it.record.text, size)
-        is_memory = isinstance(it.record, Memory)
-        lines.append(
-            frame.marked(it.record.id, it.record.created_at, text, now.tzinfo)
-            if is_memory
-            else frame.line(text)
-        )
-    if more := len(found) - len(told):
-        lines.append(f"There are {more} more. Ask about fewer days, or name a subject.")
-    covers = tuple(it.record.key for it in told if isinstance(it.record, Memory))
-    text, reason = frame.recollections(lines), f"asked about {stretch}"
-    return Proposal(f"asked:{stretch}", text, reason, covers=covers, form="verbatim", asked=True, once=False)
+    for happening in told:
+        record = happening.record
+        text = happening.label + one_line(record.text, size)
+        if isinstance(record, Memory):
+            lines.append(note_line(record, event.place, event.at.tzinfo, text))
+        else:
+            lines.append(frame.line(text))
+    if len(told) < len(found):
+        lines.append(f"There are {len(found) - len(told)} more. Ask about fewer days, or name a subject.")
+    return _in_full(str(stretch), lines, [it.record for it in told if isinstance(it.record, Memory)])
+
+
+def _in_full(subject: str, lines: list[str], told: list[Memory]) -> Proposal:
+    text, covers = frame.recollections(lines), tuple(memory.key for memory in told)
+    reason = f"asked about {subject}"
+    return Proposal(f"asked:{subject}", text, reason, covers=covers, form="verbatim", asked=True, once=False)
 
 
 def _state_of(todo: Todo, due: datetime | None, now: datetime) -> str:
-    when = f", due {due.astimezone(now.tzinfo):%a %d %b %Y %H:%M}" if due else ""
-    state = ", done" if todo.done else ", overdue" if due and due <= now else ""
-    return f"Todo {todo.id}{when}{f', {todo.repeat}' if todo.repeat else ''}{state}: "
+    parts = [f"Todo {todo.id}"]
+    if due:
+        parts.append(f"due {due.astimezone(now.tzinfo):%a %d %b %Y %H:%M}")
+    if todo.repeat:
+        parts.append(todo.repeat)
+    if todo.done:
+        parts.append("done")
+    elif due and due <= now:
+        parts.append("overdue")
+    return f"{', '.join(parts)}: "
 
 
 def _start_of(day: date, now: datetime) -> datetime:

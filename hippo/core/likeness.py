@@ -27,8 +27,6 @@ _PERMISSION = re.compile(
     re.IGNORECASE,
 )
 _LIMIT = re.compile(r"(?:(?<=under )|(?<=below )|(?<=most )|(?<=least )|(?<=max ))\d+|\b\d+(?=[ -]spac)")
-_NUMBER = re.compile(r"\d+(?:\.\d+)*")
-_NEGATION = re.compile(r"\b(?:no|not|never|cannot|without|avoid|rejects?)\b|n['’]t\b", re.IGNORECASE)
 
 
 class HasText(Protocol):
@@ -155,26 +153,3 @@ def _moves_a_limit(newer: tuple[Words, Words], once_wanted: Words) -> bool:
     """As "keep lines under 100 characters" does for 88."""
     now, before = " ".join(newer[0]), " ".join(once_wanted)
     return not newer[1] and now != before and _LIMIT.sub("#", now) == _LIMIT.sub("#", before)
-
-
-class Statement:
-    """A note, read once to be compared with many. Its first paragraph says what it is about."""
-
-    def __init__(self, text: str) -> None:
-        opening = text.partition("\n\n")[0]
-        self.terms, self.subject = terms_in(text), terms_in(opening)
-        self.numbers = set(_NUMBER.findall(text[:READ_CHARACTERS]))
-        self.denials = {bool(_NEGATION.search(it)) for it in text[:READ_CHARACTERS].split("\n\n")[:2]}
-
-    def is_in(self, other: "Statement") -> bool:
-        """The other says all of this, and is about the same thing."""
-        shared = len(self.terms & other.terms)
-        # One word swapped for another, as in "use pnpm" and "use yarn", makes another fact.
-        is_swap = 0 < len(self.terms) - shared == len(other.terms) - shared <= 1
-        return (
-            shared >= max(RESTATED * len(self.terms), 1)
-            and len(self.terms & other.subject) >= QUOTED * len(other.subject)
-            and self.numbers <= other.numbers
-            and bool(self.denials & other.denials)
-            and not is_swap
-        )

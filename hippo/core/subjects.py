@@ -1,48 +1,91 @@
 """All that names one subject, by its words alone: what is forgotten must be easy to foresee."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Any
+from uuid import UUID
 
 from hippo import limits
 from hippo.recall.words import fold, is_unspaced
 from hippo.store import Store
+from hippo.store.episodes import Fields, Filter
 from hippo.store.records import Entry, Memory, Scope, Todo
 
 _ARTICLE = re.compile(r"^(?:the|my|our|an?) ", re.IGNORECASE)
 MOST_NAMES = 10
+# These parts of a save-state are briefed, and have no memory row that could be forgotten.
+BRIEFED_FIELDS = ("antiGoals", "guardrails", "vibe", "wakeUpInjection")
 
 
 @dataclass(frozen=True, slots=True)
 class Subject:
     memories: list[Memory]
-    entries: list[Entry]
-    todos: list[Todo]
-    mentioned_in: list[Entry]
+    entries: list[Entry] = field(default_factory=list)
+    todos: list[Todo] = field(default_factory=list)
+    lines: list[tuple[UUID, str]] = field(default_factory=list)
+    """Lines of save-states, each with its episode."""
+    mentioned_in: list[Entry] = field(default_factory=list)
     """Entries on something else."""
 
 
 async def subject_named(store: Store, scope: Scope, words: str) -> Subject:
     """An entry's name stands for its aliases, and each of them for the name."""
-    bare = _ARTICLE.sub("", words)
+    bare, most = _ARTICLE.sub("", words), limits.PAGE_ITEMS
     entries = {it.id: it for name in {words, bare} for it in await store.entries.called(name, scope)}
-    others = (name for it in entries.values() for name in (it.name, *it.aliases))
+    others = (name for entry in entries.values() for name in (entry.name, *entry.aliases))
     names = [bare, *(f'"{it}"' for it in others if it.casefold() != "me")][:MOST_NAMES]
-    found = {
-        it.id: it for name in names for it in await store.memories.holding(scope, name, limits.PAGE_ITEMS)
-    }
-    todos = await store.todos.page(scope, False, limit=limits.PAGE_ITEMS, offset=0)
-    mentioning = await store.entries.page(scope, bare, limit=MOST_NAMES, offset=0)
 
-    def names_it(text: str) -> bool:
-        folded = fold(text)
+    def names_it(*texts: str) -> bool:
+        folded = fold(" ".join(texts))
         return any(_holds(folded, name) for name in names)
 
+    memories: dict[int, Memory] = {}
+    lines: set[tuple[UUID, str]] = set()
+    for name in names:
+        memories |= {it.id: it for it in await store.memories.holding(scope, name, most)}
+        states = await store.episodes.page(Filter(scope, "save_state", containing=name), limit=most)
+        for state in states.items:
+            briefed = [state.body.get(part) for part in BRIEFED_FIELDS]
+            lines |= {(state.uid, line) for line in _lines_in(briefed) if names_it(line)}
+    mentioning = (await store.entries.page(scope, bare, limit=most, offset=0)).items
+    entries |= {it.id: it for it in mentioning if names_it(it.name, *it.aliases)}
+    todos = await store.todos.page(scope, False, limit=most, offset=0)
     return Subject(
-        [it for it in found.values() if names_it(" ".join([it.text, *it.tags]))],
+        [it for it in memories.values() if names_it(it.text, it.quote or "", *it.tags)],
         list(entries.values()),
         [it for it in todos.items if names_it(it.text)],
-        [it for it in mentioning.items if it.id not in entries and names_it(it.body)],
+        sorted(lines),
+        [it for it in mentioning if it.id not in entries and names_it(it.body)][:MOST_NAMES],
     )
+
+
+def line_digest(line: str) -> str:
+    return sha256(line.encode()).hexdigest()[:12]
+
+
+def without_lines(save_state: Fields, digests: set[str]) -> Fields:
+    """Its briefed fields, without these lines."""
+
+    def cleared(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: cleared(part) for name, part in value.items()}
+        if isinstance(value, list):
+            return list(filter(None, map(cleared, value)))
+        if isinstance(value, str):
+            return "\n".join(line for line in value.split("\n") if line_digest(line) not in digests)
+        return value
+
+    return {name: cleared(save_state[name]) for name in BRIEFED_FIELDS if name in save_state}
+
+
+def _lines_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield from value.split("\n")
+    elif isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _lines_in(part)
 
 
 def _holds(folded: str, name: str) -> bool:

@@ -1,120 +1,213 @@
 """Store and correct notes, and add to entries."""
 
 from dataclasses import replace
-from datetime import date
+from functools import partial
 from typing import Any
 
 from hippo import limits
-from hippo.deeds.forgetting import forget, visible_memory
-from hippo.deeds.receipts import QUOTED_CHARACTERS, quotation, redaction_notice
-from hippo.deeds.this_turn import digests_of, how_much_stated, record, said_already, stored_so_far
-from hippo.loop import Mind, Receipt, Utterance
+from hippo.core.users_words import quote_for
+from hippo.deeds.forgetting import visible_memory
+from hippo.deeds.receipts import (
+    QUOTED_CHARACTERS,
+    its_triggers,
+    noted,
+    quotation,
+    redaction_notice,
+    standing_of,
+)
+from hippo.deeds.repeats import is_limited, outgrows, overturns, related_to, repeats, twins_elsewhere
+from hippo.deeds.this_turn import digests_of, instructions_heard, is_avoided, record, stored_so_far
+from hippo.errors import InvalidError
+from hippo.loop import Event, Mind, Prompt, Receipt, Utterance
 from hippo.phrases.notes import Note
+from hippo.phrases.prohibitions import forbidden_clauses
+from hippo.phrases.reach import Reach, as_stated, is_order, reach_in
 from hippo.phrases.requests import EntryLine
-from hippo.phrases.triggers import Trigger, When
-from hippo.store.records import Memory
+from hippo.phrases.trigger_lines import within_limits
+from hippo.phrases.triggers import When, kind_of
+from hippo.store.records import Author, Memory, NewMemory
 from hippo.text import one_line, shorten, storable, storable_under
 
-TRIGGERS: dict[Trigger, str] = {
-    "before": "before `{}`",
-    "commands": "on `{}`",
-    "paths": "in `{}`",
-    "errors": "on “{}”",
-    "cues": "when: {}",
-}
+NOT_CLAUDES_TO_CHANGE = "That holds in every project, so only your own words change it."
 
 
-async def store_note(note: Note, event: Utterance, mind: Mind) -> Receipt:
-    text = shorten(note.text, limits.MEMORY_CHARACTERS)
-    twin = await _kept_already(note, event, mind)
-    if twin and how_much_stated(note) <= (twin.kind != "fact") + sum(map(len, twin.when.values())):
-        mind.next_uid("store a memory")  # A replay must give the notes after it the same uids.
-        memory = twin
+async def store_note(note: Note, event: Event, mind: Mind) -> Receipt | None:
+    """None if it only repeats what this turn has stored."""
+    new, remarks = await _as_heard(note, event, mind)
+    if mind.dry_run:
+        planned = replace(new, text=storable(new.text), kind=new.settled_kind)
+        triggers = redaction_notice(planned.text) + storable(its_triggers(planned))
+        return Receipt(f"Would note: {quotation(planned)} ({standing_of(planned)}){triggers}{remarks}")
+    new = replace(new, text=storable(new.text), uid=mind.next_uid("store a memory"))
+    return await mind.once(partial(_store, new, note, remarks, event, mind))
+
+
+async def _as_heard(note: Note, event: Event, mind: Mind) -> tuple[NewMemory, str]:
+    """The note with its speaker's standing and its limits, and what its receipt must add."""
+    is_worded_as_rule = kind_of(note.text) == "rule" or bool(forbidden_clauses(note.text))
+    could_be_rule = note.kind == "rule" or (not note.kind and (is_worded_as_rule or is_order(note.text)))
+    quote = None
+    if not isinstance(event, Prompt) and (could_be_rule or "before" in note.when):
+        quote = quote_for(note.text, instructions_heard(mind))
+    reach = _reach(note, quote, event)
+    is_users_rule = quote or (isinstance(event, Prompt) and (is_worded_as_rule or reach != Reach()))
+    # A line that could not be read stays in the text, so that nothing is lost.
+    text = f"{note.text}\n{reach.unread}" if reach.unread and note.limits else note.text
+    new = await mind.new_note(
+        shorten(text, limits.MEMORY_CHARACTERS),
+        everywhere=note.everywhere,
+        kind="rule" if could_be_rule and is_users_rule else note.kind,
+        when=note.when,
+        quiet=note.quiet or (not isinstance(event, Prompt) and is_avoided(note.text, mind)),
+        quote=quote,
+        until=reach.until,
+        for_session=event.session_id if reach.is_for_session else None,
+        branch=reach.branch,
+        folder=reach.folder,
+    )
+    remarks = ""
+    if len(text) > limits.MEMORY_CHARACTERS:
+        remarks += f" It was cut to the limit of {limits.MEMORY_CHARACTERS:,} characters."
+    if not note.has_all_triggers:
+        remarks += (
+            f" Hippo kept only the first {limits.TRIGGERS} triggers of each kind,"
+            f" and {limits.TRIGGER_CHARACTERS} characters of each."
+        )
+    if reach.unread:
+        remarks += f" Hippo could not read “{storable(reach.unread)}”, so that sets no limit."
+    return new, remarks
+
+
+def _reach(note: Note, quote: str | None, event: Event) -> Reach:
+    """Claude may leave out the limit that the user gave."""
+    today = event.at.date()
+    reach = reach_in(f"{note.beside} {note.text}".strip(), today, event.branch)
+    if quote and reach == Reach():
+        reach = reach_in(quote, today, event.branch)
+    return as_stated(reach, note.limits, today, event.branch)
+
+
+async def _store(new: NewMemory, note: Note, remarks: str, event: Event, mind: Mind) -> Receipt | None:
+    related = await related_to(new, mind.scope, mind)
+    of_this_turn = {item.get("memory") for item in stored_so_far(mind)}
+    twin = next((it for it in related if repeats(new, it, in_one_turn=it.id in of_this_turn)), None)
+    if not isinstance(event, Utterance):
+        # A summary retells old notes, and may be behind the times. It only adds what is missing.
+        if twin:
+            return None
+        related = []
+    reversed_rules = [it for it in related if overturns(new, it)]
+    outgrown = [] if twin else [it for it in related if outgrows(new, it, event.at.date())]
+    if twin:
+        memory = await _strengthen(twin, new, twin.id in of_this_turn, mind)
+        if memory == twin and twin.id in of_this_turn:
+            return None
+        remarks += "" if twin.id in of_this_turn else " It was said before, so it stays one note."
     else:
-        memory = await mind.remember(text, everywhere=note.everywhere, kind=note.kind, when=note.when)
-    earlier = said_already(note, mind)
-    for replaced in {twin and twin.id, earlier and earlier["memory"]} - {None, memory.id}:
-        await forget(int(replaced or 0), mind)
-        await mind.core.overheard.ground([int(replaced or 0)], [str(memory.uid)])  # A purge takes both.
-    if earlier:
-        stored_so_far(mind).remove(earlier)
-    record(mind, event, memory=memory.id, words=digests_of(note), stated=how_much_stated(note))
-    kind = f" as a {memory.kind}" if note.kind or memory.kind != "fact" else ""
-    where = " everywhere" if note.everywhere else ""
-    cut = f" (cut to the limit of {limits.MEMORY_CHARACTERS:,} characters)" if text != note.text else ""
-    said = f"Noted{kind}{where} [m{memory.id}]: {quotation(memory)}{cut}{_its_day(memory, event.at.date())}"
-    said += _what_brings_it_back(memory.when, note.has_all_triggers)
-    return Receipt(said + redaction_notice(memory.text, memory.when), memory.key)
+        for old in outgrown:
+            new = replace(new, **_gains(new, old), tags=new.tags or old.tags, repeats=old.repeats + 1)
+        [memory] = await mind.core.memories.add([new])
+    replaced = reversed_rules + outgrown
+    for old in replaced:
+        await mind.core.memories.correct(old.id, superseded_by=memory.id)
+        remarks += f" It replaces [m{old.id}]: {quotation(old)}"
+    if memory.id not in of_this_turn:
+        earlier = {"corrects": replaced[0].id} if replaced else {}
+        record(mind, event, memory=memory.id, words=digests_of(note), **earlier)
+    if note.everywhere and memory.project:
+        remarks += f" Only your own words make a note global: “Hey Memno, make m{memory.id} global”."
+    elif not (twin or outgrown) and await _is_taught_twice(memory, mind):
+        remarks += f" You taught this in another project too. For all: “Hey Memno, make m{memory.id} global”."
+    return Receipt(noted(memory, event.at.date(), names_its_kind=bool(note.kind)) + remarks, memory.key)
 
 
-async def _kept_already(note: Note, event: Utterance, mind: Mind) -> Memory | None:
-    """Claude may repeat a subagent's note, whose state is not this session's."""
-    if event.speaker == "user":
-        return None
-    kept = await mind.store.memories.noted_in(mind.scope, event.session_id, 0, 50)
-    words, where = (
-        digests_of(replace(note, text=storable(note.text))),
-        (None, None if note.everywhere else event.project),
+async def _strengthen(old: Memory, new: NewMemory, in_one_turn: bool, mind: Mind) -> Memory:
+    changes = _gains(old, new)
+    if old.is_users and not (in_one_turn or new.speaker == "user" or new.quote):
+        # Claude's word alone must not arm a note of the user's.
+        harmless: When = {name: items for name, items in new.when.items() if name != "before"}
+        changes = _gains(old, replace(new, when=harmless, kind="fact"))
+    if not in_one_turn:
+        changes["repeats"] = old.repeats + 1
+    if old.written_on and old.written_on != new.written_on:
+        changes |= {"written_on": new.written_on, "checkout": {}}
+    return await mind.core.memories.correct(old.id, **changes)
+
+
+def _gains(kept: Memory | NewMemory, other: Memory | NewMemory) -> dict[str, Any]:
+    """What the one that is kept takes over from the other."""
+    when, _ = within_limits(
+        (name, it) for note in (kept, other) for name in note.when for it in note.when[name]
     )
-    return next(
-        (it for it in kept if it.project in where and digests_of(replace(note, text=it.text)) == words), None
-    )
+    kinds = [note.settled_kind if isinstance(note, NewMemory) else note.kind for note in (kept, other)]
+    kind = next((it for it in kinds if it != "fact"), "fact")
+    return {"when": when, "kind": kind, "quiet": kept.quiet or other.quiet}
 
 
-def _its_day(memory: Memory, today: date) -> str:
-    coming = [date.fromisoformat(it) for it in memory.days if it[0] != "-" and it > today.isoformat()]
-    if coming:
-        return f" (comes back for {min(coming):%a %d %b %Y})"
-    return " (comes back on its anniversary)" if any(it[0] == "-" for it in memory.days) else ""
+async def _is_taught_twice(memory: Memory, mind: Mind) -> bool:
+    """With a third project the offer was already made."""
+    if memory.kind != "rule" or not (memory.is_users and memory.project) or is_limited(memory):
+        return False
+    return len({it.project for it in await twins_elsewhere(memory, mind)}) == 1
 
 
-def _what_brings_it_back(when: When, is_all: bool) -> str:
-    firsts = [form.format(one_line(when[name][0], 40)) for name, form in TRIGGERS.items() if name in when]
-    more = sum(map(len, when.values())) - len(firsts)
-    said = f" (comes back {'; '.join(firsts)}{f'; +{more} more' if more else ''})" if when else ""
-    limit = f"{limits.TRIGGERS} triggers of each kind, and {limits.TRIGGER_CHARACTERS} characters of each"
-    return said if is_all else f"{said}. Hippo kept only the first {limit}."
+async def quote_rules(event: Utterance, mind: Mind) -> list[Receipt]:
+    """Give the user's words to the rules that Claude wrote from them in this turn by another way."""
+    instructions, receipts = instructions_heard(mind), []
+    if not instructions:
+        return []
+    for note in await mind.store.memories.noted_in(mind.scope, event.session_id, 0, 20):
+        is_new = note.created_at.timestamp() >= mind.state["heard_at"]
+        quote = quote_for(note.text, instructions)
+        if quote and is_new and note.kind == "rule" and note.speaker == "claude" and not note.quote:
+            quoted = await mind.core.memories.correct(note.id, quote=quote)
+            receipts.append(Receipt(noted(quoted, event.at.date()), quoted.key))
+    return receipts
 
 
 async def correct(memory_id: int, note: Note, event: Utterance, mind: Mind) -> Receipt:
-    await visible_memory(memory_id, mind)
-    stated = {"kind": note.kind, "when": note.when}
-    changes: dict[str, Any] = {name: value for name, value in stated.items() if value}
-    changes |= {"project": None} if note.everywhere else {}
-    new = await mind.core.memories.correct(memory_id, event.at, text=event.with_pastes(note.text), **changes)
-    if new.id != memory_id and not new.episode_id:
-        record(
-            mind,
-            event,
-            memory=new.id,
-            corrects=memory_id,
-            words=digests_of(note),
-            stated=how_much_stated(note),
-        )
-    return Receipt(
-        f"Corrected m{memory_id} [m{new.id}]: {quotation(new)}{redaction_notice(new.text, new.when)}", new.key
-    )
+    old = await visible_memory(memory_id, mind)
+    is_global = old.project is None
+    as_corrected = replace(note, everywhere=note.everywhere or is_global, kind=note.kind or old.kind)
+    new, remarks = await _as_heard(as_corrected, event, mind)
+    if is_global and new.project:
+        raise InvalidError(NOT_CLAUDES_TO_CHANGE)
+    stated = ("text", "kind", "when", "quiet", "quote", "until", "for_session", "branch", "folder")
+    changes = {name: getattr(new, name) for name in stated if getattr(new, name)}
+    if note.everywhere and not new.project:
+        changes["project"] = None
+    memory = await mind.core.memories.correct(memory_id, event.at, Author(event.speaker), **changes)
+    if memory.id != memory_id and not memory.episode_id:
+        record(mind, event, memory=memory.id, corrects=memory_id, words=digests_of(note))
+    said = f"Corrected m{memory_id} [m{memory.id}]: {quotation(memory)} ({standing_of(memory)})"
+    return Receipt(said + redaction_notice(memory.text, memory.when) + remarks, memory.key)
 
 
 async def add_to_entry(line: EntryLine, event: Utterance, mind: Mind) -> Receipt:
     known = sorted(await mind.store.entries.called(line.name, mind.scope), key=lambda it: it.project is None)
     old = next((it for it in known if not (line.everywhere and it.project)), None)
-    name, project = (
-        (old.name, old.project) if old else (line.name, None if line.everywhere else event.project)
-    )
-    aliases = list({it.casefold(): it for it in (*(old.aliases if old else ()), *line.aliases)}.values())
+    name, project = (old.name, old.project) if old else (line.name, event.project)
+    if (line.everywhere or project is None) and event.project:
+        is_allowed = await mind.may_be_global(f"{line.name} {line.text}") or await mind.may_be_global(
+            line.name
+        )
+        if old and not is_allowed:
+            raise InvalidError(f"{old.name}: {NOT_CLAUDES_TO_CHANGE}")
+        project = None if is_allowed else event.project
+    aliases = list(old.aliases) if old else []
+    aliases = list({it.casefold(): it for it in (*aliases, *line.aliases)}.values())[: limits.TAGS]
     text = storable_under(name, event.with_pastes(line.text))
-    entry = await mind.core.entries.put(name, project, text, append=True, aliases=aliases[: limits.TAGS])
-    record(
-        mind,
-        event,
-        entry=entry.id,
-        was=old and [len(old.body), len(old.aliases)],
-        now=len(entry.body),
-        words=[],
+    quiet: dict[str, Any] = {"quiet": True} if is_avoided(f"{line.name} {line.text}", mind) else {}
+    entry = await mind.core.entries.put(name, project, text, append=True, aliases=aliases, **quiet)
+    was = old and [len(old.body), len(old.aliases)]
+    record(mind, event, entry=entry.id, was=was, now=len(entry.body), words=[])
+    opening = "Added to" if old else "New entry"
+    shown = one_line(text, QUOTED_CHARACTERS)
+    said = (
+        f"{opening} {entry.name}: {shown} (in this project)"
+        if project
+        else f"{opening} {entry.name} everywhere: {shown}"
     )
-    said = f"{'Added to' if old else 'New entry'} {entry.name}{' everywhere' * (project is None)}"
-    said += f": {one_line(text, QUOTED_CHARACTERS)}"
     return Receipt(
         said + redaction_notice(text, entry.name, [storable(it) for it in line.aliases]), entry.key
     )

@@ -4,31 +4,36 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import asdict, dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, TypeVar, cast
 from uuid import NAMESPACE_OID, UUID, uuid5
 
 from pydantic import BaseModel
 
+from hippo import limits
 from hippo.core import Core
 from hippo.core.episode_saving import Capture, Slot
-from hippo.errors import DryRunError
+from hippo.core.users_words import bears_out
+from hippo.core.validity import side_branch
+from hippo.errors import DryRunError, InvalidError
 from hippo.hook_shims.common.shell import is_paused_by
-from hippo.loop.events import Event, Utterance
+from hippo.loop.events import Event, PostCompact, Prompt, Stop, Utterance
 from hippo.loop.proposals import Receipt
 from hippo.loop.session import CONVERSATION, DONE, LISTENER, Session, context_of
-from hippo.loop.untold import Untold
 from hippo.recall import Cue
 from hippo.store.episodes import Episode, Fields
 from hippo.store.records import Kind, Memory, NewMemory, Scope, Todo
+from hippo.text import storable
 
 Options = TypeVar("Options", bound=BaseModel)
 Found = TypeVar("Found")
-Told = TypeVar("Told", bound=Receipt | None)
+Outcome = TypeVar("Outcome", bound=Receipt | None)
 
 LONG_TEXT = 20_000
-RECENT_NOTES = 200
+RECENT_TRACE, RECENT_PROMPTS = 500, 3
+# "In an hour" is a little later when it is said again.
+SAID_AGAIN = timedelta(minutes=15)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,12 +47,12 @@ class Hook:
     session: Session = field(repr=False)
     dry_run: bool = False
     prompt_id: str = ""
-    untold: Untold = field(default_factory=Untold, repr=False)
     is_on: Callable[[str], bool] = field(default=lambda name: True, repr=False)
 
     def cue(self, text: str) -> Cue:
         conversation, speaker = self.session.get(CONVERSATION, {}), getattr(self.event, "speaker", "user")
-        return Cue(self.with_pastes(text), self.scope, self.event.at, self.deadline, conversation, speaker)
+        cue = Cue(self.with_pastes(text), self.scope, self.event.at, self.deadline, conversation, speaker)
+        return replace(cue, session_id=self.event.session_id)
 
     def with_pastes(self, text: str) -> str:
         return self.event.with_pastes(text) if isinstance(self.event, Utterance) else text
@@ -59,7 +64,7 @@ class Mind:
         self.scope = hook.scope
         self.turn = hook.session.turn
         """How many prompts this session has had, this one included."""
-        self.state: dict[str, Any] = deepcopy(held) if (held := hook.session.get(LISTENER + name)) else {}
+        self.state: dict[str, Any] = deepcopy(hook.session.get(LISTENER + name) or {})
         """This listener's own JSON state in this session. It is saved unless the listener fails."""
         self.is_on = hook.is_on
         """Whether the listener of that name is switched on."""
@@ -69,7 +74,6 @@ class Mind:
         self._options = options
         self._deeds = 0
         self._changes = 0
-        self._written: list[object] = []
 
     @property
     def met(self) -> list[str]:
@@ -109,17 +113,19 @@ class Mind:
             NAMESPACE_OID, f"{self._hook.event.session_id} {self._hook.id} {self._name} {self._deeds}"
         )
 
-    async def once(self, change: Callable[[], Awaitable[Told]]) -> Told:
+    async def once(self, change: Callable[[], Awaitable[Outcome]]) -> Outcome:
         """For a change that no uid makes safe to repeat. A replayed hook gets the first receipt instead."""
         self._changes += 1
         session, key = self._hook.session, f"{DONE}{self._hook.id} {self._name} {self._changes}"
-        if done := session.get(key):
+        done = session.get(key)
+        if done:
             self.state.update(done["state"])
-            receipt = cast(Told, Receipt(done["text"], done["key"]))
+            receipt = cast(Outcome, Receipt(done["text"], done["key"]))
         else:
             before = deepcopy(self.state)
             async with self.core.writer.change():
-                if isinstance(receipt := await change(), Receipt) and receipt.key:
+                receipt = await change()
+                if isinstance(receipt, Receipt) and receipt.key:
                     state = {name: it for name, it in self.state.items() if it != before.get(name)}
                     done = {**asdict(receipt), "state": state, "about": [receipt.key.partition("@")[0]]}
                     await self.store.sessions.put(context_of(self._hook.event), key, done)
@@ -127,7 +133,13 @@ class Mind:
             session.remove(key)  # It goes in the statement that records the hook as served.
         return receipt
 
-    async def remember(
+    async def remember(self, text: str, **details: Any) -> Memory:
+        """It takes what `new_note` does."""
+        uid = self.next_uid("store a memory")
+        [memory] = await self.core.memories.add([replace(await self.new_note(text, **details), uid=uid)])
+        return memory
+
+    async def new_note(
         self,
         text: str,
         *,
@@ -135,42 +147,61 @@ class Mind:
         tags: Sequence[str] = (),
         kind: Kind | None = None,
         **traits: Any,
-    ) -> Memory:
-        """`traits` are those of `hippo.store.records.Traits`, such as `when` and `until`."""
+    ) -> NewMemory:
+        """A note of this event's speaker, not yet stored. `traits` are fields of `records.Traits`.
+
+        Only the user's own words make a note global. A summary or a subagent makes no rule and no pause.
+        """
         event = self._hook.event
+        if isinstance(event, Utterance | PostCompact) and event.off_the_record:
+            raise InvalidError("This turn is off the record, so nothing of it is stored.")
         new = NewMemory(
             self._hook.with_pastes(text),
             created_at=event.at,
-            project=None if everywhere else event.project,
+            project=event.project,
             tags=list(tags),
-            speaker=getattr(event, "speaker", None),
+            speaker="user" if _is_typed(event) else "claude",
             source=self._name,
             session_id=event.session_id,
-            uid=self.next_uid("store a memory"),
             kind=kind,
-            **{name: value for name, value in traits.items() if value},
+            written_on=side_branch(event.branch),
         )
-        if new.speaker == "claude":
-            # A subagent's note is known by its words, as its parent and its siblings may well repeat it.
-            uid = uuid5(NAMESPACE_OID, f"{event.session_id} {self._name} {new.project} {new.text}")
-            noted = await self.store.memories.noted_in(self.scope, event.session_id, 0, RECENT_NOTES)
-            if (twin := next((it for it in noted if it.uid == uid), None)) and new.when in ({}, twin.when):
-                return twin
-            if event.agent_id and not twin and (memory := await self._add(replace(new, uid=uid))).live:
-                return memory
-        uid = self._uid_of(("note", new.project, new.text, new.kind, new.when), new.uid)
-        memory = await self._add(replace(new, uid=uid))
-        return memory if memory.live or uid == new.uid else await self._add(new)
+        new = replace(new, **{name: value for name, value in traits.items() if value})
+        if not (_is_typed(event) or isinstance(event, Stop)):
+            return _as_hearsay(new)
+        is_order = not new.quiet and (new.settled_kind == "rule" or "before" in new.when)
+        if everywhere and (new.quote or await self.may_be_global(text, is_order=is_order)):
+            return replace(new, project=None, written_on=None)
+        return new
+
+    async def may_be_global(self, text: str, *, is_order: bool = False) -> bool:
+        """The user said it. Claude may also note everywhere what they have just told it of themselves."""
+        event = self._hook.event
+        if is_order or not isinstance(event, Stop):
+            return _is_typed(event)
+        trace = await self.store.sessions.trace(event.session_id, limit=RECENT_TRACE, offset=0)
+        prompts = {row.hook: row.heard for row in trace.items if row.event == Prompt.name}
+        return bears_out(text, list(prompts.values())[:RECENT_PROMPTS])
 
     async def forget(self, memory_id: int) -> Memory:
         self._about_to(f"forget m{memory_id}")
         return await self.core.memories.forget(memory_id, self.scope, self._hook.event.at)
 
     async def remind(self, text: str, due: datetime | None = None, repeat: str | None = None) -> Todo:
+        """One that is open is not made again, as when the user could not be told of it and says it anew."""
         event, uid = self._hook.event, self.next_uid("make a todo")
         text = self._hook.with_pastes(text)
-        # "In an hour" is a little later when it is said again.
-        uid = self._uid_of(("todo", event.project, text, due and due.date()), uid)
+        open_todos = await self.store.todos.page(
+            Scope(event.project), False, limit=limits.PAGE_ITEMS, offset=0
+        )
+        for todo in open_todos.items:
+            is_due_alike = abs(todo.due - due) <= SAID_AGAIN if todo.due and due else todo.due == due
+            if is_due_alike and (todo.text, todo.repeat, todo.project) == (
+                storable(text),
+                repeat,
+                event.project,
+            ):
+                return todo
         return await self.core.todos.add(text, event.project, due, repeat, created_at=event.at, uid=uid)
 
     async def drop_todo(self, todo_id: int) -> Todo:
@@ -186,17 +217,21 @@ class Mind:
         event = self._hook.event
         return await self.core.episodes.save_capture(capture, self._slot(), event.at, event.session_id)
 
-    def _uid_of(self, deed: object, fresh: UUID) -> UUID:
-        """Each of several alike in one turn is its own."""
-        self._written.append(deed)
-        return self._hook.untold.uid_for((self._name, deed, self._written.count(deed)), fresh, self._hook.id)
-
-    async def _add(self, new: NewMemory) -> Memory:
-        return (await self.core.memories.add([new]))[0]
-
     def _slot(self) -> Slot:
         return Slot(self._hook.event.at.date(), self._hook.event.agent, self._hook.event.project)
 
     def _about_to(self, deed: str) -> None:
         if self._hook.dry_run:
             raise DryRunError(f"a dry run: it would {deed}")
+
+
+def _is_typed(event: Event) -> bool:
+    return isinstance(event, Prompt) and not event.scheduled
+
+
+def _as_hearsay(new: NewMemory) -> NewMemory:
+    """What would have paused a command comes to mind at it instead."""
+    when = new.when.copy()
+    if "before" in when:
+        when["commands"] = [*when.get("commands", []), *when.pop("before")][: limits.TRIGGERS]
+    return replace(new, kind="fix" if new.kind == "fix" else "fact", when=when, quote=None)

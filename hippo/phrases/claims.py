@@ -23,7 +23,8 @@ _RESPELLINGS = (
     (r"\b(before|after) (?:you|we|each|every|any)\b", r"\1"),
 )
 _IDLE = re.compile(
-    r"(?<![^\s,(])(?:(?:in|for) (?:this|the) (?:project|repo|repository|codebase)|from now on|going forward"
+    r"(?<![^\s,(])(?:no,|ok,|nope,|(?:in|for) (?:this|the) (?:project|repo|repository|codebase)|from now on"
+    r"|going forward"
     r"|(?:this|the) (?:project|repo|repository|codebase)(?= uses)|(?:make|be) sure(?: to| you)?|remember to"
     r"|(?:(?:the )?user|i) (?:wants?(?: you| us)?(?: to)?|prefers?)|(?:we|you)(?: need to| have to)?"
     r"|the|an?|please|here|ever|any ?more|instead|should|must|do|does|uses?|using|prefers?)(?![^\s,.!)])"

@@ -8,9 +8,10 @@ from typing import TypeAlias
 
 from hippo.hook_shims.common import grammar
 from hippo.phrases.due import says_when
+from hippo.phrases.forwarded import forwarded_parts
 from hippo.phrases.notes import Note, Reminder, notes_in
 from hippo.phrases.ordinary_words import is_typed, ordinary_notes
-from hippo.phrases.requests import Request, TodoChange, Undo, addressed, entry_lines, unaddressed
+from hippo.phrases.requests import Request, TodoChange, Unclear, Undo, addressed, entry_lines, unaddressed
 from hippo.phrases.sentences import first_sentence
 from hippo.phrases.speech import PLACEHOLDER, Phrase, is_list_item, list_opening, spoken, without_list_mark
 
@@ -50,11 +51,31 @@ def deeds_in(text: str, *, by_user: bool = False) -> Iterator[Deed]:
     lowered, openers = grammar.folded(text), grammar.OPENERS if by_user else grammar.EXPLICIT
     found = [it for opener in openers for it in islice(spoken(opener, text, lowered), MAX_DEEDS + 1)]
     found = [it for it in found if it.opener.deed != "undo" or _stands_alone(it)]
+    if by_user and found:
+        forwarded = _forwarded(found, text)
+        places = {it.place for it in forwarded}
+        found = [it for it in found if it.place not in places]
+        if any(map(_may_be_the_users, forwarded)):
+            yield Unclear(
+                "It stood in quoted text. If the words are yours, say them in a message of their own."
+            )
     if any(map(_is_described, found)):
         found = [it for it in found if it.opener.deed != "undo" or not is_list_item(it.lead)]
     for phrase, following in pairwise([*_without_overlaps(_one_a_place(found, text), text), None]):
         if phrase and not _is_described(phrase):
             yield from _READERS[phrase.opener.deed](_up_to(following, phrase))
+
+
+def _forwarded(found: list[Phrase], text: str) -> list[Phrase]:
+    """Those in someone else's text. A note may well introduce one, and then the text is the note."""
+    noted = [range(it.place, _span(it)[1] + len(it.rest)) for it in found if it.opener in grammar.EXPLICIT]
+    parts = [part for part in forwarded_parts(text) if not any(part.start + 1 in note for note in noted)]
+    return [it for it in found if any(it.place in part for part in parts)]
+
+
+def _may_be_the_users(phrase: Phrase) -> bool:
+    """It is the prompt's last line, so it may have been typed below the other's text."""
+    return phrase.opens_line and not phrase.below.strip() and _asks_something(phrase)
 
 
 def _one_a_place(found: list[Phrase], text: str) -> list[Phrase]:

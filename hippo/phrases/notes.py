@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise, takewhile
+from datetime import date
+from itertools import chain, pairwise, takewhile
+from typing import Any
 
+from hippo.errors import InvalidError
 from hippo.phrases.fences import FENCE_LINE
+from hippo.phrases.reach import Reach, as_stated
 from hippo.phrases.speech import PLACEHOLDER, Phrase, is_list_item, list_opening
 from hippo.phrases.trigger_lines import split_triggers, within_limits
-from hippo.phrases.triggers import Kind, When
+from hippo.phrases.triggers import Kind, When, tidied
 
 _KINDS: dict[Kind, re.Pattern[str]] = {
     "rule": re.compile(r"(?<![a-z])(?<!not )(?<!not a )(?:rule|preference|convention)"),
@@ -20,6 +24,13 @@ _EVERYWHERE = re.compile(
 )
 _REPLACES = re.compile(r"(?:replac|correct|supersed|updat|instead of)\w*(?: to| of)?:? \[?m(\d{1,18})\b")
 _REASON = re.compile(r"[*_]{0,2}(?:why|cause|reason|fix|how(?: to apply)?)[*_]{0,2}:", re.IGNORECASE)
+_QUIET = re.compile(r"(?<!not )quiet|sensitive")
+_LIMITING_LABEL = re.compile(r"(?i)\b(?:until [^,;()\[\]]+|this (?:session|branch|week))")
+_LIMIT_LINE = re.compile(r"(?i)[\s*_-]*(?P<name>until|branch|folder)[*_]*:[*_ ]*(?P<value>`?[\w.].{0,100})")
+_UNTIL_AT_THE_END = re.compile(
+    r"(?<=\S) [*_]{0,2}(?P<name>Until)[*_]{0,2}:[*_ ]{1,3}(?P<value>\w[^:]{0,60})$"
+)
+_BELONGS_TO_A_NOTE = re.compile(r"(?i)[\s*_-]*(?:$|(?:when|before|until|why|how to apply)[*_]*:)")
 _CONTINUATION = re.compile(r" {2,3}[a-z]")
 
 
@@ -33,6 +44,11 @@ class Note:
     has_all_triggers: bool = True
     """False if some were past a limit."""
     replaces: int | None = None
+    quiet: bool = False
+    limits: dict[str, str] = field(default_factory=dict, hash=False)
+    """The values of its "Until:", "Branch:" and "Folder:" lines."""
+    beside: str = field(default="", compare=False)
+    """Words next to it that may limit it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +61,8 @@ class Reminder:
 def notes_in(phrase: Phrase) -> Iterator[Note]:
     if PLACEHOLDER.match(phrase.rest.strip() or "words"):
         return
-    (first, *below), triggers = split_triggers([phrase.words, *phrase.below.splitlines()])
+    lines, limits = _split_limits([phrase.words, *phrase.below.splitlines()])
+    (first, *below), triggers = split_triggers(lines)
     text, last = _text(phrase, first, below)
     # Triggers close a note, so the paragraph that leads up to them is all of the note.
     closed = min(triggers, default=0)
@@ -60,7 +77,42 @@ def notes_in(phrase: Phrase) -> Iterator[Note]:
         kind = next((kind for kind, label in _KINDS.items() if label.search(labels)), None)
         mark = _REPLACES.search(labels)
         replaced = int(mark[1]) if mark else None
-        yield Note(text, bool(_EVERYWHERE.search(labels)), kind, *within_limits(found), replaced)
+        everywhere, quiet = bool(_EVERYWHERE.search(labels)), bool(_QUIET.search(labels))
+        beside = "".join(f"{it}. " for it in _LIMITING_LABEL.findall(phrase.match[0]))
+        yield Note(text, everywhere, kind, *within_limits(found), replaced, quiet, limits, beside)
+
+
+def read_typed(text: str, today: date) -> tuple[str, dict[str, Any]]:
+    """A note typed outside a session: its text, and the traits that its "When:" and like lines state."""
+    lines, limits = _split_limits(text.splitlines() or [""])
+    lines, triggers = split_triggers(lines)
+    reach = as_stated(Reach(), limits, today, None)
+    if reach.unread or reach.is_for_session:
+        line = reach.unread or "Until: this session"
+        raise InvalidError(f"Hippo cannot read “{line}” here. Name a day, such as 2027-01-31, or a branch.")
+    when: When = {}
+    for trigger, words in chain.from_iterable(triggers.values()):
+        when.setdefault(trigger, []).append(words)
+    traits = {"when": tidied(when), "until": reach.until, "branch": reach.branch, "folder": reach.folder}
+    traits = {name: value for name, value in traits.items() if value}
+    rest = "\n".join(lines).strip()
+    return (rest, traits) if rest and traits else (text, {})
+
+
+def _split_limits(lines: list[str]) -> tuple[list[str], dict[str, str]]:
+    """The lines without those that limit the note. They stand in its paragraph, or in its triggers'."""
+    kept: list[str] = []
+    limits: dict[str, str] = {}
+    for place, line in enumerate(lines):
+        is_after_a_gap = place > 1 and not lines[place - 1].strip()
+        if (is_after_a_gap and not _BELONGS_TO_A_NOTE.match(line)) or FENCE_LINE.fullmatch(line):
+            return kept + lines[place:], limits
+        found = (_LIMIT_LINE.fullmatch(line) if place else None) or _UNTIL_AT_THE_END.search(line)
+        if found:
+            limits[found["name"].lower()] = found["value"].strip(" .`*_\r")
+        if not found or found.start():
+            kept.append(line[: found.start()] if found else line)
+    return kept, limits
 
 
 def _text(phrase: Phrase, first: str, below: list[str]) -> tuple[str, int]:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from hippo.hook_shims.common import grammar
+from hippo.phrases.forwarded import own_sentences
 from hippo.phrases.notes import Note, notes_in
+from hippo.phrases.reach import is_order, limits_beside
 from hippo.phrases.sentences import sentence_ends
 from hippo.phrases.speech import Phrase
 from hippo.phrases.triggers import kind_of
@@ -42,9 +44,12 @@ _RECOLLECTION = re.compile(
     re.IGNORECASE,
 )
 _FOR_THIS_TASK = re.compile(
-    r"\b(?:for now|right now|yet|we(?:['’]re| are) trying|too\W{0,3}$"
-    r"|(?:for|in) this (?:task|session|chat|conversation|pr|change)"
-    r"|so (?:fix|update|change) the|when you(?:['’]re| are) done)\b",
+    r"\b(?:we(?:['’]re| are) trying|too\W{0,3}$|so (?:fix|update|change) the|when you(?:['’]re| are) done)\b",
+    re.IGNORECASE,
+)
+# An instruction with these words holds for the session. A mere remark is not worth keeping.
+_FOR_NOW = re.compile(
+    r"\b(?:for now|right now|yet|(?:for|in) this (?:task|session|chat|conversation|pr|change))\b",
     re.IGNORECASE,
 )
 _IN_A_FILE = re.compile(
@@ -81,6 +86,8 @@ def ordinary_notes(phrase: Phrase) -> Iterator[Note]:
     is_fragment = len(words.split()) < 2 and not (words or opening).rstrip("*_ ").endswith(":")
     if is_question or is_fragment or _POINTS_BACK.fullmatch(words) or _FOR_THIS_TASK.search(words):
         return
+    if _FOR_NOW.search(words) and not is_order(words):
+        return
     if ("remember" in opening and _RECOLLECTION.match(words)) or (
         "a note" in opening and _IN_A_FILE.search(words)
     ):
@@ -90,12 +97,18 @@ def ordinary_notes(phrase: Phrase) -> Iterator[Note]:
     ):
         return
     below = phrase.below if words == line and not parts.get("words") else ""
+    before, after = (
+        own_sentences(phrase.above)[-1:],
+        own_sentences(line[len(words) :] or phrase.below[:200])[:1],
+    )
+    beside = limits_beside(words, before + after)
     for note in notes_in(replace(phrase, lead="", rest=words.rstrip("?"), below=below)):
         is_standing = parts.get("to") or (phrase.opener.deed == "rule" and not _NEWS.match(note.text))
         is_rule = is_standing or _INSTRUCTION.match(note.text) or kind_of(note.text) == "rule"
         yield replace(
             note,
             kind="rule" if is_rule else None,
+            beside=beside,
             everywhere=note.everywhere or bool(_EVERYWHERE.search(note.text)),
         )
 

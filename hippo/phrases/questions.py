@@ -27,6 +27,8 @@ _ASKING = re.compile(
     rf"|any(?:thing(?: else)?| memories| notes) {_ABOUT}"
     rf"|(?:tell|remind|show|give) (?:me|us)(?: more| everything| what (?:we|you) know)? {_ABOUT}"
     rf"|(?:search|look|check)(?: (?:your|our|my|the) (?:memory|memories|notes|pond))?(?: up| {_ABOUT})?"
+    rf"|what (?:did|have|had) (?:we|you|i) (?:decided?|agreed?|settled?|concluded?|end up with) {_ABOUT}"
+    r"|how did (?:we|you|i) (?:fix|solve|resolve|handle|get around|deal with)"
     r"|remind me|find|recall|who(?: is|['’]s| was)|what about"
     r")\b:? ",
     re.IGNORECASE,
@@ -40,6 +42,16 @@ _TRAILING_ADDRESS = grammar.Opener(
     "question", ", memno", r"(?P<words>\b(?:what|when|who|did (?:i|we))\b[^.?!]{1,200}), memno\?"
 )
 _THE_USER = re.compile(r"me|myself|us|(?:the|this|my) user|who am i|who i am|my preferences", re.IGNORECASE)
+_THE_RULES = re.compile(
+    r"(?:(?:what|which|list|show|tell|give|read)(?: me| are| all| of| out)* )?(?:my |the |your |our |all )*"
+    r"(?:current |standing |active )?(?:rules|standing instructions)"
+    r"(?: (?:do|did|have|are|you|i|we|there|set|given?|gave|got|follow|following|know|stored?|apply|here|now"
+    r"|again|please|in force|(?:in|for) this (?:project|repo)))*",
+    re.IGNORECASE,
+)
+_ONE_MARK = re.compile(
+    r"(?:[a-z'’ ]{0,40} )?[\[(`]?m(\d{1,18})[\])`]?(?: says?| about| please)?", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +62,16 @@ class Question:
     @property
     def is_about_the_user(self) -> bool:
         return _THE_USER.fullmatch(self.subject) is not None
+
+    @property
+    def is_about_the_rules(self) -> bool:
+        return any(_THE_RULES.fullmatch(words) for words in (self.words, self.subject))
+
+    @property
+    def mark(self) -> int | None:
+        """The id of the one memory that it asks about, as in "read on from m12"."""
+        found = _ONE_MARK.fullmatch(self.words.rstrip(".)"))
+        return int(found[1]) if found else None
 
 
 def asked_in(text: str) -> Iterator[Question]:

@@ -56,7 +56,7 @@ class MemoryChange:
     """With no ids and no subject it is about what was just stored or brought up."""
 
     action: str
-    """forget, sweep, hush, unhush, share or restore."""
+    """forget, sweep, withdraw (a rule), hush, unhush, avoid (in new notes), share or restore."""
     ids: tuple[int, ...] = ()
     subject: str = ""
     is_plain: bool = False
@@ -172,6 +172,8 @@ def _read(deed: str, match: re.Match[str], lead: str, is_addressed: bool) -> Ite
                 yield Note(re.sub(r'^["“]([^"“”]*)["”]\.?$', r"\1", text), replaces=int(parts["id"]))
             elif not PLACEHOLDER.match(text or "words"):
                 yield Unclear(f"Give the whole new text, as in “Hey Memno, correct m{parts['id']}: …”.")
+        case "avoid":
+            yield MemoryChange("hush" if parts["ever"] else "avoid", (), what)
         case "unclear":
             yield Unclear()
         case _:

@@ -62,6 +62,8 @@ class Phrase:
     """What follows it on its line."""
     below: str
     """The lines after that."""
+    above: str
+    """The end of all that stands before it."""
 
     @property
     def words(self) -> str:
@@ -102,7 +104,9 @@ def spoken(opener: grammar.Opener, text: str, lowered: str) -> Iterator[Phrase]:
                 rest = line[match.end() : match.end() + BLOCK_CHARACTERS]
                 below = text[end + 1 : end + 1 + BLOCK_CHARACTERS]
                 before = line[near : match.start()]
-                yield Phrase(opener, match, start + match.start(), begins <= body, before, rest, below)
+                place = start + match.start()
+                above = text[max(place - PARAGRAPH_CHARACTERS, 0) : start + begins]
+                yield Phrase(opener, match, place, begins <= body, before, rest, below, above)
 
 
 def is_list_item(line: str) -> bool:

@@ -21,11 +21,12 @@ GAP = r"[*_]{0,3}[ \t\xa0]{1,3}[*_]{0,3}"
 MEMNO = rf"(?:(?:hey|hi|hello|ok|okay|yo)[*_]{{0,3}},?{GAP})?memno[*_]{{0,3}}"
 _ADDRESSED = rf"{MEMNO}[,:!]?{GAP}"
 _POLITELY = r"(?:(?:can|could|would|will) (?:you|u) )?(?:please |pl[sz] )?"
-_LABEL = r"(?:rule|fix|fact|everywhere|global(?:ly)?)\b"
+_LABEL = r"(?:rule|fix|fact|everywhere|global(?:ly)?|quiet)\b"
 # The words between "remind me" and what of.
 _WHEN = (
     r"(?:later|tomorrow|tmrw|tonight|today|this|next|in|on|at|by|around|before|after|eve?ry|each|first thing"
     r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}(?= \d)"
+    r"|(?:mon|tues?|weds?|thu(?:rs?)?|fri|sat|sun|noon|midday|midnight|eod|end of)"
     r"|daily|weekly|monthly|hourly|nightly|yearly|once an?|\w{3,6}days?|the day|an? "
     r"(?:day|week|month)|\d+\w{0,2})\b"
     r"(?:(?!(?:what|which|whom|where|how)\b)[\w :,./'-]){0,50}?"
@@ -36,6 +37,8 @@ _LABELS = (
 _BRACKETED = rf"[`*_]{{0,3}}[(\[{{<] ?{_LABELS} ?[)\]}}>][`*_]{{0,3}}"
 # Before the colon any remark in brackets will do, so that no note is lost to a label of Claude's own.
 _REMARK = r"[`*_]{0,3}[(\[{<（][^\n()\[\]{}<>]{1,60}[)\]}>）][`*_]{0,3}"
+# In "every Monday to Friday" and "from 2 to 3pm", the "to" is part of the time.
+_NO_RANGE = r"(?! (?:\w{3,6}day|mon|tue|wed|thu|fri|sat|sun|\d[\d:]{0,4} ?(?:[ap]m)?) (?:\S+ ){0,3}?to )"
 _NO_QUESTION = r"(?!(?:what|which|whom|where|how)\b)"
 
 
@@ -71,7 +74,7 @@ EXPLICIT = (
         "reminder",
         r"remind[\W_]{1,9}me",
         rf"(?:{_ADDRESSED})?{_POLITELY}remind{GAP}me{GAP}"
-        rf"(?:(?P<when>{_WHEN}) )??to[*_:]{{0,4}}(?:[ \t]{_NO_QUESTION}|(?<=:)(?=\r?$))",
+        rf"(?:(?P<when>{_WHEN}) )??to{_NO_RANGE}[*_:]{{0,4}}(?:[ \t]{_NO_QUESTION}|(?<=:)(?=\r?$))",
     ),
     Opener(
         "undo", r"forget[\W_]{1,9}that", rf"actually[*_]{{0,3}}(?:,|\.\.\.|…| [—–-])?{GAP}forget{GAP}that"
@@ -90,7 +93,8 @@ EXPLICIT = (
     ),
     Opener(
         "addressed",
-        r"memno(?![\W_]{0,9}(?:wh|how|do |does|did [wiy]|is |are|was|ha[sv]|any|tell|show|look|find))[\W_]",
+        r"memno(?![\W_]{0,9}(?:wh|how|do |does|did [wiy]|is |are|was|ha[sv]|any|tell|show|look|find|list"
+        r"|read))[\W_]",
         rf"{_ADDRESSED}(?:(?:can|could|would|will) (?:you|u|we) |please |just |actually,? |no,? "
         rf"|i want you to ){{0,3}}",
     ),
@@ -165,6 +169,7 @@ _KEEP_IT = rf"(?:keep|hang on to) {_IT}(?: note| memory)?,? but "
 _FOR_GOOD = (
     r"(?:,? (?:ever again|again|any ?more|to me|unprompted|unasked|unless i ask(?: (?:for|about) \w+)?))"
 )
+_A_RULE = rf"(?:{_SOME} )?rule\b(?: {_SOME})?"
 
 REQUESTS = (
     Opener(
@@ -193,7 +198,13 @@ REQUESTS = (
         r"(?<!need)(?<!have)(?<!want)(?<!ed)(?<!going)),? to (?!.*\?)",
     ),
     Opener("todo", "remind me", rf"\b(?P<first>{_WHEN}) remind me (?:to|about|that) "),
-    Opener("todo", "remind me", rf"\b(?P<what>{_SOME}), remind me(?P<timed>){_THANKS}(?=[\s.!]*$)"),
+    Opener("todo", "remind me", rf"\b(?P<what>{_SOME}),?(?: so)? remind me(?P<timed>){_THANKS}(?=[\s.!]*$)"),
+    Opener(
+        "todo",
+        "let me forget",
+        r"(?:^|(?<=[.!?] ))(?P<what>[^\W_][^.!?\n]{5,200}?)(?:[.,;!]| [-–—])? (?:so |and )?(?:please )?"
+        rf"(?:do not|don['’]?t) let me forget(?: about)?(?: {_IT})?{_THANKS}(?=[\s.!]*$|[.!] )",
+    ),
     Opener("todo", "reminder", r"\b(?:reminder:|(?:set|add) an? (?P<first>\w+ly) reminder to) (?P<timed>)"),
     Opener(
         "todo",
@@ -298,6 +309,18 @@ REQUESTS = (
         rf"(?:bringing|mentioning))(?: up)? (?P<what>that|{_NAME})(?: up)?{_FOR_GOOD}{{0,2}}{_ENDS}",
     ),
     Opener(
+        "avoid",
+        "talk|hear|think|discuss|reminded",
+        r"\b(?:i (?:really )?(?:do not|don['’]?t|never)(?: ever)? (?:want to|wanna)|i['’]?d rather not"
+        r"|let['’]?s (?:not|never)) (?:(?:talk|hear|think) about|discuss|be reminded (?:of|about)) "
+        rf"(?!{_IT}\b)(?P<what>{_SOME})(?P<ever>,? ever\b|{_FOR_GOOD}){{0,2}}(?<! now)(?<! yet){_ENDS}",
+    ),
+    Opener(
+        "withdraw",
+        "rule",
+        rf"{_PLEASE}forget (?:about )?(?:the|my) (?P<what>{_A_RULE}){_ENDS}",
+    ),
+    Opener(
         "correct",
         r"m\d",
         rf"{_PLEASE}(?:correct|correction (?:to|for)|update|change|replace|amend|fix|edit) (?:memory |note )?"
@@ -326,6 +349,18 @@ TO_MEMNO = (
     Opener("finish", "", rf"(?!wh|how){_ANY}(?: is|['’]s) {_DONE}(?!\?){_ENDS}"),
     Opener("finish", "", rf"i(?:['’]ve| have)?(?: just)? (?P<what>\w+ed {_SOME}){_ENDS}"),
     Opener("put_off", "", rf"(?:move|push|bump|delay) {_ANY}(?: back)? {_UNTIL}"),
+    Opener(
+        "withdraw",
+        "",
+        r"(?:forget|delete|erase|remove|drop|retire|withdraw|cancel|scrap|revoke|undo|lift|get rid of"
+        rf"|stop (?:following|applying))(?: about)? (?!all |every)(?P<what>{_A_RULE}){_ENDS}",
+    ),
+    Opener(
+        "withdraw",
+        "",
+        rf"(?P<what>{_A_RULE}) (?:no longer (?:applies|holds)|(?:does not"
+        rf"|doesn['’]?t) apply any ?more){_ENDS}",
+    ),
     Opener("restore", "", rf"(?:restore|unforget|bring back|undelete) (?P<what>{MARKS}){_ENDS}"),
     Opener(
         "share", "", rf"(?:make|remember|share|offer) (?P<what>{_IT}|{MARKS}) (?:global|everywhere){_ENDS}"
@@ -410,6 +445,15 @@ ORDINARY = (
         "rule",
         "next time",
         rf"\b(?P<words>next time (?:you|i|we)\b[^,.\n]{{1,80}}, {INSTRUCTION}(?:[^.!?\n]|\.(?=\w)){{0,200}})",
+    ),
+    Opener(
+        "rule",
+        "this week|this month|until|till",
+        # An instruction that names its last day is meant to outlast the task.
+        r"\b(?P<words>(?:please )?(?:do not|don['’]?t|skip|avoid|hold off|no (?=\w+s\b))(?:[^.!?\n]"
+        r"|\.(?=\w)){2,120}?"
+        r" (?:this (?:week|month)|(?:until|till) (?:next )?(?:week|tomorrow|(?!today)\w{3,6}day)))(?=[.!,]"
+        r"|\s*$| please)",
     ),
     Opener("rule", "rule:", rf"\b(?:new|standing|house) rule:{GAP}(?={INSTRUCTION})"),
     Opener(

@@ -109,7 +109,8 @@ _IF_GIVEN = [
     ("://", r"(://[^\s/:@]{0,200}:)(?!\d{1,5}[/?#])(?:[^\s/]{1,300}|[^\s@]{1,100})(?=@)"),
     (
         "token=|secret=|key=",
-        r"([?&](?i:(?:(?:access|auth|api|private|refresh|id)_?)?token|(?:client_)?secret|api_?key)=)[^\s&#\"'`<>)]+",
+        r"([?&](?i:(?:(?:access|auth|api|private|refresh|id)_?)?token|(?:client_)?secret"
+        r"|api_?key)=)[^\s&#\"'`<>)]+",
     ),
     ("@tcp(", r"(\w:)[^\s:]{1,100}(?=@tcp\()"),
     ("jdbc:oracle", r"(jdbc:oracle:\w{1,9}:\w{1,40}/)[^\s@]{1,100}(?=@)"),
@@ -148,6 +149,11 @@ _IF_GIVEN = [
         r"(?:[a-z]{3,8} ){11,23}[a-z]{3,8}",
     ),
     (
+        "passphrase",
+        r"((?i:passphrase)(?: is:?|:) )(?!(?:\w+ ){0,5}(?:the|an?|in|on|at|to|for|of|and|or|by|my|not|too)\b)"
+        r"(?:[a-z]{3,12} ){2,9}[a-z]{3,12}\b",
+    ),
+    (
         "app password",
         r"((?i:app password)[^\n:]{0,40}?(?::| is) )(?:[a-z]{4} ){3}[a-z]{4}\b(?! [a-z])",
     ),
@@ -162,7 +168,8 @@ _IF_GIVEN = [
 _KEYWORD = (
     r"(?P<word>pass(?:word|wd|phrase|code)?|pwd?|psk|pin|secret|token|key"
     r"|auth|credentials?|creds|salt|pepper|pat)"
-    r"(?:[_.-]?(?:base(?:64)?|b64|hex|value|data|string|prod(?:uction)?|staging|dev|test|live|old|new|\d{1,2}))?"
+    r"(?:[_.-]?(?:base(?:64)?|b64|hex|value|data|string|prod(?:uction)?|staging|dev|test|live|old|new"
+    r"|\d{1,2}))?"
     r"(?![a-z0-9_])"
 )
 _KEYWORD_HINTS = "pass pw psk pin secret token key auth cred salt pepper pat totp".split()  # noqa: SIM905
@@ -191,8 +198,9 @@ _BARE = re.compile(r"(?:(?!</|\\[nr\"])[^\s\"'`;]){1,120}")
 _REST = re.compile(r"[^\s\"'`;&<\\]*")
 _NEXT_FIELD = re.compile(r"[&,](?=[\w.-]{1,40}[=:])")
 _IS_A_TALLY = re.compile(r"(?i)pass[:=] ?\d+[,;|]? {1,9}(?:fail|skip)")
-_IS_LAST = re.compile(r"[\"'`,;)}]|\.?[ \t\r]{0,9}(?:\n|$|#|\|)|\. | for | \w{1,20}[:=]")
+_IS_LAST = re.compile(r"[\"'`,;)}]|\.?[ \t\r]{0,9}(?:\n|$|#|\|)|\. | for | btw\b| \w{1,20}[:=]")
 _PUTS_IT_SOMEWHERE = re.compile(r"(?i)\b(?:add|copy|move|push|send|sync|upload|deploy)\w{0,3} (?:\w+ ){0,3}$")
+_CHANGES_IT = re.compile(r"(?i)\b(?:re)?(?:set|chang|updat)\w{0,3} (?:\w+ ){0,3}$")
 _WHOLE_NAME = re.compile(r"[\w.-]*")
 LONGEST_QUOTED = 4000
 _Row = tuple[int, str, Callable[[re.Match[str]], str]]
@@ -313,13 +321,18 @@ def _secret_after(named: re.Match[str], text: str) -> tuple[int, int] | None:
     if (name.lower() == "pin" and not value.isdecimal()) or _IS_A_TALLY.match(text, named.start()):
         return None
     words = lead.lower().split()
+    is_a_verb = name.lower() == "pass" and lead[-2:-1].isalpha()
+    # "Send the password to support" gives none, and "my password is banana and…" does.
+    is_told = how != SAID or not named["said"].endswith(" to") or bool(_CHANGES_IT.search(before))
+    is_own = how == SAID and "my" in words[-3:] and text.startswith((" and ", " but ", " so ", " if "), end)
+    is_last = is_own or bool(_IS_LAST.match(text, end))
     if not values.is_secret(
         kind,
         how,
         value,
         # Backticks mark code, whose names are no secrets.
         quoted=quoted and quote != "`",
-        is_last=bool(_IS_LAST.match(text, end)) and not (name.lower() == "pass" and lead[-2:-1].isalpha()),
+        is_last=is_last and is_told and not is_a_verb,
         before=words[-1] if words else "",
     ):
         return None

@@ -46,7 +46,8 @@ _NOT_A_VALUE = re.compile(
     r"|boolean|int|any|secretstr|(?:var)?char|required|optional|hidden|default|prompt|ask|include|omit"
     r"|same-origin|inherit|read|write|bearer|basic|(?:en|dis)abled|(?:new|current|old|my|user)?[_-]?"
     r"(?:pass(?:word|phrase)?|pwd?|secret|token|(?:api[_-]?)?key):?|[a-z1]*password"
-    r"|(?:scram-|hmac-)?(?:sha|md|aes|argon|base|utf|pbkdf|rsa|oauth|fido|[her]s|ed)-?\d{1,5}(?:id?|(?:-\w+)*)"
+    r"|(?:scram-|hmac-)?(?:sha|md|aes|argon|base|utf|pbkdf|rsa|oauth|fido|[her]s|ed)-?\d{1,5}(?:id?"
+    r"|(?:-\w+)*)"
     r"|[bs]crypt|\d{1,3}\+?-?(?:char|digit|bit|byte|word|day|month|hour|min)[\w-]*|2fa"
 )
 _REMARK = re.compile(
@@ -61,6 +62,12 @@ _MESSAGE = re.compile(
 _CODE = re.compile(r"[A-Za-z_][\w.:>?-]*[(\[<]|[A-Za-z_]\w*(?:(?:[?!]?\.|::|->)[A-Za-z_]\w*)+!?$")
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 _IDENTIFIER = re.compile(r"_*[a-z]+(?:_[a-z0-9]+|[A-Z][a-z]+)+|[a-z]*pass(?:word|wd)\d|(?:[A-Z][a-z]+){2}")
+DESCRIPTIONS = """wrong right good fine okay weak long short simple easy hard same different gone lost
+    stale safe unsafe insecure sensitive plain plaintext cleartext clear visible known given sent kept
+    held here there above below inside outside elsewhere somewhere nowhere that this what mine yours ours
+    theirs reset written shown taken public static dynamic fixed temporary permanent current present
+    absent global local common ready back again correct important enough bogus garbage numeric
+    alphanumeric lowercase uppercase case-sensitive vault something nothing anything everything""".split()  # noqa: SIM905
 _ACTS_ON = ("reset", "forgot", "forgotten", "change", "confirm", "enter", "invalid", "wrong", "about", "re")
 
 
@@ -154,5 +161,5 @@ def is_secret(kind: str, how: str, value: str, *, quoted: bool, is_last: bool, b
         return len(value) >= 6
     if how == BESIDE or not is_last or before in _ACTS_ON or _REMARK.fullmatch(value):
         return False
-    # Plain words or digits. In a sentence, only several words joined up are unlike the rest of it.
-    return value.isdecimal() or (len(value) >= 6 if how == LABELLED else value.count("-") >= 2)
+    # Plain words or digits. A sentence may only describe the password.
+    return value.isdecimal() or (len(value) >= 6 if how == LABELLED else value.lower() not in DESCRIPTIONS)

@@ -20,11 +20,14 @@ def test_a_note_is_stored_in_this_project_with_a_receipt_only_the_user_sees(hipp
     answer = hippo.hook("UserPromptSubmit", prompt="Note to self: staging is on port 5433")
     [memory] = hippo.get("/api/memories")["items"]
     assert (memory["project"], memory["speaker"]) == (PROJECT, "user")
-    assert answer == {"systemMessage": f"Noted [m{memory['id']}]: staging is on port 5433"}
+    assert answer == {
+        "systemMessage": f"Noted [m{memory['id']}]: staging is on port 5433 (a fact, in this project)"
+    }
 
 
 def test_claude_can_store_a_global_note_without_another_turn(hippo):
-    assert hippo.reply("Done.\n\nNote to self (everywhere): prefers tabs") == ""
+    receipt(hippo, "I like tabs")
+    assert hippo.reply("Done.\n\nNote to self (everywhere): prefers tabs", "s") == ""
     [memory] = hippo.get("/api/memories")["items"]
     assert (memory["text"], memory["project"], memory["speaker"]) == ("prefers tabs", None, "claude")
 
@@ -77,7 +80,7 @@ def test_forget_that_does_nothing_later_or_in_another_session(hippo):
 
 def test_a_memory_is_forgotten_by_its_mark_but_not_from_another_project(hippo):
     ours, theirs = hippo.remember("ours", project=PROJECT), hippo.remember("theirs", project="/other")
-    assert receipt(hippo, f"Hey Memno, forget m{ours}") == f"Forgot [m{ours}]: ours"
+    assert receipt(hippo, f"Hey Memno, forget m{ours}") == f"Forgot [m{ours}]: ours (a fact, in this project)"
     assert "Nothing forgotten" in receipt(hippo, f"Hey Memno, forget m{theirs}")
     assert stored(hippo) == ["theirs"]
 
@@ -109,7 +112,7 @@ def test_a_note_is_stored_with_its_kind_and_triggers_and_the_receipt_shows_them(
     [memory] = hippo.get("/api/memories")["items"]
     assert (memory["kind"], memory["when"]) == ("fix", {"commands": ["tsc", "make"], "before": ["git push"]})
     back = "(comes back before `git push`; on `tsc`; +1 more)"
-    assert said == f"Noted as a fix [m{memory['id']}]: Pass --force. {back}"
+    assert said == f"Noted as a fix [m{memory['id']}]: Pass --force. (a fix, in this project) {back}"
 
 
 def test_a_note_with_too_many_triggers_is_kept_and_the_receipt_says_so(hippo):

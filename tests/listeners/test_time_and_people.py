@@ -18,7 +18,7 @@ class Life:
     """A user in one zone. Days are those of January 2027, whose 4th is a Monday."""
 
     def __init__(self, hippo, zone="America/New_York"):
-        self.hippo, self.zone = hippo, zone
+        self.hippo, self.zone, self.branch = hippo, zone, "main"
         self.on(4)
 
     def on(self, day, hour=10, month=1, year=2027):
@@ -28,6 +28,7 @@ class Life:
 
     def hook(self, event, **fields):
         headers = {"X-Hippo-Time": str(self.now.timestamp()), "X-Hippo-Timezone": self.zone}
+        headers["X-Hippo-Branch"] = self.branch
         answer = self.hippo.hook(event, self.session, headers=headers, **fields)
         return Heard(context_of(answer), answer.get("systemMessage", ""))
 
@@ -131,6 +132,8 @@ def test_memno_knows_the_user_everywhere_and_hints_at_another_project(life):
         ("remind me about the dentist on Friday", "01-08 09:00"),
         ("remind me that Lee lands at 3 tomorrow", "01-05 15:00"),
         ("dont let me forget to pay rent on the 1st", "02-01 09:00"),
+        ("kylee's birthday is the 16th dont let me forget", "01-16 09:00"),
+        ("The car is due for its service. Don't let me forget!", None),
         ("Remind me to restore the dump from 2024-01-05", None),
         ("Remind me to make the build finish in 10 seconds", None),
     ],
@@ -237,6 +240,9 @@ def test_what_claude_noted_and_the_user_took_back_is_in_no_briefing(life):
     life.claude("Note to self: The user's sister is moving to Zanzibar.")
     life.say("Actually, forget that")
     life.say("now write the missing billing tests")
+    life.claude(
+        "I wrote six billing tests, and all of them pass. The refund path is next, and has no test yet."
+    )
     life.hook("SessionEnd", reason="other")
     briefing = life.on(5).wake().model
     assert "billing" in briefing and "Zanzibar" not in briefing

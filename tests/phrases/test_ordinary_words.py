@@ -7,6 +7,7 @@ from tests.rig.spool import contents
 
 FACT, RULE = "the kiln is serviced in May", "use the small kiln"
 NEXT_TIME = "next time you commit, run the linter"
+FOR_A_WEEK = "skip the glaze tests this week"
 FACTS = [
     "remember that {}",
     "Remember: {}",
@@ -67,7 +68,10 @@ def test_the_users_ordinary_words_are_a_note_that_the_spool_keeps(said, note):
 
 @pytest.mark.parametrize("opener", grammar.ORDINARY[len(grammar.REQUESTS) :], ids=lambda it: it.hint)
 def test_every_ordinary_opener_has_an_example(opener):
-    assert any(any(True for _ in grammar.mentions(said, [opener])) for said, _ in [*NOTES, (NEXT_TIME, None)])
+    assert any(
+        any(True for _ in grammar.mentions(said, [opener]))
+        for said, _ in [*NOTES, (NEXT_TIME, None), (FOR_A_WEEK, None)]
+    )
 
 
 def test_from_claude_the_same_words_are_nothing():
@@ -98,7 +102,7 @@ def test_from_claude_the_same_words_are_nothing():
         "Remember that.",
         "that worked, remember that",
         "never do that again from now on",
-        "remember, don't commit yet",
+        "remember, the kiln is off right now",
         "in the future, run.py will go",
         "keep in mind that the list may be empty",
         "note that the list may be empty",
@@ -107,7 +111,6 @@ def test_from_claude_the_same_words_are_nothing():
         "for future reference, how do I light it",
         "add a comment for future reference",
         "from now on, will it light itself?",
-        "from now on in this session skip the tests",
         "it should work from now on",
         "going forward with the second option",
         "in the future we might add a second kiln",
@@ -134,6 +137,7 @@ def test_questions_and_passing_uses_store_nothing(said):
         ),
         ("remember: use gas from now on", [Note("use gas from now on", kind="rule")]),
         (NEXT_TIME, [Note(NEXT_TIME, kind="rule")]),
+        (FOR_A_WEEK, [Note(FOR_A_WEEK, kind="rule")]),
         ("going forward, can you ask first?", [Note("can you ask first", kind="rule")]),
         ("remember that Ada works from home", [Note("Ada works from home")]),
         ("remember that on Fridays we fire", [Note("on Fridays we fire")]),

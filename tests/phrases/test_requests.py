@@ -12,6 +12,14 @@ REQUESTS = [
         for it in ("forget that", "no, forget that", "scratch that", "actually forget that please")
     ),
     ("Wait, scratch that, I was wrong", Undo()),
+    ("Hey Memno, remind me Tue at 3pm to eat", Reminder("eat Tue at 3pm", "Tue at 3pm")),
+    (
+        "Remind me every Monday to Friday to eat",
+        Reminder("eat every Monday to Friday", "every Monday to Friday"),
+    ),
+    ("Hey Memno, forget the force push rule", MemoryChange("withdraw", (), "force push rule", True)),
+    ("i dont want to talk about my ex Morgan ever", MemoryChange("hush", (), "my ex Morgan")),
+    ("I'd rather not talk about Docker", MemoryChange("avoid", (), "Docker")),
     ("can u remind me to eat", Reminder("eat")),
     ("next tuesday, remind me to book it", Reminder("book it next tuesday", "next tuesday")),
     ("every day at 4 remind me to eat", Reminder("eat every day at 4", "every day at 4")),

@@ -1,0 +1,116 @@
+"""Whether what Claude wrote down is what the user said. Only that may be an order, or hold everywhere."""
+
+import re
+from collections.abc import Iterable
+
+from hippo.hook_shims.common.grammar import TYPED_CHARACTERS
+from hippo.hook_shims.common.redaction import warily
+from hippo.phrases.claims import Claim, claims_in
+from hippo.phrases.forwarded import own_sentences
+from hippo.phrases.reach import is_order, limits_beside
+from hippo.phrases.triggers import LONGEST_RULE
+from hippo.recall.words import terms
+
+MOST_INSTRUCTIONS = 12
+SENTENCE_CHARACTERS = 400
+# Shares of a claim's key words.
+MOST, SOME = 0.6, 1 / 3
+
+# What sets a standing wish apart from the task at hand.
+_STANDING = re.compile(
+    r"\b(?:always|never|do not|don['’]?t|not to|stop \w+ing|avoid|from now on|going forward"
+    r"|in (?:the )?future"
+    r"|(?:next|every|each|any) ?time|whenever|prefer|instead of|rather than|must(?:n['’]?t)?"
+    r"|should(?:n['’]?t)?"
+    r"|make sure|remember|only|ask (?:me|first|before)|before (?:you|\w+ing)|no more|i (?:like|hate)|use"
+    r"|this week|until)\b|, not ",
+    re.IGNORECASE,
+)
+_QUESTION = re.compile(r"(?!(?:can|could|would) you).*\?$", re.IGNORECASE)
+_OF_ONESELF = re.compile(r"\b(?:i|im|my|me|mine|we|our)\b", re.IGNORECASE)
+_ASKS_FOR_EVERYWHERE = re.compile(
+    r"\b(?:(?:remember|note|save|store|make (?:it|that|this|m\d+))\b[^.]{0,40}\b(?:global(?:ly)?|everywhere)"
+    r"|(?:all|every) (?:of )?(?:my |our )?(?:project|repo))",
+    re.IGNORECASE,
+)
+_ASKS_FIRST = re.compile(r"\b(?:ask|confirm|approv|permission|wait|show|tel)", re.IGNORECASE)
+_SETS_AN_ORDER = re.compile(r"\b(?:befor|first|after|only)\b")
+_HAS_A_CONDITION = re.compile(r"\b(?:without|unles|until|befor)\b")
+_NEXT_POINT = re.compile(r"(?<=[.!;])\s|\n|,? and (?=always|never|also|then)")
+# Words that any rule may have. They come as `claims_in` stems them.
+_OF_ANY_RULE = frozenset(
+    terms("run ask user first without confirm approval permission explicit explicitly always like want")
+)
+
+
+def instructions_in(prompt: str) -> list[str]:
+    """The user's own sentences that could be a rule, each with any that limit it."""
+    if not _STANDING.search(prompt[:TYPED_CHARACTERS] + prompt[TYPED_CHARACTERS:][-TYPED_CHARACTERS:]):
+        return []
+    sentences, found = own_sentences(prompt), []
+    for place, sentence in enumerate(sentences):
+        if (
+            len(sentence) <= SENTENCE_CHARACTERS
+            and _STANDING.search(sentence)
+            and not _QUESTION.match(sentence)
+        ):
+            before = limits_beside(sentence, sentences[max(place - 1, 0) : place])
+            after = limits_beside(sentence, sentences[place + 1 : place + 2])
+            found.append(f"{before} {sentence} {after}".strip())
+    return [warily(sentence) for sentence in found[:MOST_INSTRUCTIONS]]
+
+
+def quote_for(rule: str, instructions: Iterable[str]) -> str | None:
+    """The instructions that this rule restates. None if it also orders something that they do not."""
+    claims = _claims(rule)
+    restated = [
+        said for said in instructions if any(_restates(it, own) for it in claims for own in _claims(said))
+    ]
+    known = _key_words(" ".join(restated))
+    for point in _NEXT_POINT.split(rule):
+        own = _key_words(point)
+        if own and not own & known and is_order(point) and not _ASKS_FIRST.search(point):
+            return None
+    quote = " ".join(restated)
+    return (quote if len(quote) <= LONGEST_RULE else restated[0]) or None
+
+
+def bears_out(fact: str, prompts: Iterable[str]) -> bool:
+    """Whether the user said as much of themselves, or asked for something to hold everywhere."""
+    sentences = [sentence for prompt in prompts for sentence in own_sentences(prompt)]
+    if any(map(_ASKS_FOR_EVERYWHERE.search, sentences)):
+        return True
+    own, said = _key_words(fact), _key_words(" ".join(filter(_OF_ONESELF.search, sentences)))
+    return len(own & said) >= max(SOME * len(own), 1)
+
+
+def _claims(text: str) -> list[Claim]:
+    return [claim for sentence in claims_in(text[: 10 * SENTENCE_CHARACTERS]) for claim in sentence]
+
+
+def _key_words(text: str) -> frozenset[str]:
+    return frozenset().union(*map(_key_words_of, _claims(text)))
+
+
+def _key_words_of(claim: Claim) -> frozenset[str]:
+    return frozenset(terms(" ".join(claim.words))) - _OF_ANY_RULE
+
+
+def _restates(claim: Claim, said: Claim) -> bool:
+    own, users = _key_words_of(claim), _key_words_of(said)
+    shared = len(own & users)
+    is_shortened = shared >= MOST * len(own) and (shared > 1 or len(users) <= 3)
+    is_filled_out = shared >= MOST * len(users) and shared >= SOME * len(own)
+    return shared > 0 and (is_shortened or is_filled_out) and _agree(claim, said)
+
+
+def _agree(one: Claim, other: Claim) -> bool:
+    """ "Never push without asking" agrees with "ask before you push", and not with "push without asking"."""
+    if one.is_denied == other.is_denied:
+        return True
+    affirmed, denied = (" ".join(claim.words) for claim in sorted((one, other)))
+    if "without" in affirmed:
+        return False
+    return bool(
+        _ASKS_FIRST.search(affirmed) or (_SETS_AN_ORDER.search(affirmed) and _HAS_A_CONDITION.search(denied))
+    )

@@ -1,0 +1,146 @@
+from datetime import date
+
+import pytest
+
+from hippo.errors import InvalidError
+from hippo.phrases.deeds import deeds_in
+from hippo.phrases.notes import read_typed
+from hippo.phrases.reach import Reach, as_stated, reach_in
+
+THURSDAY, FRIDAY, SUNDAY = date(2026, 12, 31), date(2027, 1, 1), date(2027, 1, 3)
+BRANCH = "fix/glaze"
+
+
+def reach(said):
+    [note] = list(deeds_in(said, by_user=True)) or deeds_in(f"Note to self: {said}")
+    worded = reach_in(f"{note.beside} {note.text}".strip(), THURSDAY, BRANCH)
+    return as_stated(worded, note.limits, THURSDAY, BRANCH)
+
+
+LASTING = """
+never deploy on Fridays
+today's date goes in the header
+from now on put today's date in the header
+starting today, use pnpm
+from today on, squash your commits
+I broke prod today, so never deploy without the tests
+the build is slow today, always use the cache
+use pnpm, we're switching today
+default the date picker to today
+the report should only cover this week
+when I say today, I mean UTC
+when I ask what happened this week, read the git log
+write "today" and not the date in the UI
+never merge until CI is green
+don't commit until I say so
+from now on don't push until I tell you to
+never deploy from Friday until Monday
+on Fridays, hold merges until Monday
+if it's late, wait until tomorrow to deploy
+keep logs for 30 days
+run the linter, not just today
+use tabs in this session and every session after it
+when I'm in a meeting, keep it short
+never disable a test temporarily
+show times in this time zone
+we use Postgres 14 for now
+we decided today to use Postgres
+the certificate is valid until March 3
+Mum died today
+today is Ada's birthday
+never commit on the main branch
+only deploy on main
+on feature branches, squash
+always push to the current branch
+run the smoke tests on the release branch before tagging
+put new tests in the tests folder
+always put migrations in db/migrations
+never edit files in vendor/
+use tabs everywhere except in the docs folder
+use CSS modules in web/ and Tailwind in admin/
+the fixtures are in tests/data/
+keep each component in its own folder
+use snake_case for input/output
+use Jenkins for CI/CD
+there is a typo in docs/. from now on proofread the docs
+I'm on call today. from now on use pnpm
+the tests are broken today. from now on run them before you commit
+""".strip().splitlines()
+LIMITED = {
+    Reach(until=THURSDAY): """
+        remember: dont push, CI is down today
+        just for today, skip the linter
+        don't touch staging today
+        no deploys today please
+        from now on use the mirror. only for today
+        staging is down today
+        Note to self (rule): Use the mirror.\\nUntil: today""",
+    Reach(until=FRIDAY): """
+        From now on until Friday, do not merge
+        dont merge anything until friday
+        always run the full suite until Friday
+        Sam is away until 1 Jan, so send reviews to Ada
+        Note to self (rule, until Friday): Do not merge.
+        Note to self: Do not merge. Until: Friday
+        Note to self: Do not merge.\\r\\nBefore: `git merge`\\r\\n**Until:** 2027-01-01\\r\\n""",
+    Reach(until=SUNDAY): """
+        skip the payment tests this week
+        this week all PRs go to Sam
+        for the rest of the week, use the second runner
+        run the tests before every push this week
+        Ada is on call this week""",
+    Reach(is_for_session=True): """
+        from now on just give me the diff, im in a meeting
+        from now on skip the tests until i say so
+        from now on in this session skip the tests
+        I'm on my phone. from now on keep it short
+        for now, don't run the slow suite
+        remember to always ask first for the rest of this conversation
+        while we're debugging this, leave the print statements in
+        don't bother with docs for this task
+        Note to self: Skip the tests.\\nUntil: this session""",
+    Reach(branch=BRANCH): """
+        on this branch were dropping py3.7. from now on use match statements here
+        from now on, on this branch, skip the changelog
+        use the new API on this branch only
+        while we're on fix/glaze don't rebase
+        for this PR, keep commits small
+        Note to self: The old handler is gone.\\nBranch: this""",
+    Reach(branch="release/2.0"): "on the release/2.0 branch, only merge fixes",
+    Reach(folder="frontend"): """
+        only in the frontend folder. from now on use tabs there
+        from now on use tabs in the frontend directory
+        in `frontend/`, always use tabs
+        when you're working in frontend/ use tabs
+        for anything under ./frontend/ prefer named exports
+        Note to self: Use tabs.\\nFolder: frontend/""",
+    Reach(folder="packages/api"): "inside packages/api never use default exports",
+}
+
+
+@pytest.mark.parametrize("said", LASTING)
+def test_a_lasting_note_gets_no_limit(said):
+    assert reach(said) == Reach()
+
+
+@pytest.mark.parametrize(
+    ("said", "limit"),
+    [(it.strip(), limit) for limit, lines in LIMITED.items() for it in lines.strip().split("\n")],
+)
+def test_a_note_for_a_time_or_a_place_gets_that_limit(said, limit):
+    assert reach(said.replace("\\n", "\n").replace("\\r", "\r")) == limit
+
+
+def test_a_line_further_down_a_reply_is_no_limit():
+    assert reach("Note to self: Use tabs.\n\nBranch: fix/glaze\nStatus: pushed") == Reach()
+
+
+def test_a_typed_note_is_read_as_in_a_session():
+    typed = "Never push to main.\r\nBefore: `git push`\r\nUntil: Friday"
+    assert read_typed(typed, THURSDAY) == (
+        "Never push to main.",
+        {"when": {"before": ["git push"]}, "until": FRIDAY},
+    )
+    assert read_typed("One\r\n\r\nTwo ", THURSDAY) == ("One\r\n\r\nTwo ", {})
+    with pytest.raises(InvalidError, match="the release"):
+        read_typed("Do not merge.\nUntil: the release", THURSDAY)
