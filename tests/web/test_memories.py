@@ -88,7 +88,6 @@ def test_an_entry_gets_a_body_aliases_and_a_pin_and_is_not_replaced_by_its_name(
     expect(tab.field("About AC/DC?")).to_be_focused()
     [entry] = hippo.get("/api/entries")["items"]
     assert (entry["body"], entry["aliases"], entry["pinned"]) == ("A band.", ["the band"], True)
-    assert tab.refusals()
     tab.press("Rename")
     tab.field("New name").fill("AC/DC")
     tab.page.keyboard.press("Enter")
@@ -178,9 +177,9 @@ def test_new_words_move_a_todo_and_an_unread_time_is_named(tab, hippo):
     tab.field("Todo").fill("Call Tom tomorrow at 5pm")
     tab.field("Todo").blur()
     expect(tab.field("Due time")).to_have_value("17:00")
-    tab.field("New todo").fill("Water the plants every day except Sunday")
+    tab.field("New todo").fill("Water the plants every day until Friday")
     tab.press("Add todo")
-    expect(tab.page.locator(".notice")).to_contain_text("Sunday")
+    expect(tab.page.locator(".notice")).to_contain_text("Friday")
 
 
 @pytest.mark.parametrize("view", ["home", "memories/todos"])

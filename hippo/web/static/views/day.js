@@ -80,7 +80,7 @@ export async function openDay(page, kind) {
   const paste = button(h("span", "Paste", h("span.roomy", " a capture")), openDialog, "primary", named);
   const top = [
     heading([KINDS[kind].name, dateOf(day).getFullYear(), projectName(project)].join(" · "), spell(day, "long"), dayChooser(page, day, linkTo), paste),
-    weekBar(day, days, linkTo),
+    h("nav.week", { "aria-label": "Days" }, weekButtons(day, linkTo, "wide").toSpliced(1, 0, days)),
     h("div.spread.origins", chips, tagEditor(page, draft)),
     elsewhere(page, slots.filter((it) => it.date === day && it.project !== project && it[kind])),
   ];
@@ -102,17 +102,13 @@ function otherCapture(page, record) {
   );
 }
 
-function weekBar(day, days, linkTo) {
+/** The buttons for the week before and the week after. */
+function weekButtons(day, linkTo, look) {
   const step = (name, label, count) =>
-    h("a.button.round", { id: name, href: linkTo(addDays(day, count)), "aria-label": label },
+    h("a.button.round", { id: `${name}-${look}`, class: look, href: linkTo(addDays(day, count)), "aria-label": label },
       icon(name),
-      h("span.on-a-phone", label),
     );
-  return h("nav.week", { "aria-label": "Days" },
-    step("earlier", "Previous week", -7),
-    days,
-    step("later", "Next week", 7),
-  );
+  return [step("earlier", "Previous week", -7), step("later", "Next week", 7)];
 }
 
 function dayChooser(page, day, linkTo) {
@@ -120,7 +116,8 @@ function dayChooser(page, day, linkTo) {
   const todayLink = linkButton("Today", linkTo("today"));
   todayLink.addEventListener("click", () => todayLink.hash === location.hash && page.refresh());
   todayLink.id = "today";
-  return [todayLink, datePicker(day, linkTo)];
+  const [earlier, later] = weekButtons(day, linkTo, "on-a-phone");
+  return [todayLink, earlier, datePicker(day, linkTo), later];
 }
 
 /** A date picked from the calendar is gone to at once. One being typed waits for Enter, or for leaving. */
