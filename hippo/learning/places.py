@@ -29,6 +29,7 @@ class Places:
         self._known = {project.name: project for project in known}
         off = [project for project in known if project.off and not project.merged_into]
         self._off_folders = tuple(f"{place}/" for it in off for place in (it.name, *it.folders))
+        self._off_checkouts = {checkout for project in off for checkout in project.checkouts}
         self._seen_in = {folder: project.name for project in known for folder in project.folders}
         self._project_of_gone = project_of_gone
         self.of_folder = lru_cache(maxsize=10_000)(self._of_folder)
@@ -72,6 +73,7 @@ class Places:
         else:
             others = (folder, headers.get("Former-Project", folder))
             is_off = any(f"{other}/".startswith(self._off_folders) for other in others)
+            is_off = is_off or headers.get("Checkout", "").partition(" ")[0] in self._off_checkouts
         return Whereabouts(name, root, is_repository, is_off)
 
 

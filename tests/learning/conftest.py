@@ -7,6 +7,8 @@ import sys
 import pytest
 
 from benchmarks.transcripts import write_transcript
+from hippo.cli.learning import doctor_checks
+from hippo.settings import Settings
 
 # Keeps each request, and runs the next of the shell scripts that were left for it.
 MODEL = """\
@@ -81,6 +83,10 @@ class Student:
         done = self.run("learn", "--yes", "--json")
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)["studies"][0]
+
+    def doctor(self):
+        [check] = doctor_checks(Settings(home=self.home))
+        return check.detail
 
     def notes(self, **query):
         return {note["text"]: note for note in self.hippo.get("/api/memories", **query)["items"]}

@@ -22,11 +22,6 @@ def edit(path):
     return {"name": "Edit", "input": {"file_path": path}}
 
 
-def learn_check(student):
-    checks = json.loads(student.run("doctor", "--json").stdout)["items"]
-    return next(check for check in checks if check["part"] == "learn")
-
-
 def test_a_study_asks_first_stores_its_notes_tells_the_next_session_and_is_not_repeated(student, hippo):
     Path(student.shop, "CLAUDE.md").write_text("Indent with tabs.")
     tools = [bash("ls"), bash("make fire", "Exit code 2\nglaze is wet"), edit(f"{student.shop}/src/kiln.py")]
@@ -164,7 +159,7 @@ def test_one_study_runs_at_a_time_and_a_killed_one_leaves_nothing(student):
         first.send_signal(signal.SIGKILL)
     assert "running already" in second.stderr
     eventually(lambda: not started_by(student))
-    assert "cut short" in learn_check(student)["detail"]
+    assert "cut short" in student.doctor()
     assert student.learn(KILN)["counts"] == {"added": 1}
 
 
