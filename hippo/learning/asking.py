@@ -28,7 +28,8 @@ class Output:
     @property
     def complaint(self) -> str:
         said = self.stderr.strip() or self.stdout.strip()
-        return one_line(storable(said)[-300:], 300) or f"it ended with status {self.status}"
+        last_line = storable(said).rpartition("\n")[2]
+        return one_line(last_line, 300) or f"it ended with status {self.status}"
 
 
 @dataclass(frozen=True)

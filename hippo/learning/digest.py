@@ -8,7 +8,7 @@ from hippo.frame import defuse
 from hippo.hook_shims.common.redaction import warily
 from hippo.hook_shims.common.shell import commands_in
 from hippo.hook_shims.common.speakers import without_private
-from hippo.phrases.fences import unfenced
+from hippo.phrases.forwarded import own_sentences
 from hippo.recall.cue import ToolCall
 from hippo.recall.triggers import only_looks
 from hippo.text import clean, shorten
@@ -58,14 +58,9 @@ def digest_of(turn: Turn, root: str) -> str:
 
 
 def own_words_of(turn: Turn) -> list[str]:
-    """What the user typed, but for code blocks and quoted lines, which are somebody else's words."""
-    pieces = []
-    for message in turn.asked[-MOST_PROMPTS:]:
-        own = message.speech.own[: PROMPT_CHARACTERS + MARGIN_CHARACTERS]
-        for start, end in unfenced(own):
-            lines = [line for line in own[start:end].splitlines() if not line.lstrip().startswith(">")]
-            pieces.append(safe_line("\n".join(lines), PROMPT_CHARACTERS))
-    return pieces
+    """What the user typed, but for code, quotations and forwarded text."""
+    prompts = [message.speech.own for message in turn.asked[-MOST_PROMPTS:]]
+    return [safe_line(" ".join(own_sentences(prompt)), PROMPT_CHARACTERS) for prompt in prompts]
 
 
 def safe_line(text: str, limit: int, root: str = "") -> str:

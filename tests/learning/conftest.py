@@ -1,13 +1,17 @@
+import contextlib
 import itertools
 import json
+import os
 import shutil
 import subprocess
-import sys
+from unittest import mock
 
 import pytest
+from typer.testing import CliRunner
 
 from benchmarks.transcripts import write_transcript
-from hippo.cli.learning import doctor_checks
+from hippo.cli.learning import app, doctor_checks
+from hippo.errors import HippoError
 from hippo.settings import Settings
 
 # Keeps each request, and runs the next of the shell scripts that were left for it.
@@ -68,19 +72,23 @@ class Student:
     def requests(self):
         return [file.read_text() for file in sorted(self.model.glob("request-*"))]
 
-    def command(self, *arguments):
-        return [sys.executable, "-P", "-m", "hippo", *arguments]
-
     def run(self, *arguments, input="", **env):
-        command = self.command(*arguments)
-        return subprocess.run(
-            command, env=self.env | env, cwd=self.shop, input=input, capture_output=True, text=True
-        )
+        """`hippo learn`, within this process, which spares each call the imports."""
+        with (
+            mock.patch.dict(os.environ, self.env | env, clear=True),
+            mock.patch("os.nice"),
+            contextlib.chdir(self.shop),
+        ):
+            done = CliRunner().invoke(app, arguments, input=input)
+        if not isinstance(done.exception, HippoError | SystemExit | None):
+            raise done.exception
+        stderr = f"{done.stderr}{done.exception or ''}"
+        return subprocess.CompletedProcess(arguments, done.exit_code, done.stdout, stderr)
 
     def learn(self, *notes, **answer):
         """Study what waits, with this answer. Returns the study."""
         self.will({"notes": list(notes), **answer})
-        done = self.run("learn", "--yes", "--json")
+        done = self.run("--yes", "--json")
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)["studies"][0]
 

@@ -28,18 +28,18 @@ def test_a_study_asks_first_stores_its_notes_tells_the_next_session_and_is_not_r
     student.had(
         {"prompt": "no, never fire before the glaze check", "tools": tools, "reply": "It passes now."}
     )
-    declined = student.run("learn", input="n\n")
+    declined = student.run(input="n\n")
     assert f"{student.shop}: 1 Claude Code session, about" in declined.stderr
     assert (declined.returncode, student.requests) == (1, [])
 
-    dry_run = student.run("learn", "--dry-run")
+    dry_run = student.run("--dry-run")
     rule = {
         "text": "Never fire before the glaze check.",
         "kind": "rule",
         "quote": "Never fire before the glaze",
     }
     student.will({"notes": [rule | {"when": {"commands": ["make fire"]}}]})
-    done = student.run("learn", input="y\n")
+    done = student.run(input="y\n")
     [request] = student.requests
     assert dry_run.stdout.strip() == request.strip()
     assert "Indent with tabs." in request
@@ -56,7 +56,7 @@ def test_a_study_asks_first_stores_its_notes_tells_the_next_session_and_is_not_r
     started = hippo.hook("SessionStart", project=student.shop, source="startup")
     assert "studied 1 past session: 1 new note" in started["systemMessage"]
     assert rule["text"] in context_of(started)
-    assert "No session waits" in student.run("learn", "--yes").stderr
+    assert "No session waits" in student.run("--yes").stderr
     assert len(student.requests) == 1
 
 
@@ -83,7 +83,7 @@ def test_what_must_not_be_sent_is_not(student, hippo):
     with student.had("weigh the sherbet", session="silent").open("a") as transcript:
         hooks = [{"command": "python3 hippo_hook.py"}]
         transcript.write(json.dumps({"type": "system", "sessionId": "silent", "hookInfos": hooks}))
-    sent = student.run("learn", "--dry-run").stdout
+    sent = student.run("--dry-run").stdout
     assert "for the kiln" in sent
     secrets = "a1B2 praline Toffee Truffle fudge caramel brittle Marzipan Nougat liquorice sherbet"
     assert [word for word in secrets.split() if word in sent] == []
@@ -96,7 +96,7 @@ def test_a_turn_is_studied_once_in_the_project_where_it_happened(student):
     parent.with_name("fork.jsonl").write_text(f"\ufeff{fork}".replace("\n", "\r\n") + '{"type": "us')
     trimmed = {"prompt": "trim the foot", "tools": [edit(f"{studio}/foot.py")]}
     student.had(trimmed, "and sign it", cwd=student.folder)
-    listed = json.loads(student.run("learn", "--dry-run", "--json").stdout)["items"]
+    listed = json.loads(student.run("--dry-run", "--json").stdout)["items"]
     prompts = {
         it["project"]: [line for line in it["request"].splitlines() if line.startswith("User: ")]
         for it in listed
@@ -105,14 +105,14 @@ def test_a_turn_is_studied_once_in_the_project_where_it_happened(student):
         student.shop: ["User: mix the glaze"],
         studio: ["User: wedge the clay", "User: trim the foot", "User: and sign it"],
     }
-    assert "glaze" not in student.run("learn", "--dry-run", "--project", "studio").stdout
+    assert "glaze" not in student.run("--dry-run", "--project", "studio").stdout
 
 
 def test_a_long_history_goes_in_batches_that_hand_on_their_notes_and_hunches(student):
     for _ in range(12):
         student.had(*[{"prompt": "turn the pot " * 110, "reply": "It is turned. " * 70}] * 8)
     student.will({"notes": [KILN], "hunches": ["asks for a photo of each pot"]}, "exit 3")
-    done = student.run("learn", "--yes", "--json")
+    done = student.run("--yes", "--json")
     first, second = student.requests
     assert KILN["text"] in second
     assert "- asks for a photo of each pot" in second
@@ -137,7 +137,7 @@ def test_a_long_history_goes_in_batches_that_hand_on_their_notes_and_hunches(stu
 def test_a_failure_is_told_stores_nothing_and_leaves_no_process(student, hippo, script, settings, message):
     student.had("fire the kiln")
     student.will(script)
-    done = student.run("learn", "--yes", **settings)
+    done = student.run("--yes", **settings)
     assert (done.returncode, student.notes()) == (1, {})
     assert message in done.stderr
     assert hippo.get("/api/studies/progress")["turns"] == []
@@ -153,9 +153,9 @@ def started_by(student):
 def test_one_study_runs_at_a_time_and_a_killed_one_leaves_nothing(student):
     student.had("fire the kiln")
     student.will("sleep 60 & wait")
-    with subprocess.Popen(student.command("learn", "--yes"), env=student.env) as first:
+    with subprocess.Popen([*student.hippo.program, "learn", "--yes"], env=student.env) as first:
         eventually(lambda: student.requests)
-        second = student.run("learn", "--yes")
+        second = student.run("--yes")
         first.send_signal(signal.SIGKILL)
     assert "running already" in second.stderr
     eventually(lambda: not started_by(student))
@@ -166,11 +166,11 @@ def test_one_study_runs_at_a_time_and_a_killed_one_leaves_nothing(student):
 def test_a_daily_study_waits_for_enough_keeps_to_its_cap_and_runs_once_a_day(student):
     daily = {"HIPPO_LEARN_DAILY": "true", "HIPPO_LEARN_DAILY_TOKENS": "4000"}
     student.had("fire the kiln")
-    student.run("learn", "--background", **daily)
+    student.run("--background", **daily)
     assert student.requests == []
     student.had(*(f"throw pot {number}" for number in range(60)))
     for _ in range(2):
-        student.run("learn", "--background", **daily)
+        student.run("--background", **daily)
     [request] = student.requests
     assert "User: fire the kiln" in request
     assert "pot 59" not in request
@@ -180,7 +180,7 @@ def test_without_daily_studies_one_line_says_that_sessions_wait(student, hippo):
     student.had(*(f"throw pot {number}" for number in range(20)))
     lines = []
     for _ in range(2):
-        student.run("learn", "--background")
+        student.run("--background")
         lines.append(hippo.hook("SessionStart", source="startup").get("systemMessage", ""))
     assert ["has not studied 1 past session" in line for line in lines] == [True, False]
     assert student.requests == []
@@ -188,7 +188,7 @@ def test_without_daily_studies_one_line_says_that_sessions_wait(student, hippo):
 
 def test_an_undone_studys_sessions_wait_again_but_not_for_a_daily_run(student):
     student.had(*(f"throw pot {number}" for number in range(20)))
-    assert "is undone" in student.run("learn", "--undo", str(student.learn(KILN)["id"])).stdout
-    student.run("learn", "--background", HIPPO_LEARN_DAILY="true")
+    assert "is undone" in student.run("--undo", str(student.learn(KILN)["id"])).stdout
+    student.run("--background", HIPPO_LEARN_DAILY="true")
     assert (student.notes(), len(student.requests)) == ({}, 1)
     assert student.learn(KILN)["counts"] == {"added": 1}

@@ -32,7 +32,7 @@ def test_a_note_learnt_from_a_transcript_comes_at_its_command_in_the_next_sessio
     transcripts = set(claude.config.rglob("*.jsonl"))
 
     studying_with(student, claude_code, claude)
-    done = student.run("learn", "--yes")
+    done = student.run("--yes")
     assert "1 new note. It took about 20 tokens, or $" in done.stdout, done.stderr
     [request] = claude.api.requests
     sent = json.dumps(request["messages"])
@@ -58,7 +58,7 @@ def test_being_signed_out_or_over_a_rate_limit_is_told_and_recorded(student, key
     with HTTPServer(("127.0.0.1", 0), RateLimit) as api:
         threading.Thread(target=api.serve_forever, args=(0.05,), daemon=True).start()
         refusing = {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{api.server_port}", "ANTHROPIC_API_KEY": key}
-        done = student.run("learn", "--yes", CLAUDE_CODE_MAX_RETRIES="0", **refusing)
+        done = student.run("--yes", CLAUDE_CODE_MAX_RETRIES="0", **refusing)
         api.shutdown()
     client.api.close()
     assert (done.returncode, student.notes()) == (1, {})
@@ -74,7 +74,7 @@ def test_codex_studies_its_own_transcripts_with_no_tools(student):
         config.write('[mcp_servers.needed]\ncommand = "false"\nrequired = true\n')
     student.had("glaze it")
     studying_with(student, codex, client)
-    done = student.run("learn", "--yes", "--project", "project")
+    done = student.run("--yes", "--project", "project")
     client.api.close()
     assert "the model that your Codex uses:\n" in done.stderr
     assert "1 Codex session" in done.stderr

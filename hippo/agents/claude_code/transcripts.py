@@ -16,7 +16,6 @@ NOT_SPEECH = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage", 
 ROW_TYPES = ("user", "assistant", "attachment", "system")
 HOOK = "hippo_hook"
 REFUSED = "The user doesn't want to proceed with this tool use."
-RELAYED = ("task-notification", "coordinator", "peer")
 
 
 def read(rows: Rows) -> Iterator[Session]:
@@ -58,7 +57,8 @@ def _hear(session: Session, line: int, row: Row, places: dict[str, int]) -> None
                 session.hear_step(tool_call(SHIM, call, cwd=folder), at)
                 places[text_in(block, "id")] = len(session.turns[-1].steps) - 1
     elif text.strip():
-        prompt = "" if text_in(row.get("origin"), "kind") in RELAYED else text
+        # Other origins are a background task, another agent and an outside channel.
+        prompt = text if text_in(row.get("origin"), "kind") in ("", "human") else ""
         turn = session.hear_user(text_in(row, "uuid"), line, at, prompt, SHIM.speech_in, folder)
         turn.entrypoint = turn.entrypoint or text_in(row, "entrypoint")
         if text_in(row, "gitBranch") not in ("", "HEAD"):

@@ -64,8 +64,8 @@ def _settings_in(folder: Path) -> list[str]:
     write_atomically(folder / "models.json", json.dumps({"models": catalogue}))
     write_atomically(folder / "task.txt", SYSTEM_PROMPT)
     return [
-        'model_catalog_json="models.json"',
-        'model_instructions_file="task.txt"',
+        f"model_catalog_json={folder / 'models.json'}",
+        f"model_instructions_file={folder / 'task.txt'}",
         *(f"mcp_servers.{name}.enabled=false" for name in names),
     ]
 
