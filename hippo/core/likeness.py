@@ -95,7 +95,7 @@ def reverses(new: str, old: str) -> bool:
     if once_rejected:
         return wanted == once_rejected
     if rejected == once_wanted:
-        return not set(wanted).intersection(_LIMITING)
+        return len(wanted) <= len(rejected) and not set(wanted).intersection(_LIMITING)
     return _takes_its_place(newer, once_wanted) or _moves_a_limit(newer, once_wanted)
 
 
@@ -111,7 +111,8 @@ def _follows_from(sentence: tuple[Claim, ...], known: tuple[Claim, ...]) -> bool
         return True
     if [(claim.is_denied, len(claim.words)) for claim in held] != [(False, 1), (True, 1)]:
         return False
-    return all(Claim(claim.is_denied, _without_purpose(claim.words)) in held for claim in said)
+    bare = [Claim(claim.is_denied, _without_purpose(claim.words)) for claim in said]
+    return bare == held or set(said) <= set(held)
 
 
 def _without_purpose(words: Words) -> Words:
@@ -122,6 +123,7 @@ def _without_purpose(words: Words) -> Words:
 def _sides(text: str) -> tuple[Words, Words] | None:
     """What a text of one point wants and what it rejects, without its reason. None if it says more."""
     point = _PERMISSION.sub("", _REASON.split(text, maxsplit=1)[0])
+    point = re.sub(r"(?i)\bno need to\b", "never", point)
     claims = [claim for sentence in claims_in(point) for claim in sentence]
     sides = {claim.is_denied: claim.words for claim in claims}
     if not claims or len(sides) < len(claims) or any(claim.words[0] in _LIMITING for claim in claims[1:]):

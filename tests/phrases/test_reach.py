@@ -43,6 +43,14 @@ use tabs in this session and every session after it
 when I'm in a meeting, keep it short
 never disable a test temporarily
 show times in this time zone
+hold Friday merges until Monday
+don't email customers until 9am
+tokens are valid until midnight, so refresh first
+always lead with what shipped this week
+today I realised we should pin versions
+I'm usually in a meeting, so keep replies short
+don't add things we don't need yet
+run npm commands in the frontend folder
 we use Postgres 14 for now
 we decided today to use Postgres
 the certificate is valid until March 3
@@ -54,6 +62,7 @@ on feature branches, squash
 always push to the current branch
 run the smoke tests on the release branch before tagging
 put new tests in the tests folder
+write tests in tests/unit
 always put migrations in db/migrations
 never edit files in vendor/
 use tabs everywhere except in the docs folder
