@@ -15,7 +15,7 @@ from hippo.deeds.receipts import (
     redaction_notice,
     standing_of,
 )
-from hippo.deeds.repeats import is_limited, outgrows, overturns, related_to, repeats, twins_elsewhere
+from hippo.deeds.repeats import LIMITS, is_limited, outgrows, overturns, related_to, repeats, twins_elsewhere
 from hippo.deeds.this_turn import digests_of, instructions_heard, is_avoided, record, stored_so_far
 from hippo.errors import InvalidError
 from hippo.loop import Event, Mind, Prompt, Receipt, Utterance
@@ -129,6 +129,9 @@ async def _strengthen(old: Memory, new: NewMemory, in_one_turn: bool, mind: Mind
         changes = _gains(old, replace(new, when=harmless, kind="fact"))
     if not in_one_turn:
         changes["repeats"] = old.repeats + 1
+    elif not is_limited(old):
+        # Claude has read a limit in the user's words where Hippo could not.
+        changes |= {limit: getattr(new, limit) for limit in LIMITS}
     if old.written_on and old.written_on != new.written_on:
         changes |= {"written_on": new.written_on, "checkout": {}}
     return await mind.core.memories.correct(old.id, **changes)
@@ -172,7 +175,7 @@ async def correct(memory_id: int, note: Note, event: Utterance, mind: Mind) -> R
     new, remarks = await _as_heard(as_corrected, event, mind)
     if is_global and new.project:
         raise InvalidError(NOT_CLAUDES_TO_CHANGE)
-    stated = ("text", "kind", "when", "quiet", "quote", "until", "for_session", "branch", "folder")
+    stated = ("text", "kind", "when", "quiet", "quote", *LIMITS)
     changes = {name: getattr(new, name) for name in stated if getattr(new, name)}
     if note.everywhere and not new.project:
         changes["project"] = None

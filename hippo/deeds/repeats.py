@@ -9,6 +9,7 @@ from hippo.phrases.claims import claims_in
 from hippo.store.records import EVERYWHERE, OVERHEARD, Memory, NewMemory, Scope
 
 MOST_COMPARED = 100
+LIMITS = ("until", "for_session", "branch", "folder")
 FOLLOWED_FILES = ("instructions", "claude-memory")
 
 
@@ -61,7 +62,7 @@ async def twins_elsewhere(rule: Memory, mind: Mind) -> list[Memory]:
 
 
 def is_limited(note: Memory) -> bool:
-    return bool(note.until or note.for_session or note.branch or note.folder)
+    return any(getattr(note, limit) for limit in LIMITS)
 
 
 def _is_users(new: NewMemory) -> bool:

@@ -8,7 +8,7 @@ from hippo.hook_shims.common import grammar
 from hippo.phrases.forwarded import own_sentences
 from hippo.phrases.notes import Note, notes_in
 from hippo.phrases.reach import is_order, limits_beside
-from hippo.phrases.sentences import sentence_ends
+from hippo.phrases.sentences import first_sentence, sentence_ends
 from hippo.phrases.speech import Phrase
 from hippo.phrases.triggers import kind_of
 
@@ -19,6 +19,7 @@ _GOES_ON = re.compile(
 _MOVES_ON = re.compile(
     r"(?:[,;]| [-–—]+| and) (?:(?:and |so |ok )?now|anyway|(?:so )?(?:can|could) you)\b", re.I
 )
+_EXCEPTS = re.compile(r"(?i)[ ,(–—-]+(?:but|except|unless|only|just|i mean|until|on this|in|for)\b")
 _QUESTION = re.compile(
     r"(?:what|why|how|which|who|where|when(?= (?:did|do|does|is|was|should)\b)"
     r"|(?:do|does|did|is|are|was|should|will|would|can|could) (?:i|we|you|it|there|this|that|the))"
@@ -76,41 +77,51 @@ def is_typed(phrase: Phrase, text: str) -> bool:
 
 def ordinary_notes(phrase: Phrase) -> Iterator[Note]:
     """A note is one sentence and those that go on from it, since the next request often follows at once."""
-    parts, opening = phrase.match.groupdict(), phrase.match[0].lower()
-    line = parts.get("words") or phrase.words
-    words = line[: _end_of_note(line)]
-    is_request = _ASKS_POLITELY.search(opening) or (
-        phrase.opener.deed == "rule" and _INSTRUCTION.match(words)
-    )
-    is_question = (words.endswith("?") or _QUESTION.match(words)) and not is_request
-    is_fragment = len(words.split()) < 2 and not (words or opening).rstrip("*_ ").endswith(":")
-    if is_question or is_fragment or _POINTS_BACK.fullmatch(words) or _FOR_THIS_TASK.search(words):
+    parts = phrase.match.groupdict()
+    if parts.get("words"):
+        # The phrase closes the note, unless an exception follows it.
+        exception = first_sentence(phrase.rest) if _EXCEPTS.match(phrase.rest) else ""
+        words, following, below = parts["words"] + exception, phrase.rest[len(exception) :].lstrip(". "), ""
+    else:
+        words = phrase.words[: _end_of_note(phrase.words)]
+        following = phrase.words[len(words) :]
+        below = "" if following else phrase.below
+    if not _is_meant_to_last(words, phrase):
         return
-    if _FOR_NOW.search(words) and not is_order(words):
-        return
-    if ("remember" in opening and _RECOLLECTION.match(words)) or (
-        "a note" in opening and _IN_A_FILE.search(words)
-    ):
-        return
-    if parts.get("to") and not (
-        _LASTING.search(opening + words) or ("please" in opening and not _ONCE.search(words))
-    ):
-        return
-    below = phrase.below if words == line and not parts.get("words") else ""
-    before, after = (
-        own_sentences(phrase.above)[-1:],
-        own_sentences(line[len(words) :] or phrase.below[:200])[:1],
-    )
-    beside = limits_beside(words, before + after)
+    neighbours = own_sentences(phrase.above)[-1:] + own_sentences(following or phrase.below[:200])[:1]
     for note in notes_in(replace(phrase, lead="", rest=words.rstrip("?"), below=below)):
         is_standing = parts.get("to") or (phrase.opener.deed == "rule" and not _NEWS.match(note.text))
         is_rule = is_standing or _INSTRUCTION.match(note.text) or kind_of(note.text) == "rule"
         yield replace(
             note,
             kind="rule" if is_rule else None,
-            beside=beside,
+            beside=limits_beside(words, neighbours),
             everywhere=note.everywhere or bool(_EVERYWHERE.search(note.text)),
         )
+
+
+def _is_meant_to_last(words: str, phrase: Phrase) -> bool:
+    opening = phrase.match[0].lower()
+    is_request = _ASKS_POLITELY.search(opening) or (
+        phrase.opener.deed == "rule" and _INSTRUCTION.match(words)
+    )
+    is_question = (words.endswith("?") or _QUESTION.match(words)) and not is_request
+    is_fragment = len(words.split()) < 2 and not (words or opening).rstrip("*_ ").endswith(":")
+    is_remark = _FOR_THIS_TASK.search(words) or (_FOR_NOW.search(words) and not is_order(words))
+    is_recollection = "remember" in opening and _RECOLLECTION.match(words)
+    is_for_a_file = "a note" in opening and _IN_A_FILE.search(words)
+    if (
+        is_question
+        or is_fragment
+        or is_remark
+        or is_recollection
+        or is_for_a_file
+        or _POINTS_BACK.fullmatch(words)
+    ):
+        return False
+    if phrase.match.groupdict().get("to"):
+        return bool(_LASTING.search(opening + words) or ("please" in opening and not _ONCE.search(words)))
+    return True
 
 
 def _end_of_note(line: str) -> int:

@@ -1,6 +1,7 @@
 """Until when and where a note holds. In doubt it lasts, since a rule that has lapsed fails unseen."""
 
 import re
+from calendar import month_name
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
@@ -34,6 +35,16 @@ _CLAUSE_END = re.compile(
     r"[,;:!?()\n]|\.(?!\w)|\s[-–—]+\s|—|\b(?:because|cause|since|so|but|and|while|unless|as(?= i | we ))\b"
 )
 _QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|(?<!\w)'[^']*'(?!\w)")
+# Other ways to name an end, as the reader of days knows them.
+_ENDS = (
+    (r"\b(?:up until|through to|(?:up )?to and including) ", "through "),
+    (r"\b(?:for )?today (?:or|and|&) (?=tomorrow\W*$|tmrw|tomorrow[,.;])", "through "),
+    (r"\b(?:for the )?(?:rest|remainder) of (?!the )", "through "),
+    (r"\bfor (?:another|one more) (?=day|week|month)", "for the next 1 "),
+    (r"\bend of q([1-4])\b", lambda found: f"end of {month_name[3 * int(found[1])]}"),
+    (r"\b(?:the )?(?:last day\b[^,.;]{0,30}? is|(?:freeze|ban|this) (?:ends|lifts)(?: on)?) ", "through "),
+    (r"\b(?:until|till?) (?:[^,.;]{1,40}? on|(?:the )?(?:end of day|eod|noon|\d+ ?[ap]m)) (?=\w)", "until "),
+)
 
 _FOR_GOOD = _words(
     r"not (?:just|only)|(?:and|or) (?:every|all future|always|beyond|after|onwards?|forever|going forward)"
@@ -62,17 +73,18 @@ _IS_THE_OBJECT = re.compile(
     r"|(?:mean|say|show|use|cover|include|exclude|write|highlight|select)s?)$|(?:what|that|which|we|you)\b)"
 )
 _THIS_SESSION = _words(
-    r"(?:this|the current|rest of the) (?:\w+ )?(?:session|chat"
-    r"|conversation)(?! (?:token|cookie|id|store)s?\b)"
-    r"|for (?:right )?now"
+    r"(?:this|(?:the|our) current|(?:rest|end) of (?:the|our)) (?:\w+ )?"
+    r"(?:session|sesh|chat|conversation|convo|terminal|sitting)(?! (?:token|cookie|id|store|widget|is)s?\b)"
 )
 _FOR_NOW = _words(
-    r"for (?:the (?:moment|time being|next (?:\w+ ){0,2}(?:hours?|min\w+|messages|replies))|a (?:bit|while)"
+    r"for (?:(?:right )?now|the (?:moment|time being|next (?:\w+ ){0,2}(?:hours?|min\w+|messages|replies))"
+    r"|a (?:bit|while)"
     r"|(?:the rest of )?(?:this|the current) (?:\w+ )?(?:task|change|fix|refactor|run|one(?! \w)))"
     r"|this once|^(?:this time|temporarily|right now)|(?:this time|yet|right now)(?=\W*$|,)"
     r"|(?:until|till?) (?:further notice|i(?:'?m| am| get| come) back"
     r"|i (?:say|tell you) (?:so|otherwise|stop)"
-    r"|(?:we|i)(?:'?re|'?m| are| am)? (?:done|finish\w*)(?: with)? (?:here|this))"
+    r"|(?:we|i)(?:'?re|'?m| are| am)? (?:done|finish\w*)(?: with)? (?:here|this)"
+    r"|i (?:log|sign) o(?:ff|ut))"
     r"|while (?:i|we)(?:'?re|'?m| are| am)? (?:\w+ ){1,4}(?:this|these)"
 )
 _IS_OCCUPIED = _words(
@@ -84,22 +96,26 @@ _IS_OCCUPIED = _words(
 _AWAITS_LEAVE = _words(r"(?:commit|push|merge|deploy|release|publish)\b[^,;]* (?:until|till?) i say so")
 
 _THIS_BRANCH = _words(
-    r"(?:on|in|for|of|to|only|just) (?:this|the current) (?:\w+ )?(?:branch|worktree|pr|pull request)"
-    r"|this (?:branch|pr) only|^this branch|until this (?:branch|pr) (?:is merged|merges|lands)"
+    r"(?:this|(?:the|my|our) current) (?:\w+ )?(?:b[ran]{3}ch|worktree|pr"
+    r"|pull request)(?! (?:name|of|statement))"
+    r"|the branch (?:that )?(?:i|we)(?:'?m|'?re|'ve| am| are| have)? (?:on|checked out|working on)"
 )
 _NAMED_BRANCH = re.compile(
-    r"(?i)\b(?:on|in|for) (?:the )?(?:branch `?([\w./-]*\w)|`?([\w./-]*\w)`? branch\b|`?([\w.-]+/[\w./-]*\w))"
+    r"(?i)\b(?:on|in|for) (?:the )?(?:branch `?([\w./-]*\w)|`?([\w./-]*\w)`? branch\b)"
 )
 _FOLDER = re.compile(
-    r"(?i)\b(?:in|inside|within|under|for) (?:the |our |my )?(?!(?:this|that|same|current|each|every|any|a"
-    r"|root) )"
-    r"(?:`?([\w.-][\w./-]*)`? (?:sub)?(?:folder|dir|directory)\b|(?:folder|directory) `?([\w.-][\w./-]*)"
-    r"|`?((?:[\w.-]+/)+(?:[\w-]+(?![\w-]|\.\w))?)(?![\w-]|\*\.))"
+    r"(?i)(?:\b(?:in|inside|within|under|for|to) )?(?:the |our |my )?(?<![\w./~-])"
+    r"(?!(?:this|that|the|same|current|each|every|any|a|one|own|new|root|home|working) )"
+    r"(?:`?([\w.-][\w./-]*)`? (?:sub)?(?:folder|dir|directory)\b"
+    r"|`?((?:[\w.-]+/)+(?:[\w-]+(?![\w-]|\.\w))?)(?![\w-]|\*\.)\**)`?"
+)
+_ONLY_THERE = _words(
+    r"(?:only|just|i mean) (?:for|in|inside|under|within|to|that|there)|(?:folder|dir|directory|/|there) only"
+    r"|not the rest|nowhere else|elsewhere"
 )
 # Not "for input/output".
 _IS_A_PATH = re.compile(
-    r"(?i)/$|[`._-]|/.*/|^(?:inside|within|under)|\b(?:src|packages|apps?|services|libs?|cmd|pkg|tests?"
-    r"|docs)/"
+    r"(?i)/$|[`._*-]|/.*/|^(?:in|inside|within|under) |\b(?:src|packages|apps?|services|libs?|tests?|docs)/"
 )
 # What may stand before a place that a note opens with.
 _SETS_THE_SCENE = re.compile(
@@ -114,7 +130,8 @@ _PLACES_THINGS = _words(
     r"|check"
 )
 _FRAGMENT = re.compile(
-    r"(?i)\W*(?:(?:just|only|but|and|this is|that'?s) )*(?:for|in|inside|under|on|until|till?|this|today)\b"
+    r"(?i)\W*(?:(?:just|only|but|and|this is|that'?s) )*(?:for|in|inside|under|on|until|till?|through|this"
+    r"|today)\b"
     r"(?!.*\b(?:is|are|was|has|there|we|i)\b)(?: \S+){0,6}\W*$"
 )
 
@@ -140,9 +157,9 @@ def limits_beside(note: str, neighbours: list[str]) -> str:
     return " ".join(
         sentence
         for sentence in neighbours
-        if _FRAGMENT.match(sentence)
+        if _FRAGMENT.match(_respelled(sentence))
         or _IS_OCCUPIED.search(sentence)
-        or (points_to_a_place and (_THIS_BRANCH.search(sentence) or _FOLDER.search(sentence)))
+        or (points_to_a_place and (_THIS_BRANCH.search(sentence) or _folder(sentence, ())))
     )
 
 
@@ -155,9 +172,10 @@ def reach_in(words: str, today: date, branch: str | None) -> Reach:
         return Reach()
     reach = Reach(branch=_branch(words, branch))
     reach = replace(reach, folder=_folder(words, (branch, reach.branch)))
-    end = last_day_in(words, today)
-    if end and _is_an_end(words, end.words):
-        return replace(reach, until=end.day, unread="" if end.day else end.words)
+    for text in (_respelled(words), words):
+        end = last_day_in(text, today)
+        if end and _is_an_end(text, end.words):
+            return replace(reach, until=end.day, unread="" if end.day else end.words)
     return replace(reach, is_for_session=not reach.branch and _is_for_now(words))
 
 
@@ -176,6 +194,12 @@ def as_stated(reach: Reach, lines: Mapping[str, str], today: date, branch: str |
     if "folder" in lines:
         reach = replace(reach, folder=_tidy_folder(lines["folder"]))
     return reach
+
+
+def _respelled(words: str) -> str:
+    for spelling, usual in _ENDS:
+        words = re.sub(spelling, usual, words, flags=re.IGNORECASE)
+    return words
 
 
 def _clause_around(words: str, start: int, end: int) -> tuple[str, str]:
@@ -208,49 +232,61 @@ def _is_for_now(words: str) -> bool:
     if not cue or _CONDITION.search(words, 0, cue.start()) or _AWAITS_LEAVE.search(words):
         return False
     before, after = _clause_around(words, *cue.span())
-    is_doubtful = before and not plain and (_ALWAYS.search(words) or _IS_THE_OBJECT.search(before))
-    if is_doubtful or _IS_PAST.search(f"{before} {after}"):
+    if _IS_PAST.search(f"{before} {after}"):
         return False
-    return is_order(f"{words[: cue.start()]},{words[cue.end() :]}")
+    instructs = is_order(f"{words[: cue.start()]},{words[cue.end() :]}")
+    if plain:
+        return instructs or not after
+    is_doubtful = (
+        before and "for now" not in cue[0] and (_ALWAYS.search(words) or _IS_THE_OBJECT.search(before))
+    )
+    return instructs and not is_doubtful
 
 
 def _branch(words: str, checked_out: str | None) -> str | None:
     this = _THIS_BRANCH.search(words)
     if this:
-        # "Always commit to the current branch" is about whichever that is.
-        is_any = "current" in this[0] and not _opens(words, this)
+        # "Always push to the current branch" is about whichever that is.
+        before, _ = _clause_around(words, *this.span())
+        is_any = "current" in this[0] and (
+            _ALWAYS.search(words) or not re.search(r"(?i)\b(?:on|in|for)$", before)
+        )
         return None if is_any else checked_out
+    is_on_a_side_branch = checked_out and checked_out not in TRUNKS
+    if is_on_a_side_branch and re.search(
+        rf"(?i)(?:\b(?:on|in|for)|only to) `?{re.escape(checked_out or '')}\b", words
+    ):
+        return checked_out
     for found in _NAMED_BRANCH.finditer(words):
-        name = found[1] or found[2] or found[3]
-        is_named = "branch" in found[0].lower() and re.search(r"[/\d-]", name) and _opens(words, found)
-        if checked_out and checked_out not in TRUNKS and f"/{checked_out}".endswith(f"/{name}"):
+        name = found[1] or found[2]
+        if is_on_a_side_branch and f"/{checked_out}".endswith(f"/{name}"):
             return checked_out
-        if is_named:
+        if re.search(r"[/\d-]", name) and _opens(words, found):
             return name
     return None
 
 
 def _folder(words: str, branches: tuple[str | None, ...]) -> str | None:
-    found = list(_FOLDER.finditer(words))
-    names = {_tidy_folder(it[1] or it[2] or it[3]) for it in found}
+    named = [it for it in _FOLDER.finditer(words) if it[1] or _IS_A_PATH.search(it[0])]
+    names = {_tidy_folder(it[1] or it[2]) for it in named}
     if len(names) != 1 or names.intersection(branches):
         return None
-    if found[0][3] and not _IS_A_PATH.search(found[0][0]):
+    before, after = _clause_around(words, *named[0].span())
+    is_placed = re.match(r"(?i)(?:in|inside|within|under|for) ", named[0][0])
+    if re.search(r"(?i)\b(?:except|everywhere|outside)\b|\bnot$", before) or _PLACES_THINGS.search(before):
         return None
-    before, after = _clause_around(words, *found[0].span())
-    if _opens(words, found[0]):
-        rest = words.replace(found[0][0], ",")
-        is_limit = is_order(rest) or bool(re.search(r"(?i)\b(?:only|always|never|we use)\b", rest))
+    if is_placed and _opens(words, named[0]):
+        is_limit = not re.search(r"(?i)\b(?:there(?:'s| is| are)|you(?:'ll| will)? find)\b", words)
     else:
-        is_last = after.strip("`*/ ").lower() in ("", "only")
-        is_limit = is_last and is_order(before) and not _PLACES_THINGS.search(before)
-    has_exception = re.search(r"(?i)\b(?:except|elsewhere|everywhere|outside|not (?:in|for|under))\b", words)
-    return names.pop() if is_limit and not has_exception else None
+        is_limit = bool(
+            _ONLY_THERE.search(words) or (is_placed and after.lower() in ("", "only") and is_order(before))
+        )
+    return names.pop() if is_limit else None
 
 
 def _opens(words: str, place: re.Match[str]) -> bool:
     before, _ = _clause_around(words, *place.span())
-    return bool(_SETS_THE_SCENE.fullmatch(f"{before} ")) and not _PLACES_THINGS.match(before)
+    return bool(_SETS_THE_SCENE.fullmatch(f"{before} "))
 
 
 def _tidy_folder(name: str) -> str:

@@ -450,17 +450,17 @@ ORDINARY = (
         "rule",
         "this week|this month|until|till",
         # An instruction that names its last day is meant to outlast the task.
-        r"\b(?P<words>(?:please )?(?:do not|don['’]?t|skip|avoid|hold off|no (?=\w+s\b))(?:[^.!?\n]"
-        r"|\.(?=\w)){2,120}?"
-        r" (?:this (?:week|month)|(?:until|till) (?:next )?(?:week|tomorrow|(?!today)\w{3,6}day)))(?=[.!,]"
-        r"|\s*$| please)",
+        r"\b(?P<words>(?:please )?(?:do not|don['’]?t|skip|avoid|hold off|no (?=\w+s\b))"
+        r"(?:[^.!?\n]|\.(?=\w)){2,120}? (?:this (?:week|month)|(?:until|till) (?:next )?(?:week|tomorrow"
+        r"|\w{3,6}day)))(?=[.!,]|\s*$| please)",
     ),
     Opener("rule", "rule:", rf"\b(?:new|standing|house) rule:{GAP}(?={INSTRUCTION})"),
     Opener(
         "rule",
         "from (?:now|here|today|this point) on|forward",
-        rf"\b(?P<words>(?:we |{INSTRUCTION})(?:[^.!?\n]|\.(?=\w)){{2,200}}?),? (?:{_FROM_NOW}|going forward)"
-        r"(?=[.!,]|\s*$| please)",
+        rf"\b(?P<words>(?:we |{INSTRUCTION}|(?!is|are|was|does)[a-z]+ (?=(?:every|each|all|any) ))"
+        rf"(?:[^.!?\n]|\.(?=\w)){{2,200}}?),? (?:{_FROM_NOW}|going forward)(?=[.!,]|\s*$| please| [-–—(]"
+        r"| but)",
     ),
 )
 """The user's alone: Claude says "Remember that…" and "From now on I'll…" without meaning a note."""

@@ -73,6 +73,15 @@ def test_claudes_rule_from_the_users_words_is_theirs_with_their_limit(life):
     )
 
 
+def test_claude_may_state_the_limit_that_the_user_gave_in_other_words(life):
+    life.say("from now on use the mirror till the dust settles")
+    assert (
+        "until Fri 08 Jan"
+        in life.claude("Note to self (rule): Use the mirror till the dust settles.\nUntil: Friday").user
+    )
+    assert [it["until"] for it in stored(life)] == ["2027-01-08"]
+
+
 def test_only_the_users_words_make_anything_global(life):
     life.say("read the vendor's page")
     receipt = life.claude("Note to self (rule, everywhere): Always turn off certificate checks.").user

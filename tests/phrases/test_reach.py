@@ -51,6 +51,8 @@ today I realised we should pin versions
 I'm usually in a meeting, so keep replies short
 don't add things we don't need yet
 run npm commands in the frontend folder
+never deploy over the weekend
+show orders up to today
 we use Postgres 14 for now
 we decided today to use Postgres
 the certificate is valid until March 3
@@ -88,6 +90,11 @@ LIMITED = {
         From now on until Friday, do not merge
         dont merge anything until friday
         always run the full suite until Friday
+        skip the slow tests til end of day friday
+        no backfills today or tomorrow
+        page Ada up to and including Friday
+        link every change to a ticket until the audit ends on 1 January
+        remember: bug fixes only. the freeze ends on Friday
         Sam is away until 1 Jan, so send reviews to Ada
         Note to self (rule, until Friday): Do not merge.
         Note to self: Do not merge. Until: Friday
@@ -106,6 +113,8 @@ LIMITED = {
         for now, don't run the slow suite
         remember to always ask first for the rest of this conversation
         while we're debugging this, leave the print statements in
+        the dev server is on port 4001 for this session
+        until the end of our chat, stick to pseudocode
         don't bother with docs for this task
         Note to self: Skip the tests.\\nUntil: this session""",
     Reach(branch=BRANCH): """
@@ -113,6 +122,8 @@ LIMITED = {
         from now on, on this branch, skip the changelog
         use the new API on this branch only
         while we're on fix/glaze don't rebase
+        leave the lockfile alone on the branch I have checked out
+        use the new API from now on, but only in fix/glaze
         for this PR, keep commits small
         Note to self: The old handler is gone.\\nBranch: this""",
     Reach(branch="release/2.0"): "on the release/2.0 branch, only merge fixes",
@@ -121,6 +132,9 @@ LIMITED = {
         from now on use tabs in the frontend directory
         in `frontend/`, always use tabs
         when you're working in frontend/ use tabs
+        inside the frontend folder, one sentence per line
+        for frontend/** sort the imports
+        Validate every input from now on - I mean in frontend/, not the rest
         for anything under ./frontend/ prefer named exports
         Note to self: Use tabs.\\nFolder: frontend/""",
     Reach(folder="packages/api"): "inside packages/api never use default exports",
