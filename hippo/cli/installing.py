@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import typer
 
 from hippo.agents import AGENTS, Agent, agent_named
+from hippo.cli.learning import offer_first_study
 from hippo.cli.output import say
 from hippo.client import Client
 from hippo.errors import SetupError, UnavailableError
@@ -57,6 +58,8 @@ def install(start: bool, agent_names: list[str] | None = None, **chosen: object)
     for agent in agents:
         for remark in agent.installer.install(settings, _ask):
             say(remark)
+    if start and sys.stdin.isatty():
+        offer_first_study()
 
 
 def uninstall(agent_names: list[str] | None = None) -> None:

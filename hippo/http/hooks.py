@@ -78,7 +78,7 @@ async def _answer(
     above = hippo.projects.resolve(told.get("above"))
     first_sent = _number(told, "time", at_most=2**33)
     at = datetime.fromtimestamp(first_sent, zone) if first_sent else datetime.now(zone)
-    shim = agent_named(told.get("agent")).shim
+    shim = agent_named(told.get("client")).shim
     event = parse_event(shim, payload, project, above, at, told)
     if event is None or hippo.projects.is_off(project, folder) or hippo.projects.is_off(above):
         return {}
@@ -96,7 +96,7 @@ async def _answer(
         await hippo.projects.saw(project, folder)
     answer: dict[str, Any] = {}
     # Only a shim that names its agent knows to cut this off.
-    if reply.is_off_the_record is not None and "agent" in told:
+    if reply.is_off_the_record is not None and "client" in told:
         answer["record"] = "off" if reply.is_off_the_record else "on"
     if reply.context:
         answer |= shim.saying(payload["hook_event_name"], reply.context)

@@ -1,5 +1,6 @@
 """Claude Code's names and shapes."""
 
+from .. import preload
 from ..common import Shim, setting
 
 TYPE_CHECKING = False
@@ -37,6 +38,7 @@ class ClaudeCode(Shim):
     def changes_of_context(self, event: str, payload: "dict[str, object]") -> "dict[str, str]":
         if event == "tool_step" or "agent_id" in payload or not payload.get("transcript_path"):
             return {}
+        preload("claude_code/transcript")
         from .transcript import changes_of_context
 
         return changes_of_context(event, payload)

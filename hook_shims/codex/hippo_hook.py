@@ -1,17 +1,7 @@
-"""The command that Codex runs: `python -I -S hippo_hook.py [HIPPO_HOME]`.
-
-It exits 0, unless this Python cannot load the shim: then 1, and the hook command tries another.
-Python compiles this file on every run and caches only what it imports, so it stays tiny.
-"""
-
-import posix
+# The hook command: `python -I -S hippo_hook.py [HIPPO_HOME]`. It is compiled at every run, so keep it tiny.
 import sys
 
 if __name__ == "__main__":
-    parent, shims, agent, _ = __file__.rsplit("/", 3)
+    parent, shims, _, _ = __file__.rsplit("/", 3)
     sys.path.append(parent)
-    shim = __import__(shims).shim_of(agent)
-    try:
-        shim.main(sys.argv[1:])
-    finally:
-        posix._exit(0)
+    __import__(shims).run("codex")

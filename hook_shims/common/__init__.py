@@ -4,7 +4,8 @@ What every hook runs is in this one file, since each further module costs time.
 """
 
 import posix
-import time
+
+from .. import preload
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,6 +79,7 @@ class Shim:
         if is_command and pauses and not near_pauses(pauses, tool_input):
             return None
         try:
+            preload("common/link", "common/remotes", "common/project", "common/relay")
             from .relay import relay
         except Exception as error:
             return tell(event, CANNOT_RUN.format(type(error).__name__))
@@ -153,11 +155,3 @@ def remove(path: str) -> None:
         posix.unlink(path)
     except OSError:
         pass
-
-
-def age_of(path: str) -> "float | None":
-    """Seconds since the file was written, or None if there is none."""
-    try:
-        return abs(time.time() - posix.stat(path).st_mtime)
-    except OSError:
-        return None

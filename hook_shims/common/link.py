@@ -131,6 +131,14 @@ def _receive(connection: _socket.socket, until: float) -> bytes:
     return body.strip()
 
 
+def age_of(path: str) -> "float | None":
+    """Seconds since the file was written, or None if there is none."""
+    try:
+        return abs(time.time() - posix.stat(path).st_mtime)
+    except OSError:
+        return None
+
+
 def _left(until: float) -> float:
     seconds = until - time.monotonic()
     if seconds <= 0:

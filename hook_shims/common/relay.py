@@ -4,8 +4,9 @@ import _json
 import posix
 import time
 
-from . import PAUSES, Shim, age_of, remove, setting, tell, write
-from .link import Hook, Link, NoAnswerError, parse
+from .. import preload
+from . import PAUSES, Shim, remove, setting, tell, write
+from .link import Hook, Link, NoAnswerError, age_of, parse
 from .project import locate, mark_file
 
 # The rest of the deadline is for starting Python and, if the daemon does not answer, for the spool.
@@ -27,19 +28,20 @@ def relay(shim: Shim, home: str, body: bytes, pauses: str) -> None:
     calls: list[tuple[str, str, str]] = []
     try:
         if is_of_tools:
-            from . import tool_steps
+            preload("common/tool_steps")
+            from .tool_steps import actions_in, cues_of, is_worth_asking, send_or_drop
 
-            calls, body = tool_steps.actions_in(shim, event, payload), tool_steps.cues_of(event, payload)
+            calls, body = actions_in(shim, event, payload), cues_of(event, payload)
         project, headers = _locate(shim, event, payload, calls, home)
         hook = Hook(posix.urandom(12).hex(), time.time(), project, _timezone(), body)
-        hook.more = {**headers, "Agent": shim.NAME, "Pauses": pauses.partition("\n")[0] or "none"}
-        if event == "before_tool" and not tool_steps.is_worth_asking(calls[0], hook, pauses):
+        hook.more = {**headers, "Client": shim.NAME, "Pauses": pauses.partition("\n")[0] or "none"}
+        if event == "before_tool" and not is_worth_asking(calls[0], hook, pauses):
             return
         hook.more |= shim.changes_of_context(event, payload)
         link = Link(home)
         until = started + link.deadline * WAITING_SHARE
         if is_of_tools:
-            answer = tool_steps.send_or_drop(link, hook, until)
+            answer = send_or_drop(link, hook, until)
         else:
             answer = _send_or_keep(shim, link, hook, payload, until)
         _print(answer, event, payload, home)

@@ -9,12 +9,11 @@ import time
 import zlib
 from contextlib import suppress
 
-from . import age_of
-from .link import Hook
+from .link import Hook, age_of
 
 MAX_HOOKS = 10_000
 MAX_BYTES = 50_000_000
-LASTING_HEADERS = ("Agent", "Branch", "Above")
+LASTING_HEADERS = ("Client", "Branch", "Above")
 
 
 class SpoolFullError(OSError):

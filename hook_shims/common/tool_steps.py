@@ -3,8 +3,8 @@
 import _json
 import time
 
-from . import Shim, age_of, near_pauses, remove, write
-from .link import Hook, Link, NoAnswerError
+from . import Shim, near_pauses, remove, write
+from .link import Hook, Link, NoAnswerError, age_of
 
 END_CHARACTERS = 2_000
 MOST_CALLS = 20
