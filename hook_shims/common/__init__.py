@@ -69,7 +69,7 @@ class Shim:
             from .outage import deliver_in_background
 
             return deliver_in_background(arguments[0])
-        body = b"".join(iter(lambda: posix.read(0, 1 << 20), b""))
+        body = _read_all(0)
         head, _, tool_input = body.partition(b'"tool_input"')
         event = self.EVENTS.get(peek(head, b"hook_event_name"), "")
         if setting("HIPPO_OFF").lower() not in ("", "0", "false", "no"):
@@ -131,11 +131,19 @@ def setting(name: str) -> str:
 
 
 def read(path: str) -> str:
+    """Empty if it cannot be read. A file object would cost three more system calls."""
     try:
-        with open(path, "rb", buffering=0) as file:
-            return file.read().decode(errors="replace").lstrip("\ufeff")
+        descriptor = posix.open(path, posix.O_RDONLY)
+        try:
+            return _read_all(descriptor).decode(errors="replace").lstrip("\ufeff")
+        finally:
+            posix.close(descriptor)
     except (OSError, ValueError):
         return ""
+
+
+def _read_all(descriptor: int) -> bytes:
+    return b"".join(iter(lambda: posix.read(descriptor, 1 << 16), b""))
 
 
 def write(path: str, text: str) -> None:
