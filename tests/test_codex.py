@@ -114,3 +114,17 @@ def test_it_may_remember_through_mcp_without_being_asked(hippo, codex):
     codex.say("Keep this.", script('text(await tools.mcp__hippo__remember({text: "The kettle is red"}))'))
     [memory] = hippo.get("/api/memories")["items"]
     assert (memory["text"], memory["project"]) == ("The kettle is red", str(codex.project))
+
+
+def test_doctor_agrees_with_the_client_on_which_hooks_are_trusted(hippo, codex):
+    def doctor_on(part):
+        checks = json.loads(hippo.cli("doctor", "--json").stdout)["items"]
+        return [f"{check['state']} {check['detail']}" for check in checks if check["part"] == part]
+
+    assert {hook["trustStatus"] for hook in codex.hooks()} == {"trusted"}
+    assert doctor_on("trust")[0].startswith("ok")
+    document = json.loads((codex.config / "hooks.json").read_text())
+    document["hooks"]["Stop"][0]["hooks"][0]["timeout"] = 5
+    (codex.config / "hooks.json").write_text(json.dumps(document))
+    assert [hook["eventName"] for hook in codex.hooks() if hook["trustStatus"] != "trusted"] == ["stop"]
+    assert doctor_on("trust") == ["fail Codex skips the untrusted hooks Stop."]

@@ -92,6 +92,10 @@ def _daemon(settings: Settings) -> Iterator[Check]:
     else:
         yield Check("daemon", "ok", client.url)
     yield Check("postgres", "ok", f"{stats['totals']['memories']:,} memories")
+    if stats["waiting"]:
+        yield Check(
+            "index", "warn", f"{stats['waiting']:,} memories wait to be indexed.", "They soon will be."
+        )
     if told_to_shim(settings.home).get("url") != client.url:
         yield Check("hooks", "fail", "The shim points at another address.", REINSTALL)
     if not settings.url:
@@ -104,7 +108,7 @@ def _daemon(settings: Settings) -> Iterator[Check]:
         if listener["error"]:
             detail = f"{listener['name']}: {listener['error']}."
             yield Check("listeners", "fail", detail, "Mend it, then `hippo restart`.")
-    if stats["backup"].get("store_is_lost"):
+    if stats["backup"]["store_is_lost"]:
         yield Check("store", "fail", stats["backup"]["warning"])
     elif stats["backup"]["warning"]:
         yield Check("backup", "warn", stats["backup"]["warning"])

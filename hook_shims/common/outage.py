@@ -209,9 +209,11 @@ def _detach(command: list[str], env: dict[str, str]) -> None:
 
 def _notices(spool: Spool, session: object) -> list[str]:
     """Receipts quote their notes, so other sessions' are only counted. A warning is shown in any session."""
-    receipts = spool.take(".receipt", session)
-    unshown = len(receipts[NOTICES_SHOWN:]) + len(spool.take(".receipt"))
-    notices = [*spool.take(".warning"), *receipts[:NOTICES_SHOWN]]
+    own = spool.take(session)
+    left = spool.take() | own
+    first_own = list(own)[:NOTICES_SHOWN]
+    notices = [text for name, text in left.items() if name in first_own or name.endswith(".warning")]
+    unshown = len(left) - len(notices)
     if unshown:
         notices.append(f"Hippo has taken in {unshown} more of what was kept while it was away.")
     return notices

@@ -79,16 +79,16 @@ class Spool:
             return self._shows_notices
         return True
 
-    def take(self, ending: str, session: object = None) -> list[str]:
-        """Read and remove what was left for the user."""
-        notices = []
-        for name in self._named(ending, session):
+    def take(self, session: object = None) -> dict[str, str]:
+        """Read and remove what was left for the user, by name."""
+        notices = {}
+        for name in self._named((".receipt", ".warning"), session):
             if name in self._unwritten:
-                notices.append(self._unwritten.pop(name))
+                notices[name] = self._unwritten.pop(name)
                 continue
             with suppress(FileNotFoundError), open(self._path(name), encoding="utf-8") as file:
                 os.unlink(self._path(name))
-                notices.append(file.read())
+                notices[name] = file.read()
         return notices
 
     def mark(self, name: str) -> bool:
@@ -117,7 +117,7 @@ class Spool:
             return None
         return descriptor
 
-    def _named(self, ending: str, session: object) -> list[str]:
+    def _named(self, ending: str | tuple[str, ...], session: object) -> list[str]:
         names = os.listdir(self._folder) if os.path.isdir(self._folder) else []
         tag = "" if session is None else f".{_tag(session)}."
         return sorted(name for name in {*names, *self._unwritten} if name.endswith(ending) and tag in name)
