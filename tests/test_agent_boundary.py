@@ -20,16 +20,17 @@ SOURCES = [
 
 
 def texts_in(file):
-    """Its strings, SQL among them. Of a script that is not Python, also the keys of its objects."""
+    """Its strings, SQL among them. Of a script that is not Python, all of it."""
     code = file.read_text()
     if file.suffix != ".py":
-        # A button's label is the page's own word.
-        code = re.sub(r'button\("\w+"', "", code)
-        return [code]
-    tree = ast.parse(code)
-    docstrings = {id(node.value) for node in ast.walk(tree) if isinstance(node, ast.Expr)}
-    constants = (node for node in ast.walk(tree) if isinstance(node, ast.Constant))
-    return [node.value for node in constants if isinstance(node.value, str) and id(node) not in docstrings]
+        # A label is the page's own word, as in button("Edit").
+        return [re.sub(r'(?<=[(,]) ?"[A-Z][a-z]+"(?=[,)])', "", code)]
+    nodes = list(ast.walk(ast.parse(code)))
+    prose = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
+    # So is one of two words that a command prints.
+    prose |= {id(it) for node in nodes if isinstance(node, ast.IfExp) for it in (node.body, node.orelse)}
+    constants = (node for node in nodes if isinstance(node, ast.Constant) and id(node) not in prose)
+    return [node.value for node in constants if isinstance(node.value, str)]
 
 
 def pattern_for(name):

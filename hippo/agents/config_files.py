@@ -62,6 +62,24 @@ def is_our_server(server: object) -> bool:
     return isinstance(server, dict) and server.get("args") == MCP_ARGUMENTS
 
 
+def add_server(table: str, config: Document, env: dict[str, str], **defaults: str) -> None:
+    """Another server that is named hippo stays, and so does what the user changed of ours."""
+    ours = {**defaults, "command": PROGRAM[0], "args": MCP_ARGUMENTS, "env": env}
+    servers = config.setdefault(table, {})
+    if "hippo" not in servers:
+        servers["hippo"] = ours
+    elif is_our_server(servers["hippo"]):
+        servers["hippo"]["command"] = PROGRAM[0]
+        servers["hippo"].setdefault("env", {}).update(env)
+
+
+def remove_server(table: str, config: Document) -> None:
+    if is_our_server(config.get(table, {}).get("hippo")):
+        del config[table]["hippo"]
+        if not config[table]:
+            del config[table]
+
+
 def install_skills(shim: Shim, folder: Path, home: Path) -> Iterator[str]:
     """Yields what to tell the user."""
     command = shlex.join(["env", f"HIPPO_HOME={home}", *PROGRAM])

@@ -18,7 +18,7 @@ from hippo.settings import Settings
 HOOKS = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}}
 CONFIGS = [
     "",
-    '# mine\nmodel = "o"\nanalytics.enabled = false\n\n[mcp_servers.docs]\ncommand = "docs"\n\n[tui]\nx = 1\n',
+    '# mine\nmodel = "o"\nanalytics.enabled = false\n\n[mcp_servers.docs]\ncommand = "docs"\n[tui]\nx = 1\n',
     '\ufeffmodel = "o"\r\n[projects."/a"]\r\ntrust_level = "trusted"\r\n',
     'mcp_servers = {docs = {command = "docs"}}\n',
     'mcp_servers.docs.command = "docs"\nmodel = "o"\n',

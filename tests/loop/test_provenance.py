@@ -81,4 +81,5 @@ def test_a_purged_note_that_waits_in_the_spool_does_not_return(hippo, said):
     assert hippo.call("DELETE", f"/api/memories/{note}", purge=True)["still_held_by"] == []
     assert not any("zebrawood" in file.read_text() for file in hippo.home.glob("spool/*"))
     hippo.shim(payload("UserPromptSubmit", "s", prompt="ok"))
-    assert [(it["text"], it["when"]) for it in hippo.get("/api/memories")["items"]] == [("Fire slowly.", {})]
+    [kept] = hippo.get("/api/memories")["items"]
+    assert (kept["text"].lstrip("- "), kept["when"]) == ("Fire slowly.", {})

@@ -8,10 +8,9 @@ from pathlib import Path
 from hippo.agents import config_files, hook_entries
 from hippo.agents.claude_code import remembrance
 from hippo.agents.claude_code.importable import importable
-from hippo.agents.config_files import MCP_ARGUMENTS, Document, edit_json, is_our_server, read_json
+from hippo.agents.config_files import Document, edit_json, is_our_server, read_json
 from hippo.hook_shims.claude_code import SHIM
 from hippo.host.checks import Check
-from hippo.host.home import PROGRAM
 from hippo.settings import Settings
 
 # A command may be paused, a subagent's task is its cue, and the MCP server must know where Claude is.
@@ -45,7 +44,8 @@ def is_installed() -> bool:
 def install(settings: Settings, ask: Callable[[str], bool]) -> Iterator[str]:
     if remembrance.is_in(config_dir()):
         yield from remembrance.offer_move(config_dir(), ask)
-    edit_json(mcp_file(), partial(_add_server, settings.home))
+    env = {"HIPPO_HOME": str(settings.home)}
+    edit_json(mcp_file(), partial(config_files.add_server, "mcpServers", env=env, type="stdio"))
     changes: list[Callable[[Document], None]] = [partial(_add_hooks, settings.home)]
     if is_our_server(_server()):
         changes.append(_allow_tools)
@@ -64,7 +64,7 @@ def uninstall() -> None:
     if is_our_server(_server()):
         changes.append(_disallow_tools)
     edit_json(settings_file(), *changes)
-    edit_json(mcp_file(), _remove_server)
+    edit_json(mcp_file(), partial(config_files.remove_server, "mcpServers"))
     config_files.remove_skills(SHIM, config_dir() / "skills")
 
 
@@ -94,20 +94,6 @@ def _add_hooks(home: Path, settings: Document) -> None:
 
 def _server() -> object:
     return read_json(mcp_file()).get("mcpServers", {}).get("hippo")
-
-
-def _add_server(home: Path, config: Document) -> None:
-    servers = config.setdefault("mcpServers", {})
-    if "hippo" not in servers or is_our_server(servers["hippo"]):
-        command = {"command": PROGRAM[0], "args": MCP_ARGUMENTS}
-        servers["hippo"] = {"type": "stdio", **command, "env": {"HIPPO_HOME": str(home)}}
-
-
-def _remove_server(config: Document) -> None:
-    if is_our_server(config.get("mcpServers", {}).get("hippo")):
-        del config["mcpServers"]["hippo"]
-        if not config["mcpServers"]:
-            del config["mcpServers"]
 
 
 def _allow_tools(settings: Document) -> None:

@@ -3,19 +3,19 @@
 import json
 import os
 import re
+import tomllib
 from collections.abc import Callable, Iterator
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
 import tomlkit
-from tomlkit.exceptions import TOMLKitError
 
 from hippo.agents import config_files, hook_entries
-from hippo.agents.config_files import MCP_ARGUMENTS, Document, edit_json, is_our_server, read_json
+from hippo.agents.config_files import Document, edit_json, is_our_server, read_json
 from hippo.hook_shims.codex import SHIM
 from hippo.host.checks import Check
-from hippo.host.home import PROGRAM, python_link
+from hippo.host.home import python_link
 from hippo.settings import Settings
 
 # Codex asks for trust again whenever an entry changes, so change nothing of these between releases.
@@ -52,17 +52,8 @@ def is_installed() -> bool:
 
 def install(settings: Settings, ask: Callable[[str], bool]) -> Iterator[str]:
     edit_json(hooks_file(), partial(_add_hooks, settings.home))
-    config = _read_config()
-    server = _server_in(config)
-    if server is None or is_our_server(server):
-        env = {"HIPPO_HOME": str(settings.home), "HIPPO_AGENT": SHIM.NAME}
-        ours = {"command": PROGRAM[0], "args": MCP_ARGUMENTS}
-        servers = config.setdefault("mcp_servers", tomlkit.table(is_super_table=True))
-        servers.setdefault("hippo", {**ours, "default_tools_approval_mode": "approve"})
-        servers["hippo"]["command"] = PROGRAM[0]
-        servers["hippo"].setdefault("env", {}).update(env)
-        _write_config(config)
-    else:
+    _edit_config(partial(_add_server, settings.home))
+    if not is_our_server(_server_in(_read_config())):
         yield f"{config_file()} has another MCP server named hippo, so ours was not registered."
     yield from config_files.install_skills(SHIM, config_dir() / "skills", settings.home)
     yield f"Hooks, skills and the MCP server are in {config_dir()}."
@@ -72,12 +63,7 @@ def install(settings: Settings, ask: Callable[[str], bool]) -> Iterator[str]:
 
 def uninstall() -> None:
     edit_json(hooks_file(), hook_entries.remove_hooks)
-    config = _read_config()
-    if is_our_server(_server_in(config)):
-        del config["mcp_servers"]["hippo"]  # type: ignore[union-attr]
-        if not config["mcp_servers"]:
-            del config["mcp_servers"]
-        _write_config(config)
+    _edit_config(partial(config_files.remove_server, "mcp_servers"))
     config_files.remove_skills(SHIM, config_dir() / "skills")
 
 
@@ -127,17 +113,35 @@ def _is_trusted(states: Document, event: str, position: str, group: Document, ho
     return False
 
 
-def _server_in(config: tomlkit.TOMLDocument) -> object:
+def _server_in(config: Document) -> object:
     return config.get("mcp_servers", {}).get("hippo")
 
 
-def _read_config() -> tomlkit.TOMLDocument:
+def _add_server(home: Path, config: Document) -> None:
+    env = {"HIPPO_HOME": str(home), "HIPPO_AGENT": SHIM.NAME}
+    config_files.add_server("mcp_servers", config, env, default_tools_approval_mode="approve")
+
+
+def _config_text() -> str:
+    return config_file().read_bytes().decode("utf-8-sig") if config_file().exists() else ""
+
+
+def _read_config() -> Document:
     try:
-        return tomlkit.parse(config_file().read_bytes().decode("utf-8-sig") if config_file().exists() else "")
-    except (OSError, ValueError, TOMLKitError) as error:
+        return tomllib.loads(_config_text())
+    except (OSError, ValueError) as error:
         raise config_files.cannot_parse(config_file(), error) from None
 
 
-def _write_config(config: tomlkit.TOMLDocument) -> None:
-    if config.unwrap() != _read_config().unwrap():
-        config_files.rewrite(config_file(), tomlkit.dumps(config))
+def _edit_config(change: Callable[[Document], None]) -> None:
+    wanted = _read_config()
+    change(wanted)
+    if wanted == _read_config():
+        return
+    with_comments = tomlkit.parse(_config_text())
+    change(with_comments)
+    text = tomlkit.dumps(with_comments)
+    # Beside dotted keys, tomlkit may put a new table where it takes in the keys that follow.
+    if tomllib.loads(text) != wanted:
+        text = tomlkit.dumps(wanted)
+    config_files.rewrite(config_file(), text)
