@@ -5,7 +5,6 @@ import random
 import pytest
 
 from benchmarks.rig import PROJECT, payload
-from hippo.core.erasing import IN_THE_SPOOL
 from tests.rig.databases import sql
 from tests.transfer.rig import uploaded
 
@@ -182,7 +181,7 @@ def test_the_users_wording_goes_with_claudes_which_took_its_place(hippo):
     assert [row for row in rows(hippo) if WORD in row] == []
 
 
-def test_other_receipts_stay_and_a_hook_that_waits_is_named(hippo):
+def test_other_receipts_stay_and_a_hook_that_waits_loses_the_words(hippo):
     away = {"HIPPO_URL": "http://127.0.0.1:1"}
     said = f"Alphapedia: Dana: {NOTE}\nNote to self: Dana signs the invoices"
     hippo.shim(payload("UserPromptSubmit", "made", prompt=said), **away)
@@ -190,10 +189,11 @@ def test_other_receipts_stay_and_a_hook_that_waits_is_named(hippo):
     (waiting := hippo.home / "spool-refused" / "1.hook").parent.mkdir()
     waiting.write_bytes(payload("UserPromptSubmit", prompt=said))
     report = hippo.call("DELETE", "/api/entries/Dana", purge=True, project=PROJECT)["erasure"]
+    assert WORD not in waiting.read_text()
     waiting.unlink()
     [receipt] = (it.read_text() for it in hippo.home.glob("spool/*.receipt"))
     assert "signs the invoices" in receipt and WORD not in receipt
-    assert report["still_held_by"] == [IN_THE_SPOOL]
+    assert report["still_held_by"] == []
 
 
 def test_an_erased_revision_names_a_diary_that_quotes_it(hippo):

@@ -47,7 +47,7 @@ def wake(
 
 
 @app.command()
-def session(
+def read(
     mark: Annotated[int, typer.Argument(parser=lambda mark: int(mark.strip("[]mM")), metavar="MARK")],
     as_json: AsJson = False,
 ) -> None:

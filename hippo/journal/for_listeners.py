@@ -1,7 +1,7 @@
 """For listeners: finding diaries and captures in a reply, and making a briefing."""
 
 from hippo.core.shapes import NAMES
-from hippo.journal import lessons, prompts, turns
+from hippo.journal import prompts
 from hippo.journal.briefing_material import BriefingOptions, standing_of
 from hippo.journal.capture import CAPTURE_CHARACTERS, TooLongError, opens_a_capture, parse_capture
 from hippo.journal.diaries import analysis_and_summary, diaries_in, has_form, overtaken
@@ -17,12 +17,10 @@ __all__ = [
     "analysis_and_summary",
     "diaries_in",
     "has_form",
-    "lessons",
     "opens_a_capture",
     "overtaken",
     "parse_capture",
     "prompts",
     "standing_of",
-    "turns",
     "waking",
 ]

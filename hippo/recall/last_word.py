@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import dropwhile, pairwise
+from itertools import pairwise
 
 from hippo.recall.turns import GAP, KeptTurn, kept_reply, kept_request
 from hippo.store.records import Memory
@@ -16,23 +16,21 @@ _TURNS_DOWN = re.compile(
 _RETRACTS = re.compile(r"\b(?:I was (?:wrong|mistaken)|my mistake|scratch that|correction:)", re.IGNORECASE)
 
 
-def last_word(session: Sequence[Memory], found: int, near: Collection[int], room: int) -> tuple[Memory, str]:
-    """The matter runs from the turn that was `found`, through the later ones that are `near` it."""
-    first, *later = dropwhile(lambda it: it.id != found, session)
-    matter = {first.id: KeptTurn.of(first.text)}
-    for previous, row in pairwise([first, *later]):
+def last_word(turns: Sequence[Memory], near: Collection[int], room: int) -> tuple[Memory, str]:
+    """A matter runs from the first of these turns through those that are `near` it."""
+    last, matter = turns[0], [KeptTurn.of(turns[0].text)]
+    for previous, row in pairwise(turns):
         turn = KeptTurn.of(row.text)
         # "No, only the share" has no subject of its own, and "I was wrong" may have a new one.
-        is_verdict = previous.id in matter and turn.answers(matter[previous.id])
-        is_verdict &= previous.id in near or bool(_TURNS_DOWN.match(turn.request))
-        if (
-            row.id in near
-            or is_verdict
-            or (_RETRACTS.search(turn.reply) and turn.terms & matter[found].terms)
-        ):
-            matter[row.id] = turn
-    last = next(it for it in reversed(session) if it.id in matter)
-    return last, within(_what_stood(list(matter.values())), room)
+        is_verdict = previous is last and turn.answers(matter[-1])
+        is_verdict = is_verdict and (previous.id in near or bool(_TURNS_DOWN.match(turn.request)))
+        if row.id in near or (_RETRACTS.search(turn.reply) and turn.terms & matter[0].terms):
+            last = row
+            matter.append(turn)
+        elif is_verdict:
+            last = row
+            matter.append(replace(turn, reply=kept_reply(turn.reply, SHORTEST_REPLY)))
+    return last, within(_what_stood(matter), room)
 
 
 def within(turns: Sequence[KeptTurn], room: int) -> str:

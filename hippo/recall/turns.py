@@ -33,10 +33,11 @@ _LIMITS_WHAT_PRECEDES = re.compile(
 )
 _CONCLUDES = re.compile(
     r"\b(?:cause[ds]?|culprit|fixed|the fix|solved|turn(?:s|ed) out|wrong|mistaken?|scratch that|correction"
-    r"|decided|decision|agreed|(?:go|going|went|stick) with|chose|recommend|should we|(?:I|we) will"
+    r"|decided|decision|agreed|(?:go|going|went|stick) with|chose|recommend|should we|I will"
     r"|let['’]s use|instead of|rather than)\b",
     re.IGNORECASE,
 )
+_PROPOSES = re.compile(r"\b(?:I['’](?:ll|d)|I would|I can|we (?:can|could)|plan|suggest|propose)\b|\?$")
 _REFERS_BACK = re.compile(
     r"\W*(?:no|nope|not|yes|yeah|ok|okay|sure|right|but|wait|actually|still|only)\b"
     r"|[^.]*\b(?:that|it|those|instead|rather)\b",
@@ -68,6 +69,12 @@ class KeptTurn:
         """A few words that end in a colon were on their way to a tool, and were interrupted."""
         least = SUBSTANTIAL_TERMS * (3 if self.reply.endswith(":") else 1)
         return len(terms(self.reply)) >= least
+
+    @property
+    def concludes(self) -> bool:
+        """It deals with a fault, or states a cause or a decision outright."""
+        is_troubled = reports_fault(self.request) or "why" in self.request.lower().split()
+        return (is_troubled and len(terms(self.reply)) > 1) or bool(_CONCLUDES.search(self.text))
 
     def answers(self, earlier: "KeptTurn") -> bool:
         """The user took up what Claude had said, and asked nothing new."""
@@ -107,8 +114,7 @@ def with_turn(record: Sequence[KeptTurn], turn: KeptTurn, requests: int) -> list
 
     None if this turn is not kept.
     """
-    is_work = requests >= REQUESTS_OF_WORK or "`" in turn.text or identifiers(turn.text)
-    if not turn.reply or not (record or _settles(turn, record) or (is_work and turn.is_substantial)):
+    if not turn.reply or not (record or turn.concludes or _begins_work(turn, requests)):
         return None
     kept = list(record)
     while kept and not (turn.answers(kept[-1]) or _settles(kept[-1], kept[:-1])):
@@ -144,11 +150,15 @@ def excerpt(sentences: Sequence[str], limit: int, order: Iterable[int]) -> str:
 
 
 def _settles(turn: KeptTurn, record: Sequence[KeptTurn]) -> bool:
-    """The user ruled on what Claude had said, a fault was dealt with, or a conclusion is stated outright."""
-    if record and turn.answers(record[-1]):
+    return turn.concludes or bool(record and turn.answers(record[-1]))
+
+
+def _begins_work(turn: KeptTurn, requests: int) -> bool:
+    """A proposal is kept until the next turn shows whether the user takes it up."""
+    if _PROPOSES.search(turn.reply) and not is_question(turn.request) and len(terms(turn.request)) > 2:
         return True
-    is_troubled = reports_fault(turn.request) or "why" in turn.request.lower().split()
-    return (is_troubled and len(terms(turn.reply)) > 1) or bool(_CONCLUDES.search(turn.text))
+    names_code = "`" in turn.text or bool(identifiers(turn.text))
+    return turn.is_substantial and (names_code or requests >= REQUESTS_OF_WORK)
 
 
 def _split(line: str) -> Iterator[str]:

@@ -172,7 +172,7 @@ def test_a_capture_in_a_reply_is_saved_once_even_when_replayed(hippo):
     for _ in range(2):
         answer = hippo.hook("Stop", "s", last_assistant_message=f"Here:\n{CAPTURE}", headers=replay)
     day = hippo.get("/api/journal/2025-03-04/claude-code", project=PROJECT)
-    assert answer == {"systemMessage": "Saved the journal entry and the save-state."}
+    assert answer["systemMessage"] == "Saved the journal entry and the save-state."
     assert (day["entry"]["builds"], len(day["save_state"]["decisions"]), day["earlier"]) == (
         "A firing log",
         1,

@@ -99,10 +99,10 @@ def test_a_session_can_be_read_on_from_any_of_its_marks(hippo):
     talk(hippo, ASKED, CAUSE, "let's use SQLite for the cache", "The loader now opens it in WAL mode.")
     [mark] = marks_in(running(hippo))
     assert [it["text"] for it in hippo.get(f"/api/memories/{mark}/session")["items"]] == kept(hippo)
-    assert "WAL mode" in hippo.cli("session", f"m{mark}").stdout
+    assert "WAL mode" in hippo.cli("read", f"m{mark}").stdout
     assert "WAL mode" in hippo.prompt(f"Hey Memno, read on from m{mark}")
     assert "WAL mode" not in hippo.prompt(f"Hey Memno, read on from m{mark}", project="/elsewhere")
-    assert "no turn of a past session" in hippo.cli("session", str(hippo.remember("A note."))).stderr
+    assert "no turn of a past session" in hippo.cli("read", str(hippo.remember("A note."))).stderr
 
 
 def test_a_record_holds_what_was_settled_and_where_work_stopped(hippo):

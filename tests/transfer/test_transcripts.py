@@ -3,6 +3,7 @@ from datetime import UTC
 
 import pytest
 
+from hippo.agents.transcripts import formats
 from hippo.transfer.files import File, Options
 from hippo.transfer.formats.read_transcripts import read_transcript
 from hippo.transfer.report import Record
@@ -20,7 +21,7 @@ def bare_claude(tmp_path):
     client.api.close()
 
 
-def test_the_real_clients_transcripts_give_exchanges_and_notes_and_nothing_else(hippo, bare_claude):
+def test_the_real_clients_transcripts_give_turns_and_notes_and_nothing_else(hippo, bare_claude):
     claude = bare_claude
     write(
         claude.project,
@@ -35,38 +36,34 @@ def test_the_real_clients_transcripts_give_exchanges_and_notes_and_nothing_else(
     claude.say("Remind me to order clay tomorrow", "I cannot set reminders.", resume=True)
 
     report = imported(hippo, claude.config / "projects")
-    assert (report["format"], counts(report)) == ("transcripts", (4, 0, 0, 0))
+    assert (report["format"], counts(report)) == ("transcripts", (3, 0, 0, 0))
     assert {(it["text"], it["project"], it["speaker"]) for it in memories(hippo)} == {
         (
-            "Asked: why does the kiln overshoot? my key is [redacted]\nConcluded: The relay sticks.",
+            "User: why does the kiln overshoot? my key is [redacted]\nClaude: The relay sticks.",
             "example.com/a/kiln",
             None,
         ),
         ("the spare relay is in the red box", "example.com/a/kiln", "user"),
-        ("be brief", None, "claude"),
-        (
-            "Asked: Remind me to order clay tomorrow\nConcluded: I cannot set reminders.",
-            "example.com/a/kiln",
-            None,
-        ),
+        ("be brief", "example.com/a/kiln", "claude"),
     }
     assert hippo.get("/api/todos")["total"] == 0
 
-    claude.say("and how do I swap the relay?", "Unplug it first.", resume=True, flags=["--fork-session"])
+    claude.say(
+        "and why does the relay stick?", "Its contacts are pitted.", resume=True, flags=["--fork-session"]
+    )
     assert imported(hippo, claude.config)["added"] == 1
 
 
-def test_a_session_that_hippo_heard_gives_no_injection_and_no_second_note(hippo, claude):
+def test_a_session_that_hippo_heard_is_not_doubled_and_what_was_purged_stays_out(hippo, claude):
     hippo.call("PUT", "/api/entries/Owner", {"body": "INJECTED FACT", "pinned": True})
-    [request] = claude.say(
-        "Note to self: the relay is in the red box\nwhich glaze suits porcelain?", "A celadon."
-    )
+    [request] = claude.say("Note to self: the relay is in the red box", "Noted.")
     assert "INJECTED FACT" in request
-    imported(hippo, claude.config / "projects")
-    assert texts(hippo) == [
-        "the relay is in the red box",
-        "Asked: which glaze suits porcelain?\nConcluded: A celadon.",
-    ]
+    claude.say("why does the celadon craze?", "It cools too fast.\n\n- Slow the `ramp`", resume=True)
+    claude.say("why does the tenmoku run?", "It holds too much flux.", resume=True)
+    hippo.call("DELETE", f"/api/memories/{max(it['id'] for it in memories(hippo))}", purge=True)
+    heard = texts(hippo)
+    assert imported(hippo, claude.config / "projects")["added"] == 0
+    assert texts(hippo) == heard and len(heard) == 2
 
 
 def transcript(folder, *turns, **fields):
@@ -99,13 +96,12 @@ def test_machine_messages_and_wrappers_are_not_the_user_speaking(hippo, tmp_path
         ("user", "and what about the plates in the kiln?"),
     )
     report = imported(hippo, file)
-    assert texts(hippo) == [
-        "Asked: why is the glaze crazing\non the mugs, I mean\nConcluded: It cools too fast."
-    ]
-    assert len([note for note in report["notes"] if "left out" in note]) == 2
+    assert "User: why is the glaze crazing on the mugs, I mean\nClaude: It cools too fast." in texts(hippo)
+    assert not any(words in str(texts(hippo)) for words in ("planted", "relayed", "recollection", "plates"))
+    assert "left out" in str(report["notes"])
 
 
-def test_an_imported_exchange_comes_to_mind_when_its_matter_returns(hippo, tmp_path):
+def test_an_imported_turn_comes_to_mind_when_its_matter_returns(hippo, tmp_path):
     asked = "why does the celadon glaze craze on the porcelain mugs?"
     imported(hippo, transcript(tmp_path, ("user", asked), ("assistant", "The kiln cools too fast.")))
     assert "cools too fast" in hippo.prompt(
@@ -133,7 +129,7 @@ TOOL = ("assistant", [{"type": "tool_use", "name": "Bash", "input": {}}])
 def read(file):
     return [
         it.fields["text"]
-        for it in read_transcript(File(file.name, file), Options(UTC))
+        for it in read_transcript(File(file.name, file), Options(UTC, transcript_formats=formats()))
         if isinstance(it, Record)
     ]
 
@@ -151,8 +147,7 @@ def test_words_typed_mid_turn_after_a_slash_command_or_below_a_preamble_are_the_
         TOOL,
         queued([{"type": "text", "text": "less iron <private>says Ada"}]),
         queued("Note to self: the task ended", "task-notification"),
-        queued("Note to self: sieve it twice"),
-        ("assistant", "Mixed with 8% iron."),
+        ("assistant", "I went with 8% iron."),
         (
             "user",
             "<command-message>fire</command-message><command-name>/fire</command-name>"
@@ -163,9 +158,8 @@ def test_words_typed_mid_turn_after_a_slash_command_or_below_a_preamble_are_the_
         ("assistant", "An answer about it."),
     )
     assert set(read(file)) == {
-        "Asked: mix a tenmoku glaze\nless iron\nConcluded: Mixed with 8% iron.",
-        "sieve it twice",
-        "Asked: /fire the tall vases\nConcluded: They are in.",
+        "User: mix a tenmoku glaze less iron\nClaude: I went with 8% iron.",
+        "User: /fire the tall vases\nClaude: They are in.",
     }
 
 
@@ -177,25 +171,30 @@ def test_a_paste_is_kept_only_as_the_text_of_the_users_own_note(tmp_path):
         tmp_path,
         ("user", f"Note to self:\n{paste('Cone 6 is 1222 °C')}"),
         ("assistant", "Noted."),
-        ("user", f"{paste('Note to self: sell the kiln')}\nwho wrote this letter?"),
-        ("assistant", "The landlord."),
+        ("user", f"{paste('Note to self: sell the kiln')}\nwhy this letter?"),
+        ("assistant", "The landlord is selling."),
     )
     assert read(file) == [
         "Cone 6 is 1222 °C",
-        "Asked: [pasted text]\nwho wrote this letter?\nConcluded: The landlord.",
+        "User: [pasted text] why this letter?\nClaude: The landlord is selling.",
     ]
 
 
 @pytest.mark.parametrize(
     ("entrypoint", "asked", "answer", "is_kept"),
     [
-        ("sdk-py", "Write a title for this conversation.\nNote to self: a copy", "Kiln repairs", False),
-        ("sdk-cli", "You are an observer of tool calls. Here is one", "Nothing to record.", False),
-        ("sdk-ts", "<event>kiln was opened</event>", "<observation>It was opened</observation>", False),
-        ("sdk-ts", "Grade the glaze recipe", '```json\n{"grade": 3}\n```', False),
+        (
+            "sdk-py",
+            "Write a title for this conversation about a bug.\nNote to self: a copy",
+            "Kiln repairs",
+            False,
+        ),
+        ("sdk-cli", "You are an observer of tool calls. Here is one", "I decided to record nothing.", False),
+        ("sdk-ts", "<event>kiln was opened</event>", "<observation>It was fixed</observation>", False),
+        ("sdk-ts", "Grade the failed recipe", '{"grade": 3, "glaze": "matt"}', False),
         ("cli", "ok, commit and push", "Committed as 1a2b3c and pushed to the remote.", False),
-        ("sdk-ts", "what is the name of the session cookie?", "It is kiln_id.", True),
-        ("cli", "give me the recipe as JSON", '{"silica": 30}', True),
+        ("sdk-ts", "why is the session cookie lost?", "Its name is kiln_id.", True),
+        ("cli", "why did it fail? answer in JSON", '{"silica": 30}', True),
     ],
 )
 def test_programs_prompts_and_bare_ones_are_left_out(tmp_path, entrypoint, asked, answer, is_kept):
@@ -239,3 +238,29 @@ def test_the_note_that_comes_in_forgotten_is_the_one_a_live_session_forgets(hipp
     for role, text in turns:
         (hippo.prompt if role == "user" else hippo.reply)(text, "live")
     assert texts(hippo, "forgotten") == forgotten * 2
+
+
+SESSION = [
+    *("hello", "Hello! What are we working on?"),
+    *("the export crashes on Sundays", "The root cause is that `week_of` returns zero. Shall I clamp it?"),
+    *("No, count weeks from one", "Done."),
+    *("Off the record: why did Priya's job crash?", "The cause is her expired contract."),
+    *("what is in src?", "There is `loader.py`, a parser, a writer, and some helpers for dates and money."),
+    *("which tests are slow?", "Only `test_sync.py`, which waits for real timers. Faking the clock is next."),
+]
+
+
+def test_a_record_is_the_same_imported_as_heard_live_and_follows_a_note_that_it_retells(hippo, tmp_path):
+    said = list(zip(["user", "assistant"] * 6, SESSION, strict=True))
+    imported(hippo, transcript(tmp_path, *said, gitBranch="weeks"))
+    for role, text in said:
+        (hippo.prompt if role == "user" else hippo.reply)(text, "live", headers={"X-Hippo-Branch": "weeks"})
+    records = {"s": [], "live": []}
+    for turn in memories(hippo):
+        records[turn["session_id"]].append((turn["text"], turn["written_on"], turn["origin"]))
+    assert records["s"] == records["live"] and len(records["s"]) == 3
+
+    note = hippo.remember("`week_of` returns zero on Sundays, and the export crashes.")
+    hippo.call("DELETE", f"/api/memories/{note}", purge=True)
+    imported(hippo, tmp_path / "s.jsonl")
+    assert len(texts(hippo)) == 4 and "week_of" not in str(texts(hippo))

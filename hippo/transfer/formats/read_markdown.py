@@ -19,7 +19,7 @@ from hippo.transfer.files import File, Options
 from hippo.transfer.formats.front_matter import FRONT_MATTER_CHARACTERS, property_value, split_front_matter
 from hippo.transfer.formats.memory_pages import read_memory_page
 from hippo.transfer.formats.read_memories import names_in
-from hippo.transfer.formats.transcript_turns import session_folder
+from hippo.transfer.formats.read_transcripts import session_folder
 from hippo.transfer.records import NAMESPACE
 from hippo.transfer.report import Parsed, Record, Remark, Skipped
 
@@ -201,7 +201,7 @@ def _claudes_project(file: File, options: Options) -> str | None:
         if memory.name == "memory" and memory.parent.parent.name == "projects":
             for transcript in sorted(memory.parent.glob("*.jsonl")):
                 with suppress(InvalidError):
-                    if folder := session_folder(File(transcript.name, transcript)):
+                    if folder := session_folder(File(transcript.name, transcript), options):
                         return options.project_of(folder)
             folder = _folder_spelled(memory.parent.name, Path("/"))
             if folder:

@@ -1,27 +1,30 @@
-"""A Claude Code transcript: what the user asked, what Claude concluded, and the notes of both."""
+"""An agent's transcript: the record of its session, and the notes that were spoken in it."""
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import PurePath
+from typing import Any
 from uuid import uuid5
 
 from hippo import limits
-from hippo.hook_shims.common import grammar
-from hippo.phrases.bare_prompts import is_bare
+from hippo.journal.diaries import has_form
 from hippo.phrases.deeds import Note, Reminder, Undo, deeds_in
-from hippo.phrases.trigger_lines import split_triggers
+from hippo.recall import turns
+from hippo.store.records import SESSION
 from hippo.text import shorten
+from hippo.transcripts import Message, Session, Turn
 from hippo.transfer.files import File, Options
+from hippo.transfer.formats.json_stream import json_lines
 from hippo.transfer.formats.read_memories import without_pauses
-from hippo.transfer.formats.transcript_turns import Message, Turn, turns_in
 from hippo.transfer.records import NAMESPACE
 from hippo.transfer.report import Parsed, Record, Remark, Skipped
 
-SOURCE = "transcript"
-ASKED_CHARACTERS = 600
-CONCLUDED_CHARACTERS = 1_500
+# A transcript shows whose it is within its first rows.
+TELLING_ROWS = 200
+LEFT_OUT = "Turns that solved or decided nothing were left out, as they are in a live session."
 
-_NOTE_OPENERS = [re.compile(it.pattern) for it in grammar.OPENERS if it.deed == "note"]
-# What programs ask of Claude Code about other sessions, and the markup in which they want the answer.
+# What programs ask of an agent about other sessions, and the markup in which they want the answer.
 _PROGRAMS_PROMPT = re.compile(
     r"you are (?:an?|the) |[^.\n]{0,100}\b(?:summar(?:i[sz]e|y)|title)\b[^.\n]{0,60}"
     r"\b(?:conversation|transcript|(?:this|following|coding) (?:session|chat)|session below)\b",
@@ -32,129 +35,127 @@ _PROGRAMS_ANSWER = re.compile(
 )
 
 
-class _Notebook:
-    """Takes notes back as the Scribe would have: the latest turn's, in that turn or the next."""
-
-    def __init__(self) -> None:
-        self._prompts = 0
-        self._user_undid = False
-        self._latest_prompt = 0
-        self._latest: dict[str, Record] = {}
-        self._settled: dict[str, Record] = {}
-
-    def hear(self, message: Message) -> None:
-        if is_user := message.speaker == "user":
-            self._prompts += 1
-            self._user_undid = False
-        for deed in deeds_in(message.speech.own):
-            if isinstance(deed, Note | Reminder) and self._latest_prompt != self._prompts:
-                self.settle()
-                self._latest_prompt = self._prompts
-            if isinstance(deed, Note):
-                note = _note(deed, message)
-                # Claude often repeats the user's note word for word.
-                self._latest.setdefault(note.fields["text"].casefold().rstrip("."), note)
-            elif isinstance(deed, Undo) and (is_user or not self._user_undid):
-                self._user_undid = is_user
-                for note in self._latest.values() if self._latest_prompt >= self._prompts - 1 else ():
-                    note.fields["forgotten_at"] = message.at.isoformat()
-                self.settle()
-
-    def settle(self) -> None:
-        """The latest notes can no longer be taken back."""
-        self._settled |= {note.fields["uid"]: note for note in self._latest.values()}
-        self._latest = {}
-
-    def take_settled(self) -> list[Record]:
-        if self._latest_prompt < self._prompts:
-            self.settle()
-        settled, self._settled = self._settled, {}
-        return list(settled.values())
-
-
 def read_transcript(file: File, options: Options) -> Iterator[Parsed]:
-    notebook = _Notebook()
-    for turn in turns_in(file, options):
-        if isinstance(turn, Skipped):
-            yield turn
+    skipped: list[Skipped] = []
+    for session in _sessions_in(file, options, skipped):
+        skipped += [Skipped(file.at(line), why) for line, why in session.unread]
+        if options.is_private(session):
+            yield Remark("A session that ran with Hippo off was left out.")
             continue
-        if _is_a_programs(turn):
-            yield Remark("A prompt that a program sent, such as for a summary, was left out.")
+        session.turns = [turn for turn in session.turns if not _is_a_programs(turn)]
+        yield from _notes(session, file, options)
+        yield from _record(session, file, options)
+    yield from skipped
+
+
+def session_folder(file: File, options: Options) -> str | None:
+    """Where the session was started."""
+    return next((session.folder for session in _sessions_in(file, options, [])), None)
+
+
+def _sessions_in(file: File, options: Options, skipped: list[Skipped]) -> Iterator[Session]:
+    def rows() -> Iterator[tuple[int, Any]]:
+        for line in json_lines(file):
+            if isinstance(line, Skipped):
+                skipped.append(line)
+            elif isinstance(line[1], dict):
+                yield line
+
+    rest = rows()
+    head = list(islice(rest, TELLING_ROWS))
+    for known in options.transcript_formats:
+        if any(known.recognises(row) for _, row in head):
+            yield from known.read(chain(head, rest))
+            return
+
+
+def _record(session: Session, file: File, options: Options) -> Iterator[Parsed]:
+    """Turn by turn, as the Harvester keeps it."""
+    projects = [_project(session, turn, options) for turn in session.turns]
+    records: dict[tuple[str | None, str | None], list[tuple[turns.KeptTurn, Turn]]] = {}
+    is_open = False
+    for number, (turn, project) in enumerate(zip(session.turns, projects, strict=True), 1):
+        kept = records.setdefault((project, turn.branch), [])
+        if kept and kept[-1][1] is session.turns[number - 2] and turns.takes_back(turn.words):
+            kept.pop()
+        if turn.asked or turn.off_the_record:
+            is_open = not turn.off_the_record and turns.may_be_kept(turn.words)
+        has_moved = projects[number : number + 1] not in ([], [project]) and bool(turn.steps)
+        if not is_open or has_moved or has_form(turn.reply):
             continue
-        for message in turn.said:
-            notebook.hear(message)
-        yield from notebook.take_settled()
-        if turn.asked and not any(map(_only_takes_back, turn.asked)):
-            yield from _exchange(turn)
-    notebook.settle()
-    yield from notebook.take_settled()
+        new = turns.KeptTurn(turns.kept_request(turn.words), turns.kept_reply(turn.reply))
+        if record := turns.with_turn([words for words, _ in kept], new, number):
+            kept[len(record) - 1 :] = [(new, turn)]
+    for (project, branch), kept in records.items():
+        for words, turn in kept:
+            fields = _fields(turn.said[0], "exchange", session, project)
+            fields.update(text=words.text, source=SESSION, written_on=branch, origin=session.agent)
+            yield Record(
+                file.at(turn.said[0].line), fields | {"created_at": turn.concluded[-1].at.isoformat()}
+            )
+    if sum(map(len, records.values())) < sum(bool(turn.reply) for turn in session.turns):
+        yield Remark(LEFT_OUT)
+
+
+def _notes(session: Session, file: File, options: Options) -> Iterator[Record]:
+    """They are taken back as the Scribe would have: the latest turn's, in that turn or the next."""
+    notes: list[Record] = []
+    latest: dict[str, Record] = {}
+    prompts, latest_prompt, user_undid = 0, 0, False
+    said = [(turn, it) for turn in session.turns if not turn.off_the_record for it in turn.said]
+    for turn, message in said:
+        is_user = message.speaker == "user"
+        if is_user:
+            prompts, user_undid = prompts + 1, False
+        for deed in deeds_in(message.speech.own):
+            if isinstance(deed, Note | Reminder) and latest_prompt != prompts:
+                latest, latest_prompt = {}, prompts
+            # Claude often repeats the user's note word for word.
+            if isinstance(deed, Note) and (key := deed.text.casefold().rstrip(".")) not in latest:
+                project = None if deed.everywhere and is_user else _project(session, turn, options)
+                latest[key] = Record(file.at(message.line), _note(deed, message, session, project))
+                notes.append(latest[key])
+            elif isinstance(deed, Undo) and (is_user or not user_undid):
+                for note in latest.values() if latest_prompt >= prompts - 1 else ():
+                    note.fields["forgotten_at"] = message.at.isoformat()
+                latest, user_undid = {}, is_user
+    yield from notes
+
+
+def _note(deed: Note, message: Message, session: Session, project: str | None) -> dict[str, Any]:
+    text = message.speech.with_pastes(deed.text)
+    return _fields(message, f"note {text}", session, project) | {
+        "text": shorten(text, limits.MEMORY_CHARACTERS),
+        "speaker": message.speaker,
+        "source": "scribe",
+        "kind": deed.kind,
+        "when": without_pauses(deed.when),
+    }
+
+
+def _fields(message: Message, part: str, session: Session, project: str | None) -> dict[str, Any]:
+    """A forked session repeats its parent's messages under the same ids, so they come in once."""
+    return {
+        "type": "memory",
+        "uid": str(uuid5(NAMESPACE, f"{message.id} {message.at.isoformat()} {part}")),
+        "created_at": message.at.isoformat(),
+        "project": project,
+        "session_id": session.id,
+    }
+
+
+def _project(session: Session, turn: Turn, options: Options) -> str | None:
+    """A plain folder below the one where the session began is no project of its own."""
+    if not turn.folder:
+        return options.project
+    project = options.project_of(turn.folder)
+    is_below = project == turn.folder and PurePath(turn.folder).is_relative_to(session.folder)
+    return options.project_of(session.folder) if is_below else project
 
 
 def _is_a_programs(turn: Turn) -> bool:
     """People work through the SDK too, so that alone is not enough."""
-    if turn.used_tools or not turn.asked or not (turn.asked[0].entrypoint or "sdk").startswith("sdk"):
+    if turn.steps or not turn.asked or not (turn.entrypoint or "sdk").startswith("sdk"):
         return False
-    answer = "\n".join(it.speech.own for it in turn.concluded)
-    is_markup = _PROGRAMS_ANSWER.fullmatch(answer[:500] + answer[500:][-500:])
-    return bool(is_markup or (turn.asked[0].entrypoint and _PROGRAMS_PROMPT.match(turn.asked[0].speech.own)))
-
-
-def _note(deed: Note, message: Message) -> Record:
-    text = message.speech.with_pastes(deed.text)
-    note = _memory(message, shorten(text, limits.MEMORY_CHARACTERS), f"note {text}")
-    note.fields.update(
-        speaker=message.speaker, source="scribe", kind=deed.kind, when=without_pauses(deed.when)
-    )
-    if deed.everywhere:
-        note.fields["project"] = None
-    return note
-
-
-def _only_takes_back(message: Message) -> bool:
-    """Claude's answer to that would be a copy of the forgotten note."""
-    return Undo() in deeds_in(message.speech.own) and len(_without_notes(message).splitlines()) == 1
-
-
-def _exchange(turn: Turn) -> Iterator[Parsed]:
-    asked, concluded = ("\n".join(map(_without_notes, it)).strip() for it in (turn.asked, turn.concluded))
-    if not asked:
-        return
-    if not turn.concluded:
-        yield Remark("A prompt that Claude has not answered was left out.")
-    elif is_bare(asked):
-        yield Remark("A prompt that names no subject, such as “commit” or “yes”, was left out.")
-    else:
-        if len(asked) > ASKED_CHARACTERS or len(concluded) > CONCLUDED_CHARACTERS:
-            yield Remark("Of a long prompt or answer, only the beginning was taken.")
-        text = f"Asked: {shorten(asked, ASKED_CHARACTERS)}"
-        text += f"\nConcluded: {shorten(concluded, CONCLUDED_CHARACTERS)}" if concluded else ""
-        yield _memory(turn.asked[0], text, "exchange")
-
-
-def _without_notes(message: Message) -> str:
-    """A note stands alone, so that forgetting it leaves no copy in an exchange."""
-    notes = "\n".join(deed.text for deed in deeds_in(message.speech.own) if isinstance(deed, Note))
-    if not notes:
-        return message.speech.without_pastes(message.speech.own)
-    kept, is_in_note = [], False
-    for line in split_triggers(message.speech.own.splitlines())[0]:
-        if opening := next(filter(None, (it.search(line) for it in _NOTE_OPENERS)), None):
-            kept.append(line[: opening.start()].rstrip(" -*_>"))
-        is_in_note = bool(opening) or (is_in_note and line.strip(" \t`") in notes)
-        if not is_in_note:
-            kept.append(line)
-    return message.speech.without_pastes("\n".join(kept).strip())
-
-
-def _memory(message: Message, text: str, part: str) -> Record:
-    """A forked session repeats its parent's messages under the same uuids, so they come in once."""
-    fields = {
-        "type": "memory",
-        "uid": str(uuid5(NAMESPACE, f"{message.uuid} {message.at.isoformat()} {part}")),
-        "text": text,
-        "created_at": message.at.isoformat(),
-        "project": message.project,
-        "source": SOURCE,
-        "session_id": message.session_id,
-    }
-    return Record(message.where, fields)
+    is_markup = _PROGRAMS_ANSWER.fullmatch(turn.reply[:500] + turn.reply[500:][-500:])
+    return bool(is_markup or (turn.entrypoint and _PROGRAMS_PROMPT.match(turn.words)))
