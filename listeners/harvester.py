@@ -6,9 +6,10 @@ from contextlib import suppress
 
 from pydantic import BaseModel
 
+from hippo.deeds import store_note
 from hippo.errors import NotFoundError
 from hippo.journal import for_listeners as journal
-from hippo.loop import Mind, PostCompact, Prompt, Receipt, Silence, Stop, Thought, listener
+from hippo.loop import Mind, PostCompact, Prompt, Silence, Stop, Thought, listener
 from hippo.phrases.deeds import MAX_DEEDS, Note, deeds_in
 from hippo.recall import turns
 from hippo.store.records import SESSION, NewMemory
@@ -27,8 +28,8 @@ async def harvester(event: Prompt | Stop | PostCompact, mind: Mind) -> AsyncIter
         summary = journal.analysis_and_summary(event.summary[-journal.CAPTURE_CHARACTERS :])[1]
         notes = [deed for deed in await mind.parse(deeds_in, summary) if isinstance(deed, Note)]
         for note in notes[-MAX_DEEDS:]:
-            memory = await mind.remember(note.text, kind="fix" if note.kind == "fix" else "fact")
-            yield Receipt(f"Noted [m{memory.id}]: {memory.text[:100]}", memory.key)
+            if receipt := await store_note(note, event, mind):
+                yield receipt
     elif not (mind.settings(Options).keep_turns and mind.is_on("diarist")):
         mind.state.clear()
         yield Silence("no record of sessions is kept")

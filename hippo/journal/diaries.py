@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from hippo.core.likeness import quotes, terms_in
 from hippo.core.pieces import DIARY_LISTS
 from hippo.core.shapes import OVERTAKEN, diary_body
+from hippo.hook_shims.common.redaction import warily
 from hippo.journal import markers
 from hippo.journal.capture import CAPTURE_CHARACTERS, opens_a_capture
 from hippo.journal.markers import Labels
@@ -104,7 +105,8 @@ def analysis_and_summary(text: str) -> tuple[str, str]:
     is_beside_a_break = inside.endswith("\n") or after.startswith("\n")
     if tag and (not after.strip() or (opening and is_beside_a_break)):
         text = f"{inside}\n{after}"
-    return analysis, text.strip() or analysis.strip()
+    # Nobody chose what a summary holds.
+    return warily(analysis), warily(text.strip() or analysis.strip())
 
 
 def _diaries(text: str, *, loosely: bool) -> Iterator[Fields]:
