@@ -17,6 +17,10 @@ from hippo.text import shorten
 READ = 1_000
 MOST_USUAL = 8
 RULE_CHARACTERS = 700
+# Where room is short, a rule that its trigger will bring is cut to this.
+BRIEF_CHARACTERS = 160
+# The order in which they keep their places.
+FORBIDS_AN_ACT, FORBIDS, HAS_NO_TRIGGER, COMES_AGAIN, COMES_IN_TIME = range(5)
 HEADING = (
     "The user has asked for these. Follow them unless told otherwise. Of two that clash, the newer holds."
 )
@@ -36,8 +40,8 @@ class Rules:
 
     @property
     def covers(self) -> tuple[str, ...]:
-        """A rule is not used up here, and comes again at its trigger."""
-        return tuple(briefed(it.key) if it.kind == "rule" else it.key for it in self.shown)
+        """They are not used up here, and come again at their triggers."""
+        return tuple(briefed(note.key) for note in self.shown)
 
 
 async def rules_in_force(store: Store, scope: Scope, place: Place, usual: Sequence[int] = ()) -> Page[Memory]:
@@ -46,41 +50,47 @@ async def rules_in_force(store: Store, scope: Scope, place: Place, usual: Sequen
     `usual` is what `Recall.usual_notes` gives. What the agent reads in its instruction files is left out.
     """
     rules = await store.memories.rules(scope, READ)
-    ranks = {memory_id: rank for rank, memory_id in enumerate(usual)}
     notes = await store.memories.usual(scope, usual, READ)
-    notes = [it for it in notes if it.id in ranks or set(it.broad) & set(it.when.get("commands", ()))]
-    notes.sort(key=lambda it: ranks.get(it.id, len(ranks)))
+    ranks = {memory_id: rank for rank, memory_id in enumerate(usual)}
+
+    def rank(note: Memory) -> int:
+        has_broad_command = set(note.broad) & set(note.when.get("commands", ()))
+        return ranks.get(note.id, len(ranks) if has_broad_command else len(ranks) + 1)
 
     def holds(note: Memory) -> bool:
         return not objection(note, place) and not is_in_instruction_file(note, place)
 
-    items = [*filter(holds, rules.items), *[*filter(holds, notes)][:MOST_USUAL]]
+    notes = sorted((it for it in notes if rank(it) <= len(ranks) and holds(it)), key=rank)[:MOST_USUAL]
+    items = sorted([*filter(holds, rules.items), *notes], key=rank)
     return Page(items, len(items) + rules.total - len(rules.items))
 
 
 def rules_within(rules: Page[Memory], room: int, zone: tzinfo | None, place: Place) -> Rules:
     """Of equals, those that stand last in `rules` give way first."""
-    lines = {
-        it.id: note_line(it, place, zone, shorten(it.text, RULE_CHARACTERS), labelled=not _is_order(it))
-        for it in rules.items
-    }
+
+    def line(note: Memory, characters: int) -> str:
+        return note_line(note, place, zone, shorten(note.text, characters), labelled=not _is_order(note))
+
+    lines = {note.id: line(note, RULE_CHARACTERS) for note in rules.items}
     unread = rules.total - len(rules.items)
     whole = _framed(rules.items, lines, unread)
     if len(whole) <= room:
         return Rules(whole, rules.items)
+    ranks = {note.id: _giving_way(note) for note in rules.items}
     fitting: list[Memory] = []
     length = 0
-    for note in sorted(rules.items, key=_giving_way):
+    for note in sorted(rules.items, key=lambda note: ranks[note.id]):
+        if ranks[note.id][0] >= COMES_AGAIN:
+            lines[note.id] = line(note, BRIEF_CHARACTERS)
         # The first test spares most rules the second, which counts the frames too.
         if length + len(lines[note.id]) < room and len(_framed([*fitting, note], lines, rules.total)) <= room:
             fitting.append(note)
             length += len(lines[note.id])
     ids = {note.id for note in fitting}
-    shown = [note for note in rules.items if note.id in ids]
     left_out = [note for note in rules.items if note.id not in ids and note.kind == "rule"]
     lost = sum(_is_order(note) and not Watch.of(note, note.text).can_bring_it for note in left_out)
-    text = _framed(shown, lines, len(left_out) + unread) if shown else ""
-    return Rules(text, shown, OVERFLOW.format(lost) if lost else "")
+    text = _framed(fitting, lines, len(left_out) + unread) if fitting else ""
+    return Rules(text, fitting, OVERFLOW.format(lost) if lost else "")
 
 
 def _is_order(note: Memory) -> bool:
@@ -88,6 +98,7 @@ def _is_order(note: Memory) -> bool:
 
 
 def _framed(notes: Sequence[Memory], lines: dict[int, str], left_out: int) -> str:
+    notes = sorted(notes, key=lambda note: (note.created_at, note.id), reverse=True)
     orders = [lines[note.id] for note in notes if _is_order(note)]
     others = [lines[note.id] for note in notes if not _is_order(note)]
     if left_out:
@@ -98,17 +109,17 @@ def _framed(notes: Sequence[Memory], lines: dict[int, str], left_out: int) -> st
     return "\n".join(parts)
 
 
-def _giving_way(note: Memory) -> tuple[int, bool, bool, int]:
+def _giving_way(note: Memory) -> tuple[int, bool, int]:
     """The highest gives way first."""
     words, watch = note.quote or note.text, Watch.of(note, note.text)
     if note.kind != "rule":
-        return 3, False, False, 0
-    if note.is_users and forbidden_clauses(words):
-        group = 0 if forbids_an_act(words) or "before" in note.when else 1
+        group = COMES_AGAIN
+    elif note.is_users and forbidden_clauses(words):
+        group = FORBIDS_AN_ACT if forbids_an_act(words) or "before" in note.when else FORBIDS
     elif not watch.can_bring_it:
-        group = 2
+        group = HAS_NO_TRIGGER
     elif not watch.is_stated or "commands" in watch.when:
-        group = 4  # A command's rule comes once that has run, but a file is read before it is changed.
+        group = COMES_AGAIN
     else:
-        group = 5
-    return group, not note.is_users, watch.can_bring_it, -note.repeats
+        group = COMES_IN_TIME  # A file is read before it is changed, but a command has already run.
+    return group, not note.is_users, -note.repeats

@@ -35,7 +35,7 @@ PAUSED = (
 # Room for a mark, a date, indents and a frame around a text that had to be shortened.
 TRIMMINGS = frame.OVERHEAD + 80
 # A note that shares a hook with others, or that the briefing has shown, is cut no shorter than this.
-BRIEF_CHARACTERS = 240
+BRIEF_CHARACTERS = 260
 # How many times the usual number of memories may come together when their triggers are promises.
 PROMISED_TIMES = 2
 

@@ -4,15 +4,17 @@ from collections import Counter
 from collections.abc import Iterable
 from hashlib import sha256
 
-from hippo.recall.triggers import Firing, Way
+from hippo.recall.triggers import Firing
 from hippo.recall.words import term_id
 from hippo.store import Store
 
-# A trigger is broad once it fires in more than this share of the turns that use tools. These and the next
-# two were set with `benchmarks.sessions`.
-BROAD_SHARES: dict[Way, float] = {"command": 0.1, "edit": 0.1, "read": 0.07, "error": 0.2, "folder": 1}
-# Where reading sets off more triggers than this in a turn, it is reading itself that is broad.
-MOST_READ = 0.7
+# A trigger is broad once it fires in more than this share of the turns that use tools. These figures were set
+# with `benchmarks.sessions`.
+BROAD_SHARE = 0.1
+BROAD_ERROR_SHARE = 0.2
+# A project is crowded if files set off more triggers than this in a turn. There a file's must be rarer.
+CROWDED = 0.7
+CROWDED_FILE_SHARE = 0.05
 # A project is counted as having had this many turns at least, and nothing is learnt from fewer steps.
 FEWEST_TURNS = 30
 FEWEST_STEPS = 60
@@ -20,7 +22,7 @@ FEWEST_STEPS = 60
 REMEMBERED_TURNS = 200
 SAVED_EVERY_TURNS = 10
 CONTEXTS_AT_ONCE = 100
-STEPS, TURNS, READS = "steps", "turns", "reads"
+STEPS, TURNS, FILES = "steps", "turns", "files"
 
 
 class FiringCounts:
@@ -45,22 +47,26 @@ class FiringCounts:
             if key not in counted and not firing.is_broad:
                 counted.add(key)
                 self.counts[key] += 1
-                self.counts[READS] += firing.way == "read"
+                self.counts[FILES] += firing.is_of_a_file
 
     def share(self, memory_id: int, firing: Firing) -> float:
         return self._share(_key(memory_id, firing))
 
     def is_broad(self, memory_id: int, firing: Firing) -> bool:
-        return self._has_learnt and self.share(memory_id, firing) > BROAD_SHARES[firing.way]
+        if not self._has_learnt or firing.way == "folder":
+            return False
+        if firing.is_of_a_file and self.is_crowded:
+            return self.share(memory_id, firing) > CROWDED_FILE_SHARE
+        return self.share(memory_id, firing) > (BROAD_ERROR_SHARE if firing.way == "error" else BROAD_SHARE)
 
     @property
-    def is_reading_broad(self) -> bool:
-        return self._has_learnt and self._share(READS) > MOST_READ
+    def is_crowded(self) -> bool:
+        return self._has_learnt and self._share(FILES) > CROWDED
 
     def usual_notes(self) -> list[int]:
         """The ids of the notes whose commands are run too often to bring them, the most often first."""
         commands = (key for key, _ in self.counts.most_common() if " command " in key)
-        usual = (key for key in commands if self._has_learnt and self._share(key) >= BROAD_SHARES["command"])
+        usual = (key for key in commands if self._has_learnt and self._share(key) >= BROAD_SHARE)
         return list(dict.fromkeys(int(key.partition(" ")[0]) for key in usual))
 
     @property
@@ -100,7 +106,8 @@ class ProjectsCounts:
 
 
 def _key(memory_id: int, firing: Firing) -> str:
-    return f"{memory_id} {firing.way} {term_id(firing.trigger)}"
+    way = "file" if firing.is_of_a_file else firing.way
+    return f"{memory_id} {way} {term_id(firing.trigger)}"
 
 
 def _state_id(project: str | None) -> str:

@@ -60,6 +60,10 @@ class Firing:
     is_broad: bool
     """Whether it is the kind of trigger that fires everywhere."""
 
+    @property
+    def is_of_a_file(self) -> bool:
+        return self.way in ("edit", "read")
+
     def __str__(self) -> str:
         verbs = {"command": "ran", "edit": "edited", "read": "touched", "error": "saw", "folder": "worked in"}
         return f"{verbs[self.way]} “{self.trigger}”"

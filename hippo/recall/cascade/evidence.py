@@ -143,15 +143,14 @@ def _likeness(judged: Judged) -> dict[str, float]:
 
 
 def _is_meant(firing: Firing, judged: Judged, view: View) -> bool:
-    """Of a trigger that an utterance names. A rule is wanted before its command is run, not after."""
-    is_rules_command = firing.way == "command" and judged.memory.kind == "rule"
-    is_trusted = view.rows <= SMALL_STORE or judged.watch.is_stated
-    is_its_place = (
-        firing.way == "read" and "/" in firing.trigger and judged.candidate.distinctive >= NAMED_PLACE
-    )
-    return not firing.is_broad and (
-        firing.way == "error" or is_its_place or (is_rules_command and is_trusted)
-    )
+    """Of a trigger that an utterance names. A note is wanted before its command is run, not after."""
+    if firing.is_broad:
+        return False
+    if firing.way == "command":
+        return judged.watch.is_stated or (judged.memory.kind == "rule" and view.rows <= SMALL_STORE)
+    if firing.way == "read":
+        return "/" in firing.trigger and judged.candidate.distinctive >= NAMED_PLACE
+    return True
 
 
 def _timely(judged: Judged, months: Sequence[tuple[int, int | None]]) -> Judged:

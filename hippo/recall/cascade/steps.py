@@ -116,8 +116,8 @@ def _weighed(
     memory_id = candidate.memory_id
 
     def is_broad(firing: Firing) -> bool:
-        # A rule must come before the file is changed, so it alone keeps its promise at any reading.
-        is_mere_reading = firing.way == "read" and watch.kind != "rule" and counts.is_reading_broad
+        # In a crowded project most of what is read is only looked at, so there the promise waits for a change.
+        is_mere_reading = firing.way == "read" and counts.is_crowded
         return (
             firing.is_broad
             or is_mere_reading
