@@ -31,7 +31,7 @@ from benchmarks.recall_sets import HELD_OUT_LIVES, OWN_SETS, load
 from hippo.recall.cascade.evidence import COMPANIONS
 from hippo.recall.cascade.gate import SHIPPED, Evidence
 
-TRIGGERS = ("command", "edit", "read", "error", "broad", "stated", "in context", "outranked")
+TRIGGERS = ("command", "read", "broad", "stated", "in context", "outranked")
 LIKENESS = ("distinctive", "meaning", "fit", "shared", "coverage", "exact", "behind")
 INPUTS = {
     "acted": (

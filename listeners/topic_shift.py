@@ -16,7 +16,8 @@ class Options(BaseModel):
 async def topic_shift(event: Utterance, mind: Mind) -> AsyncIterator[Thought]:
     """A significant change of subject brings context for the new one."""
     cue = mind.cue(event.text)
-    if (sureness := await mind.recall.shift(cue)) <= 0.5:
+    sureness = await mind.recall.shift(cue)
+    if sureness <= 0.5:
         yield Silence("same subject", score=round(sureness, 3))
         return
     # What went before is no guide to a new subject, so it is heard as if it opened the session.

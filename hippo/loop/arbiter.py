@@ -17,8 +17,7 @@ from hippo.loop.events import (
 )
 from hippo.loop.held import hold, release
 from hippo.loop.mind import Hook
-from hippo.loop.proposals import Offer as Offer
-from hippo.loop.proposals import Proposal
+from hippo.loop.proposals import Offer, Proposal
 from hippo.loop.provenance import sources_of
 from hippo.loop.session import SAID, briefed, context_of
 from hippo.settings import Settings

@@ -39,7 +39,8 @@ class PauseList:
         try:
             while self._is_stale:
                 self._is_stale = False
-                if (text := await self._read()) != self._text:
+                text = await self._read()
+                if text != self._text:
                     self._text = text
                     with suppress(OSError):
                         await asyncio.to_thread(write_atomically, self._settings.home / PAUSES, text)

@@ -39,6 +39,7 @@ _IS_CONTENT = re.compile(
     rf"|\d\d?(?:\w\w)? {MONTH}|\d{{4}}-\d\d|\d\d?(?:[:/]\d\d| ?[ap]m\b)|[\d.,]+ ?(?:[mk]?s|[KMG]B|%)(?!\w))",
     re.IGNORECASE,
 )
+# A label in lower case has a colon or a command after it.
 _IN_A_SENTENCE = re.compile(r"\s*[*_(\"]{0,3}[a-z](?![a-z ]{0,20}[*_]{0,3} ?[:：])(?![a-z ]{0,20}`)")
 _AFTER = re.compile(r"(?:^|\s)[*_]{0,3}After[*_]{0,3}:|(?:→|[-=]>) ?[Aa]fter\b")
 _ONE_LIST = re.compile(r"\W{0,9}(?:commands?|paths?|errors?)[*_]{0,3}:", re.IGNORECASE)

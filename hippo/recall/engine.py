@@ -21,7 +21,7 @@ from hippo.recall.index.indexer import Indexer
 from hippo.recall.index.table import Index
 from hippo.recall.model.cached_readings import CachedReadings
 from hippo.recall.model.calibration import Calibration
-from hippo.recall.model.embedder import Embedder, Reading
+from hippo.recall.model.embedder import Embedder
 from hippo.recall.model.files import ModelFiles
 from hippo.recall.model.thread_pools import ThreadPools, release_memory
 from hippo.recall.names.heard import Name, Names
@@ -46,9 +46,9 @@ class Recall:
         self._gate = Gate.load(files.gate or SHIPPED)
         self._store = store
         self._pools = pools
-        self.stages = Stages(index, Calibration.load(files.embedding, embedder), read, with_words)
+        self._stages = Stages(index, Calibration.load(files.embedding, embedder), read, with_words)
         self._indexer = Indexer(store, index, model, embedder, pools)
-        self._names = Names(store, self.stages, self._gate, files.names, pools)
+        self._names = Names(store, self._stages, self._gate, files.names, pools)
         self._counts = ProjectsCounts(store)
         self._places = asyncio.Semaphore(CUES_AT_ONCE)
 
@@ -70,7 +70,7 @@ class Recall:
 
     @property
     def size(self) -> int:
-        return self.stages.index.size
+        return self._stages.index.size
 
     @property
     def waiting(self) -> int:
@@ -80,11 +80,7 @@ class Recall:
     @property
     def notes_changed_at(self) -> float:
         """A listener that looked among the notes and found nothing need not look again until this moves."""
-        return self.stages.index.notes_changed_at
-
-    @property
-    def calibration(self) -> Calibration:
-        return self.stages.calibration
+        return self._stages.index.notes_changed_at
 
     async def refresh(self, ids: Iterable[int]) -> None:
         """Make the index agree with the store about these memories. Call it after their change commits."""
@@ -109,10 +105,10 @@ class Recall:
 
     async def associate(self, cue: Cue, sensitivity: float = 0.5) -> Association:
         """The few memories and entries that bear on an utterance, or why there are none."""
-        async with self.place(cue):
-            found = await association.associate(self.stages, self._gate, cue, leaning(sensitivity))
+        async with self._place(cue):
+            found = await association.associate(self._stages, self._gate, cue, leaning(sensitivity))
             if not found.matches:
-                found = await past.at_prompt(self.stages, self._store, cue, leaning(sensitivity)) or found
+                found = await past.at_prompt(self._stages, self._store, cue, leaning(sensitivity)) or found
         waiting = self.waiting
         if waiting:
             backlog = f"{waiting} memories are waiting to be indexed"
@@ -129,11 +125,11 @@ class Recall:
     ) -> Association:
         """The same for what Claude did, in that turn of that context. The cue's text plays no part."""
         happening, counts = Happening.of_calls(calls), await self._counts.of(cue.scope.project)
-        fired = await steps.fired_by(self.stages, cue, happening, counts, turn, is_spent)
-        found = await steps.passing(self.stages, self._gate, cue, fired, leaning(sensitivity))
+        fired = await steps.fired_by(self._stages, cue, happening, counts, turn, is_spent)
+        found = await steps.passing(self._stages, self._gate, cue, fired, leaning(sensitivity))
         if found.matches:
             return found
-        return await past.at_error(self.stages, self._store, cue, happening.output, is_spent) or found
+        return await past.at_error(self._stages, self._store, cue, happening.output, is_spent) or found
 
     async def usual_notes(self, project: str | None) -> list[int]:
         """The ids of the notes whose commands this project runs all the time."""
@@ -145,19 +141,21 @@ class Recall:
         text = gist(cue.text)
         if not text:
             return dict(cue.conversation)
-        async with self.place(cue):
-            return followed(self.stages.thread(cue), await self.read(text), cue.text).to_json()
+        async with self._place(cue):
+            return followed(self._stages.thread(cue), await self._stages.read(text), cue.text).to_json()
 
     async def shift(self, cue: Cue) -> float:
         """How sure it is that this utterance opens a new subject, from 0 to 1."""
-        text, thread = gist(cue.text), self.stages.thread(cue)
+        text, thread = gist(cue.text), self._stages.thread(cue)
         if not thread or not substance(text) or is_shop_talk(text):
             return 0.0
-        odds = thread.odds_of_shift(await self.read(text), self.calibration, by_user=cue.speaker == "user")
+        odds = thread.odds_of_shift(
+            await self._stages.read(text), self._stages.calibration, by_user=cue.speaker == "user"
+        )
         return chance(odds)
 
     async def names_in(self, cue: Cue, is_spent: Callable[[str], bool] = lambda key: False) -> list[Name]:
-        async with self.place(cue):
+        async with self._place(cue):
             return await self._names.heard_in(cue, is_spent)
 
     async def names_lacking_entries(self, cue: Cue) -> list[str]:
@@ -166,18 +164,10 @@ class Recall:
     async def memories_of(self, name: Name, cue: Cue) -> list[Match]:
         return await self._names.memories_of(name, replace(cue, text=name.sentence))
 
-    async def read(self, text: str) -> Reading:
-        """Its vectors. Listeners that ask about the same text share one run of the model."""
-        return await self.stages.read(text)
-
     async def search(self, cue: Cue, limit: int, *, entries: bool = False) -> list[Match]:
         """By words, meaning and date, best first. A subject with nothing stored finds nothing."""
-        matches = await search.search(self.stages, cue, limit, entries=entries)
-        return await past.with_endings(self.stages, self._store, cue, matches)
-
-    async def worded_like(self, cue: Cue, limit: int) -> list[int]:
-        """The ids of the memories that a short text may quote. It runs no model."""
-        return search.worded_like(self.stages, cue, limit)
+        matches = await search.search(self._stages, cue, limit, entries=entries)
+        return await past.with_endings(self._stages, self._store, cue, matches)
 
     async def entries_about(self, cue: Cue) -> list[Entry]:
         """Those that it names, and then those whose body bears on it."""
@@ -194,20 +184,20 @@ class Recall:
 
     async def related(self, memory: Memory) -> list[Match]:
         """Other memories on the same matter, so that whoever stores this one can see a clash."""
-        return await search.related(self.stages, memory)
+        return await search.related(self._stages, memory)
 
     async def change_to(self, note: Memory, scope: Scope) -> Match | None:
         """A newer note which says that this one's subject is no longer so."""
-        return await changes.change_to(self.stages, scope, Match(note, 1, note.text, ""))
+        return await changes.change_to(self._stages, scope, Match(note, 1, note.text, ""))
 
     def _get_ready(self) -> None:
         """What the next hook would otherwise wait for."""
-        self.stages.renew_views()
+        self._stages.renew_views()
         if self.size >= NAMES_SOMEONE:
             self._names.prepare()
 
     @asynccontextmanager
-    async def place(self, cue: Cue) -> AsyncIterator[None]:
+    async def _place(self, cue: Cue) -> AsyncIterator[None]:
         """Unasked recall queues here, so that under overload it alone is shed, and notes are not late."""
         async with asyncio.timeout((cue.deadline - time.monotonic()) * QUEUEING_SHARE):
             await self._places.acquire()

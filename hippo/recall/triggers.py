@@ -4,21 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
-from itertools import islice, product
 from typing import Literal
 
 from hippo.hook_shims.common.shell import begins, prefixes_in, program_of, run_by, without_leads
 from hippo.hook_shims.common.shell_files import ShellLine
-from hippo.phrases.triggers import FILE_ENDINGS, MANIFESTS, PROGRAMS_WITH_SUBCOMMANDS, Kind, When, triggers_in
+from hippo.phrases.triggers import PROGRAMS_WITH_SUBCOMMANDS, Kind, When, triggers_in
+from hippo.recall import globs
 from hippo.recall.cue import ToolCall
 from hippo.store.records import Memory
 
 # A trigger is broad if it fires on more than this share of a project's steps, counted as at least so many.
 BROAD_SHARE = 0.03
 FEWEST_STEPS = 300
-MOST_GLOBS = 30
 LOOKED_UP_WORDS = 6
 # Stated triggers have terms of their own, so that no number of inferred ones can crowd them out.
 STATED, INFERRED = "!", "?"
@@ -46,8 +44,6 @@ _VAGUE_ERROR = re.compile(
 )
 _ERROR_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|\d{3,}|[^\W\x00-\x7f]")
 _PLAIN_QUOTES = str.maketrans(dict.fromkeys('"`‘’“”', "'"))
-_WILD = re.compile(r"[*?\[\]{}]")
-_BRACES = re.compile(r"\{([^{}]*)\}")
 
 Way = Literal["command", "edit", "read", "error", "folder"]
 
@@ -118,16 +114,16 @@ class Happening:
             heads = ["", *map(_head, command[1 : 1 + LOOKED_UP_WORDS])]
             keys |= {f"${program_of(command)} {head}" for head in heads}
         for path in (*self.edited, *self.read):
-            parts = _segments(path.lower())
+            parts = globs.segments(path.lower())
             keys |= {f"/{part}" for part in ("", *parts, f".{parts[-1].rpartition('.')[2]}")}
         places = {*self.folders, *self.edited, *self.read}
-        return keys | {f"@{part}" for place in places for part in _segments(place.lower())}
+        return keys | {f"@{part}" for place in places for part in globs.segments(place.lower())}
 
     def is_in(self, folder: str) -> bool:
         """Whether it ran there, or names a file there. If it is not known where it ran, it may have."""
         operands = (word for command in self.commands for word in command[1:] if "/" in word)
         places = (*self.folders, *self.edited, *self.read, *operands)
-        return "" in self.folders or any(_is_within(place, folder, self.root) for place in places)
+        return "" in self.folders or any(globs.is_within(place, folder, self.root) for place in places)
 
     def firings(self, when: When, *, is_stated: bool = True) -> Iterator[Firing]:
         """The more telling ways first."""
@@ -139,14 +135,16 @@ class Happening:
                 if any(begins(command, prefix) for command in self.commands):
                     yield Firing("command", line, _is_broad_command(prefix, is_stated))
         for glob in when.get("paths", ()):
-            if any(_is_within(path, glob, self.root) for path in self.edited):
-                yield Firing("edit", glob, _is_broad_glob(glob))
-            elif any(_is_within(path, glob, self.root) for path in self.read):
-                yield Firing("read", glob, _is_broad_glob(glob))
+            if any(globs.is_within(path, glob, self.root) for path in self.edited):
+                yield Firing("edit", glob, globs.is_broad(glob))
+            elif any(globs.is_within(path, glob, self.root) for path in self.read):
+                yield Firing("read", glob, globs.is_broad(glob))
 
     def firings_in(self, folder: str) -> Iterator[Firing]:
         """For a note that holds there, and states no trigger."""
-        if any(_is_within(place, folder, self.root) for place in (*self.edited, *self.read, *self.folders)):
+        if any(
+            globs.is_within(place, folder, self.root) for place in (*self.edited, *self.read, *self.folders)
+        ):
             yield Firing("folder", folder, is_broad=False)
 
     def _shows(self, fragment: str) -> bool:
@@ -173,17 +171,22 @@ class Watch:
     kind: Kind
     broad: Sequence[str]
     folder: str | None
+    is_line: bool
+    """It is a line of an instruction file that states no trigger. Claude has read it already."""
 
     @classmethod
     def of(cls, note: Memory, passage: str) -> "Watch":
         is_stated = states_triggers(note.when)
         when = note.when if is_stated else triggers_in(passage)
-        return cls(when, is_stated, note.kind, note.broad, note.folder)
+        is_line = note.source == "instructions" and not is_stated
+        return cls(when, is_stated, note.kind, note.broad, note.folder, is_line)
 
     def firings(self, happening: Happening) -> list[Firing]:
         if self.folder and not happening.is_in(self.folder):
             return []
         found = list(happening.firings(self.when, is_stated=self.is_stated))
+        if self.is_line:
+            return [it for it in found if it.way != "read" and not it.is_broad]
         if self.folder and not self.is_stated:
             found += happening.firings_in(self.folder)
         return found
@@ -198,7 +201,7 @@ class Watch:
                 for it in commands
                 if not all(_is_broad_command(one, self.is_stated) for one in _prefixes_in(it))
             ),
-            *(it for it in self.when.get("paths", ()) if not _is_broad_glob(it)),
+            *(it for it in self.when.get("paths", ()) if not globs.is_broad(it)),
             *(it for it in self.when.get("errors", ()) if not _is_broad_error(it, self.is_stated)),
         ]
         return bool(self.folder) or not set(telling) <= set(self.broad)
@@ -226,7 +229,7 @@ def trigger_terms(text: str, when: When) -> list[str]:
     is_stated = states_triggers(when)
     triggers = when if is_stated else triggers_in(text)
     keys = [_command_key(prefix) for prefix in _prefixes(triggers)]
-    keys += [_path_key(one) for glob in triggers.get("paths", ()) for one in _spelt_out(glob)]
+    keys += [globs.key_of(one) for glob in triggers.get("paths", ()) for one in globs.spelt_out(glob)]
     for fragment in triggers.get("errors", ()):
         words = _ERROR_WORD.findall(_GAP.sub(" ", fragment))
         if words:
@@ -236,7 +239,7 @@ def trigger_terms(text: str, when: When) -> list[str]:
 
 
 def folder_term(folder: str) -> str:
-    return f"{STATED}@{_segments(folder.lower())[-1]}"
+    return f"{STATED}@{globs.segments(folder.lower())[-1]}"
 
 
 def _prefixes(when: When) -> list[list[str]]:
@@ -278,57 +281,6 @@ def _command_key(prefix: list[str]) -> str:
 
 def _head(word: str) -> str:
     return re.split(r"[/:=?*]", word.removeprefix("./"), maxsplit=1)[0]
-
-
-def _path_key(glob: str) -> str:
-    parts = _segments(glob.lower())
-    plain = [part for part in parts if not _WILD.search(part)]
-    if plain:
-        return f"/{plain[-1]}"
-    ending = parts[-1].rpartition(".")[2]
-    return "/" if _WILD.search(ending) else f"/.{ending}"
-
-
-def _segments(path: str) -> list[str]:
-    return [part for part in path.replace("\\", "/").split("/") if part not in ("", ".", "~")] or [""]
-
-
-def _spelt_out(glob: str) -> list[str]:
-    """`*.{ts,tsx}` is two globs, and <name> is any name."""
-    pieces = _BRACES.split(re.sub(r"<[\w -]+>", "*", glob))
-    choices = [[piece] for piece in pieces]
-    choices[1::2] = [list(map(str.strip, braced.split(","))) for braced in pieces[1::2]]
-    return ["".join(it) for it in islice(product(*choices), MOST_GLOBS)]
-
-
-@lru_cache(maxsize=1024)
-def _is_within(path: str, glob: str, root: str) -> bool:
-    """A glob may begin at any folder, but must end below the root. A folder covers its files."""
-    parts = _segments(path.lower())[-40:]
-    is_rooted = bool(root) and path.startswith(f"{root}/") and not glob.startswith((root, "~"))
-    above = len(parts) - len(_segments(path.removeprefix(root))) if is_rooted else 0
-    for wanted in map(_segments, _spelt_out(glob.lower())):
-        reached = set(range(len(parts)))
-        for part in wanted:
-            if part == "**":
-                reached = set(range(min(reached, default=len(parts) + 1), len(parts) + 1))
-            else:
-                reached = {at + 1 for at in reached if at < len(parts) and _fits(parts[at], part)}
-        if any(at > above for at in reached):
-            return True
-    return False
-
-
-def _fits(name: str, pattern: str) -> bool:
-    if pattern[:1] == "." and pattern[1:] in FILE_ENDINGS:
-        return name.endswith(pattern)
-    return name == pattern or fnmatchcase(name, pattern)  # `[id].tsx` is also a file's plain name.
-
-
-def _is_broad_glob(glob: str) -> bool:
-    parts = [part for part in _segments(glob.lower()) if part.strip("*")]
-    is_anywhere = re.fullmatch(r"src|lib|app|\*?\.(?:py|[jt]sx?|go|rs|rb|java|cs|md)", "/".join(parts))
-    return not parts or bool(is_anywhere) or (len(parts) == 1 and parts[0] in MANIFESTS)
 
 
 def _may_hold_error(call: ToolCall, commands: list[list[str]]) -> bool:

@@ -31,7 +31,7 @@ _MAYBE_WITH_VALUE = frozenset(("-f", "-n", "-u", "-R", "-w", "-p", "-j"))
 
 def commands_in(line: str) -> "list[list[str]]":
     """Each as its words, without variable assignments and wrappers such as `sudo`."""
-    return [bare for words in _Scanner(line[:LONGEST_LINE]).commands if (bare := without_leads(words))]
+    return [words for words, _ in redirected_commands_in(line) if words]
 
 
 def redirected_commands_in(line: str) -> "list[tuple[list[str], list[tuple[str, str]]]]":
@@ -52,7 +52,8 @@ def run_by(commands: "list[list[str]]") -> "list[list[str]]":
 def program_of(command: "list[str]") -> str:
     """Without its folder or version: `/usr/bin/python3.12` is `python`."""
     name = command[0].rpartition("/")[2]
-    return bare if (bare := name.rstrip("0123456789.")) in ("python", "pip") else name
+    bare = name.rstrip("0123456789.")
+    return bare if bare in ("python", "pip") else name
 
 
 def _inner(command: "list[str]") -> "list[str]":
@@ -81,7 +82,7 @@ def is_paused_by(line: str, befores: "list[str]") -> "list[str]":
     if not befores:
         return []
     written = [it for it in _Scanner(line[:LONGEST_PAUSED_LINE]).commands if "--help" not in it]
-    ways = [(words, it) for words in written if (bare := without_leads(words)) for it in run_by([bare])]
+    ways = [(words, it) for words in written if without_leads(words) for it in run_by([without_leads(words)])]
 
     def is_run(prefix: "list[str]") -> bool:
         bare = without_leads(prefix)
@@ -91,7 +92,8 @@ def is_paused_by(line: str, befores: "list[str]") -> "list[str]":
             all(it in words for it in leads) and (not bare or begins(run, bare)) for words, run in ways
         )
 
-    return [it for it in befores if (parts := prefixes_in(it)) and all(map(is_run, parts))]
+    parts = {before: prefixes_in(before) for before in befores}
+    return [before for before in befores if parts[before] and all(map(is_run, parts[before]))]
 
 
 def prefixes_in(before: str) -> "list[list[str]]":
@@ -116,7 +118,8 @@ def plain_words(before: str) -> "list[str]":
 
 def begins(command: "list[str]", prefix: "list[str]") -> bool:
     """Options may stand between the prefix's words. Its last word may be the start of a path or script."""
-    if not prefix or (program := program_of(prefix)) != program_of(command):
+    program = program_of(command)
+    if not prefix or program != program_of(prefix):
         return False
     if not all(_has_option(command, it) for it in prefix[1:] if it.startswith("-")):
         return False
@@ -179,7 +182,8 @@ class _Scanner:
         self._documents: list[str] = []
         at, marked = 0, f"{line.translate(_MARKED)}$"
         while at < len(line):
-            if (end := marked.find("$", at)) > at:
+            end = marked.find("$", at)
+            if end > at:
                 self._add(line[at:end])
             if end < len(line) and line[end] == " " and not self._is_quoted:
                 self._end_word()

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from hippo.recall.cascade import gate
-from hippo.recall.cascade.focus import gist as gist
 from hippo.recall.index.packed_vectors import quantize
 from hippo.recall.model.calibration import Calibration
 from hippo.recall.model.embedder import Reading, unit

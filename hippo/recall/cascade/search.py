@@ -9,12 +9,10 @@ from hippo.recall.cascade.focus import WHOLE_CHARACTERS
 from hippo.recall.cascade.gate import chance
 from hippo.recall.cascade.shortlist import Probe
 from hippo.recall.cascade.stages import ASKED_FOR, DELIBERATE, Judged, Stages
-from hippo.recall.cascade.wording import Wording
 from hippo.recall.cue import Cue, Match
 from hippo.recall.index.passages import passages
 from hippo.recall.words import terms
 from hippo.store.records import Memory, Scope
-from hippo.store.vectors import QUIET
 
 # A search finds what is strong enough, or holds most of its words. The stronger the rivals, the likelier a
 # match by chance, so the bar rises with them.
@@ -22,7 +20,6 @@ RIVALS = (0.25, 0.65)
 STRENGTHS = (0.55, 0.78)
 COVERAGE = 0.6
 CUED = 0.6
-LIKE_WORDS = 0.3
 RELATED_STRENGTH = 1.05
 MOST_RELATED = 3
 
@@ -50,14 +47,6 @@ async def search(stages: Stages, cue: Cue, limit: int, *, entries: bool) -> list
     for match in [*await with_changes(stages, cue.scope, passed[:1]), *(match for _, match in passed)]:
         found.setdefault(match.memory.id, match)
     return list(found.values())[:limit]
-
-
-def worded_like(stages: Stages, cue: Cue, limit: int) -> list[int]:
-    """The ids of the memories that hold most of its words. Past sessions are left out."""
-    wording = Wording(stages.view(cue.scope, (*DELIBERATE, QUIET), entries=False), cue.text)
-    rows = wording.sharing_most(limit)
-    is_like = wording.held_by(rows) @ wording.weights >= LIKE_WORDS * wording.weights.sum()
-    return list(stages.index.memory_ids[rows[is_like]].tolist())
 
 
 async def related(stages: Stages, memory: Memory) -> list[Match]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from hippo.recall.cascade.evidence import SMALL_STORE, Suspects
 from hippo.recall.cascade.gate import Evidence, Gate, chance, standing
 from hippo.recall.cascade.shortlist import Candidate, Probe
 from hippo.recall.cascade.stages import NOTES, Stages, distinct
-from hippo.recall.cue import Association, Cue, Match, key_of
+from hippo.recall.cue import Association, Cue, key_of
 from hippo.recall.firing_counts import FiringCounts
 from hippo.recall.triggers import Firing, Happening, Watch
 from hippo.store.vectors import INSTRUCTION, NOTE
@@ -19,10 +19,10 @@ from hippo.store.vectors import INSTRUCTION, NOTE
 # Of the stated triggers that may fire, and of the inferred ones: those nearest the conversation.
 MOST_LOOKED_UP = 40
 KEPT_WATCHES = 4_000
-# In log-odds. A promise outlasts all but the lowest sensitivity. Claude has read its instruction files.
+# In log-odds. A promise outlasts all but the lowest sensitivity.
 PROMISED = 3.0
-INSTRUCTION_DOUBT = 1.0
-MOST_INSTRUCTIONS = 1
+# Of an instruction file's lines that state no trigger, at one step.
+MOST_LINES = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,35 +32,35 @@ class Fired:
     """The most telling of the note's."""
     evidence: Evidence
     is_promised: bool
+    is_line: bool
 
 
 async def passing(stages: Stages, gate: Gate, cue: Cue, fired: list[Fired], leaning: float) -> Association:
     if not fired:
         return Association(doubt="it sets off no trigger")
-    odds = {}
-    for one in fired:
-        own = gate.odds(one.evidence) - INSTRUCTION_DOUBT * (one.candidate.tier == INSTRUCTION)
-        odds[one.candidate.memory_id] = own + leaning
-    worthy = {
-        one.candidate.memory_id: one
-        for one in fired
-        if odds[one.candidate.memory_id] > 0 or (one.is_promised and PROMISED + leaning > 0)
-    }
-    if not worthy:
-        nearest = max(fired, key=lambda one: odds[one.candidate.memory_id])
-        nearest_id = nearest.candidate.memory_id
-        doubt = f"its trigger is broad or only inferred, and the talk is of something else ({nearest.firing})"
+    odds = {one.candidate.memory_id: gate.odds(one.evidence) + leaning for one in fired}
+    fired = sorted(fired, key=lambda one: -odds[one.candidate.memory_id])
+    worthy = [
+        it for it in fired if odds[it.candidate.memory_id] > 0 or (it.is_promised and PROMISED + leaning > 0)
+    ]
+    too_many = [one for one in worthy if one.is_line][MOST_LINES:]
+    by_id = {one.candidate.memory_id: one for one in worthy if not any(one is it for it in too_many)}
+    if not by_id:
+        nearest_id = fired[0].candidate.memory_id
+        doubt = (
+            f"its trigger is broad or only inferred, and the talk is of something else ({fired[0].firing})"
+        )
         return Association([], doubt, nearest_id, round(chance(odds[nearest_id]), 3))
     probe = Probe(stages.view(cue.scope, NOTES), None)
     passed = []
-    for judged in distinct(await stages.judge(probe, [one.candidate for one in worthy.values()])):
-        memory, one = judged.memory, worthy[judged.memory.id]
-        rank = max(odds[memory.id], 0) + PROMISED * one.is_promised + standing(memory)
-        match = Match(memory, round(chance(rank), 3), judged.passage, str(one.firing), True, one.is_promised)
-        passed.append((judged, match))
-    matches = await with_changes(stages, cue.scope, passed)
-    lines = [it for it in matches if it.memory.source == "instructions" and not it.memory.when]
-    return Association([it for it in matches if it not in lines[MOST_INSTRUCTIONS:]], "its note is gone")
+    for judged in distinct(await stages.judge(probe, [one.candidate for one in by_id.values()])):
+        memory, one = judged.memory, by_id[judged.memory.id]
+        # A line counts against the turn's budget, and comes after every note.
+        is_promised = one.is_promised and not one.is_line
+        rank = max(odds[memory.id], 0) + PROMISED * (is_promised - one.is_line) + standing(memory)
+        match = judged.match(chance(rank))
+        passed.append((judged, replace(match, reason=str(one.firing), triggered=True, promised=is_promised)))
+    return Association(await with_changes(stages, cue.scope, passed), "its note is gone")
 
 
 async def fired_by(
@@ -130,6 +130,7 @@ def _weighed(
     # With few notes, or nothing said yet, there is nothing to hold an inferred trigger against.
     is_unopposed = probe.view.rows <= SMALL_STORE or not probe.thread
     is_meant = watch.is_stated or firing.way in ("error", "folder") or (is_command and watch.kind == "rule")
+    is_meant = is_meant or watch.is_line
     evidence = {
         "acted": 1.0,
         "as stated": float(is_unopposed and not is_broad(firing)),
@@ -145,4 +146,4 @@ def _weighed(
         "near last": candidate.near_last,
         "outranked": math.log1p(nearer_notes),
     }
-    return Fired(candidate, firing, evidence, is_meant and not is_broad(firing))
+    return Fired(candidate, firing, evidence, is_meant and not is_broad(firing), watch.is_line)
