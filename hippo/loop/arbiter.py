@@ -131,7 +131,8 @@ class Arbiter:
     def _shortened(self, hook: Hook, offer: Offer, together: int) -> Offer:
         """Cut what could never be said whole, what is only a reminder, and each of several promised notes."""
         proposal, text = offer.proposal, offer.proposal.text
-        if proposal.form == "verbatim":
+        # A past session ends with what stood, so it is said whole or not at all.
+        if proposal.form == "verbatim" or _is_past_session(offer):
             return offer
         room = self._budget(hook.event, proposal) - TRIMMINGS
         if proposal.memory:

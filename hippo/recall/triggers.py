@@ -171,22 +171,17 @@ class Watch:
     kind: Kind
     broad: Sequence[str]
     folder: str | None
-    is_line: bool
-    """It is a line of an instruction file that states no trigger. Claude has read it already."""
 
     @classmethod
     def of(cls, note: Memory, passage: str) -> "Watch":
         is_stated = states_triggers(note.when)
         when = note.when if is_stated else triggers_in(passage)
-        is_line = note.source == "instructions" and not is_stated
-        return cls(when, is_stated, note.kind, note.broad, note.folder, is_line)
+        return cls(when, is_stated, note.kind, note.broad, note.folder)
 
     def firings(self, happening: Happening) -> list[Firing]:
         if self.folder and not happening.is_in(self.folder):
             return []
         found = list(happening.firings(self.when, is_stated=self.is_stated))
-        if self.is_line:
-            return [it for it in found if it.way != "read" and not it.is_broad]
         if self.folder and not self.is_stated:
             found += happening.firings_in(self.folder)
         return found

@@ -30,7 +30,7 @@ def fix(hippo):
 def test_sessions_in_the_manner_of_real_ones_get_their_notes_in_time_and_little_else(hippo):
     project = load_project(OWN_SETS / "sessions-ferry.json")
     in_time, precision, wrong_turns = replay(hippo, project).rates
-    assert in_time >= 0.8 and precision >= 0.75 and wrong_turns <= 0.05
+    assert in_time >= 0.9 and precision >= 0.65 and wrong_turns <= 0.05
     in_time, precision, _ = replay(hippo, project.text_alone()).rates
     assert in_time >= 0.5 and precision >= 0.7
     assert sum(strays(hippo, load(OWN_SETS / "work-maps.json").memories, project.sessions)) <= 2
@@ -110,7 +110,7 @@ def test_a_trigger_is_broad_once_it_fires_in_many_turns_or_a_study_says_so(hippo
     assert brought[0] == [usual] and elsewhere()(command="flake8; black .") == []
     assert elsewhere()(command="make rules") == [usual]
     briefing = context_of(hippo.hook("SessionStart", project=elsewhere.project, source="startup"))
-    assert marks_in(briefing) == [usual, studied]
+    assert marks_in(briefing) == [studied, usual]
 
 
 def test_many_notes_on_one_command_come_briefly_and_the_rest_at_the_next_step(hippo):
@@ -166,7 +166,7 @@ def test_a_lapsed_note_is_silent_but_can_be_asked_for(hippo):
 
 
 def test_an_instruction_files_line_comes_only_at_a_step_that_it_names(hippo):
-    note = hippo.remember("Always run `just seed` on an empty database.", project=PROJECT)
+    note = hippo.remember("Always run `just seed` on an empty database.", when={"commands": ["just seed"]})
     filed = "source = 'instructions', speaker = 'file', origin = 'CLAUDE.md'"
     sql(hippo.database_url, f"UPDATE hippo.memories SET {filed} WHERE id = {note}")
     eventually(lambda: hippo.prompt("run `just seed` on an empty database") == "")

@@ -149,7 +149,7 @@ def test_a_dry_run_changes_nothing(hippo, word):
     before = hippo.get("/api/sessions")["total"], hippo.get("/api/memories")["total"]
     assert marks_in(hippo.call("POST", "/api/why", {"text": word, "session_id": word})["context"]) == [memory]
     verdicts = hippo.call("POST", "/api/why", {"text": "Note to self: no"})["items"]
-    assert "a dry run: it would store a memory" in [verdict["reason"] for verdict in verdicts]
+    assert any(verdict["reason"].startswith("Would note: no") for verdict in verdicts)
     assert (hippo.get("/api/sessions")["total"], hippo.get("/api/memories")["total"]) == before
     assert marks_in(hippo.prompt(word, word)) == [memory]
 

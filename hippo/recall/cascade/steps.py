@@ -11,7 +11,7 @@ from hippo.recall.cascade.evidence import SMALL_STORE, Suspects
 from hippo.recall.cascade.gate import Evidence, Gate, chance, standing
 from hippo.recall.cascade.shortlist import Candidate, Probe
 from hippo.recall.cascade.stages import NOTES, Stages, distinct
-from hippo.recall.cue import Association, Cue, key_of
+from hippo.recall.cue import Association, Cue, Match, key_of
 from hippo.recall.firing_counts import FiringCounts
 from hippo.recall.triggers import Firing, Happening, Watch
 from hippo.store.vectors import INSTRUCTION, NOTE
@@ -19,10 +19,9 @@ from hippo.store.vectors import INSTRUCTION, NOTE
 # Of the stated triggers that may fire, and of the inferred ones: those nearest the conversation.
 MOST_LOOKED_UP = 40
 KEPT_WATCHES = 4_000
-# In log-odds. A promise outlasts all but the lowest sensitivity.
+# In log-odds. A promise outlasts all but the lowest sensitivity. Claude has read its instruction files.
 PROMISED = 3.0
-# Of an instruction file's lines that state no trigger, at one step.
-MOST_LINES = 2
+INSTRUCTION_DOUBT = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,34 +31,35 @@ class Fired:
     """The most telling of the note's."""
     evidence: Evidence
     is_promised: bool
-    is_line: bool
 
 
 async def passing(stages: Stages, gate: Gate, cue: Cue, fired: list[Fired], leaning: float) -> Association:
     if not fired:
         return Association(doubt="it sets off no trigger")
-    odds = {one.candidate.memory_id: gate.odds(one.evidence) + leaning for one in fired}
-    fired = sorted(fired, key=lambda one: -odds[one.candidate.memory_id])
-    worthy = [
-        it for it in fired if odds[it.candidate.memory_id] > 0 or (it.is_promised and PROMISED + leaning > 0)
-    ]
-    too_many = [one for one in worthy if one.is_line][MOST_LINES:]
-    by_id = {one.candidate.memory_id: one for one in worthy if not any(one is it for it in too_many)}
-    if not by_id:
-        nearest_id = fired[0].candidate.memory_id
+    by_id = {one.candidate.memory_id: one for one in fired}
+    odds = {
+        memory_id: gate.odds(one.evidence) + leaning - INSTRUCTION_DOUBT * (one.candidate.tier == INSTRUCTION)
+        for memory_id, one in by_id.items()
+    }
+    keeps_promises = PROMISED + leaning > 0
+    worthy = [it for it in by_id if odds[it] > 0 or (keeps_promises and by_id[it].is_promised)]
+    if not worthy:
+        nearest = max(odds, key=odds.__getitem__)
         doubt = (
-            f"its trigger is broad or only inferred, and the talk is of something else ({fired[0].firing})"
+            f"its trigger is broad or inferred, and the talk is of something else ({by_id[nearest].firing})"
         )
-        return Association([], doubt, nearest_id, round(chance(odds[nearest_id]), 3))
+        return Association([], doubt, nearest, round(chance(odds[nearest]), 3))
     probe = Probe(stages.view(cue.scope, NOTES), None)
+    judged = distinct(await stages.judge(probe, [by_id[it].candidate for it in worthy]))
     passed = []
-    for judged in distinct(await stages.judge(probe, [one.candidate for one in by_id.values()])):
-        memory, one = judged.memory, by_id[judged.memory.id]
-        # A line counts against the turn's budget, and comes after every note.
-        is_promised = one.is_promised and not one.is_line
-        rank = max(odds[memory.id], 0) + PROMISED * (is_promised - one.is_line) + standing(memory)
-        match = judged.match(chance(rank))
-        passed.append((judged, replace(match, reason=str(one.firing), triggered=True, promised=is_promised)))
+    for note in sorted(judged, key=lambda it: it.memory.id):
+        one = by_id[note.memory.id]
+        # An instruction file's lines come after the notes, in the file's order.
+        rank = 0.0
+        if one.candidate.tier != INSTRUCTION:
+            rank = max(odds[note.memory.id], 0) + PROMISED * one.is_promised + standing(note.memory)
+        match = Match(note.memory, round(chance(rank), 3), note.passage, str(one.firing))
+        passed.append((note, replace(match, triggered=True, promised=one.is_promised)))
     return Association(await with_changes(stages, cue.scope, passed), "its note is gone")
 
 
@@ -116,7 +116,7 @@ def _weighed(
     memory_id = candidate.memory_id
 
     def is_broad(firing: Firing) -> bool:
-        # In a crowded project most of what is read is only looked at, so there the promise waits for a change.
+        # In a crowded project most files are only looked at, so the promise waits for a change.
         is_mere_reading = firing.way == "read" and counts.is_crowded
         return (
             firing.is_broad
@@ -130,7 +130,6 @@ def _weighed(
     # With few notes, or nothing said yet, there is nothing to hold an inferred trigger against.
     is_unopposed = probe.view.rows <= SMALL_STORE or not probe.thread
     is_meant = watch.is_stated or firing.way in ("error", "folder") or (is_command and watch.kind == "rule")
-    is_meant = is_meant or watch.is_line
     evidence = {
         "acted": 1.0,
         "as stated": float(is_unopposed and not is_broad(firing)),
@@ -146,4 +145,4 @@ def _weighed(
         "near last": candidate.near_last,
         "outranked": math.log1p(nearer_notes),
     }
-    return Fired(candidate, firing, evidence, is_meant and not is_broad(firing), watch.is_line)
+    return Fired(candidate, firing, evidence, is_meant and not is_broad(firing))
