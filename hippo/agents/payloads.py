@@ -9,24 +9,15 @@ from hippo.frame import without_injections
 from hippo.hook_shims.common import Shim, speakers
 from hippo.hook_shims.common.grammar import is_off_the_record
 from hippo.hook_shims.common.tool_steps import MOST_CALLS, read_call, result_of
+from hippo.loop import events
 from hippo.loop.contexts import Background, Delegation
-from hippo.loop.events import (
-    BeforeTool,
-    Event,
-    PostCompact,
-    PreCompact,
-    Prompt,
-    SessionEnd,
-    SessionStart,
-    Stop,
-    SubagentStart,
-    SubagentStop,
-    ToolStep,
-)
+from hippo.loop.events import Event
+from hippo.loop.session import context_of
 from hippo.recall.cue import ToolCall
 from hippo.text import clean
 
 MOST_SCHEDULES = 100
+TASK_CHARACTERS = 20_000
 FORK = "fork"
 """The type of a subagent that starts with its sender's conversation."""
 
@@ -56,33 +47,33 @@ def parse_event(
         "agent": shim.NAME,
         "branch": clean(told.get("branch", "")[: limits.NAME_CHARACTERS]) or None,
     }
-    if payload.get("redacted") is True and name in (Prompt.name, Stop.name, SubagentStop.name):
+    if payload.get("redacted") is True and name in ("prompt", "reply", "subagent_stop"):
         shared["redacted"] = True
-    if name in (ToolStep.name, BeforeTool.name):
+    if name in ("tool_step", "before_tool"):
         root = told.get("root") or text_field(payload, "root") or project or ""
         return _of_tools(shim, name, payload, root, shared)
     if shared["agent_id"]:
         return _in_subagent(name, payload, shared)
     match name:
-        case Prompt.name:
+        case "prompt":
             is_private = payload.get("off_the_record") is True
             return prompt_of(shim, text_field(payload, "prompt"), off_the_record=is_private, **shared)
-        case Stop.name:
+        case "reply":
             text = _agents_words(payload, "last_assistant_message")
-            return Stop(text=text, continued=bool(payload.get("stop_hook_active")), **shared)
-        case SessionStart.name:
-            return SessionStart(source=text_field(payload, "source"), **shared)
-        case PreCompact.name:
-            return PreCompact(trigger=text_field(payload, "trigger"), **shared)
-        case PostCompact.name:
+            return events.Stop(text=text, continued=bool(payload.get("stop_hook_active")), **shared)
+        case "session_start":
+            return events.SessionStart(source=text_field(payload, "source"), **shared)
+        case "before_compaction":
+            return events.PreCompact(trigger=text_field(payload, "trigger"), **shared)
+        case "after_compaction":
             summary = speakers.without_private(text_field(payload, "compact_summary"))
-            return PostCompact(summary=summary, **shared)
-        case SessionEnd.name:
-            return SessionEnd(reason=text_field(payload, "reason"), **shared)
+            return events.PostCompact(summary=summary, **shared)
+        case "session_end":
+            return events.SessionEnd(reason=text_field(payload, "reason"), **shared)
     return None
 
 
-def prompt_of(shim: Shim, typed: str, off_the_record: bool = False, **shared: Any) -> Prompt | None:
+def prompt_of(shim: Shim, typed: str, off_the_record: bool = False, **shared: Any) -> events.Prompt | None:
     """None for a machine's message."""
     speech = shim.speech_in(typed)
     if speech.is_machine:
@@ -90,7 +81,7 @@ def prompt_of(shim: Shim, typed: str, off_the_record: bool = False, **shared: An
     text = without_injections(speech.own)
     pasted = tuple(map(without_injections, speech.pasted))
     is_private = off_the_record or is_off_the_record(text)
-    return Prompt(text=text, pasted=pasted, off_the_record=is_private, **shared)
+    return events.Prompt(text=text, pasted=pasted, off_the_record=is_private, **shared)
 
 
 def tool_call(shim: Shim, call: dict[str, Any], root: str = "", cwd: str = "") -> ToolCall:
@@ -131,31 +122,36 @@ def text_field(payload: dict[str, Any], name: str) -> str:
 
 
 def _delegation_in(shim: Shim, event: Event, given: object) -> Delegation | None:
-    if not (isinstance(event, BeforeTool) and event.call.action == "delegate" and isinstance(given, dict)):
+    if not (
+        isinstance(event, events.BeforeTool) and event.call.action == "delegate" and isinstance(given, dict)
+    ):
         return None
     agent_type = (text_field(given, "subagent_type") or shim.USUAL_SUBAGENT).casefold()
-    return Delegation(agent_type, _agents_words(given, "prompt"), inherits=agent_type == FORK)
+    task = _agents_words(given, "prompt")[:TASK_CHARACTERS]
+    return Delegation(context_of(event), agent_type, task, inherits=agent_type == FORK)
 
 
 def _of_tools(shim: Shim, name: str, payload: dict[str, Any], root: str, shared: dict[str, Any]) -> Event:
     cwd = text_field(payload, "cwd")
-    if name == BeforeTool.name:
-        return BeforeTool(call=tool_call(shim, payload, root, cwd), **shared)
+    if name == "before_tool":
+        return events.BeforeTool(call=tool_call(shim, payload, root, cwd), **shared)
     calls = payload.get("tool_calls") or []
     if not isinstance(calls, list) or not all(isinstance(call, dict) for call in calls):
         raise InvalidError("`tool_calls` must be a list of objects.")
-    return ToolStep(calls=tuple(tool_call(shim, call, root, cwd) for call in calls[:MOST_CALLS]), **shared)
+    return events.ToolStep(
+        calls=tuple(tool_call(shim, call, root, cwd) for call in calls[:MOST_CALLS]), **shared
+    )
 
 
 def _in_subagent(name: str, payload: dict[str, Any], shared: dict[str, Any]) -> Event | None:
     """A subagent's compaction fires the session's own hooks, which must not touch the session's state."""
-    if name in (SubagentStop.name, Stop.name):
-        return SubagentStop(text=_agents_words(payload, "last_assistant_message"), **shared)
+    if name in ("subagent_stop", "reply"):
+        return events.SubagentStop(text=_agents_words(payload, "last_assistant_message"), **shared)
     agent_type = text_field(payload, "agent_type")
-    if name == SubagentStart.name:
-        return SubagentStart(agent_type=agent_type, inherits=agent_type == FORK, **shared)
-    if name == SessionStart.name and text_field(payload, "source") == "compact":
-        return SubagentStart(agent_type=agent_type, compacted=True, **shared)
+    if name == "subagent_start":
+        return events.SubagentStart(agent_type=agent_type, inherits=agent_type == FORK, **shared)
+    if name == "session_start" and text_field(payload, "source") == "compact":
+        return events.SubagentStart(agent_type=agent_type, compacted=True, **shared)
     return None
 
 

@@ -23,18 +23,19 @@ RECORD = "record"
 """Kept from a session's first turn off the record: whether its latest turn is, and that turn's id."""
 WAITING_SESSIONS = 200
 WAITING_TASKS = 50
-TASK_CHARACTERS = 20_000
 # Between a reply, as the agent dates it, and the hook that followed it.
 FORK_TOLERANCE = timedelta(seconds=15)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Delegation:
     """A call that sends a subagent off."""
 
+    sender: str
     agent_type: str
     task: str
     inherits: bool
+    is_overdue: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,17 +127,10 @@ async def _parent_of(event: Event, background: Background, store: Sessions) -> s
 
 
 @dataclass(slots=True)
-class _Task:
-    sender: str
-    delegation: Delegation
-    is_overdue: bool = False
-
-
-@dataclass(slots=True)
 class Tasks:
     """From the call that sends a subagent off until it starts. A tool's input is never stored."""
 
-    _waiting: dict[str, list[_Task]] = field(default_factory=dict)
+    _waiting: dict[str, list[Delegation]] = field(default_factory=dict)
 
     def follow(self, event: Event, background: Background) -> tuple[Event, Background]:
         """Note a call, or give a subagent that starts what its call said."""
@@ -144,22 +138,20 @@ class Tasks:
         if background.delegation:
             self._expect(event, background.delegation)
         elif isinstance(event, ToolStep | Stop):
-            for task in waiting:
-                task.is_overdue |= task.sender == context_of(event)
+            for call in waiting:
+                call.is_overdue |= call.sender == context_of(event)
         elif isinstance(event, SubagentStart) and waiting and not (event.compacted or event.replayed):
             # Nothing ties a start to its call, so subagents of one type get their tasks in order.
             agent_type = event.agent_type.casefold()
-            task = min(waiting, key=lambda it: it.delegation.agent_type != agent_type)
-            waiting.remove(task)
-            inherits = event.inherits or task.delegation.inherits
-            started = replace(event, task=task.delegation.task, inherits=inherits)
-            return started, replace(background, forked_from=task.sender)
+            call = min(waiting, key=lambda it: it.agent_type != agent_type)
+            waiting.remove(call)
+            started = replace(event, task=call.task, inherits=event.inherits or call.inherits)
+            return started, replace(background, forked_from=call.sender)
         return event, background
 
     def _expect(self, event: Event, delegation: Delegation) -> None:
         # One that has not started by the next such call was refused.
         waiting = [it for it in self._waiting.pop(event.session_id, []) if not it.is_overdue]
-        task = _Task(context_of(event), replace(delegation, task=delegation.task[:TASK_CHARACTERS]))
-        self._waiting[event.session_id] = [*waiting, task][-WAITING_TASKS:]
+        self._waiting[event.session_id] = [*waiting, delegation][-WAITING_TASKS:]
         if len(self._waiting) > WAITING_SESSIONS:
             del self._waiting[next(iter(self._waiting))]

@@ -62,4 +62,4 @@ class WaitingNotices:
         with_none.add(event.project)
         lines = [*(notice.text for notice in notices), *receipts.lines]
         about = [*(key for notice in notices for key in notice.about), *receipts.about]
-        return Receipts(lines, about, receipts.done)
+        return Receipts(lines, about, receipts.done and not notices)

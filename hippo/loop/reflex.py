@@ -6,6 +6,8 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 from uuid import uuid4
 from weakref import WeakValueDictionary
 
@@ -13,6 +15,7 @@ from hippo.core import Core
 from hippo.errors import UnavailableError
 from hippo.hook_shims import AGENTS
 from hippo.hook_shims.common import OFF_THE_RECORD
+from hippo.hook_shims.common.redaction import warily
 from hippo.loop.arbiter import Arbiter, Ruling
 from hippo.loop.contexts import RECORD, Background, Tasks, is_off_the_record, situated
 from hippo.loop.events import (
@@ -39,7 +42,7 @@ from hippo.settings import Settings
 from hippo.store.changes import Change
 from hippo.store.records import Scope
 from hippo.store.sessions import Hearing, Verdict
-from hippo.text import one_line, storable
+from hippo.text import one_line
 
 log = logging.getLogger(__name__)
 
@@ -130,9 +133,7 @@ class Reflex:
         session = Session(await self._store.sessions.state(context_of(event)))
         session.begin(event)
         deadline = time.monotonic() + self._settings.deadline * LISTENERS_SHARE
-        scope = self._scope(event)
-        hook = Hook("dry run", event, scope, deadline, session, dry_run=True, is_on=self._registry.is_on)
-        return await self._think(hook, None)
+        return await self._think(self._hook("dry run", event, deadline, session, dry_run=True), None)
 
     async def written(self) -> None:
         """Call it before reading state and trace, which are written after the reply."""
@@ -170,15 +171,7 @@ class Reflex:
                     await caller.answer(Reply())
                     return
                 deadline = started + seconds * LISTENERS_SHARE
-                hook = Hook(
-                    hook_id,
-                    heard,
-                    self._scope(heard),
-                    deadline,
-                    session,
-                    prompt_id=background.prompt_id,
-                    is_on=self._registry.is_on,
-                )
+                hook = self._hook(hook_id, heard, deadline, session, prompt_id=background.prompt_id)
                 await self._serve_in_order(hook, started, caller)
                 self._keep_at_hand(context, session)
         except Exception as error:
@@ -207,7 +200,7 @@ class Reflex:
             # The arbiter's claims are checked by Postgres, so it must know first what may be said again.
             await self._save(hook)
         outcome = await self._think(hook, caller)
-        hearing = _hearing(event, outcome, (time.monotonic() - started) * 1000)
+        hearing = partial(_hearing, event, outcome, (time.monotonic() - started) * 1000)
         acted = bool(outcome.receipts.lines)
         session.meet(outcome.about)
         if isinstance(event, SubagentStop):
@@ -225,12 +218,12 @@ class Reflex:
         if acted:
             self.pauses.changed()
             # After a receipt the shim never sends the hook again, so the state that can undo it goes first.
-            await self._save(hook, hearing)
+            await self._save(hook, hearing())
         was_received = await caller.answer(outcome)
         if outcome.context and not was_received:
             await self._take_back(hook)
         await self._follow(hook)
-        await self._save(hook, None if acted else hearing)
+        await self._save(hook, None if acted else hearing())
         if isinstance(event, Stop | SubagentStop | SessionEnd):
             await attribute_quotations(event, session, self._core)
 
@@ -260,7 +253,11 @@ class Reflex:
         verdicts = ruling.verdicts + [verdict for turn in turns for verdict in turn.verdicts]
         receipts = [receipt for turn in turns for receipt in turn.receipts]
         if isinstance(event, Utterance) and event.off_the_record:
-            _hold_nothing(session)
+            # A reason may quote what was heard, and so may whatever is held for the next prompt.
+            verdicts = [verdict for verdict in verdicts if verdict.outcome == "acted"]
+            verdicts.append(Verdict("arbiter", "silent", "this turn is off the record"))
+            for key in session.under(HELD).keys() & session.changed.keys():
+                session.remove(key)
             if isinstance(event, Prompt) and not event.replayed:
                 receipts.append(Receipt(OFF_THE_RECORD))
         lines = [receipt.text for receipt in receipts]
@@ -278,8 +275,7 @@ class Reflex:
 
     def _announcement(self, event: Event, ruling: Ruling) -> str:
         if ruling.said and isinstance(event, BeforeTool):
-            label = AGENTS[event.agent].split()[0]
-            return f"Hippo paused this once, so that {label} reads {_named(ruling)} first."
+            return f"Hippo paused this once, so that {AGENTS[event.agent]} reads {_named(ruling)} first."
         if ruling.said and self._settings.announce:
             return f"Hippo brought to mind: {_named(ruling)}"
         return ""
@@ -297,26 +293,14 @@ class Reflex:
             )
             session.written()
 
-    def _scope(self, event: Event) -> Scope:
-        return Scope(event.project, everywhere=self._settings.scope == "all", above=event.above)
-
-
-def _hold_nothing(session: Session) -> None:
-    """What was held for the next prompt says why, in words of this turn."""
-    for key in [key for key in session.changed if key.startswith(HELD)]:
-        session.remove(key)
+    def _hook(self, hook_id: str, event: Event, deadline: float, session: Session, **more: Any) -> Hook:
+        scope = Scope(event.project, everywhere=self._settings.scope == "all", above=event.above)
+        return Hook(hook_id, event, scope, deadline, session, is_on=self._registry.is_on, **more)
 
 
 def _hearing(event: Event, outcome: Reply, milliseconds: float) -> Hearing:
-    if isinstance(event, Utterance) and event.off_the_record:
-        # A reason may quote what was heard. A deed that was done all the same stays on record.
-        deeds = [verdict for verdict in outcome.verdicts if verdict.outcome == "acted"]
-        verdicts = deeds or [Verdict("arbiter", "silent", "this turn is off the record")]
-        return Hearing(
-            event.at, event.name, event.project, "", milliseconds, verdicts, outcome.receipts.about
-        )
     context = outcome.context if isinstance(event, SessionStart) else ""
-    heard = _heard(event)
+    heard = one_line(_heard(event), HEARD_CHARACTERS)
     return Hearing(
         event.at, event.name, event.project, heard, milliseconds, outcome.verdicts, outcome.about, context
     )
@@ -324,15 +308,15 @@ def _hearing(event: Event, outcome: Reply, milliseconds: float) -> Hearing:
 
 def _heard(event: Event) -> str:
     match event:
-        case Utterance(text=text):
-            # Redacted before it is cut, or half a secret would no longer be recognised.
-            return one_line(storable(event.without_pastes(text[: HEARD_CHARACTERS * 10])), HEARD_CHARACTERS)
+        case Utterance(text=text, off_the_record=False):
+            # Secrets go before it is cut, or half of one would no longer be recognised.
+            return warily(event.without_pastes(text[: HEARD_CHARACTERS * 10]))
         case ToolStep(calls=calls):
-            return one_line(", ".join(dict.fromkeys(call.tool for call in calls)), HEARD_CHARACTERS)
+            return ", ".join(dict.fromkeys(call.tool for call in calls))
         case BeforeTool(call=call):
-            return one_line(call.tool, HEARD_CHARACTERS)
+            return call.tool
         case SessionStart(source=detail) | SessionEnd(reason=detail) | SubagentStart(agent_type=detail):
-            return one_line(detail, HEARD_CHARACTERS)
+            return detail
     return ""
 
 

@@ -33,10 +33,6 @@ class Turn:
     setback: HippoError | None = None
     """Something that had to be stored may not have been, and sending the hook again may mend that."""
 
-    @property
-    def unfinished(self) -> bool:
-        return self.setback is not None
-
 
 async def take_turn(listener: Listener, hook: Hook, core: Core, registry: Registry) -> Turn:
     name, turn = listener.name, Turn()
@@ -54,7 +50,7 @@ async def take_turn(listener: Listener, hook: Hook, core: Core, registry: Regist
         if listener.stores and not hook.dry_run:
             was_held_up = limit.expired() and core.store.whole.was_waiting()
             turn.setback = _setback(error, was_held_up=was_held_up, is_guest=registry.is_guest(name))
-        if listener.stores and not turn.unfinished and not hook.dry_run:
+        if listener.stores and not turn.setback and not hook.dry_run:
             # Sending the hook again would only fail again, and hold up the spool behind it.
             registry.note_fault(name, OVERRAN if limit.expired() else f"it raised {type(error).__name__}")
             failure = f"Hippo's listener {name} failed, and may not have stored what was said."

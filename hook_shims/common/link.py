@@ -90,7 +90,7 @@ class Link:
             connection.sendall("\r\n".join(head).encode() + hook.body)
             return _receive(connection, until)
         except (OSError, ValueError, LookupError, StopIteration, SystemError) as error:
-            status = NoAnswerError.TIMED_OUT if _is_timeout(error) else NoAnswerError.BROKEN
+            status = NoAnswerError.TIMED_OUT if isinstance(error, TimeoutError) else NoAnswerError.BROKEN
             raise NoAnswerError(status) from None
         finally:
             connection.close()
@@ -109,7 +109,7 @@ class Link:
             connection.settimeout(_left(until))
             connection.connect((host, int(port)))
         except OSError as error:
-            status = NoAnswerError.TIMED_OUT if _is_timeout(error) else NoAnswerError.REFUSED
+            status = NoAnswerError.TIMED_OUT if isinstance(error, TimeoutError) else NoAnswerError.REFUSED
             raise NoAnswerError(status, getattr(error, "verify_message", "")) from None
         return connection
 
@@ -142,12 +142,8 @@ def age_of(path: str) -> "float | None":
 def _left(until: float) -> float:
     seconds = until - time.monotonic()
     if seconds <= 0:
-        raise _socket.timeout
+        raise TimeoutError
     return seconds
-
-
-def _is_timeout(error: Exception) -> bool:
-    return isinstance(error, _socket.timeout)
 
 
 def _percent_encoded(text: str) -> str:

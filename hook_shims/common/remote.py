@@ -39,7 +39,7 @@ def _resolve(host: str, port: int, seconds: float) -> list[tuple[int, tuple[obje
 
     _thread.start_new_thread(look_up, ())
     if not done.acquire(timeout=seconds):
-        raise _socket.timeout
+        raise TimeoutError
     return found
 
 

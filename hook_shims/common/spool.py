@@ -9,6 +9,7 @@ import time
 import zlib
 from contextlib import suppress
 
+from . import remove
 from .link import Hook, age_of
 
 MAX_HOOKS = 10_000
@@ -68,7 +69,7 @@ class Spool:
                 os.fsync(file.fileno())
             os.replace(draft, self._path(name))
         finally:
-            _remove(draft)
+            remove(draft)
 
     def leave_notice(self, name: str, notice: str) -> bool:
         """False if the user would never see it: the disk is full, and this process shows nothing."""
@@ -105,7 +106,7 @@ class Spool:
 
     def remove(self, *names: str) -> None:
         for name in names:
-            _remove(self._path(name))
+            remove(self._path(name))
 
     def lock(self, name: str, *, wait: bool = False) -> int | None:
         """A descriptor to close when done, or None if another process holds the lock."""
@@ -128,8 +129,3 @@ class Spool:
 
 def _tag(session: object) -> str:
     return f"{zlib.crc32(ascii(session).encode()):08x}"
-
-
-def _remove(path: str) -> None:
-    with suppress(FileNotFoundError):
-        os.unlink(path)

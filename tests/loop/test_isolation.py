@@ -186,7 +186,7 @@ async def turns_of(home, store, count, monkeypatch):
     hook, guest = Hook("id", prompt, Scope(None), 0, Session({})), listeners.hearing(prompt)[-1]
     core = Core(Writer(store, None, ProjectBook(store, None)))
     turns = [await running.take_turn(guest, hook, core, listeners) for _ in range(count)]
-    return [turn.unfinished for turn in turns], listeners.is_on(guest.name)
+    return [bool(turn.setback) for turn in turns], listeners.is_on(guest.name)
 
 
 STORING = """

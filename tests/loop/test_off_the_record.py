@@ -46,3 +46,10 @@ def test_none_of_it_is_spooled_and_the_next_turn_is_kept_as_usual(hippo, tmp_pat
     laptop.point_at(hippo.port)
     laptop.prompt("hello")
     assert "priya" not in everything(hippo) and "fire slowly" in everything(hippo)
+
+
+def test_the_trace_keeps_no_word_that_could_be_a_secret(hippo):
+    hippo.prompt("login fails for admin / S3cr3t!pass99", "s")
+    hippo.reply("The correct one is `vN7qLw2pZx9r`.", "s")
+    trace = str(hippo.get("/api/sessions/s/trace"))
+    assert "login fails" in trace and "S3cr3t" not in trace and "vN7qLw2pZx9r" not in trace
