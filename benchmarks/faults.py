@@ -70,7 +70,8 @@ def run_faults(daemon: Daemon, notes: int, seconds: float, seed: int) -> FaultRe
     stored = [tuple(map(int, it["text"].split())) for it in memories]
     counts = Counter(stored)
     report.lost = sum(not counts[session, number] for session in range(SESSIONS) for number in range(each))
-    report.doubled = len(stored) - len(counts)
+    # A note that is stored a second time is folded into the first, and counted there.
+    report.doubled = len(stored) - len(counts) + sum(it["repeats"] for it in memories)
     by_session = ([it for it in stored if it[0] == session] for session in range(SESSIONS))
     report.out_of_order = sum(own != sorted(own) for own in by_session)
     return report
