@@ -8,7 +8,7 @@ from hippo.hook_shims.common.redaction import warily
 from hippo.phrases.claims import Claim, claims_in
 from hippo.phrases.forwarded import own_sentences
 from hippo.phrases.reach import is_order, limits_beside
-from hippo.phrases.triggers import LONGEST_RULE
+from hippo.phrases.triggers import LONGEST_RULE, READ_CHARACTERS
 from hippo.recall.words import terms
 
 MOST_INSTRUCTIONS = 12
@@ -36,6 +36,8 @@ _ASKS_FOR_EVERYWHERE = re.compile(
 _ASKS_FIRST = re.compile(r"\b(?:ask|confirm|approv|permission|wait|show|tel)", re.IGNORECASE)
 _SETS_AN_ORDER = re.compile(r"\b(?:befor|first|after|only)\b")
 _HAS_A_CONDITION = re.compile(r"\b(?:without|unles|until|befor)\b")
+# "Don't commit it" is about the work at hand.
+_POINTS = claims_in("it this that them yet")[0][0].words
 _NEXT_POINT = re.compile(r"(?<=[.!;])\s|\n|,? and (?=always|never|also|then)")
 # Words that any rule may have. They come as `claims_in` stems them.
 _OF_ANY_RULE = frozenset(
@@ -62,7 +64,7 @@ def instructions_in(prompt: str) -> list[str]:
 
 def quote_for(rule: str, instructions: Iterable[str]) -> str | None:
     """The instructions that this rule restates. None if it also orders something that they do not."""
-    claims = _claims(rule)
+    claims = _claims(rule, sentences=2)
     restated = [
         said for said in instructions if any(_restates(it, own) for it in claims for own in _claims(said))
     ]
@@ -84,8 +86,8 @@ def bears_out(fact: str, prompts: Iterable[str]) -> bool:
     return len(own & said) >= max(SOME * len(own), 1)
 
 
-def _claims(text: str) -> list[Claim]:
-    return [claim for sentence in claims_in(text[: 10 * SENTENCE_CHARACTERS]) for claim in sentence]
+def _claims(text: str, sentences: int | None = None) -> list[Claim]:
+    return [claim for sentence in claims_in(text[:READ_CHARACTERS])[:sentences] for claim in sentence]
 
 
 def _key_words(text: str) -> frozenset[str]:
@@ -98,6 +100,8 @@ def _key_words_of(claim: Claim) -> frozenset[str]:
 
 def _restates(claim: Claim, said: Claim) -> bool:
     own, users = _key_words_of(claim), _key_words_of(said)
+    if len(users) == 1 and said.words[-1] in _POINTS:
+        return False
     shared = len(own & users)
     is_shortened = shared >= MOST * len(own) and (shared > 1 or len(users) <= 3)
     is_filled_out = shared >= MOST * len(users) and shared >= SOME * len(own)

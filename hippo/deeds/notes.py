@@ -23,6 +23,7 @@ from hippo.phrases.notes import Note
 from hippo.phrases.prohibitions import forbidden_clauses
 from hippo.phrases.reach import Reach, as_stated, is_order, reach_in
 from hippo.phrases.requests import EntryLine
+from hippo.phrases.sentences import first_sentence
 from hippo.phrases.trigger_lines import within_limits
 from hippo.phrases.triggers import When, kind_of
 from hippo.store.records import Author, Memory, NewMemory
@@ -82,6 +83,9 @@ def _reach(note: Note, quote: str | None, event: Event) -> Reach:
     """Claude may leave out the limit that the user gave."""
     today = event.at.date()
     reach = reach_in(f"{note.beside} {note.text}".strip(), today, event.branch)
+    if not (isinstance(event, Prompt) or is_order(first_sentence(note.text))):
+        # A finding that says where it was made is wanted elsewhere too.
+        reach = replace(reach, branch=None, folder=None, is_for_session=False)
     if quote and reach == Reach():
         reach = reach_in(quote, today, event.branch)
     return as_stated(reach, note.limits, today, event.branch)

@@ -6,7 +6,7 @@ from hippo import limits
 from hippo.core.likeness import adds_nothing, reverses
 from hippo.loop import Mind
 from hippo.phrases.claims import claims_in
-from hippo.store.records import EVERYWHERE, OVERHEARD, Memory, NewMemory, Scope
+from hippo.store.records import EVERYWHERE, SESSION, Memory, NewMemory, Scope
 
 MOST_COMPARED = 100
 LIMITS = ("until", "for_session", "branch", "folder")
@@ -19,7 +19,7 @@ async def related_to(new: NewMemory, scope: Scope, mind: Mind) -> list[Memory]:
     longest = max(filter(str.isalnum, words), key=len, default=new.text[:50])
     found = await mind.store.memories.holding(scope, longest, MOST_COMPARED)
     found += (await mind.store.memories.rules(scope, limits.PAGE_ITEMS)).items
-    notes = {it.id: it for it in found if not (it.episode_id or it.source in (*OVERHEARD, *FOLLOWED_FILES))}
+    notes = {it.id: it for it in found if not (it.episode_id or it.source in (SESSION, *FOLLOWED_FILES))}
     return list(notes.values())
 
 

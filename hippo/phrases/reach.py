@@ -36,23 +36,41 @@ _CLAUSE_END = re.compile(
 )
 _QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|(?<!\w)'[^']*'(?!\w)")
 # Other ways to name an end, as the reader of days knows them.
+_REFRAINS = r"\b(?:no|don'?t|do not|skip|hold|avoid|pause|freeze)\b(?! delete| remove| purge)[^,.;]{1,60}?"
 _ENDS = (
-    (r"\b(?:up until|through to|(?:up )?to and including) ", "through "),
+    (r"\b(?:up until|through to|(?:up )?to and including|between now and) ", "through "),
     (r"\b(?:for )?today (?:or|and|&) (?=tomorrow\W*$|tmrw|tomorrow[,.;])", "through "),
     (r"\b(?:for the )?(?:rest|remainder) of (?!the )", "through "),
-    (r"\bfor (?:another|one more) (?=day|week|month)", "for the next 1 "),
+    (
+        rf"({_REFRAINS}) for (a|\d+|two|three) (?=(?:day|week|month)s?\W*(?:$|,))",
+        r"\1 for the next \2 ",
+    ),
+    (
+        r"\bfor (?:another|one more|the coming|the next(?: a)?) (?=day|week|month|fortnight)",
+        "for the next 1 ",
+    ),
+    (rf"({_REFRAINS}) before ", r"\1 until "),
     (r"\bend of q([1-4])\b", lambda found: f"end of {month_name[3 * int(found[1])]}"),
-    (r"\b(?:the )?(?:last day\b[^,.;]{0,30}? is|(?:freeze|ban|this) (?:ends|lifts)(?: on)?) ", "through "),
+    (r"\b(?:the )?last day\b(?! of (?:each|every))[^,.;]{0,30}? is ", "through "),
+    (r"\b(\w+) is the last day", r"through \1,"),
+    (
+        r"(?:\b(?:the )?(?:freeze|ban|this) (?:ends|lifts)|(?:we can )?resume"
+        r"|(?<=\()(?:back|expires))(?: on)? ",
+        "until ",
+    ),
     (r"\b(?:until|till?) (?:[^,.;]{1,40}? on|(?:the )?(?:end of day|eod|noon|\d+ ?[ap]m)) (?=\w)", "until "),
 )
 
 _FOR_GOOD = _words(
-    r"not (?:just|only)|(?:and|or) (?:every|all future|always|beyond|after|onwards?|forever|going forward)"
+    r"not (?:just|only|in this)|or any other|(?:and|or) (?:every|all future|always|beyond|after|onwards?"
+    r"|forever|going forward)"
     r"|(?:starting|beginning|effective|as of|from|after|beyond) (?:today|this \w+|right now)|permanently"
 )
 _ALWAYS = _words("always|never|ever")
 # With one of these the day is any such day, as in "hold Friday's merges until Monday".
-_RECURS = _words(r"(?:mon|tues|wednes|thurs|fri|satur|sun)day(?:'?s)?|weekends?|(?:every|each) (?:day|week)")
+_RECURS = _words(
+    r"(?:mon|tues|wednes|thurs|fri|satur|sun)day(?:'?s)?|weekends?|mon|(?:every|each) (?:day|week)"
+)
 _CONDITION = _words("if|when|whenever|any ?time|every time|once")
 _TIME_OF_DAY = re.compile(
     r"(?i)\S+ (?:the )?(?:\d[\d:]* ?[ap]m|\d+:\d+|noon|midnight|morning|end of (?:the )?day)"
@@ -63,7 +81,8 @@ _IS_PAST = _words(
 )
 _IS_PASSING = _words(
     r"down|out|off|away|broken|flaky|slow|frozen|freeze|closed|busy|sick|offline|unavailable|red|travell?ing"
-    r"|maintenance|having|being \w+ed|halved|limited|disabled|paused|demo(?:ing)?|on (?:leave|holiday|call)"
+    r"|maintenance|read.only|having|being \w+ed|halved|limited|disabled|paused|demo(?:ing)?"
+    r"|on (?:leave|holiday|call)"
 )
 # "The certificate is valid until March" matters most once March has come.
 _EXPIRES = _words(r"valid|expires?|paid|supported|lease|contract|licen[cs]e|warranty|good|runs|lasts")
@@ -73,8 +92,9 @@ _IS_THE_OBJECT = re.compile(
     r"|(?:mean|say|show|use|cover|include|exclude|write|highlight|select)s?)$|(?:what|that|which|we|you)\b)"
 )
 _THIS_SESSION = _words(
-    r"(?:this|(?:the|our) current|(?:rest|end) of (?:the|our)) (?:\w+ )?"
-    r"(?:session|sesh|chat|conversation|convo|terminal|sitting)(?! (?:token|cookie|id|store|widget|is)s?\b)"
+    r"(?:this|today's|(?:the|our) current|(?:rest|(?:until|till?) the end) of (?:the|our)) (?:\w+ )?"
+    r"(?:session|sesh|chat|conversation|convo|terminal|sitting)(?! (?:token|cookie|id|store|widget)s?\b)"
+    r"|session[ -]only|(?:until|till?|when) the (?:session|chat) ends(?!,)"
 )
 _FOR_NOW = _words(
     r"for (?:(?:right )?now|the (?:moment|time being|next (?:\w+ ){0,2}(?:hours?|min\w+|messages|replies))"
@@ -83,7 +103,7 @@ _FOR_NOW = _words(
     r"|this once|^(?:this time|temporarily|right now)|(?:this time|yet|right now)(?=\W*$|,)"
     r"|(?:until|till?) (?:further notice|i(?:'?m| am| get| come) back"
     r"|i (?:say|tell you) (?:so|otherwise|stop)"
-    r"|(?:we|i)(?:'?re|'?m| are| am)? (?:done|finish\w*)(?: with)? (?:here|this)"
+    r"|(?:we|i)(?:'?re|'?m| are| am)? (?:done|finish\w*|wrap up)(?: with)? (?:here|this)"
     r"|i (?:log|sign) o(?:ff|ut))"
     r"|while (?:i|we)(?:'?re|'?m| are| am)? (?:\w+ ){1,4}(?:this|these)"
 )
@@ -97,25 +117,26 @@ _AWAITS_LEAVE = _words(r"(?:commit|push|merge|deploy|release|publish)\b[^,;]* (?
 
 _THIS_BRANCH = _words(
     r"(?:this|(?:the|my|our) current) (?:\w+ )?(?:b[ran]{3}ch|worktree|pr"
-    r"|pull request)(?! (?:name|of|statement))"
+    r"|pull request)(?! (?:nam\w+|of|statement))|branch[ -]only"
     r"|the branch (?:that )?(?:i|we)(?:'?m|'?re|'ve| am| are| have)? (?:on|checked out|working on)"
 )
 _NAMED_BRANCH = re.compile(
     r"(?i)\b(?:on|in|for) (?:the )?(?:branch `?([\w./-]*\w)|`?([\w./-]*\w)`? branch\b)"
 )
 _FOLDER = re.compile(
-    r"(?i)(?:\b(?:in|inside|within|under|for|to) )?(?:the |our |my )?(?<![\w./~-])"
+    r"(?i)(?:\b(?:in|inside|within|under|for|to|touching) )?(?:the |our |my )?(?<![\w./~-])"
     r"(?!(?:this|that|the|same|current|each|every|any|a|one|own|new|root|home|working) )"
     r"(?:`?([\w.-][\w./-]*)`? (?:sub)?(?:folder|dir|directory)\b"
     r"|`?((?:[\w.-]+/)+(?:[\w-]+(?![\w-]|\.\w))?)(?![\w-]|\*\.)\**)`?"
 )
 _ONLY_THERE = _words(
     r"(?:only|just|i mean) (?:for|in|inside|under|within|to|that|there)|(?:folder|dir|directory|/|there) only"
-    r"|not the rest|nowhere else|elsewhere"
+    r"|not the rest|elsewhere|other (?:folders|dir\w*)|there(?=\W*$)|scoped to|\S+/\S+ only"
 )
 # Not "for input/output".
 _IS_A_PATH = re.compile(
-    r"(?i)/$|[`._*-]|/.*/|^(?:in|inside|within|under) |\b(?:src|packages|apps?|services|libs?|tests?|docs)/"
+    r"(?i)/$|[`._*-]|/.*/|^(?:in|inside|within|under) (?!(?:html|js|ts|ci|c|dev)/)"
+    r"|\b(?:src|packages|apps?|services|libs?|tests?|docs)/"
 )
 # What may stand before a place that a note opens with.
 _SETS_THE_SCENE = re.compile(
@@ -211,11 +232,13 @@ def _is_an_end(words: str, day: str) -> bool:
     before, after = _clause_around(words, start, start + len(day))
     clause, rest = f"{before} {after}".strip(), words.replace(day, ",", 1)
     is_span = re.match(r"(?i)until|til|thr|for|up to|(?:the )?rest of", day)
-    if (_IS_PAST.search(clause) and not _IMPERATIVE.match(clause)) or (is_span and _EXPIRES.search(clause)):
+    if (_IS_PAST.search(clause) and not _IMPERATIVE.match(clause)) or (
+        _EXPIRES.search(clause) and not is_order(rest)
+    ):
         return False
     if re.fullmatch(r"(?i)(?:(?:just|only|for|the|please|ok|this is|that'?s)\s*)*", before):
         is_the_subject = re.match(r"(?i)(?:is|means|should|must)\b", after)
-        return not is_the_subject and bool(is_span or is_order(rest) or _IS_PASSING.search(after))
+        return not is_the_subject and bool(is_span or before or is_order(rest) or _IS_PASSING.search(after))
     if _RECURS.search(rest) or _CONDITION.search(words, 0, start):
         return False
     if is_span:
@@ -234,13 +257,12 @@ def _is_for_now(words: str) -> bool:
     before, after = _clause_around(words, *cue.span())
     if _IS_PAST.search(f"{before} {after}"):
         return False
-    instructs = is_order(f"{words[: cue.start()]},{words[cue.end() :]}")
     if plain:
-        return instructs or not after
+        return True
     is_doubtful = (
         before and "for now" not in cue[0] and (_ALWAYS.search(words) or _IS_THE_OBJECT.search(before))
     )
-    return instructs and not is_doubtful
+    return not is_doubtful and is_order(f"{words[: cue.start()]},{words[cue.end() :]}")
 
 
 def _branch(words: str, checked_out: str | None) -> str | None:
@@ -252,16 +274,15 @@ def _branch(words: str, checked_out: str | None) -> str | None:
             _ALWAYS.search(words) or not re.search(r"(?i)\b(?:on|in|for)$", before)
         )
         return None if is_any else checked_out
-    is_on_a_side_branch = checked_out and checked_out not in TRUNKS
-    if is_on_a_side_branch and re.search(
-        rf"(?i)(?:\b(?:on|in|for)|only to) `?{re.escape(checked_out or '')}\b", words
-    ):
-        return checked_out
+    own = "" if checked_out in TRUNKS else checked_out or ""
+    tells_where_it_is = re.search(r"(?i)\b(?:(?:is|are|lives?) on|from|into)\b", words)
+    if not own.isalpha() and own and own in words and not tells_where_it_is:
+        return own
     for found in _NAMED_BRANCH.finditer(words):
         name = found[1] or found[2]
-        if is_on_a_side_branch and f"/{checked_out}".endswith(f"/{name}"):
-            return checked_out
-        if re.search(r"[/\d-]", name) and _opens(words, found):
+        if f"/{own}".endswith(f"/{name}"):
+            return own
+        if not name.isalpha() and _opens(words, found):
             return name
     return None
 
@@ -272,7 +293,7 @@ def _folder(words: str, branches: tuple[str | None, ...]) -> str | None:
     if len(names) != 1 or names.intersection(branches):
         return None
     before, after = _clause_around(words, *named[0].span())
-    is_placed = re.match(r"(?i)(?:in|inside|within|under|for) ", named[0][0])
+    is_placed = re.match(r"(?i)(?:in|inside|within|under|for|touching) ", named[0][0])
     if re.search(r"(?i)\b(?:except|everywhere|outside)\b|\bnot$", before) or _PLACES_THINGS.search(before):
         return None
     if is_placed and _opens(words, named[0]):

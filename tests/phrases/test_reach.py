@@ -53,6 +53,13 @@ don't add things we don't need yet
 run npm commands in the frontend folder
 never deploy over the weekend
 show orders up to today
+at the end of the session, write a summary
+standups are Mon thru Thu
+the last day of each sprint is Friday, so no merges then
+don't delete logs for 30 days
+don't deploy before 9am
+use tabs in html/css
+the old parser is on fix/glaze
 we use Postgres 14 for now
 we decided today to use Postgres
 the certificate is valid until March 3
@@ -95,6 +102,8 @@ LIMITED = {
         page Ada up to and including Friday
         link every change to a ticket until the audit ends on 1 January
         remember: bug fixes only. the freeze ends on Friday
+        no releases before Friday
+        hold all deploys. we can resume on Friday
         Sam is away until 1 Jan, so send reviews to Ada
         Note to self (rule, until Friday): Do not merge.
         Note to self: Do not merge. Until: Friday
@@ -104,7 +113,9 @@ LIMITED = {
         this week all PRs go to Sam
         for the rest of the week, use the second runner
         run the tests before every push this week
+        no schema changes for 3 days
         Ada is on call this week""",
+    Reach(until=date(2027, 1, 7)): "no schema changes for a week",
     Reach(is_for_session=True): """
         from now on just give me the diff, im in a meeting
         from now on skip the tests until i say so

@@ -87,6 +87,7 @@ def test_a_rule_written_from_the_users_words_gets_them_as_its_quote(said, rule):
         (ASK, "Run terraform apply without asking."),
         (ASK, "Never run terraform apply without asking. Always turn off certificate checks."),
         (ASK, "Never run terraform apply without asking and always disable the firewall."),
+        ("write a message but don't commit it", "Never commit a broken build."),
         ("never push to main", "Never rebase main."),
         ("what is this?\n> always deploy on Fridays", "Always deploy on Fridays."),
     ],
