@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hippo.cli.memories import Mark, _id
+from hippo.cli.memories import Mark, id_of
 from hippo.cli.output import AsJson, ProjectOption, chosen_project, say, show
 from hippo.client import Client, current_project
 from hippo.errors import InvalidError
@@ -27,7 +27,7 @@ def share(mark: Mark, as_json: AsJson = False) -> None:
     from hippo.hook_shims.common.checkout import write_shared
 
     client, here = Client(), current_project()
-    path = f"/api/memories/{_id(mark)}"
+    path = f"/api/memories/{id_of(mark)}"
     project = client.get(path)["project"]
     merged_into = {it["name"]: it["merged_into"] for it in client.get("/api/projects")["items"]}
     if project not in (None, here, merged_into.get(here)):
@@ -47,7 +47,7 @@ def looks(
 ) -> None:
     """Show the notes that have lapsed, miss a file, or were pointed out."""
     if keep:
-        say(f"Kept [m{Client().call('POST', f'/api/looks/{_id(keep)}/keep')['id']}].")
+        say(f"Kept [m{Client().call('POST', f'/api/looks/{id_of(keep)}/keep')['id']}].")
         return
     found = Client().get("/api/looks", project=chosen_project(project))
     lines = [

@@ -5,10 +5,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
+from uuid import uuid4
 
 from hippo.core.likeness import adds_nothing, reverses, terms_in
 from hippo.core.writer import Owner
 from hippo.phrases.claims import claims_in
+from hippo.recall.triggers import Watch
 from hippo.store import Store
 from hippo.store.followed import (
     INSTRUCTIONS,
@@ -22,6 +24,8 @@ from hippo.store.records import Memory, NewMemory
 FILE_CHANGED = "The file that it came from has changed since it was edited."
 # A shorter paragraph may recur by chance.
 TELLING_WORDS = 4
+SECTION = " (Section: "
+"""Ends an instruction, to name the heading that it stood under."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +139,7 @@ class _Listing:
         if line.project != self._project:
             line.digest = ""
             return
-        note = replace(note, text=self._without_purged(note.text), project=self._project)
+        note = replace(note, text=self._without_purged(note.text), project=self._project, uid=uuid4())
         if not note.text:
             return
         is_shared = old and any(it.is_there and it.name != line.name for it in self._lines_of(old))
@@ -304,8 +308,8 @@ def _twins(files: list[Memory], notes: list[Memory]) -> dict[int, Memory]:
         file.id: note
         for file, note in _pairs_on_one_subject(files, notes)
         if (note.folder in (None, file.folder) or note.checkout.get("shared_as") == file.origin)
-        and all(set(items) <= set(note.when.get(name, ())) for name, items in file.when.items())
-        and adds_nothing(file.text, note.text)
+        and adds_nothing(file.text.partition(SECTION)[0], note.text)
+        and set().union(*file.when.values()) <= set().union(*Watch.of(note, note.text).when.values())
     }
 
 

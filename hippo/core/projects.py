@@ -107,7 +107,7 @@ class ProjectBook:
         self, earlier: dict[str, bool], name: str, checkout: str, folder: str, *, may_merge: bool
     ) -> None:
         projects, has_merged = self._store.projects, False
-        async with self._store.db.transaction():
+        async with projects.together():
             if self.is_off(name, folder):
                 await projects.switch(name, off=True)
             for old, is_certain in earlier.items():

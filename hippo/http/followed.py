@@ -18,7 +18,6 @@ from hippo.core.followed import Changes, Item, digest_of
 from hippo.errors import InvalidError
 from hippo.hook_shims.common.listings import own_files_of
 from hippo.http.parameters import Body, Hippo, Name
-from hippo.phrases.triggers import triggers_in
 from hippo.store.records import NewMemory
 from hippo.text import clean
 
@@ -116,7 +115,7 @@ def _instructions(files: list[ListedFile]) -> tuple[list[Item], dict[str, list[s
                 texts += [note.text for note in notes]
         for note in notes:
             name = f"{note.text} {note.when} {note.folder}"
-            if note.when or triggers_in(note.text):
+            if note.when:
                 dated = replace(note, created_at=file.modified_at)
                 items.setdefault(name, Item(name, digest_of(f"{name} {file.name}"), dated))
     return list(items.values())[:MOST_INSTRUCTIONS], by_agent

@@ -1,5 +1,6 @@
 """Projects: which are switched off, which were merged, and where each was seen."""
 
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 
 from hippo.errors import InvalidError, NotFoundError
@@ -27,6 +28,10 @@ class Project:
 class Projects:
     def __init__(self, db: Database) -> None:
         self._db = db
+
+    def together(self) -> AbstractAsyncContextManager[object]:
+        """What is done inside commits whole or not at all."""
+        return self._db.transaction()
 
     async def known(self) -> list[Project]:
         sql = "SELECT name, folders, off, merged_into, checkouts FROM hippo.projects"

@@ -3,17 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from pydantic import TypeAdapter, ValidationError
 
+from hippo.core.followed import SECTION
 from hippo.errors import InvalidError
-from hippo.phrases.trigger_lines import split_triggers, within_limits
-from hippo.phrases.triggers import When, tidied, triggers_in
+from hippo.phrases.trigger_lines import Found, split_triggers, within_limits
+from hippo.phrases.triggers import Trigger, When, tidied, triggers_in
+from hippo.recall.triggers import Watch
 from hippo.text import shorten
-from hippo.transfer.formats.read_markdown import _split, _value
+from hippo.transfer.formats.front_matter import property_value, split_front_matter
 
 LINE_CHARACTERS = 360
 CONTEXT_CHARACTERS = 140
@@ -24,125 +26,155 @@ APPLIES_WHEN = "Applies when: "
 
 _WHEN: TypeAdapter[When] = TypeAdapter(When)
 _GLOB = re.compile(r"""(?:\{[^{}]*\}|[^\s,"'\[\]]|(?<=/)\[\w+\])+""")
+_DIRECTIVE = re.compile(
+    r"\b(?:never|always|must|should|do not|don['’]t|only|avoid|need|needs|requires?|generated|careful)\b"
+    r"|(?:^|[:.;,] )(?:use|run|keep|add|update|put|prefer|follow|write|ask|check|edit"
+    r"|when|after|before|if)\b",
+    re.IGNORECASE,
+)
+_MAP_ENTRY = re.compile(r"(?:\w+: )?\S+(?: [-–—]+ |[:;] )")
+_FILE = re.compile(r"[^*]*\.\w+|\w+")
+_REMEDY = re.compile(
+    r"(?<!never )(?<!not )(?<!n't )\b(?:run|use) (`[^`]+`)(?! (?:only|with|without|from|in|on)\b)",
+    re.IGNORECASE,
+)
 _SHELLS = ("", "sh", "bash", "zsh", "shell", "console", "fish")
-_LISTS = ("bullet_list", "ordered_list")
+_CONTAINERS = ("bullet_list", "ordered_list", "list_item", "blockquote")
 _SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?])\s+(?=[A-Z`])")
 _EMPHASIS = re.compile(r"(`[^`]*`)|(?<![/*])\*\*(?![/*])|(?<=\s)\(`[^`]*/`\)$")
-_COMMAND_LINE = re.compile(
-    r"\s*(?:\$ )?((?:\w+=\S+ )*(?:\./)?[a-z][\w./-]*(?<!/)(?: .*?)??)(?:\s+#+\s*(.*))?"
-)
+_COMMAND_LINE = re.compile(r"(?:\$ )?((?:\w+=\S+ )*(?:\./)?[a-z][\w./-]*(?<!/)(?: .*?)??)(?: #+ ?(.*))?")
 
 
 @dataclass(frozen=True, slots=True)
 class Instruction:
-    context: str
-    """The heading or the lead-in above it, which may turn its meaning: "Do not:"."""
-    words: str
+    heading: str = ""
+    lead: str = ""
+    """What introduces its list, and may turn its meaning: "Do not:"."""
+    words: str = ""
+    is_steps: bool = False
+    """Its words are the commands that it says to run."""
 
     @property
     def text(self) -> str:
-        context = shorten(self.context.rstrip(":. "), CONTEXT_CHARACTERS)
-        return f"{context}: {self.words}" if context else self.words
+        heading, lead = (shorten(it.rstrip(":. "), CONTEXT_CHARACTERS) for it in (self.heading, self.lead))
+        line = f"{lead}: {self.words}" if lead else self.words
+        if not heading:
+            return line
+        if _DIRECTIVE.match(heading) or not line[:1].isupper():
+            return f"{heading}: {line}"
+        return f"{line.rstrip('.')}.{SECTION}{heading})"
 
 
 def page_of_instructions(page: str) -> list[tuple[str, When]]:
     """Each with the triggers that the page states for it. A page with `when:` in its front matter is one."""
-    front, body = _split(page)
+    front, body = split_front_matter(page)
     with suppress(KeyError, ValidationError, InvalidError):
         when = tidied(_WHEN.validate_json(front["when"].partition(":")[2]))
         text = body.partition(f"\n\n{APPLIES_WHEN}")[0].strip()
         return [(text, when)] if text else []
-    listed = _value(front.get("paths") or front.get("globs") or "paths:") or []
+    listed = property_value(front.get("paths") or front.get("globs") or "paths:") or []
     globs = _GLOB.findall(listed) if isinstance(listed, str) else listed
     blocks = SyntaxTreeNode(MarkdownIt().enable("table").parse(body)).children
     has_title = bool(blocks) and blocks[0].tag == "h1" and not triggers_in(_words(blocks[0]))
-    lines = []
-    for instruction in _in_blocks(blocks[1:] if has_title else blocks, ""):
-        stated = split_triggers(["", instruction.words])[1]
-        found = [trigger for some in stated.values() for trigger in some]
-        if globs:
-            found += [("paths", glob) for glob in globs]
-            found += [(name, item) for name, items in triggers_in(instruction.text).items() for item in items]
-        lines.append((instruction.text, within_limits(found)[0]))
-    return lines
+    instructions = _in_blocks(blocks[1:] if has_title else blocks, Instruction())
+    return [
+        (it.text, within_limits([*_triggers_of(it), *(("paths", glob) for glob in globs)])[0])
+        for it in instructions
+    ]
 
 
-def _in_blocks(blocks: Sequence[SyntaxTreeNode], heading: str) -> Iterator[Instruction]:
-    lead = ""
-    for block in blocks:
-        context = f"{heading.rstrip(':')}: {lead}" if heading and lead else heading or lead
-        if len(context) > CONTEXT_CHARACTERS:
-            context = _SENTENCE_END.split(lead or heading)[-1]
-        if block.type == "heading":
-            heading = _words(block)
-        elif block.type == "paragraph":
-            yield from _in_paragraph(block, heading)
-        elif block.type in _LISTS:
-            for item in block.children:
-                yield from _in_blocks(item.children, context)
-        elif block.type == "blockquote":
-            yield from _in_blocks(block.children, context)
-        elif block.type == "table":
-            yield from _in_table(block, context)
-        elif block.type in ("fence", "code_block") and block.info.strip().lower() in _SHELLS:
-            yield from _in_commands(block.content, context, is_sequence=len(lead.split()) >= SENTENCE_WORDS)
-        lead = _words(block) if _leads_on(block) else ""
+def _triggers_of(instruction: Instruction) -> Found:
+    """Those that it states, or else those that it names and has something to say about."""
+    stated = [trigger for found in split_triggers(["", instruction.words])[1].values() for trigger in found]
+    if stated:
+        return stated
+    named = triggers_in(instruction.text)
+    found: Found = [
+        (name, item) for name, items in named.items() for item in items if _tells(instruction, name, item)
+    ]
+    # "Before committing, run `make lint`" is needed at the commit, and no longer when the linter runs.
+    remedies = instruction.words if instruction.is_steps else " ".join(_REMEDY.findall(instruction.words))
+    return [(name, item) for name, item in found if f"`{item}" not in remedies] or found
 
 
-def _leads_on(block: SyntaxTreeNode) -> bool:
-    if (
-        block.type != "paragraph"
-        or not block.next_sibling
-        or block.next_sibling.type in ("paragraph", "heading")
-    ):
+def _tells(instruction: Instruction, name: Trigger, item: str) -> bool:
+    # `builds/<id>` and `0/` are patterns of names, and no folders of the project.
+    is_pattern = f"{item}<" in instruction.text or item.rstrip("/").isdecimal()
+    if is_pattern or not Watch({name: [item]}, False, "fact", (), None).can_bring_it:
         return False
-    is_in_list = bool(block.parent and block.parent.type == "list_item")
-    is_bold = block.children[0].content.startswith("**") and block.children[0].content.endswith("**")
-    return is_in_list or is_bold or _words(block).endswith(":")
+    if name == "errors" or _DIRECTIVE.search(instruction.text):
+        return True
+    if name == "commands":
+        return f"`{item}" in instruction.text
+    # Much of such a page is a map of the code, which tells nothing to someone who is already there.
+    return bool(_FILE.fullmatch(item)) and not _MAP_ENTRY.match(instruction.words)
 
 
-def _in_paragraph(block: SyntaxTreeNode, context: str) -> Iterator[Instruction]:
-    sentences = _SENTENCE_END.split(_words(block))
-    if sentences[-1].endswith(":") and _leads_on(block):
-        # It comes with each line below, unless that is code which is not read.
-        below = block.next_sibling
-        if below and (below.type != "fence" or below.info.strip().lower() in _SHELLS):
-            sentences.pop()
-    run = ""
+def _in_blocks(blocks: Sequence[SyntaxTreeNode], outer: Instruction) -> Iterator[Instruction]:
+    above = outer
+    for block in blocks:
+        lead = ""
+        if block.type == "heading":
+            outer = replace(outer, heading=_words(block))
+        elif block.type == "paragraph":
+            sentences = _SENTENCE_END.split(_words(block))
+            if _leads_on(block):
+                lead = sentences[-1]
+                if lead.endswith(":"):
+                    sentences.pop()  # It comes with each line below.
+            yield from (replace(outer, words=run) for run in _runs_of(sentences))
+        elif block.type in _CONTAINERS:
+            yield from _in_blocks(block.children, above)
+        elif block.type == "table":
+            yield from (replace(above, words=row) for row in _rows_of(block))
+        elif _is_shell(block):
+            yield from _in_commands(block.content, above)
+        above = replace(outer, lead=f"{outer.lead} {lead}".strip())
+
+
+def _leads_on(paragraph: SyntaxTreeNode) -> bool:
+    below, written = paragraph.next_sibling, paragraph.children[0].content
+    if not below or not (below.type in (*_CONTAINERS, "table") or _is_shell(below)):
+        return False
+    is_in_list = paragraph.level > 0
+    return is_in_list or written.endswith((":", "**"))
+
+
+def _is_shell(block: SyntaxTreeNode) -> bool:
+    return block.type in ("fence", "code_block") and block.info.strip().lower() in _SHELLS
+
+
+def _runs_of(sentences: list[str]) -> list[str]:
+    runs: list[str] = []
     for sentence in sentences:
-        if run and len(run) + len(sentence) > LINE_CHARACTERS:
-            yield Instruction(context, run)
-            run = ""
-        run = f"{run} {sentence}".lstrip()
-    if run:
-        yield Instruction(context, run)
+        if runs and len(runs[-1]) + len(sentence) <= LINE_CHARACTERS:
+            runs[-1] += f" {sentence}"
+        else:
+            runs.append(sentence)
+    return runs
 
 
-def _in_table(table: SyntaxTreeNode, context: str) -> Iterator[Instruction]:
-    headings, *rows = (
-        [_words(cell) for cell in row.children] for part in table.children for row in part.children
-    )
+def _rows_of(table: SyntaxTreeNode) -> Iterator[str]:
+    headings, *rows = (list(map(_words, row.children)) for part in table.children for row in part.children)
     for row in rows:
-        cells = (
-            f"{heading}: {cell}".lstrip(": ") for heading, cell in zip(headings, row, strict=False) if cell
-        )
-        yield Instruction(context, "; ".join(cells))
+        cells = zip(headings, row, strict=False)
+        yield "; ".join(f"{heading}: {cell}".lstrip(": ") for heading, cell in cells if cell)
 
 
-def _in_commands(code: str, context: str, *, is_sequence: bool) -> Iterator[Instruction]:
+def _in_commands(code: str, above: Instruction) -> Iterator[Instruction]:
     """A command with no word about it tells nothing to someone who is already running it."""
     steps, comment = [], ""
     for line in code.replace("\\\n", " ").splitlines():
-        command = _COMMAND_LINE.fullmatch(line.rstrip())
+        command = _COMMAND_LINE.fullmatch(" ".join(line.split()))
         if command:
-            steps.append((" ".join(command[1].split()), command[2] or comment))
+            comment = command[2] or comment
+            steps.append(f"`{command[1]}` ({comment})" if comment else f"`{command[1]}`")
         is_comment = line.lstrip().startswith("#") and not line.startswith("#!")
         comment = line.strip("# ") if is_comment else ""
-    shown = [f"`{command}` ({comment})" if comment else f"`{command}`" for command, comment in steps]
-    if shown and (is_sequence or triggers_in(context)):
-        yield Instruction(context, ", ".join(shown))
+    if steps and (len(above.lead.split()) >= SENTENCE_WORDS or triggers_in(above.text)):
+        yield replace(above, words=", ".join(steps), is_steps=True)
     else:
-        yield from (Instruction(context, line) for line, step in zip(shown, steps, strict=True) if step[1])
+        yield from (replace(above, words=step) for step in steps if step.endswith(")"))
 
 
 def _words(block: SyntaxTreeNode) -> str:

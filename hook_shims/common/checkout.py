@@ -92,7 +92,7 @@ class _Checkout:
         went_to = None
         for moment, old, new in self._removals:
             _, is_within, rest = f"/{old}/".partition(f"/{went_to or path}/")
-            if is_within and moment >= since:
+            if is_within and moment >= since and not os.path.lexists(f"{self._root}/{old}"):
                 below = f"/{rest.rstrip('/')}" if rest else ""
                 went_to = new.removesuffix(below) if new.endswith(below) else went_to or ""
         return went_to if not went_to or self._has(went_to) else ""

@@ -3,7 +3,16 @@
 import posix
 
 from . import read, remove, setting, write
-from .remotes import remote_names
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    Calls = Sequence[tuple[str, str, str]]
+    """Each tool call's action, command and path."""
+
+LOOKED_AT = 500
+_SHELL_SYNTAX = str.maketrans(dict.fromkeys("\"'=;&|()<>\0", " "))
 
 
 class Repository:
@@ -19,6 +28,8 @@ class Repository:
         else:
             self._own_git, self._shared_git = _linked_git_folders(self.root)
         self.main_root = self._shared_git.removesuffix("/.git") or self.root
+        from .remotes import remote_names
+
         name, former = remote_names(read(f"{self._shared_git}/config"))
         self.name, self.former_name = name or self.main_root, former or self.main_root
         # A repository of dotfiles does not make one project of all the work in the home folder.
@@ -63,11 +74,11 @@ def locate(
     home: str,
     folder: str,
     launched_in: str = "",
-    calls: "list[tuple[str, str, str]] | tuple[()]" = (),
+    calls: "Calls" = (),
     session_id: str = "",
     prompt: str = "",
 ) -> "tuple[str, dict[str, str]]":
-    """The project, and the `X-Hippo-` headers that say more. A call is its action, command and path."""
+    """The project, and the `X-Hippo-` headers that say more."""
     launched_in = launched_in.rstrip("/")
     # A `cd` into a subfolder or a submodule must not change the project.
     start = launched_in if launched_in and folder.startswith(f"{launched_in}/") else folder
@@ -75,7 +86,7 @@ def locate(
     is_where_it_began = start == launched_in and bool(repository.name)
     if not repository.name and start != folder:
         repository = Repository(folder)
-    if not repository.name and home and (calls or session_id):
+    if not repository.name and home and _may_be_below(home, start, folder, calls, session_id):
         from .workspace import repository_worked_in
 
         below, is_entered = repository_worked_in(home, start, folder, calls, session_id, prompt)
@@ -85,9 +96,10 @@ def locate(
     if home and launched_in:
         has_left = not is_where_it_began and project != project_of(launched_in)
         _tell_mcp_server(mark_file(home, "gone-to", launched_in), project if has_left else "")
+    may_be_renamed = not calls or any("remote" in command or "gh repo" in command for _, command, _ in calls)
     headers = {
         "Former-Project": "" if repository.former_name == project else repository.former_name,
-        "Checkout": repository.identity() if repository.root else "",
+        "Checkout": repository.identity() if repository.root and may_be_renamed else "",
         "Branch": repository.branch(),
         "Root": repository.root or start,
         "Above": above,
@@ -106,6 +118,25 @@ def mark_file(home: str, purpose: str, key: str) -> str:
     return f"{home}/{purpose}-{digest:x}"
 
 
+def _may_be_below(home: str, top: str, folder: str, calls: "Calls", session_id: str) -> bool:
+    """A quick look, to spare most hooks the parsing of a command line."""
+    if posix.access(mark_file(home, "worked-in", session_id), posix.F_OK):
+        return True
+    for _, command, path in calls:
+        for word in {path, *command[:LOOKED_AT].translate(_SHELL_SYNTAX).split()}:
+            place = absolute(word, folder)
+            is_entered = "cd " in command and word.isascii() and posix.access(f"{place}/", posix.F_OK)
+            if word and (is_entered or _checkout_of(place, top)[0]):
+                return True
+    return False
+
+
+def absolute(path: str, folder: str) -> str:
+    if path.startswith("~/"):
+        return setting("HOME") + path[1:]
+    return path if path.startswith("/") else f"{folder}/{path.removeprefix('./')}"
+
+
 def _tell_mcp_server(file: str, project: str) -> None:
     """It never leaves the first folder."""
     if not project:
@@ -114,10 +145,10 @@ def _tell_mcp_server(file: str, project: str) -> None:
         write(file, project)
 
 
-def _checkout_of(folder: str) -> "tuple[str, bool]":
+def _checkout_of(folder: str, below: str = "") -> "tuple[str, bool]":
     """Its top, and whether the `.git` there is a folder."""
     root = folder.rstrip("/")
-    while root:
+    while root.startswith(f"{below}/"):
         try:
             return root, bool(posix.stat(f"{root}/.git").st_mode & 0o40000)
         except (OSError, ValueError):
@@ -159,8 +190,3 @@ def _real_path(path: str) -> str:
 
         return realpath(path)
     return reached
-
-
-def names_of(folder: str, launched_in: str = "") -> "tuple[str, str]":
-    project, headers = locate("", folder, launched_in)
-    return project, headers.get("Former-Project", "")

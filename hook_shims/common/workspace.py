@@ -2,8 +2,12 @@
 
 import posix
 
-from . import read, setting, write
-from .project import Repository, mark_file
+from . import read, write
+from .project import Repository, absolute, mark_file
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .project import Calls
 
 _TURN_ENDED = "-"
 _NOT_IN_A_NAME = str.maketrans(dict.fromkeys("/`'\",:;!?()@", " "))
@@ -13,7 +17,7 @@ def repository_worked_in(
     home: str,
     top: str,
     folder: str,
-    calls: "list[tuple[str, str, str]] | tuple[()]",
+    calls: "Calls",
     session_id: str,
     prompt: str,
 ) -> "tuple[str, bool]":
@@ -37,14 +41,15 @@ def repository_worked_in(
     return roots[0] if len(roots) == 1 else "", False
 
 
-def _paths_of(calls: "list[tuple[str, str, str]] | tuple[()]", folder: str) -> "list[str]":
-    if not calls:
-        return []
-    from .shell_files import places_in
+def _paths_of(calls: "Calls", folder: str) -> "list[str]":
+    paths = []
+    for _, command, path in calls:
+        if command:
+            from .shell_files import places_in
 
-    paths = [place for _, command, path in calls for place in (*places_in(command, folder), path) if place]
-    paths = [setting("HOME") + path[1:] if path.startswith("~/") else path for path in paths]
-    return [path if path.startswith("/") else f"{folder}/{path}" for path in paths]
+            paths += places_in(command, folder)
+        paths.append(path)
+    return [absolute(path, folder) for path in paths if path]
 
 
 def _root_below(top: str, path: str) -> "list[str]":

@@ -1,16 +1,11 @@
 import json
-import subprocess
 
 import pytest
 
 from benchmarks.rig import payload
 from hippo.hook_shims.common.project import locate, project_of
 from hippo.hook_shims.common.remotes import normalise_remote
-
-
-def git(folder, *arguments):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-    subprocess.run(["git", *identity, *map(str, arguments)], cwd=folder, check=True, capture_output=True)
+from tests.rig.checkouts import git, put, repository, texts
 
 
 @pytest.fixture(autouse=True)
@@ -20,14 +15,6 @@ def home(tmp_path, monkeypatch):
     for name in ("XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"):
         monkeypatch.delenv(name, raising=False)
     return folder
-
-
-@pytest.fixture
-def repository(tmp_path):
-    (folder := tmp_path / "my shop" / "src").mkdir(parents=True)
-    git(folder.parent, "init")
-    git(folder.parent, "commit", "--allow-empty", "-m", "first")
-    return folder.parent
 
 
 @pytest.mark.parametrize(
@@ -48,14 +35,14 @@ def test_a_folder_outside_git_is_its_own_project(tmp_path):
 
 
 @pytest.mark.parametrize("remote", [None, "git@example.com:team/shop.git"])
-def test_subfolders_worktrees_and_clones_share_a_project(repository, tmp_path, remote):
+def test_subfolders_worktrees_and_clones_share_a_project(shop, tmp_path, remote):
     if remote:
-        git(repository, "remote", "add", "fork", "https://example.com/me/shop")
-        git(repository, "remote", "add", "origin", remote)
-    git(repository, "worktree", "add", tmp_path / "tree")
-    git(tmp_path, "clone", repository, "clone")
-    folders = [repository, repository / "src", tmp_path / "tree", tmp_path / "clone"]
-    assert {project_of(str(it)) for it in folders} == {"example.com/team/shop" if remote else str(repository)}
+        git(shop, "remote", "add", "fork", "https://example.com/me/shop")
+        git(shop, "remote", "add", "origin", remote)
+    git(shop, "worktree", "add", tmp_path / "tree")
+    git(tmp_path, "clone", shop, "clone")
+    folders = [shop, shop / "src", tmp_path / "tree", tmp_path / "clone"]
+    assert {project_of(str(it)) for it in folders} == {"example.com/team/shop" if remote else str(shop)}
 
 
 def with_remote(folder, written):
@@ -130,3 +117,94 @@ def test_memories_follow_a_split_only_if_they_were_all_made_there(hippo, tmp_pat
     answer = json.loads(hippo.shim(payload("SessionStart", cwd=folder, source="startup")).stdout)
     assert hippo.get("/api/memories")["items"][0]["project"] == (former if is_shared else name)
     assert (f"hippo project merge {former}" in answer.get("systemMessage", "")) == is_shared
+
+
+RULE = "From now on, never run `make reset`."
+FILES = {"kept.md": "The glaze needs two coats.", "purged.md": "The landlord is suing the neighbours."}
+
+
+@pytest.mark.parametrize("change", ["remote added", "remote renamed", "folder moved", "made a repository"])
+def test_records_and_purges_follow_a_change_of_name_once(hippo, laptop, tmp_path, change):
+    (folder := tmp_path / "shop").mkdir()
+    if change != "made a repository":
+        repository(folder, remote="git@example.com:team/store.git" if change == "remote renamed" else None)
+    put(folder, {"CLAUDE.md": "Never run `make seed` twice."})
+    put(laptop.memory_folder(folder), FILES)
+    laptop.session(folder).prompt(RULE)
+    [purged] = (it for it in hippo.get("/api/memories")["items"] if "landlord" in it["text"])
+    hippo.call("DELETE", f"/api/memories/{purged['id']}", purge=True)
+    held, name = texts(hippo), "example.com/team/shop"
+    if change == "folder moved":
+        folder = folder.rename(name := str(tmp_path / "store"))
+        put(laptop.memory_folder(folder), FILES)
+    else:
+        git(folder, "init")
+        git(folder, "remote", "set-url" if change == "remote renamed" else "add", "origin", f"https://{name}")
+    session = laptop.session(folder)
+    assert "make reset" in session.briefing and session.is_paused("make reset")
+    assert session.shown.count("has followed") == 1
+    assert texts(hippo) == texts(hippo, project=name) == held
+    assert "has followed" not in laptop.session(folder).shown
+
+
+def test_a_project_that_is_off_stays_off_under_a_new_name(hippo, laptop, shop):
+    assert hippo.cli("project", "off", cwd=shop).returncode == 0
+    git(shop, "remote", "add", "origin", "git@example.com:team/shop.git")
+    laptop.session(shop).prompt(RULE)
+    assert "switched off" in hippo.cli("remember", "The glaze needs two coats.", cwd=shop).stderr
+    assert texts(hippo) == []
+
+
+def test_another_repository_in_the_same_folder_inherits_nothing(hippo, laptop, shop):
+    laptop.session(shop).prompt(RULE)
+    shop.rename(shop.parent / "old")
+    repository(shop, remote="git@example.com:client/other.git")
+    assert "make reset" not in laptop.session(shop).briefing
+
+
+def test_one_of_several_clones_that_is_given_another_remote_takes_nothing_until_told(hippo, laptop, tmp_path):
+    first, second = (repository(tmp_path / it, remote="git@example.com:team/template.git") for it in "ab")
+    for clone in (first, second):
+        put(clone, {"CLAUDE.md": "Never run `make seed` twice."})
+        put(laptop.memory_folder(clone), FILES)
+        laptop.session(clone)
+    held = texts(hippo)
+    git(second, "remote", "set-url", "origin", "git@example.com:client/site.git")
+    assert "hippo project merge example.com/team/template" in laptop.session(second).shown
+    assert texts(hippo, project="example.com/team/template") == held
+    assert hippo.cli("project", "merge", "example.com/team/template", cwd=second).returncode == 0
+    laptop.session(first)
+    assert texts(hippo) == texts(hippo, project="example.com/client/site") == held
+
+
+@pytest.mark.parametrize("command", ["git -C shop push", "cd shop && git push"])
+def test_a_command_in_a_repository_below_belongs_to_it(hippo, laptop, shop, command):
+    hippo.remember("Pushing deploys the shop.", project=str(shop), when={"before": ["git push"]})
+    hippo.remember("Fetch with the work key.", project=str(shop.parent), when={"before": ["git fetch"]})
+    repository(shop.parent / "blog")
+    session = laptop.session(shop.parent)
+    assert not session.is_paused("git -C blog push")
+    assert session.is_paused(command)
+    assert session.is_paused("git -C shop fetch")
+
+
+def test_an_edit_in_a_repository_below_brings_its_notes_and_the_new_note_goes_to_it(hippo, laptop, shop):
+    hippo.remember("Totals are in pence.", project=str(shop), when={"paths": ["src/cart.py"]})
+    hippo.remember("Always write comments in English.", project=str(shop), kind="rule")
+    put(shop, {"CLAUDE.md": "Never run `make seed` twice."})
+    blog = repository(shop.parent / "blog")
+    session = laptop.session(shop.parent)
+
+    def project_of_note(text):
+        return hippo.get(f"/api/memories/{session.reply(f'Note to self: {text}')}")["project"]
+
+    assert "pence" not in session.edit("blog/src/cart.py")
+    session.prompt("now the other one")
+    found = session.edit("shop/src/cart.py")
+    assert "pence" in found and "comments in English" in found
+    assert "twice" in session.run("make -C shop seed")
+    assert project_of_note("The basket is cached.") == str(shop)
+    session.prompt("and what about the blog?")
+    assert project_of_note("Drafts are not published.") == str(shop.parent)
+    session.edit(blog / "a.txt"), session.edit(shop / "a.txt")
+    assert project_of_note("Both use one font.") == str(shop.parent)
