@@ -75,6 +75,8 @@ def remember(
     lines = [f"Noted {_line(stored)}", *redaction(stored)]
     if stored["speaker"] == "file":
         lines.append("This device's token is limited, so it is not kept as your order. Say it in a session.")
+    elif quote and not stored["quote"]:
+        lines.append("Hippo heard no such instruction from the user, so the quote was left out.")
     show(stored, as_json, lines + [f"  related: {_line(memory)}" for memory in stored["related"]])
 
 

@@ -1,8 +1,8 @@
 """The Pond's routes."""
 
 import time
-from dataclasses import asdict, dataclass, field, fields
-from datetime import datetime
+from dataclasses import asdict, dataclass, field, fields, replace
+from datetime import datetime, tzinfo
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
@@ -12,6 +12,7 @@ from hippo import limits
 from hippo.core.likeness import reverses
 from hippo.core.note_lines import whose
 from hippo.errors import InvalidError
+from hippo.http.authors import name_of, tell_user, users_words
 from hippo.http.notes import Correction, Note
 from hippo.http.parameters import (
     Body,
@@ -24,20 +25,18 @@ from hippo.http.parameters import (
     in_zone,
 )
 from hippo.http.redactions import has_secret
+from hippo.phrases.occasions import days_of
 from hippo.recall import Cue, Match
 from hippo.store.erasing import Erasure
 from hippo.store.matching import has_phrase
 from hippo.store.memories import State
-from hippo.store.records import USER, Author, Kind, Memory, Page
-from hippo.text import one_line
+from hippo.store.records import CLAUDE, USER, Author, Kind, Memory, NewMemory, Page
 
 router = APIRouter(prefix="/api/memories", tags=["memories"])
 
 SEARCH_SECONDS = 5
 FIRST_LOOK = 100
 CHECKED_FOR_CLASHES = 100
-SHORTEST_QUOTE_WORDS = 3
-NOTICE_CHARACTERS = 120
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,27 +75,21 @@ Notes = Annotated[
 @router.post("")
 async def remember(notes: Notes, hippo: Hippo, zone: Zone, by: By) -> Stored | list[Stored]:
     """Store one memory, or a list all at once. They are recallable on return."""
-    listed = notes if isinstance(notes, list) else [notes]
-    if isinstance(notes, list) and any(note.supersedes for note in notes):
-        raise InvalidError("`supersedes` works on one memory at a time, not in a list.")
-    new = []
-    for note in listed:
-        made = in_zone(note.created_at, zone) or datetime.now(zone)
-        stated = note.stated(by, made.date())
-        if note.supersedes:
-            stated.setdefault("project", (await hippo.store.memories.get(note.supersedes)).project)
-        await _check_quote(hippo, stated, stated.get("project"), by)
-        new.append(note.as_new(stated, by, made))
-    async with hippo.core.writer.change():
-        if isinstance(notes, Note) and notes.supersedes:
-            added = [await hippo.core.memories.supersede(notes.supersedes, new[0])]
-            await _tell_user(hippo, by, f"replaced m{notes.supersedes} with", added)
-        else:
-            added = await hippo.core.memories.add(new)
-            await _tell_user(hippo, by, "noted", added)
-    if isinstance(notes, Note):
-        return await _stored(hippo, added[0], notes)
-    return [Stored(**_fields(it), redacted=has_secret(note)) for it, note in zip(added, notes, strict=True)]
+    if isinstance(notes, list):
+        if any(note.supersedes for note in notes):
+            raise InvalidError("`supersedes` works on one memory at a time, not in a list.")
+        added = await _add(hippo, [await _as_new(hippo, note, by, zone) for note in notes], by)
+        return [
+            Stored(**_fields(it), redacted=has_secret(note)) for it, note in zip(added, notes, strict=True)
+        ]
+    new = await _as_new(hippo, notes, by, zone)
+    if notes.supersedes:
+        async with hippo.core.writer.change():
+            memory = await hippo.core.memories.supersede(notes.supersedes, new)
+            await tell_user(hippo, by, f"replaced m{notes.supersedes} with", memory)
+    else:
+        [memory] = await _add(hippo, [new], by)
+    return await _stored(hippo, memory, notes)
 
 
 @router.get("")
@@ -150,14 +143,15 @@ async def history(id: Id, hippo: Hippo) -> Page[Memory]:
 async def correct(id: Id, correction: Correction, hippo: Hippo, zone: Zone, by: By) -> Stored:
     """New text supersedes this memory, or corrects its episode. The other fields change in place."""
     old, now = await hippo.store.memories.latest(id), datetime.now(zone)
-    changes = correction.stated(by, now.date())
-    await _check_quote(hippo, changes, old.project, by)
+    changes = correction.stated(by, now.date(), old)
+    if by == CLAUDE and correction.quote:
+        changes |= await users_words(hippo, replace(old, **changes), correction.quote, now.date())
     async with hippo.core.writer.change():
         memory = await hippo.core.memories.correct(id, now, by, **changes)
         if memory != old:
             owner = "your" if old.is_users else "the"
             advice = " It no longer counts as your order." if old.is_users and not memory.is_users else ""
-            await _tell_user(hippo, by, f"changed {owner} {old.kind} m{old.id} to", [memory], advice)
+            await tell_user(hippo, by, f"changed {owner} {old.kind} m{old.id} to", memory, advice)
     if memory.id == old.id:
         return Stored(**_fields(memory), redacted=has_secret(correction))
     return await _stored(hippo, memory, correction)
@@ -169,7 +163,7 @@ async def forget(id: Id, hippo: Hippo, by: By, purge: bool = False) -> Memory | 
     if not purge:
         async with hippo.core.writer.change():
             memory = await hippo.core.memories.forget(id)
-            await _tell_user(hippo, by, "forgot", [memory], f" `hippo restore m{memory.id}` brings it back.")
+            await tell_user(hippo, by, "forgot", memory, f" `hippo restore m{memory.id}` brings it back.")
         return memory
     await hippo.reflex.settled()
     latest = await hippo.store.memories.latest(id)
@@ -179,7 +173,7 @@ async def forget(id: Id, hippo: Hippo, by: By, purge: bool = False) -> Memory | 
     if latest.id != id:
         holders = [f"its later version m{latest.id}", *(it for it in holders if it != f"memory m{latest.id}")]
     if by != USER:
-        await hippo.store.notices.leave(latest.project, f"{_name_of(by)} erased m{id} for good.")
+        await hippo.store.notices.leave(latest.project, f"{name_of(by)} erased m{id} for good.")
     return Purged(erasure.removed, holders, [version.id for version in versions])
 
 
@@ -187,35 +181,29 @@ async def forget(id: Id, hippo: Hippo, by: By, purge: bool = False) -> Memory | 
 async def restore(id: Id, hippo: Hippo, by: By) -> Memory:
     async with hippo.core.writer.change():
         memory = await hippo.core.memories.restore(id)
-        await _tell_user(hippo, by, "restored", [memory])
+        await tell_user(hippo, by, "restored", memory)
     return memory
 
 
-async def _check_quote(hippo: Hippo, stated: dict[str, Any], project: str | None, by: Author) -> None:
-    """A quote makes a note the user's order, so another's is dropped unless Hippo heard the user say it."""
-    quote = stated.get("quote")
-    if quote and by != USER:
-        await hippo.reflex.settled()
-        is_telling = len(quote.split()) >= SHORTEST_QUOTE_WORDS
-        if not (is_telling and await hippo.store.memories.user_typed(quote, hippo.projects.resolve(project))):
-            del stated["quote"]
+async def _as_new(hippo: Hippo, note: Note, by: Author, zone: tzinfo) -> NewMemory:
+    made = in_zone(note.created_at, zone) or datetime.now(zone)
+    old = await hippo.store.memories.get(note.supersedes) if note.supersedes else None
+    stated = note.stated(by, made.date(), old)
+    stated.setdefault("project", old.project if old else None)
+    new = NewMemory(note.text, made, speaker=by.speaker, origin=by.origin, source=note.source or "api")
+    days = days_of(stated["text"], made.date())
+    new = replace(new, session_id=note.session_id, written_on=note.written_on, days=days, **stated)
+    if by == CLAUDE:
+        return replace(new, **await users_words(hippo, new, note.quote, made.date()))
+    return new
 
 
-async def _tell_user(hippo: Hippo, by: Author, deed: str, memories: list[Memory], advice: str = "") -> None:
-    """What the user did not do themselves has no receipt, so their next prompt shows it."""
-    if by == USER:
-        return
-    for memory in memories:
-        owner = "your" if memory.is_users else "a"
-        reach = "in this project" if memory.project else "everywhere"
-        words = one_line(memory.text, NOTICE_CHARACTERS)
-        line = f"{_name_of(by)} {deed} {owner} {memory.kind} {reach} [m{memory.id}]: “{words}”{advice}"
-        await hippo.store.notices.leave(memory.project, line, [memory.key])
-
-
-def _name_of(by: Author) -> str:
-    name = by.origin or "Claude"
-    return name[0].upper() + name[1:]
+async def _add(hippo: Hippo, new: list[NewMemory], by: Author) -> list[Memory]:
+    async with hippo.core.writer.change():
+        added = await hippo.core.memories.add(new)
+        for memory in added:
+            await tell_user(hippo, by, "noted", memory)
+    return added
 
 
 async def _stored(hippo: Hippo, memory: Memory, sent: Body) -> Stored:
@@ -226,9 +214,8 @@ async def _stored(hippo: Hippo, memory: Memory, sent: Body) -> Stored:
 async def _matching(hippo: Hippo, cue: Cue, quick: bool) -> list[Match]:
     """What holds a quoted phrase. Or else what has that tag, and then what recall finds."""
     memories, is_quoted = hippo.store.memories, has_phrase(cue.text)
-    literal = await (memories.holding if is_quoted else memories.tagged)(
-        cue.scope, cue.text, limits.PAGE_ITEMS
-    )
+    find_literally = memories.holding if is_quoted else memories.tagged
+    literal = await find_literally(cue.scope, cue.text, limits.PAGE_ITEMS)
     found = {it.id: Match(it, 1, it.text, "") for it in literal}
     if is_quoted and (found or cue.text.strip()[0] in '"“„'):
         return list(found.values())

@@ -1,7 +1,6 @@
 """A note as a request states it, and as it may be stored for whoever sent it."""
 
-from dataclasses import replace
-from datetime import date, datetime
+from datetime import date
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, StringConstraints
@@ -9,9 +8,10 @@ from pydantic import AfterValidator, Field, StringConstraints
 from hippo import limits
 from hippo.errors import InvalidError
 from hippo.http.parameters import Body, Moment, Name, Names, Text
-from hippo.phrases.occasions import days_of, last_day_of
-from hippo.phrases.triggers import tidied
-from hippo.store.records import USER, Author, Kind, NewMemory
+from hippo.phrases.notes import read_typed
+from hippo.phrases.occasions import last_day_of
+from hippo.phrases.triggers import TRIGGERS, kind_of, tidied
+from hippo.store.records import SESSION, USER, Author, Kind, Memory, When
 
 # The limit itself is checked once blanks and repeats are gone.
 Listed = Annotated[list[str], Field(max_length=10 * limits.TRIGGERS)] | None
@@ -52,7 +52,7 @@ class Correction(Body):
     branch: ShortText | None = None
     folder: ShortText | None = None
 
-    def stated(self, by: Author, today: date) -> dict[str, Any]:
+    def stated(self, by: Author, today: date, old: Memory | None) -> dict[str, Any]:
         """By the names of a memory's fields. Only the user may say whose words they are."""
         stated = self.model_dump(include=set(Correction.model_fields), exclude_unset=True)
         if "when" in stated:
@@ -63,8 +63,11 @@ class Correction(Body):
                 raise InvalidError(
                     f"Hippo cannot read “{self.until}” as a last day. Write it as in 2027-01-31."
                 )
+        if self.text and not (old and (old.episode_id or old.source == SESSION)):
+            stated = _with_its_lines(stated, today, old.when if old else {})
         if by != USER:
             stated.pop("speaker", None)
+            stated.pop("quote", None)
         return {name: value for name, value in stated.items() if value is not None or name not in NEVER_NULL}
 
 
@@ -76,7 +79,16 @@ class Note(Correction):
     written_on: ShortText | None = None
     supersedes: Annotated[int, Field(ge=1, lt=2**63)] | None = None
 
-    def as_new(self, stated: dict[str, Any], by: Author, made: datetime) -> NewMemory:
-        new = NewMemory(self.text, made, speaker=by.speaker, origin=by.origin, source=self.source or "api")
-        days = days_of(stated["text"], made.date())
-        return replace(new, session_id=self.session_id, written_on=self.written_on, days=days, **stated)
+
+def _with_its_lines(stated: dict[str, Any], today: date, earlier: When) -> dict[str, Any]:
+    """The "Before:" and like lines of the text add to what the fields state."""
+    text, typed = read_typed(stated["text"], today)
+    given = stated.get("when") or earlier
+    stated = stated | {name: stated.get(name) or value for name, value in typed.items()} | {"text": text}
+    if "when" in typed:
+        stated["when"] = tidied(
+            {name: given.get(name, []) + typed["when"].get(name, []) for name in TRIGGERS}
+        )
+        if not stated.get("kind") and kind_of(text) == "rule":
+            stated["kind"] = "rule"
+    return stated

@@ -10,12 +10,12 @@ from hippo.store.devices import Device, Devices
 CODE_SECONDS = 120
 # What a limited token may ask, by method and how the path begins. A new route is closed until listed.
 EVERYDAY = {
-    "GET": "anti-goals briefing decisions diaries entries journal journal-settings listeners looks memories "
-    "projects revisions sessions shock-scores sources stats stories studies surfacings timeline todos why "
-    "workstreams",
+    "GET": "anti-goals briefing decisions diaries entries episodes journal journal-settings lately listeners "
+    "looks memories projects revisions sessions shock-scores sources stats stories studies surfacings "
+    "timeline todos why workstreams",
     "POST": "captures checkouts diaries followed hooks looks memories projects/arrival revisions sign-in "
     "sign-in-codes studies threads todos why",
-    "PUT": "diaries entries journal",
+    "PUT": "diaries entries episodes journal",
     "PATCH": "entries memories todos",
     "DELETE": "entries episodes memories",
 }

@@ -25,7 +25,9 @@ from hippo.text import shorten
 
 L1_ENTRY = "Core facts"
 RECALLED_CHARACTERS = 1500
-NOT_HEARD = " Hippo did not hear the user say that quote, so it was left out, and this is your own note."
+NOT_HEARD = (
+    " Hippo heard no such instruction from the user, so the quote was left out: this is your own note."
+)
 
 
 class Tools:

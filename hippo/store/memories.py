@@ -135,11 +135,12 @@ class Memories:
             memory = await self.get(memory.superseded_by)
         return memory
 
-    async def user_typed(self, words: str, project: str | None) -> bool:
-        """Whether a prompt of the last day held these words. With no project, any prompt counts."""
-        sql = f"""SELECT FROM hippo.trace WHERE event = 'prompt' AND at > NOW() - INTERVAL '1 day'
-                  AND ($1::text IS NULL OR project = $1) AND {holds_all("heard", 2)} LIMIT 1"""
-        return bool(await self._db.rows(sql, project, [pattern_of(words)]))
+    async def prompts_holding(self, words: str, project: str | None, limit: int) -> list[str]:
+        """The openings of the last day's prompts, the newest first. With no project, any prompt counts."""
+        sql = f"""SELECT heard FROM hippo.trace WHERE event = 'prompt' AND at > NOW() - INTERVAL '1 day'
+                  AND ($1::text IS NULL OR project = $1) AND {holds_all("heard", 2)}
+                  ORDER BY id DESC LIMIT $3"""
+        return [heard for (heard,) in await self._db.rows(sql, project, [pattern_of(words)], limit)]
 
     async def supersede(self, memory_id: int, correction: NewMemory) -> Memory:
         async with self._db.transaction():

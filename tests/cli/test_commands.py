@@ -40,7 +40,7 @@ def test_todos_are_added_listed_and_finished(hippo):
     todo = printed(hippo, "todo", "add", "water the fern tomorrow", "--json")
     assert todo["due"]
     [listed] = printed(hippo, "todo", "--json")["items"]
-    assert todo == listed | {"redacted": False, "unclear": None}
+    assert todo == listed | {"redacted": False, "unclear": None, "unread": []}
     printed(hippo, "todo", "done", str(todo["id"]))
     assert printed(hippo, "todo") == "Nothing to do.\n"
 
@@ -53,22 +53,20 @@ def test_why_explains_the_last_prompt_and_tries_a_new_one(hippo):
         hippo.prompt("Where is Sparkle?", "s")
     assert "already said" in printed(hippo, "why")
     assert "A grey tabby." in printed(hippo, "why", "Where is Sparkle?")
-    assert printed(hippo, "why", "--session", "s").count("UserPromptSubmit") == 2
+    assert printed(hippo, "why", "--session", "s").count("  prompt (") == 2
     printed(hippo, "session", "reset", "s")
     assert "tabby" in hippo.prompt("Where is Sparkle?", "s")
 
 
-def test_a_project_that_gains_a_remote_keeps_its_memories(hippo, claude, tmp_path):
+def test_a_project_that_gains_a_remote_keeps_its_memories(hippo, tmp_path):
     def git(*arguments):
         subprocess.run(["git", *arguments], cwd=tmp_path, check=True, capture_output=True)
 
     git("init")
     memory = hippo.remember("The kettle is red", project=str(tmp_path))
     git("remote", "add", "origin", "git@example.com:team/shop.git")
-    assert f"hippo project merge {tmp_path}" in printed(hippo, "doctor", cwd=tmp_path)
-    printed(hippo, "project", "merge", str(tmp_path), cwd=tmp_path)
     assert marks_in(printed(hippo, "recall", "kettle", cwd=tmp_path)) == [memory]
-    assert "merge" not in printed(hippo, "doctor", cwd=tmp_path)
+    assert hippo.get(f"/api/memories/{memory}")["project"] == "example.com/team/shop"
 
 
 def test_doctor_says_how_to_mend_what_is_missing(new_daemon):

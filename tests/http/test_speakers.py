@@ -59,6 +59,14 @@ def test_claudes_note_is_an_order_only_by_what_the_user_was_heard_to_say(
     assert (note["speaker"], note["quote"]) == ("claude", kept)
 
 
+def test_claude_cannot_widen_the_users_words_in_time_or_place(hippo, claude_asks):
+    hippo.only("associator")
+    hippo.prompt("Do not touch the invoices until 31 January 2099.")
+    rule = {"text": "Do not touch the invoices.", "quote": "do not touch the invoices"}
+    assert claude_asks("POST", **rule, project=PROJECT)["until"] == "2099-01-31"
+    assert [claude_asks("POST", **rule, project=where)["quote"] for where in (None, "/other")] == [None, None]
+
+
 def test_a_rule_that_claude_corrects_is_no_longer_the_users_and_they_are_told(hippo, claude_asks):
     rule = hippo.remember("Never push on Fridays.", quote="no pushes on fridays", **RULE)
     cued = claude_asks("PATCH", f"/{rule}", when=RULE["when"] | {"cues": ["end of the week"]})
