@@ -12,7 +12,6 @@ from collections.abc import Coroutine, Iterator
 from contextlib import AsyncExitStack, contextmanager, suppress
 from datetime import UTC, tzinfo
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import asyncpg
@@ -86,8 +85,9 @@ async def _run(
         parts_to_close.push_async_callback(db.close)
         store = Store(db)
         backups = Backups(store, settings)
-        await _bring_up_to_date(db, backups, settings.home)
-        await backups.lost.guard()
+        await _bring_up_to_date(db, backups)
+        projects_off = told_to_shim(settings.home).get("off", "").split("\t")
+        await backups.lost.guard(list(filter(None, projects_off)))
         recall = await Recall.open(store, models)
         parts_to_close.push_async_callback(recall.close)
         core = Core(Writer(store, recall, ProjectBook(store, recall)))
@@ -167,13 +167,12 @@ async def _connect(url: str) -> Database:
         raise SetupError(f"Cannot connect to Postgres: {cause}. Check HIPPO_DATABASE_URL.") from None
 
 
-async def _bring_up_to_date(db: Database, backups: Backups, home: Path) -> None:
+async def _bring_up_to_date(db: Database, backups: Backups) -> None:
     version, head = await schema_version(db), known_versions()[-1]
     if version == head:
         return
     if version is None:
-        projects_off = told_to_shim(home).get("off", "").split("\t")
-        backups.lost.found_empty(list(filter(None, projects_off)))
+        backups.lost.found_empty()
     else:
         try:
             await backups.write("migration")

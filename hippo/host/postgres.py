@@ -129,8 +129,6 @@ class EmbeddedPostgres:
         shutil.rmtree(draft, ignore_errors=True)
         _folder_for_server(draft)
         flags = ["--username=hippo", "--auth=trust", "--encoding=UTF8", "--locale=C", "--data-checksums"]
-        if "C.utf8" in _locales():
-            flags.append("--lc-ctype=C.utf8")
         command = [*_launcher(), str(self._programs / "initdb"), *flags, str(draft)]
         done = subprocess.run(command, capture_output=True, text=True, cwd="/", env=_environment())
         if done.returncode:
@@ -177,11 +175,6 @@ def _folder_for_server(folder: Path) -> None:
 def _environment() -> dict[str, str]:
     """launchd sets no locale. macOS then starts a thread to look one up, and Postgres refuses to run."""
     return {**os.environ, "LC_ALL": "C"}
-
-
-def _locales() -> list[str]:
-    lister = shutil.which("locale")
-    return subprocess.run([lister, "-a"], capture_output=True, text=True).stdout.split() if lister else []
 
 
 def _launcher() -> list[str]:

@@ -107,10 +107,12 @@ async def search(
     """The newest first, or with `q` the best match first. `episodes` lets a search find diaries too."""
     if not q.strip() or state != "live":
         page = await hippo.store.memories.page(scope, state, q.strip(), kind=kind, **asdict(window))
-        return Page([Found(**_fields(it), label=whose(it)) for it in page.items], page.total)
+        return Page(list(map(_found, page.items)), page.total)
     cue = Cue(text=q, scope=scope, now=datetime.now(zone), deadline=time.monotonic() + SEARCH_SECONDS)
     matches = await _matching(hippo, cue, quick)
-    found = [_found(match) for match in matches if episodes or match.memory.episode_id is None]
+    found = [
+        _found(it.memory, it.score, it.passage) for it in matches if episodes or not it.memory.episode_id
+    ]
     found = [it for it in found if kind in (None, it.kind)]
     return Page(found[window.offset :][: window.limit], len(found))
 
@@ -128,8 +130,7 @@ async def clashes(hippo: Hippo, scope: Seeing, window: Paging) -> Page[Clash]:
 
 @router.get("/{id}")
 async def read(id: Id, hippo: Hippo) -> Found:
-    memory = await hippo.store.memories.get(id)
-    return Found(**_fields(memory), label=whose(memory))
+    return _found(await hippo.store.memories.get(id))
 
 
 @router.get("/{id}/history")
@@ -207,7 +208,7 @@ async def _add(hippo: Hippo, new: list[NewMemory], by: Author) -> list[Memory]:
 
 
 async def _stored(hippo: Hippo, memory: Memory, sent: Body) -> Stored:
-    related = list(map(_found, await hippo.core.recall.related(memory)))
+    related = [_found(it.memory, it.score, it.passage) for it in await hippo.core.recall.related(memory)]
     return Stored(**_fields(memory), related=related, redacted=has_secret(sent))
 
 
@@ -226,10 +227,12 @@ async def _matching(hippo: Hippo, cue: Cue, quick: bool) -> list[Match]:
     return [*found.values(), *(it for it in matches if it.memory.id not in found)][: limits.PAGE_ITEMS]
 
 
-def _found(match: Match) -> Found:
-    memory = match.memory
-    return Found(**_fields(memory), score=float(match.score), passage=match.passage, label=whose(memory))
+def _found(memory: Memory, score: float | None = None, passage: str | None = None) -> Found:
+    return Found(
+        **_fields(memory), score=None if score is None else float(score), passage=passage, label=whose(memory)
+    )
 
 
 def _fields(memory: Memory) -> dict[str, Any]:
-    return {field.name: getattr(memory, field.name) for field in fields(Memory)}
+    """`asdict` copies each value, which is slow for a thousand."""
+    return {column.name: getattr(memory, column.name) for column in fields(Memory)}

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import datetime
-from tempfile import SpooledTemporaryFile
+from tempfile import TemporaryFile
 from typing import IO, Annotated
 
 from fastapi import APIRouter
@@ -49,7 +49,6 @@ EXPORTS: dict[ExportFormat, tuple[str, str]] = {
     "elle": ("elles-journal-{}.json", "application/json"),
     "markdown": ("hippo-markdown-{}.zip", "application/zip"),
 }
-EXPORT_BYTES_IN_MEMORY = 4 * 2**20
 UPLOAD_COMPLAINTS = 5_000
 CHUNK_BYTES = 256 * 1024
 
@@ -122,19 +121,15 @@ async def undo_import(id: Id, hippo: Hippo) -> Undone:
 @router.get("/export", response_class=StreamingResponse)
 async def export(hippo: Hippo, zone: Zone, format: ExportFormat = "hippo") -> StreamingResponse:
     """All from one snapshot. It is written out first, so that a slow download holds no transaction open."""
-    file = SpooledTemporaryFile(EXPORT_BYTES_IN_MEMORY, dir=str(hippo.settings.home))  # noqa: SIM115
     try:
+        file = TemporaryFile(dir=hippo.settings.home)  # noqa: SIM115
         async with hippo.store.whole.snapshot() as store:
-            try:
-                if format == "markdown":
-                    await write_markdown(store, file, zone)
-                else:
-                    await (write_elle if format == "elle" else write_backup)(store, file)
-            except OSError as error:
-                raise HippoError(f"Cannot write the export in {hippo.settings.home}: {error}") from None
-    except BaseException:
-        file.close()
-        raise
+            if format == "markdown":
+                await write_markdown(store, file, zone)
+            else:
+                await (write_elle if format == "elle" else write_backup)(store, file)
+    except OSError as error:
+        raise HippoError(f"Cannot write the export in {hippo.settings.home}: {error}") from None
     name, media_type = EXPORTS[format]
     headers = {
         "Content-Disposition": f'attachment; filename="{name.format(datetime.now(zone).date())}"',
@@ -172,5 +167,4 @@ def _within_reason(parsed: Iterator[Parsed], name: str) -> Iterator[Parsed]:
 def _chunks(file: IO[bytes]) -> Iterator[bytes]:
     with file:
         file.seek(0)
-        while chunk := file.read(CHUNK_BYTES):
-            yield chunk
+        yield from iter(lambda: file.read(CHUNK_BYTES), b"")

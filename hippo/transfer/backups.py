@@ -71,13 +71,13 @@ class Backups:
     async def write(self, occasion: Occasion) -> None:
         """Each occasion rotates apart, so a run of manual backups does not push out last week's."""
         path = self._folder / f"{occasion}-{datetime.now(UTC):%Y%m%dT%H%M%SZ}{SUFFIX}"
-        spared = self.lost.backups()
         try:
             async with self._writing:
                 await self._write(path)
-            others = sorted(set(self._folder.glob(f"{occasion}-*{SUFFIX}")) - {path, *spared}, reverse=True)
-            for old in others[max(self._kept - 1, 0) :]:
-                old.unlink(missing_ok=True)
+            others = sorted(set(self._folder.glob(f"{occasion}-*{SUFFIX}")) - {path}, reverse=True)
+            if not self.lost.alarm():
+                for old in others[max(self._kept - 1, 0) :]:
+                    old.unlink(missing_ok=True)
         except OSError as error:
             raise HippoError(f"Cannot write a backup to {self._folder}: {error.strerror}.") from None
         log.info("Backed up to %s", path)

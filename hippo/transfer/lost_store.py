@@ -1,10 +1,9 @@
 """A store that has vanished: keep its backups, its marks and its off switches, until it is restored."""
 
-import json
 import logging
 import shlex
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -20,47 +19,44 @@ log = logging.getLogger(__name__)
 SUFFIX = ".jsonl.gz"
 NOTICE = "store:lost"
 RECORDS_TRIED = 100
+ALARM = (
+    "Hippo's store has vanished, and it is running on an empty one. To restore it with the same marks, and "
+    "keep what is noted meanwhile, run on the daemon's machine: `{}` "
+    "(To start afresh, move that folder away.)"
+)
 NO_BACKUP = "Hippo's store has vanished, and no backup holds anything of it. It has begun an empty one."
 
 
 class LostStore:
     def __init__(self, store: Store, folder: Path) -> None:
         self._store, self._folder = store, folder
-        self._file = folder.parent / "lost-store.json"
+        self._file = folder.parent / "backups-to-restore"
 
-    def found_empty(self, projects_off: Sequence[str]) -> None:
+    def found_empty(self) -> None:
         """Call it before an empty database is given its tables. Only an earlier store leaves the folder."""
-        if not self._folder.is_dir():
-            return
-        state = self._state()
-        newest_first = sorted(self._folder.glob(f"*{SUFFIX}"), key=lambda it: it.name.partition("-")[2])[::-1]
-        # If the store that stood in for a lost one is lost too, both are to be restored.
-        fresh = [backup for backup in newest_first if backup.name not in state["backups"]]
-        latest = next((backup for backup in fresh if any(_own_records(backup))), None)
-        state["restore"] += [latest.name] if latest else []
-        state |= {"backups": [backup.name for backup in newest_first], "off": list(projects_off)}
-        write_atomically(self._file, json.dumps(state))
+        if self._folder.is_dir():
+            by_age = sorted(self._folder.glob(f"*{SUFFIX}"), key=lambda it: it.name.partition("-")[2])
+            latest = islice((backup for backup in reversed(by_age) if any(_own_records(backup))), 1)
+            # If the store that stood in for a lost one is lost too, both are to be restored.
+            self._keep([*self._to_restore(), *latest])
 
-    async def guard(self) -> None:
-        """At each start, before any hook is heard."""
+    async def guard(self, projects_off: Sequence[str]) -> None:
+        """At each start, before any hook is heard. The shim knows of switches later than the backup's."""
         self._folder.mkdir(exist_ok=True, mode=0o700)
-        state = self._state()
-        projects = {name: {"type": "project", "name": name} for name in state["off"]}
+        if not self._file.exists():
+            return
+        projects = {name: {"type": "project", "name": name} for name in projects_off}
         for backup in self._to_restore():
-            for record in records_in(File(backup.name, backup)):
-                if record.get("type") == "project":
-                    projects[record["name"]] = record
-                elif "type" in record:
-                    break
-                # New notes are numbered after the lost ones, which can then have their marks back.
-                for type, highest in record.get("last_ids", {}).items():
-                    await self._store.rows.reserve_ids(type, highest)
+            records = records_in(File(backup.name, backup))
+            # New notes are numbered after the lost ones, which can then have their marks back.
+            for type, highest in next(records, {}).get("last_ids", {}).items():
+                await self._store.rows.reserve_ids(type, highest)
+            projects |= {it["name"]: it for it in takewhile(lambda it: it["type"] == "project", records)}
         for name, project in projects.items():
             row = parse_record(project, from_backup=True)
-            await self._store.rows.add_if_new(
-                "projects", "name", row | {"off": row["off"] or name in state["off"]}
-            )
-        if self._file.exists() and not state["restore"]:
+            row["off"] |= name in projects_off
+            await self._store.rows.add_if_new("projects", "name", row)
+        if not self._file.read_text():
             await self._store.notices.leave(None, NO_BACKUP)
         await self.review()
 
@@ -68,9 +64,9 @@ class LostStore:
         """The alarm ends when a restore has brought the backup's records, or the backup is taken away."""
         if not self._file.exists():
             return
-        pending = [it.name for it in self._to_restore() if not (after_restore and await self._holds(it))]
+        pending = [it for it in self._to_restore() if not (after_restore and await self._holds(it))]
         if pending:
-            write_atomically(self._file, json.dumps(self._state() | {"restore": pending}))
+            self._keep(pending)
             log.error("%s", self.alarm())
         else:
             self._file.unlink()
@@ -78,25 +74,14 @@ class LostStore:
 
     def alarm(self) -> str | None:
         command = " && ".join(f"hippo import {shlex.quote(str(backup))}" for backup in self._to_restore())
-        if not command:
-            return None
-        return (
-            "Hippo's store has vanished, and it is running on an empty one. To restore it with the same "
-            f"marks, and keep what is noted meanwhile, run on the daemon's machine: `{command}` "
-            "(To start afresh instead, move that folder away.)"
-        )
+        return ALARM.format(command) if command else None
 
-    def backups(self) -> list[Path]:
-        """Those of the lost store."""
-        return [self._folder / name for name in self._state()["backups"]]
+    def _keep(self, backups: list[Path]) -> None:
+        write_atomically(self._file, "\n".join(dict.fromkeys(backup.name for backup in backups)))
 
     def _to_restore(self) -> list[Path]:
-        return [self._folder / name for name in self._state()["restore"] if (self._folder / name).exists()]
-
-    def _state(self) -> dict[str, list[str]]:
-        if not self._file.exists():
-            return {"restore": [], "backups": [], "off": []}
-        return dict(json.loads(self._file.read_text()))
+        names = self._file.read_text().splitlines() if self._file.exists() else []
+        return [self._folder / name for name in names if (self._folder / name).exists()]
 
     async def _holds(self, backup: Path) -> bool:
         for record in islice(_own_records(backup), RECORDS_TRIED):
