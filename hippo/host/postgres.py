@@ -103,6 +103,10 @@ class EmbeddedPostgres:
         while True:
             if self._server:
                 await asyncio.to_thread(self._server.wait)
+            if not (self._data / "PG_VERSION").exists():
+                # As after a crash, the daemon is started again, and then tells of the loss.
+                log.critical("Postgres's data folder %s has vanished.", self._data)
+                os._exit(1)
             log.warning("Postgres has stopped; starting it again")
             try:
                 await self.start()

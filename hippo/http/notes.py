@@ -10,6 +10,7 @@ from hippo.errors import InvalidError
 from hippo.http.parameters import Body, Moment, Name, Names, Text
 from hippo.phrases.notes import read_typed
 from hippo.phrases.occasions import last_day_of
+from hippo.phrases.reach import Reach, as_stated
 from hippo.phrases.triggers import TRIGGERS, kind_of, tidied
 from hippo.store.records import SESSION, USER, Author, Kind, Memory, When
 
@@ -63,6 +64,8 @@ class Correction(Body):
                 raise InvalidError(
                     f"Hippo cannot read “{self.until}” as a last day. Write it as in 2027-01-31."
                 )
+        if self.folder:
+            stated["folder"] = as_stated(Reach(), {"folder": self.folder}, today, None).folder
         if self.text and not (old and (old.episode_id or old.source == SESSION)):
             stated = _with_its_lines(stated, today, old.when if old else {})
         if by != USER:

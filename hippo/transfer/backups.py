@@ -41,6 +41,7 @@ class Backups:
         self._folder = settings.home / "backups"
         # A backup that began before a purge must be written before that purge is taken out of them all.
         self._writing = asyncio.Lock()
+        self._is_empty = False
         self.lost = LostStore(store, self._folder)
 
     def status(self) -> BackupStatus:
@@ -50,7 +51,7 @@ class Backups:
             return BackupStatus(last_at, alarm, store_is_lost=True)
         # Until the first backup, the age that counts is the home's own.
         age = _age(last_at or _last_written(self._home, "token"))
-        if not self._kept or age < OLD_AFTER:
+        if not self._kept or age < OLD_AFTER or (self._is_empty and not last_at):
             return BackupStatus(last_at, None)
         state = f"The last backup is {age.days} days old" if last_at else "There is no backup yet"
         return BackupStatus(last_at, f"{state}. `hippo backup` makes one, or says why it cannot.")
@@ -63,9 +64,9 @@ class Backups:
         if not self._kept or (last_at and timedelta() <= _age(last_at) < DUE_AFTER):
             return
         async with self._store.whole.snapshot() as store:
-            is_empty = await store.is_empty()
-        # A store that was wiped must not rotate out the backups that could bring it back.
-        if not (is_empty and last_at):
+            self._is_empty = await store.is_empty()
+        # A wiped store must not rotate good backups out, nor a new one spend its first day's on nothing.
+        if not self._is_empty:
             await self.write("daily")
 
     async def write(self, occasion: Occasion) -> None:

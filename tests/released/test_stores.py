@@ -31,6 +31,7 @@ def assert_holds_everything(hippo, version):
     cat = hippo.get("/api/memories/1")
     stated = ("rule", {"cues": ["time to hoover"]}) if version >= "0004" else ("fact", {})
     assert (cat["kind"], cat["when"]) == stated
+    assert (cat["speaker"], cat["until"]) == ("user", "2099-01-31" if version > "0004" else None)
     assert texts(hippo) == ["Sparkle the cat hates the vacuum", "The staging database is on port 6543"]
     assert hippo.get("/api/memories", q="which port has the staging database?")["items"][0]["id"] == 3
     assert hippo.get("/api/memories/2")["superseded_by"] == 3

@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import time
 from pathlib import Path
 
@@ -38,6 +39,8 @@ def held(file):
 
 async def test_one_backup_is_made_a_day_and_the_oldest_go(store, tmp_path):
     settings, folder = Settings(home=tmp_path, backups_kept=2), tmp_path / "backups"
+    await Backups(store, settings).write_if_due()
+    assert not folder.exists()
     for day in "abc":
         await store.memories.add([NewMemory(day)])
         await Backups(store, settings).write_if_due()
@@ -147,8 +150,10 @@ def test_a_vanished_store_is_an_emergency_until_one_command_restores_it(new_daem
     good = backed_up(hippo)
     hippo.call("PATCH", "/api/projects", {"name": "/late", "off": True})
     eventually(lambda: "/late" in (hippo.home / "shim.conf").read_text())
-    hippo.stop()
+    server = int((hippo.home / "postgres/data/postmaster.pid").read_text().split()[0])
     shutil.rmtree(hippo.home / "postgres")
+    os.kill(server, signal.SIGQUIT)  # As Postgres does within a minute, when it misses its files.
+    assert hippo.process.wait(30) == 1
     hippo.start()
 
     told = [hippo.hook("SessionStart", source="startup")["systemMessage"] for _ in range(2)]
