@@ -25,7 +25,7 @@ STATES: dict[State, str] = {
     "superseded": "superseded_by IS NOT NULL",
     "all": "TRUE",
 }
-IS_NOTE = "episode_id IS NULL AND COALESCE(source, '') NOT IN ('session', 'transcript', 'turn')"
+IS_NOTE = "episode_id IS NULL AND source IS DISTINCT FROM 'session'"
 TEXT_AND_TAGS = "(text || ' ' || array_to_string(tags, ' '))"
 
 

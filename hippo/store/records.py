@@ -15,7 +15,7 @@ Item = TypeVar("Item")
 
 CORRECTION = "correction"
 SESSION = "session"
-OVERHEARD = (SESSION, "transcript", "turn")
+OVERHEARD = (SESSION,)
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,14 +118,14 @@ class NewMemory(Traits):
 
     @property
     def settled_days(self) -> list[str]:
-        if self.days is not None or self.episode_id or self.source in OVERHEARD:
+        if self.days is not None or self.episode_id or self.source == SESSION:
             return self.days or []
         return days_of(self.text, (self.created_at or datetime.now().astimezone()).date())
 
     @property
     def settled_kind(self) -> Kind:
-        """Only a note can be a rule by its wording: a diary or a transcript merely quotes one."""
-        is_bare_note = not (self.when or self.episode_id or self.source in OVERHEARD)
+        """Only a note can be a rule by its wording: a diary or a past session merely quotes one."""
+        is_bare_note = not (self.when or self.episode_id or self.source == SESSION)
         return self.kind or (kind_of(self.text) if is_bare_note else "fact")
 
 

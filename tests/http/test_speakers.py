@@ -32,11 +32,11 @@ def notices(hippo):
 
 
 def test_what_the_user_posts_is_theirs_with_its_quote_and_limits_and_needs_no_notice(hippo):
-    limits = {"quote": "hold off on merges", "until": "2099-01-31", "branch": "release", "folder": "web/"}
+    limits = {"quote": "hold off on merges", "until": "2099-01-31", "branch": "release", "folder": "web"}
     note = hippo.call("POST", "/api/memories", {"text": "Do not merge.", **limits, "folder": "./web"})
     assert note.items() >= (limits | {"speaker": "user"}).items()
     cleared = hippo.call("PATCH", f"/api/memories/{note['id']}", {"until": None, "branch": " "})
-    assert (cleared["until"], cleared["branch"], cleared["folder"]) == (None, None, "web/")
+    assert (cleared["until"], cleared["branch"], cleared["folder"]) == (None, None, "web")
     assert notices(hippo) == ""
 
 

@@ -1,6 +1,5 @@
 from datetime import UTC, datetime, timedelta
 
-from hippo.store.overheard import Grounds
 from hippo.store.records import EVERYWHERE, NewMemory, Scope
 
 STORED = 10_000
@@ -15,16 +14,16 @@ ROWS_READ = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables W
 
 async def test_what_hooks_ask_does_not_read_the_whole_store(store):
     """From its sixth run on, Postgres may give a statement one plan for all arguments."""
-    grounds, began = Grounds(store.db), datetime.now(UTC) - timedelta(hours=1)
+    began = datetime.now(UTC) - timedelta(hours=1)
     await store.db.rows(NOTES)
     [new] = await store.memories.add([NewMemory("Fire slowly", began, project="kiln", session_id="s")])
     await store.db.rows("ANALYZE hippo.memories")
     async with store.db.transaction():
         for _ in range(12):
             before = await store.db.value(ROWS_READ)
-            assert await grounds.stored_since("s", "kiln", began) == [new]
+            assert await store.overheard.stored_since("s", "kiln", began) == [new]
             assert await store.memories.noted_in(EVERYWHERE, "s", 0, 100) == [new]
-            assert await grounds.withdrawn([str(new.uid)]) == set()
+            assert await store.memories.usual(KILN, [], 20) == []
             assert await store.memories.speaking_of(KILN, ["12-16"], 20) == []
             assert await store.memories.made_between(KILN, began - 9 * DAY, began - 8 * DAY, 20) == []
             assert await store.memories.tagged(KILN, "glaze", 20) == []
