@@ -158,6 +158,3 @@ def _line(memory: dict[str, Any]) -> str:
     heading += "".join(f" ({aside})" for aside in [*asides, *limits_of(memory)])
     triggers = "".join(f"\n    {name}: {'; '.join(items)}" for name, items in memory["when"].items())
     return f"{heading}: {memory.get('passage') or memory['text']}{triggers}"
-
-
-_id = id_of

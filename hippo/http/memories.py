@@ -1,5 +1,6 @@
 """The Pond's routes."""
 
+import re
 import time
 from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import datetime, tzinfo
@@ -124,7 +125,7 @@ async def clashes(hippo: Hippo, scope: Seeing, window: Paging) -> Page[Clash]:
     found = []
     for newer in notes:
         related = [match.memory for match in await hippo.core.recall.related(newer)]
-        found += [Clash(newer, it) for it in related if it.id < newer.id and reverses(newer.text, it.text)]
+        found += [Clash(newer, it) for it in related if it.id < newer.id and _disagree(newer.text, it.text)]
     return Page(found[window.offset :][: window.limit], len(found))
 
 
@@ -225,6 +226,11 @@ async def _matching(hippo: Hippo, cue: Cue, quick: bool) -> list[Match]:
     if len(matches) > FIRST_LOOK // 2 and not quick:
         matches = await hippo.core.recall.search(cue, limits.PAGE_ITEMS)
     return [*found.values(), *(it for it in matches if it.memory.id not in found)][: limits.PAGE_ITEMS]
+
+
+def _disagree(newer: str, older: str) -> bool:
+    shapes = {re.sub(r"\d+", "0", text) for text in (newer, older)}
+    return reverses(newer, older) or (newer != older and len(shapes) == 1)
 
 
 def _found(memory: Memory, score: float | None = None, passage: str | None = None) -> Found:

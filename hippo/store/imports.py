@@ -9,7 +9,6 @@ from hippo.errors import NotFoundError
 from hippo.store.database import Database
 from hippo.store.records import SESSION, Page, columns
 from hippo.store.rows import Row
-from hippo.store.rows import Rows as Rows
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,6 @@ Item = TypeVar("Item")
 
 CORRECTION = "correction"
 SESSION = "session"
-OVERHEARD = (SESSION,)
 
 
 @dataclass(frozen=True, slots=True)
