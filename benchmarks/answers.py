@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 _NOTE_LINE = re.compile(r"^- \(id (\d+)[^)]*\) (.*)", re.MULTILINE)
+_VARYING = re.compile(r"\(id \d+|/\S+/checkout.*")
 
 
 class UnansweredError(Exception):
@@ -26,7 +27,7 @@ def answer_to(folder: Path, name: str, request: str) -> tuple[Any, dict[int, int
         raise UnansweredError(str(asked))
     now = {text: int(number) for number, text in _NOTE_LINE.findall(request)}
     then = _NOTE_LINE.findall(asked.read_text())
-    if _NOTE_LINE.sub(r"\2", asked.read_text()) != _NOTE_LINE.sub(r"\2", request):
+    if _VARYING.sub("", asked.read_text()) != _VARYING.sub("", request):
         with (folder / "changed.txt").open("a") as changed:
             changed.write(f"{name}\n")
     return json.loads(answered.read_text()), {int(number): now[text] for number, text in then if text in now}

@@ -58,7 +58,8 @@ def _hear(session: Session, line: int, row: Row, places: dict[str, int]) -> None
                 places[text_in(block, "id")] = len(session.turns[-1].steps) - 1
     elif text.strip():
         # Other origins are a background task, another agent and an outside channel.
-        prompt = text if text_in(row.get("origin"), "kind") in ("", "human") else ""
+        is_typed = text_in(row.get("origin"), "kind") in ("", "human") and not row.get("scheduledTaskId")
+        prompt = text if is_typed else ""
         turn = session.hear_user(text_in(row, "uuid"), line, at, prompt, SHIM.speech_in, folder)
         turn.entrypoint = turn.entrypoint or text_in(row, "entrypoint")
         if text_in(row, "gitBranch") not in ("", "HEAD"):
