@@ -14,7 +14,7 @@ from hippo.store import Store
 from hippo.store.records import Memory, Page, Scope
 from hippo.text import shorten
 
-READ = 1_000
+READ = 600
 MOST_USUAL = 8
 RULE_CHARACTERS = 700
 # Where room is short, a rule that its trigger will bring is cut to this.

@@ -17,15 +17,15 @@ _ASKING = (
     rf"(?:ask|confirm|check(?: in)? with {_SPEAKER}|(?:get|wait for|need|have) "
     rf"(?:my|our|the user's|an?|explicit)(?: explicit)? {_CONSENT})"
 )
-_CLAUSE_START = r"(?:^|[.!;:,(\n]|\s[-–—]+\s|\b(?:and|but|so)\b)[\s*_-]*"
+_CLAUSE_START = r"(?:^|[.!;:,(\n]|\s[-–—]+\s|\b(?:and|but|so)\b)[\s*_-]{0,8}"
 _LEAD_IN = (
     r"(?:(?:please|pls|ok|okay|also|just|always|claude|remember|from now on|going forward|in future|we|you"
-    r"|should|must|will|are|are to|have to|need to|make sure to|(?:in|for) this \w+|here)[ ,]+)*"
+    r"|should|must|will|are|are to|have to|need to|make sure to|(?:in|for) this \w+|here),? ){0,5}"
 )
 _NEGATION = (
     r"(?:never|do not|don'?t|(?:must|should|are|may) not|(?:mustn|shouldn|can)'?t|cannot|no|avoid|stop"
     r"|under no circumstances)(?:,? (?:ever,?|again|more|just|you|should|(?:allowed|supposed|try) to))*"
-    r"|i (?:never|do not|don'?t)(?: ever)? want you(?: to)?"
+    r"|i (?:never|do not|don'?t)(?: ever)? want (?:you|claude)(?: to)?"
 )
 # Each is followed by what is not to be done.
 _OPENING = re.compile(
@@ -39,7 +39,7 @@ _OPENING = re.compile(
 _FORBIDDEN_SUBJECT = re.compile(
     rf"{_CLAUSE_START}(?=[^,;\n]{{1,60}}? (?:(?:is|are) (?:forbidden|banned|off[ -]limits|not allowed)"
     rf"|(?:must|should) (?:never|not) be (?:run|used)"
-    rf"|(?:always )?(?:needs|requires) (?:my|our) {_CONSENT})\b)",
+    rf"|(?:always )?(?:needs|requires) (?:my|our) {_CONSENT}|(?<=: )ask {_SPEAKER})\b)",
     re.IGNORECASE,
 )
 _RUNNING = re.compile(
@@ -65,9 +65,9 @@ _GIT_VERBS = {
     r"hard[ -]reset": "git reset --hard",
     r"amend": "git commit --amend",
     r"`?--no-verify": "git commit --no-verify",
-    # With an object, as in "never commit secrets", it is the object that is forbidden.
+    # "Never commit secrets" and "never commit with failing tests" do not forbid the command.
     r"(push|commit)(?=\w*(?: (?:my |your |the |any )?(?:changes|code|work))?"
-    rf"(?:\W*$|[,.;!]| (?:[-–—]|straight|direct|(?:on|in)to|(?!this|that){_LINKING})))": "git {}",
+    rf"(?:\W*$|[,.;!]| (?:[-–—]|straight|direct|(?:on|in)to|(?!this|that|in |with ){_LINKING})))": "git {}",
     r"(merg|rebas)(?=e|ing)": "git {}e",
     r"(stash)": "git {}",
 }

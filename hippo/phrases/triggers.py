@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Literal, TypeAlias, get_args
 
 from hippo import limits
@@ -117,7 +118,11 @@ def tidied(when: Mapping[Trigger, Sequence[str] | None] | None) -> When:
 
 def triggers_in(text: str) -> When:
     """The commands, paths and error text that a note names."""
-    text = text[:READ_CHARACTERS]
+    return {name: list(items) for name, items in _named_in(text[:READ_CHARACTERS]).items()}
+
+
+@lru_cache(maxsize=1024)  # Every briefing asks about each rule.
+def _named_in(text: str) -> When:
     spans = _CODE_SPAN.findall(text)
     prose = _CODE_SPAN.sub(" | ", text)
     commands = [_COMMAND.match(span) for span in spans if not _PATH.fullmatch(span)]

@@ -29,7 +29,7 @@ ASKED_FOR = (*DELIBERATE, QUIET, INSTRUCTION, SESSION)
 AMONG_ROWS = 2_000
 KEPT_VIEWS = 16
 # The last ones used, which are those of one project's hooks.
-RENEWED_VIEWS = 5
+RENEWED_VIEWS = 6
 SHOWN_WHOLE = 600
 # A newer retelling takes the place of the best one, unless it fits the cue this much worse.
 RETELLING_GAP = 0.1
