@@ -90,10 +90,13 @@ class Memories(Owner):
             if current.get("superseded_by"):
                 raise ConflictError(f"m{current['id']} has been corrected since. Change the later version.")
             self._writable(current["project"])
-            self._writable(revision.body.get("project"))
             names = (current.keys() & revision.body.keys()) - NEVER_PUT_BACK
+            earlier = {name: revision.body[name] for name in names}
+            earlier["project"] = self._writable(earlier.get("project"))
+            if not earlier.get("speaker"):  # It was kept before every note had one.
+                earlier.pop("speaker", None)
             await self._store.revisions.keep(kind, revision.subject, current, "replaced by a restore")
-            await rows.update(kind, revision.subject, {name: revision.body[name] for name in names})
+            await rows.update(kind, revision.subject, earlier)
             if kind == "todo":
                 return await self._store.todos.get(current["id"])
             touched.append(current["id"])
@@ -185,7 +188,7 @@ def _attribution(old: Memory, new: Memory, by: Author) -> dict[str, Any]:
         is_made_a_rule = new.kind == "rule" and old.kind != "rule"
         gains_a_pause = set(new.when.get("before", ())) - set(old.when.get("before", ()))
         if is_reworded or is_made_a_rule or gains_a_pause:
-            found |= {"speaker": USER.speaker, "quote": None}
+            found |= {"speaker": USER.speaker, "quote": None if is_reworded else old.quote}
         return found
     # Cues only bring a note to mind. Its other triggers can make it pause.
     is_rearmed = new.when | {"cues": []} != old.when | {"cues": []}

@@ -157,6 +157,7 @@ def test_a_rule_and_a_finished_todo_that_an_import_replaced_are_put_back_in_plac
     before = [hippo.get(path) | {"revision": 0} for path in (rule, todo)]
     assert counts(uploaded(hippo, "backup.jsonl", backup, on_conflict="replace")) == (0, 2, 0, 0)
     assert (hippo.get(rule)["until"], hippo.get(todo)["done"]) == (None, False)
+    sql(hippo.database_url, """UPDATE hippo.revisions SET body = body || '{"speaker": null}'""")  # as of old
     for revision in hippo.get("/api/revisions", limit=2)["items"]:
         hippo.call("POST", f"/api/revisions/{revision['id']}/restore")
     assert [hippo.get(path) | {"revision": 0} for path in (rule, todo)] == before
