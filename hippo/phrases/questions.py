@@ -79,11 +79,6 @@ def asked_in(text: str) -> Iterator[Question]:
     return islice((it for it in asked if not PLACEHOLDER.match(it.subject)), MAX_QUESTIONS)
 
 
-def questions_in(text: str) -> Iterator[str]:
-    """What each question is about."""
-    return (it.subject for it in asked_in(text))
-
-
 def _addressed_to_memno(text: str) -> Iterator[str]:
     lowered = grammar.folded(text)
     for phrase in islice(spoken(grammar.QUESTION, text, lowered), 50):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from hippo.hook_shims.common.remotes import TRUNKS
+from hippo.phrases.calendar import MONTH
 from hippo.phrases.occasions import last_day_in, last_day_of
 
 # A longer text is a document, and a day or a folder in it limits only a part.
@@ -18,11 +19,11 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 
 _VERBS = """add address allow always answer ask assign assume avoid base be branch build bump call cc check
-    comment commit default deploy disable do don't dont drop enable explain flag focus follow format freeze
-    give go hold ignore include indent keep label leave let limit link lint log make mark mention merge mock
-    name never no only open pause pin ping point prefer prefix print push put rebase release reply respond
-    return review route run send set show sign skip speak squash stay stick stop tag talk target tell test
-    treat try turn update use wait warn work wrap write""".split()  # noqa: SIM905
+    clear comment commit default deploy disable do don't dont drop enable explain flag focus follow format
+    freeze give go hold ignore import include indent keep label leave let limit link lint log make mark
+    mention merge mock name never no only open pass pause pin ping point prefer prefix print push put rebase
+    release reply require respond return review route run send set show sign skip sort speak squash stay
+    stick stop tag talk target tell test treat try turn update use validate wait warn work wrap write""".split()  # noqa: SIM905
 _IMPERATIVE = re.compile(
     r"(?i)\W*(?:(?:please|pl[sz]|just|also|and|so|ok|then|now|let'?s|(?:can|could) you|you can) )*"
     rf"(?:{'|'.join(_VERBS)})(?! (?:is|are|was|has|starts|ends)\b)(?![\w'/.-]+\w)\b"
@@ -71,6 +72,8 @@ _ALWAYS = _words("always|never|ever")
 _RECURS = _words(
     r"(?:mon|tues|wednes|thurs|fri|satur|sun)day(?:'?s)?|weekends?|mon|(?:every|each) (?:day|week)"
 )
+# "February through April" and "from the 1st until the 5th" are no end of the note.
+_OPENS_A_RANGE = re.compile(rf"(?i)\b(?:{MONTH}|\d+(?:st|nd|rd|th)|q[1-4])$|\bmeans\b")
 _CONDITION = _words("if|when|whenever|any ?time|every time|once")
 _TIME_OF_DAY = re.compile(
     r"(?i)\S+ (?:the )?(?:\d[\d:]* ?[ap]m|\d+:\d+|noon|midnight|morning|end of (?:the )?day)"
@@ -94,7 +97,7 @@ _IS_THE_OBJECT = re.compile(
 _THIS_SESSION = _words(
     r"(?:this|today's|(?:the|our) current|(?:rest|(?:until|till?) the end) of (?:the|our)) (?:\w+ )?"
     r"(?:session|sesh|chat|conversation|convo|terminal|sitting)(?! (?:token|cookie|id|store|widget)s?\b)"
-    r"|session[ -]only|(?:until|till?|when) the (?:session|chat) ends(?!,)"
+    r"|session[ -]only|(?:until|till?|when|once) the (?:session|chat) ends(?!,)"
 )
 _FOR_NOW = _words(
     r"for (?:(?:right )?now|the (?:moment|time being|next (?:\w+ ){0,2}(?:hours?|min\w+|messages|replies))"
@@ -155,6 +158,9 @@ _FRAGMENT = re.compile(
     r"|today)\b"
     r"(?!.*\b(?:is|are|was|has|there|we|i)\b)(?: \S+){0,6}\W*$"
 )
+_SPEAKS_OF_THE_NOTE = _words(
+    r"(?:that|this)(?: rule)?(?: only)? (?:holds|applies|goes)|(?:just|only) (?:for|this)|you can forget this"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,6 +186,7 @@ def limits_beside(note: str, neighbours: list[str]) -> str:
         for sentence in neighbours
         if _FRAGMENT.match(_respelled(sentence))
         or _IS_OCCUPIED.search(sentence)
+        or _SPEAKS_OF_THE_NOTE.match(sentence)
         or (points_to_a_place and (_THIS_BRANCH.search(sentence) or _folder(sentence, ())))
     )
 
@@ -239,7 +246,7 @@ def _is_an_end(words: str, day: str) -> bool:
     if re.fullmatch(r"(?i)(?:(?:just|only|for|the|please|ok|this is|that'?s)\s*)*", before):
         is_the_subject = re.match(r"(?i)(?:is|means|should|must)\b", after)
         return not is_the_subject and bool(is_span or before or is_order(rest) or _IS_PASSING.search(after))
-    if _RECURS.search(rest) or _CONDITION.search(words, 0, start):
+    if _RECURS.search(rest) or _CONDITION.search(words, 0, start) or _OPENS_A_RANGE.search(before):
         return False
     if is_span:
         return not _TIME_OF_DAY.fullmatch(day) or bool(_IS_PASSING.search(clause))

@@ -133,3 +133,15 @@ def test_ordinary_words_are_a_note_from_the_user_and_not_from_claude(hippo):
     hippo.reply("From now on I'll use pnpm. Remember that the cache is cold.", "s")
     assert stored(hippo) == ["use pnpm."]
     assert "Forgot" in receipt(hippo, "Actually, forget that")
+
+
+def test_what_is_said_again_after_a_restart_is_stored_once(new_daemon):
+    """As the user is asked to when the spool could not be written."""
+    daemon = new_daemon()
+    for _ in range(2):
+        receipts = receipt(
+            daemon.start(), "Note to self: wash the sieve\nRemind me in an hour to fire the kiln"
+        )
+        assert "Noted [m1]" in receipts and "Todo 1" in receipts
+        assert (stored(daemon), daemon.get("/api/todos")["total"]) == (["wash the sieve"], 1)
+        daemon.stop()

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hippo.phrases.deeds import Forget, Note, Reminder, Undo, deeds_in
-from hippo.phrases.questions import questions_in
+from hippo.phrases.questions import asked_in
 
 NOTE = Note("the deploy key is in the vault")
 
@@ -194,11 +194,13 @@ def test_each_deed_is_read(said, deeds):
     ],
 )
 def test_a_question_to_memno_gives_its_subject(said):
-    assert list(questions_in(said)) == ["the staging database"]
+    assert [it.subject for it in asked_in(said)] == ["the staging database"]
 
 
 def test_an_abbreviation_does_not_end_a_question():
-    assert list(questions_in("Hey Memno, tell me about Mrs. Jones. Then go on.")) == ["Mrs. Jones"]
+    assert [it.subject for it in asked_in("Hey Memno, tell me about Mrs. Jones. Then go on.")] == [
+        "Mrs. Jones"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -217,7 +219,7 @@ def test_an_abbreviation_does_not_end_a_question():
     ],
 )
 def test_talk_about_memno_is_no_question(said):
-    assert list(questions_in(said)) == []
+    assert [it.subject for it in asked_in(said)] == []
 
 
 PIECES = [
@@ -251,4 +253,4 @@ PIECES += [
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=40).map("".join))
 def test_any_text_gives_only_deeds_and_questions_with_words(text):
     assert all(deed.text.strip() for deed in deeds_in(text) if isinstance(deed, Note | Reminder))
-    assert all(subject.strip() for subject in questions_in(text))
+    assert all(it.subject.strip() for it in asked_in(text))

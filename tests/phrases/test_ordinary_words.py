@@ -2,7 +2,7 @@ import pytest
 
 from hippo.hook_shims.common import grammar
 from hippo.phrases.deeds import Note, Reminder, deeds_in
-from hippo.phrases.questions import questions_in
+from hippo.phrases.questions import asked_in
 from tests.rig.spool import contents
 
 FACT, RULE = "the kiln is serviced in May", "use the small kiln"
@@ -63,7 +63,7 @@ def heard(said):
 def test_the_users_ordinary_words_are_a_note_that_the_spool_keeps(said, note):
     assert heard(said) == [note]
     assert contents({"prompt": said}).asks_to_store
-    assert list(questions_in(said)) == []
+    assert [it.subject for it in asked_in(said)] == []
 
 
 @pytest.mark.parametrize("opener", grammar.ORDINARY[len(grammar.REQUESTS) :], ids=lambda it: it.hint)

@@ -60,6 +60,7 @@ don't delete logs for 30 days
 don't deploy before 9am
 use tabs in html/css
 the old parser is on fix/glaze
+our first quarter is February through April
 we use Postgres 14 for now
 we decided today to use Postgres
 the certificate is valid until March 3
@@ -104,6 +105,7 @@ LIMITED = {
         remember: bug fixes only. the freeze ends on Friday
         no releases before Friday
         hold all deploys. we can resume on Friday
+        From now on, bug fixes only. That holds through Friday, then features are fine.
         Sam is away until 1 Jan, so send reviews to Ada
         Note to self (rule, until Friday): Do not merge.
         Note to self: Do not merge. Until: Friday

@@ -1,7 +1,7 @@
 import pytest
 
 from hippo.phrases.deeds import Note, Reminder, deeds_in
-from hippo.phrases.questions import questions_in
+from hippo.phrases.questions import asked_in
 from hippo.phrases.requests import EntryLine, MemoryChange, TodoChange, Unclear, Undo, is_assent
 from tests.rig.spool import contents
 
@@ -67,7 +67,7 @@ REQUESTS = [
 def test_a_request_is_read_kept_through_an_outage_and_is_no_question(said, deed):
     assert list(deeds_in(said, by_user=True)) == [deed]
     assert contents({"prompt": said}).asks_to_store
-    assert list(questions_in(said)) == []
+    assert [it.subject for it in asked_in(said)] == []
 
 
 @pytest.mark.parametrize(("said", "deed"), REQUESTS)
