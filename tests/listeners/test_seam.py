@@ -1,4 +1,5 @@
 import ast
+import importlib.util
 import re
 from pathlib import Path
 
@@ -36,3 +37,8 @@ def test_the_manuals_listener_works_as_shown(new_daemon):
     assert "until the audit ends" in hippo.cli("why", "deploy it").stdout
     assert "until the audit ends" in hippo.prompt("deploy it")
     assert hippo.prompt("test it") == ""
+
+
+@pytest.mark.parametrize("module", sorted(SEAM))
+def test_each_module_that_the_manual_names_exists(module):
+    assert importlib.util.find_spec(module)
