@@ -285,3 +285,22 @@ def test_what_needs_a_look_is_answered_with_one_click(tab, hippo):
     assert [(it["text"], it["until"]) for it in hippo.get("/api/memories")["items"]] == [
         ("Do not merge.", None)
     ]
+
+
+def test_a_studys_notes_are_shown_with_their_quotes_and_it_can_be_undone(tab, hippo):
+    blank = {"kind": "rule", "when": {}, "broad": [], "until": None, "replaces": [], "quote": None}
+    notes = [
+        {**blank, "text": "Glaze on Fridays only.", "quote": "we only ever glaze on fridays"},
+        {**blank, "text": "The kiln needs an hour to warm."},
+    ]
+    study = {"project": PROJECT, "sessions": ["one"], "turns": ["a"], "retire": [], "hunches": []}
+    dated = [{**note, "created_at": f"{day(3)}T09:00:00Z"} for note in notes]
+    hippo.call("POST", "/api/studies", {**study, "notes": dated, "tokens": 10, "dollars": None})
+    tab.visit("memories/studies")
+    tab.follow("2 added")
+    tab.shows("You said: “we only ever glaze on fridays”")
+    assert tab.serious_findings() == []
+    tab.press("Undo")
+    tab.press("Undo study")
+    tab.shows("The study is undone.")
+    assert hippo.get("/api/memories")["total"] == 0

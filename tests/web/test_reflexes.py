@@ -95,7 +95,7 @@ def test_home_shows_what_is_new_and_counts_the_rest(tab, hippo):
 def test_a_note_is_tried_without_being_stored_and_a_briefing_can_be_read_again(tab, hippo):
     hippo.remember("Never fire on Sundays.", kind="rule")
     hippo.hook("SessionStart", "began", PROJECT, source="startup")
-    hippo.prompt("Plan the week", "began", PROJECT)
+    hippo.prompt("Plan the week", "began", project=PROJECT)
     tab.visit("reflexes")
     tab.page.get_by_text("What Claude read").click()
     expect(tab.page.locator(".story .briefing")).to_contain_text("Never fire on Sundays.")

@@ -67,7 +67,7 @@ export async function story(page, session) {
 /** What surfaced, was stored or failed. The rest is in `workings`. */
 export function thoughts(page, verdicts) {
   return verdicts.filter(isTold).map(({ listener, outcome, reason, key, text }) => {
-    const mark = key?.match(/^(?:memory|pause):(\d+)$/)?.[1];
+    const mark = key?.match(/^(?:memory|pause):(\d+)(?::|$)/)?.[1];
     const link = mark && h("a", { href: page.href(["memories"], { q: `m${mark}` }) }, `m${mark}`);
     const [what, why] =
       outcome === "acted" ? [reason]

@@ -36,10 +36,11 @@ export function trial(page) {
     const typed = occasion === "start" ? {} : { text: text.value };
     const { context, items, remarks, would_store } = await api.post("/api/why", { occasion, ...typed, project: page.project });
     if (turn !== latest) return;
+    const said = items.filter(({ outcome }) => outcome !== "acted");
     fill(result,
       !context && would_store.length === 0 && h("p", "Hippo would stay silent."),
       would_store.map((receipt) => h("div.thought", { "data-outcome": "acted" }, prose(receipt), meta("Only a trial: nothing was stored."))),
-      occasion === "start" ? context && h("div.briefing", readable(page, context)) : thoughts(page, items),
+      occasion === "start" ? context && h("div.briefing", readable(page, context)) : thoughts(page, said),
       remarks.map((remark) => h("p.hint", remark)),
       h("div", context && raw(context), folded("What each listener made of it", () => workings(items))),
     );
