@@ -1,9 +1,11 @@
 """Keep what the shim finds of a note's files and branch, and say which notes need the user's look."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from hippo import limits
 from hippo.core.validity import is_abandoned, missing_files, side_branch, told_of
@@ -32,34 +34,27 @@ class Look:
     memory: Memory
     reason: Literal["lapsed", "missing", "pointed_out"]
     detail: str
-    answer: dict[str, Any] = field(repr=False)
+    answer: Annotated[dict[str, Any], Field(exclude=True)]
     """The changes that keeping it makes."""
 
 
 class Checkouts(Owner):
     async def record(self, project: str, branch: str | None, findings: Sequence[Finding]) -> None:
         by_id = {finding.id: finding for finding in findings}
-        async with self._change() as touched:
+        async with self._change():
             for memory in await self._store.memories.get_many(list(by_id)):
-                if memory.project != project or not _changes(memory, by_id[memory.id], branch):
-                    continue
-                memory = await self._store.memories.lock(memory.id)
-                changed = await self._store.memories.update(
-                    memory.id, **_changes(memory, by_id[memory.id], branch) or {"checkout": memory.checkout}
-                )
-                touched.append(memory.id)
-                if is_abandoned(changed) and not is_abandoned(memory):
-                    told = (
-                        f"[m{memory.id}] is now silent: its branch {memory.written_on} was deleted unmerged."
-                    )
-                    await self._store.notices.leave(
-                        project, f"{told} `hippo looks --keep m{memory.id}` keeps it."
-                    )
+                if memory.project == project and _changes(memory, by_id[memory.id], branch):
+                    await self._record(await self._store.memories.lock(memory.id), by_id[memory.id], branch)
+
+    async def _record(self, old: Memory, finding: Finding, branch: str | None) -> None:
+        changes = {"checkout": old.checkout} | _changes(old, finding, branch)
+        if is_abandoned(await self._store.memories.update(old.id, **changes)) and not is_abandoned(old):
+            told = f"[m{old.id}] is now silent: its branch {old.written_on} was deleted unmerged."
+            await self._store.notices.leave(old.project, f"{told} `hippo looks --keep m{old.id}` keeps it.")
 
     async def note(self, memory_id: int, **findings: object) -> None:
-        async with self._change() as touched:
-            await self._store.followed.note_in_checkout(memory_id, **findings)
-            touched.append(memory_id)
+        async with self._change():
+            await self._store.memories.note_in_checkout(memory_id, **findings)
 
     async def looks(self, scope: Scope, today: date) -> list[Look]:
         doubtful = await self._store.followed.in_doubt(scope, today)
@@ -67,10 +62,9 @@ class Checkouts(Owner):
 
     async def keep(self, memory_id: int, today: date) -> Memory:
         """The user has looked, and says that it holds."""
-        async with self._change() as touched:
+        async with self._change():
             memory = await self._store.memories.lock((await self._store.memories.latest(memory_id)).id)
             self._writable(memory.project)
-            touched.append(memory.id)
             for look in _looks_at(memory, today):
                 memory = await self._store.memories.update(memory.id, **look.answer)
             return memory
@@ -90,9 +84,8 @@ def _looks_at(memory: Memory, today: date) -> list[Look]:
         missing |= missing_files(memory, branch)
     if missing.keys() - set(memory.checkout.get("looked_at", ())):
         detail = "; ".join(told_of(path, went_to) for path, went_to in missing.items())
-        looks.append(
-            Look(memory, "missing", f"{detail}.", {"checkout": memory.checkout | {"looked_at": [*missing]}})
-        )
+        answer = {"checkout": memory.checkout | {"looked_at": list(missing)}}
+        looks.append(Look(memory, "missing", f"{detail}.", answer))
     return looks
 
 

@@ -8,6 +8,7 @@ from hippo import limits
 from hippo.core.erasing import erase
 from hippo.core.writer import Owner
 from hippo.errors import ConflictError, InvalidError, NotFoundError
+from hippo.store.entries import name_key
 from hippo.store.erasing import Erasure
 from hippo.store.records import Entry
 from hippo.text import storable_under
@@ -36,12 +37,9 @@ class Entries(Owner):
                 raise ConflictError(f"{old.name} was changed elsewhere since you opened it.")
             if not old and based_on and based_on.year > NEVER:
                 raise ConflictError(f"{name} was deleted or renamed elsewhere since you opened it.")
-            if old and append and not body.strip():
-                body = old.body
-            elif old and append:
-                body = (
-                    old.body if f"\n{body.strip()}\n" in f"\n{old.body}\n" else f"{old.body}\n{body}".strip()
-                )
+            if old and append:
+                has_line = not body.strip() or f"\n{body.strip()}\n" in f"\n{old.body}\n"
+                body = old.body if has_line else f"{old.body}\n{body}".strip()
             if len(body) > limits.ENTRY_CHARACTERS:
                 raise InvalidError(f"An entry holds at most {limits.ENTRY_CHARACTERS:,} characters.")
             return await entries.put(name, project, body, **fields)
@@ -49,7 +47,7 @@ class Entries(Owner):
     async def delete(self, name: str, project: str | None) -> Entry:
         async with self._change(entries=True):
             await self._store.entries.lock(name)
-            return await self._store.entries.delete(name, project)
+            return await self._store.entries.delete(await self._store.entries.get(name, project))
 
     async def rename(self, name: str, project: str | None, new_name: str) -> Entry:
         entries = self._store.entries
@@ -60,7 +58,7 @@ class Entries(Owner):
 
     async def restore(self, name: str, project: str | None) -> Entry:
         """As it was when it was last deleted."""
-        gone = await self._store.entries.deleted(name, project)
+        gone = [old for old in await self._store.entries.deleted(project) if _is_named(old, name)]
         if not gone:
             raise NotFoundError(f"No entry named {name!r} was deleted in {project or 'the global scope'}.")
         if await self._store.entries.by_uid(gone[0].uid):
@@ -74,6 +72,15 @@ class Entries(Owner):
         async with self._change(entries=True):
             await entries.lock(name)
             standing = await entries.find(name, project)
-            gone = await entries.deleted(name, project, standing.uid if standing else None)
-            found = [*filter(None, [standing]), *gone] or [await entries.get(name, project)]
-            return found[0], await erase(self._store, found, entries.purge(*found))
+            found = [standing] if standing else []
+            for old in await entries.deleted(project):
+                # One that was restored and renamed is another entry now.
+                is_gone = _is_named(old, name) and not await entries.by_uid(old.uid)
+                if is_gone or (standing and old.uid == standing.uid):
+                    found.append(old)
+            found = found or [await entries.get(name, project)]
+            return found[0], await erase(self._store, found)
+
+
+def _is_named(entry: Entry, name: str) -> bool:
+    return name_key(entry.name) == name_key(name)

@@ -1,11 +1,8 @@
-"""How an episode is written. No way loses text, and each may be repeated.
-
-Call these inside a change. Each returns the ids of the recallable rows that it touched, to be reindexed.
-"""
+"""How an episode is written. No way loses text, and each may be repeated. Call these inside a change."""
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import date, datetime, time
 from typing import Any
 from uuid import NAMESPACE_OID, uuid5
@@ -19,8 +16,6 @@ from hippo.store import Store
 from hippo.store.episodes import Episode, Fields, Kind, NewEpisode, texts_in
 from hippo.store.records import Memory
 from hippo.text import storable, storable_json
-
-EPISODE_CHARACTERS = limits.ENTRY_CHARACTERS
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +35,7 @@ class Capture:
 class Saved:
     episode: Episode
     memory_ids: list[int]
-    changed: bool
+    """The recallable rows that came, went or changed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,12 +65,12 @@ async def put_episode(
     if old and old.kind != new.kind:
         raise InvalidError(f"{new.uid} is a {NAMES[old.kind]}, so it cannot become a {NAMES[new.kind]}.")
     if old and _is_same(old, new):
-        return Saved(old, [], changed=False)
+        return Saved(old, [])
     if old and reason and _loses_text(old.body, new.body):
-        await store.episodes.keep_revision(old, reason)
+        await store.revisions.keep(old.kind, old.uid, asdict(old), reason)
     episode = await store.episodes.write(new)
     touched = await store.episodes.derive(episode, recallable_rows(episode)) if derive else []
-    return Saved(episode, touched, changed=True)
+    return Saved(episode, touched)
 
 
 def rewritten(old: Episode, body: Fields) -> NewEpisode:
@@ -101,9 +96,8 @@ async def add_once(store: Store, new: NewEpisode) -> Saved:
     new = _storable(new)
     identity = [new.kind, new.day.isoformat(), new.source, new.project, new.session_id, new.body]
     new = replace(new, uid=uuid5(NAMESPACE_OID, json.dumps(identity, sort_keys=True)))
-    if old := await store.episodes.by_uid(new.uid):
-        return Saved(old, [], changed=False)
-    return await _put_scored(store, None, new)
+    old = await store.episodes.by_uid(new.uid)
+    return Saved(old, []) if old else await _put_scored(store, None, new)
 
 
 async def edit(store: Store, old: Episode | None, changes: NewEpisode) -> Saved:
@@ -117,29 +111,27 @@ async def edit(store: Store, old: Episode | None, changes: NewEpisode) -> Saved:
         body[name] = before[name] | value if is_group else value
     new = _storable(replace(rewritten(old, body), updated_at=changes.updated_at))
     if new.body == before:
-        return Saved(old, [], changed=False)
+        return Saved(old, [])
     return await _put_scored(store, old, new)
 
 
-async def correct_piece(store: Store, row: Memory, text: str) -> tuple[Memory, list[int]]:
+async def correct_piece(store: Store, row: Memory, text: str) -> Memory:
     """Correct the episode that a recallable row is taken from. Returns the row that now says it."""
-    old = await store.episodes.holding(row)
-    fields = old and with_piece_corrected(old.kind, body_of(old.kind, old.body), row.text, text)
-    if not old or not fields:
+    [old] = await store.episodes.get_many([row.episode_id or 0])
+    fields = with_piece_corrected(old.kind, body_of(old.kind, old.body), row.text, text)
+    if not fields:
         raise ConflictError(f"m{row.id} is part of the journal. Correct it there, in `hippo open`.")
     saved = await edit(store, old, NewEpisode(old.kind, old.day, old.source, old.project, fields))
     rows = await store.episodes.derived([old.id])
     if not rows:
         raise InvalidError(f"That would leave the {NAMES[old.kind]} empty. Forget m{row.id} instead.")
-    return max(rows, key=lambda it: (it.id in saved.memory_ids, it.id == row.id)), saved.memory_ids
+    return max(rows, key=lambda piece: (piece.id in saved.memory_ids, piece.id == row.id))
 
 
 async def remove_episode(store: Store, episode: Episode) -> list[int]:
     await store.episodes.lock()
-    ids = [memory.id for memory in await store.episodes.derived([episode.id])]
-    await store.episodes.keep_revision(episode, "deleted")
-    await store.episodes.delete(episode)
-    return ids
+    await store.revisions.keep(episode.kind, episode.uid, asdict(episode), "deleted")
+    return await store.episodes.delete(episode)
 
 
 async def _put_scored(store: Store, old: Episode | None, new: NewEpisode) -> Saved:
@@ -159,8 +151,8 @@ async def _put_scored(store: Store, old: Episode | None, new: NewEpisode) -> Sav
 
 def _storable(new: NewEpisode) -> NewEpisode:
     body = body_of(new.kind, new.body)
-    if sum(map(len, texts_in(body))) > EPISODE_CHARACTERS:
-        raise InvalidError(f"A {NAMES[new.kind]} holds at most {EPISODE_CHARACTERS:,} characters.")
+    if sum(map(len, texts_in(body))) > limits.ENTRY_CHARACTERS:
+        raise InvalidError(f"A {NAMES[new.kind]} holds at most {limits.ENTRY_CHARACTERS:,} characters.")
     return replace(new, body=storable_json(body), source=storable(new.source))
 
 

@@ -12,20 +12,17 @@ from hippo.core.writer import Owner
 from hippo.phrases.claims import claims_in
 from hippo.recall.triggers import Watch
 from hippo.store import Store
-from hippo.store.followed import (
-    INSTRUCTIONS,
-    MEMORY_FILE,
-    UNKNOWN_PLACE,
-    LedgerLine,
-    place_of_instructions,
-)
+from hippo.store.followed import INSTRUCTIONS, MEMORY_FILE, UNKNOWN_PLACE, LedgerLine, place_of_instructions
 from hippo.store.records import Memory, NewMemory
 
 FILE_CHANGED = "The file that it came from has changed since it was edited."
-# A shorter paragraph may recur by chance.
+# A shorter paragraph or sentence may recur by chance.
 TELLING_WORDS = 4
 SECTION = " (Section: "
 """Ends an instruction, to name the heading that it stood under."""
+
+_SENTENCE = re.compile(r".+?(?:[.!?]\s+|\n\n|\n(?=[-*] )|\Z)", re.DOTALL)
+_NARROWING = re.compile(r"\b(?:only|just|except|unless|but|if|when|until|elsewhere|still)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,28 +48,28 @@ class FollowedFiles(Owner):
     async def follow(self, project: str, items: Sequence[Item], folder: str | None = None) -> Changes:
         """`items` is all that a folder of memory files holds or, with no folder, the instruction files."""
         self._writable(project)
-        async with self._change() as touched:
+        async with self._change():
             await self._store.followed.lock()
-            listing = _Listing(self._store, project, folder, touched)
+            listing = _Listing(self._store, project, folder)
             await listing.apply(items)
         return listing.changes
 
     async def mark_rules_in_files(self, project: str, instructions: dict[str, list[str]]) -> None:
         """An agent need not be briefed on a rule that it reads in a file. `instructions` is by agent."""
-        rules = [it for it in await self._store.followed.notes(project) if it.live and it.kind == "rule"]
-        readers = await asyncio.to_thread(_readers_of, rules, instructions)
-        async with self._change() as touched:
+        notes = await self._store.followed.notes(project)
+        rules = [note for note in notes if note.live and note.kind == "rule"]
+        readers = await asyncio.to_thread(lambda: [_readers_of(rule, instructions) for rule in rules])
+        async with self._change():
             for rule, agents in zip(rules, readers, strict=True):
                 if agents != rule.checkout.get("in_file", []):
-                    await self._store.followed.note_in_checkout(rule.id, in_file=agents)
-                    touched.append(rule.id)
+                    await self._store.memories.note_in_checkout(rule.id, in_file=agents)
 
 
 class _Listing:
     """What one listing does to the store."""
 
-    def __init__(self, store: Store, project: str, folder: str | None, touched: list[int]) -> None:
-        self._store, self._project, self._touched = store, project, touched
+    def __init__(self, store: Store, project: str, folder: str | None) -> None:
+        self._store, self._project = store, project
         self._source = MEMORY_FILE if folder else INSTRUCTIONS
         self._place = digest_of(folder) if folder else place_of_instructions(project)
         self._migrated_place = UNKNOWN_PLACE + digest_of(f"{folder} {project}")
@@ -96,15 +93,15 @@ class _Listing:
             line.state = "gone"
         for name, item in listed.items():
             if item.note:
-                await self._take(
-                    own.get(name) or await self._new_line(name, item, item.note), item, item.note
-                )
+                line = own.get(name) or await self._new_line(name, item, item.note)
+                await self._take(line, item, item.note)
         for line in absent:
             await self._let_go(line)
-        await self._compare_with_notes([line for line in self._lines if line.place == self._place])
+        await self._compare_with_notes()
         changed = [(old, new) for old, new in zip(stored, self._lines, strict=False) if old != new]
         kept = [new for _, new in changed] + self._lines[len(stored) :]
-        await followed.replace([old for old, _ in changed], [it for it in kept if self._is_worth_keeping(it)])
+        kept = [line for line in kept if line.is_there or line.memory]
+        await followed.replace([old for old, _ in changed], kept)
         if self._source == MEMORY_FILE:
             await self._tell_user()
 
@@ -116,22 +113,23 @@ class _Listing:
                 line.digest, line.memory = other.digest, other.memory
                 line.state = "twin" if other.state == "twin" else "held"
         if not line.digest and self._source == MEMORY_FILE:
-            line.memory = await self._store.followed.with_text(self._project, note.text)
-            if line.memory:
-                line.digest = item.digest
-                self._latest |= await self._store.followed.latest_of([line.memory])
+            copy = await self._store.followed.with_text(self._project, note.text)
+            if copy:
+                line.digest, line.memory = item.digest, copy.uid
+                self._latest |= await self._store.followed.latest_of([copy.uid])
         self._lines.append(line)
         return line
 
     async def _take(self, line: LedgerLine, item: Item, note: NewMemory) -> None:
         has_changed, is_twin = line.digest != item.digest, line.state == "twin"
         old = self._memory_of(line)
-        if old and old.forgotten_at and any(it.state == "forgotten" for it in self._lines_of(old)):
+        if old and old.forgotten_at and any(other.state == "forgotten" for other in self._lines_of(old)):
             old = await self._restore(old)
         if old and old.forgotten_at and is_twin and self._source == INSTRUCTIONS:
             has_changed = True  # A note is often forgotten because the file has taken it over.
         line.digest, line.state = item.digest, "twin" if is_twin else "held"
-        line.parts = sorted({*line.parts, *filter(None, map(_part_digest, note.text.split("\n\n")))})
+        parts = note.text.split("\n\n") + _SENTENCE.findall(note.text)
+        line.parts = sorted({*line.parts, *filter(None, map(_part_digest, parts))})
         is_purged = line.memory and not old
         if not has_changed or is_purged or (old and old.forgotten_at and not is_twin):
             return
@@ -142,8 +140,9 @@ class _Listing:
         note = replace(note, text=self._without_purged(note.text), project=self._project, uid=uuid4())
         if not note.text:
             return
-        is_shared = old and any(it.is_there and it.name != line.name for it in self._lines_of(old))
-        if old and not is_twin and not is_shared:
+        is_shared = old and any(other.is_there and other.name != line.name for other in self._lines_of(old))
+        # A twin stands again once the note that it gave way to is taken back.
+        if old and not is_shared and (not is_twin or old.uid == line.memory):
             await self._correct(line, old, note)
         elif old or await self._takes_over_from_import(item.title, note):
             [memory] = await self._store.memories.add([note])
@@ -156,7 +155,6 @@ class _Listing:
             return
         if not self._is_the_files(old):
             await self._store.memories.update(old.id, concern=FILE_CHANGED)
-            self._touched.append(old.id)
             return
         quote = old.quote if old.when == note.when and adds_nothing(note.text, old.text) else None
         note = replace(note, project=old.project, quiet=old.quiet, quote=quote)
@@ -164,23 +162,22 @@ class _Listing:
         for other in self._lines_of(old):
             self._latest[other.memory or old.uid] = memory
         self._point(line, memory)
-        self._touched.append(old.id)
         self.changes.corrected += 1
 
     async def _let_go(self, line: LedgerLine) -> None:
         memory = self._memory_of(line)
         if not memory or not memory.live or not self._is_the_files(memory):
             return
-        if any(it.is_there and not it.place.startswith(UNKNOWN_PLACE) for it in self._lines_of(memory)):
+        places = [other.place for other in self._lines_of(memory) if other.is_there]
+        if any(not place.startswith(UNKNOWN_PLACE) for place in places):
             return
         if self._source == INSTRUCTIONS:
-            await self._store.followed.discard(memory)  # Git has its history.
+            await self._store.memories.purge(memory.id)  # Git has its history.
             line.memory = None
         else:
             self._latest[line.memory or memory.uid] = await self._store.memories.forget(memory.id)
             self._forgotten.append(memory)
         line.state = "forgotten"
-        self._touched.append(memory.id)
         self.changes.forgotten += 1
 
     async def _restore(self, memory: Memory) -> Memory:
@@ -188,55 +185,53 @@ class _Listing:
         for line in self._lines_of(memory):
             line.state = "gone" if line.state == "forgotten" else line.state
             self._latest[line.memory or memory.uid] = restored
-        self._touched.append(memory.id)
         return restored
 
     async def _takes_over_from_import(self, title: str, note: NewMemory) -> bool:
         """An import made an entry of the file. That gives way, unless the user has made it their own."""
         if not title:
             return True
-        followed = self._store.followed
-        entry = await followed.imported_entry(title, self._project, note.text)
+        entries = self._store.entries
+        entry = await entries.imported_as(title, self._project, note.text)
         if entry is None:
-            return not await followed.was_deleted_as_entry(title, self._project, note.text)
+            deleted = await entries.deleted(self._project)
+            return not any(old.name == title and old.body.startswith(note.text) for old in deleted)
         is_older = bool(note.created_at and entry.updated_at <= note.created_at)
         is_unchanged = re.match(rf"{re.escape(note.text)}(?:\n\n\w+:|\s*$)", entry.body)
         if entry.pinned or not (is_older or is_unchanged):
             return False
-        await followed.retire(entry)
+        await entries.delete(entry, "its file is now followed")
         return True
 
-    async def _compare_with_notes(self, lines: list[LedgerLine]) -> None:
+    async def _compare_with_notes(self) -> None:
         """A file that adds nothing to a note gives way to it. Of two that are opposed, the newer holds."""
-        held = [(line, self._memory_of(line)) for line in lines if line.state == "held"]
-        files = {
-            memory.id: memory for _, memory in held if memory and memory.live and self._is_the_files(memory)
-        }
+        held = []
+        for line in self._lines:
+            memory = self._memory_of(line)
+            if (line.place, line.state) == (self._place, "held") and memory and memory.live:
+                held.append((line, memory))
+        files = {memory.id: memory for _, memory in held if self._is_the_files(memory)}
         if not files:
             return
-        followed = self._store.followed
-        notes = [it for it in await followed.notes(self._project) if _holds_throughout(it)]
+        notes = list(filter(_holds_throughout, await self._store.followed.notes(self._project)))
         if self._source == INSTRUCTIONS:
-            notes = [it for it in notes if it.live and not it.quiet]
+            notes = [note for note in notes if note.live and not note.quiet]
         twins = await asyncio.to_thread(_twins, list(files.values()), notes)
         for line, memory in held:
-            if memory and memory.id in twins:
-                await followed.give_way(memory, twins[memory.id])
+            if memory.id in twins:
+                await self._store.memories.update(memory.id, superseded_by=twins[memory.id].id)
                 line.state = "twin"
-                self._touched.append(memory.id)
         self._taken = [memory for memory in self._taken if memory.id not in twins]
         if self._source == MEMORY_FILE:
             for older, newer in await asyncio.to_thread(_opposed, self._taken, notes):
                 await self._overrule(older, newer)
 
     async def _overrule(self, older: Memory, newer: Memory) -> None:
-        self._touched.append(older.id)
         is_ban = all(claim.is_denied for sentence in claims_in(older.text) for claim in sentence)
         # Claude may update a choice, but may not lift what the user forbade.
         if older.edited or (older.is_users and (is_ban or "before" in older.when)):
-            await self._store.memories.update(
-                older.id, concern=f"A memory file, m{newer.id}, says the reverse."
-            )
+            concern = f"A memory file, m{newer.id}, says the reverse."
+            await self._store.memories.update(older.id, concern=concern)
             return
         await self._store.memories.forget(older.id)
         told = f"Forgot [m{older.id}]: the newer [m{newer.id}] says the reverse."
@@ -250,27 +245,24 @@ class _Listing:
             await self._store.notices.leave(self._project, told)
         if self._forgotten:
             count, marks = len(self._forgotten), " ".join(f"m{memory.id}" for memory in self._forgotten)
-            told = (
-                "1 note, as its memory file was"
-                if count == 1
-                else f"{count} notes, as their memory files were"
-            )
-            await self._store.notices.leave(
-                self._project, f"Forgot {told} deleted. To undo that: `hippo restore {marks}`"
-            )
+            what = f"{count} notes, as their memory files were"
+            if count == 1:
+                what = "1 note, as its memory file was"
+            told = f"Forgot {what} deleted. To undo that: `hippo restore {marks}`"
+            await self._store.notices.leave(self._project, told)
 
     def _without_purged(self, text: str) -> str:
         """Empty if most of it was purged."""
         lines = (line for line in self._lines if line.memory and line.memory not in self._latest)
         purged = {part for line in lines for part in line.parts}
+        if not purged:
+            return text
         rest = "\n\n".join(part for part in text.split("\n\n") if _part_digest(part) not in purged)
+        rest = "".join(part for part in _SENTENCE.findall(rest) if _part_digest(part) not in purged).strip()
         return rest if 2 * len(rest) > len(text) else ""
 
     def _is_the_files(self, memory: Memory) -> bool:
         return memory.source == self._source and not memory.edited
-
-    def _is_worth_keeping(self, line: LedgerLine) -> bool:
-        return line.is_there or line.memory is not None
 
     def _memory_of(self, line: LedgerLine) -> Memory | None:
         return self._latest.get(line.memory) if line.memory else None
@@ -283,18 +275,13 @@ class _Listing:
         line.memory, line.state = memory.uid, "held"
         self._latest[memory.uid] = memory
         self._taken.append(memory)
-        self._touched.append(memory.id)
 
 
-def _readers_of(rules: list[Memory], instructions: dict[str, list[str]]) -> list[list[str]]:
-    return [
-        [
-            agent
-            for agent, texts in instructions.items()
-            if any(terms_in(rule.text) & terms_in(text) and adds_nothing(rule.text, text) for text in texts)
-        ]
-        for rule in rules
-    ]
+def _readers_of(rule: Memory, instructions: dict[str, list[str]]) -> list[str]:
+    def says_it(text: str) -> bool:
+        return bool(terms_in(rule.text) & terms_in(text)) and adds_nothing(rule.text, text)
+
+    return [agent for agent, texts in instructions.items() if any(map(says_it, texts))]
 
 
 def _holds_throughout(note: Memory) -> bool:
@@ -303,7 +290,7 @@ def _holds_throughout(note: Memory) -> bool:
 
 def _twins(files: list[Memory], notes: list[Memory]) -> dict[int, Memory]:
     """For each file that has one, the note that says all that it does. A live one goes first."""
-    notes = sorted((it for it in notes if it.source != MEMORY_FILE), key=lambda it: it.live)
+    notes = sorted((note for note in notes if note.source != MEMORY_FILE), key=lambda note: note.live)
     return {
         file.id: note
         for file, note in _pairs_on_one_subject(files, notes)
@@ -314,13 +301,20 @@ def _twins(files: list[Memory], notes: list[Memory]) -> dict[int, Memory]:
 
 
 def _opposed(files: list[Memory], notes: list[Memory]) -> list[tuple[Memory, Memory]]:
-    """The older and the newer of each pair. A file's first two paragraphs make its point."""
-    pairs = []
-    for pair in _pairs_on_one_subject(files, [it for it in notes if it.live and not it.folder]):
-        older, newer = sorted(pair, key=lambda it: it.created_at)
-        if any(reverses(point, older.text) for point in newer.text.split("\n\n")[:2]):
-            pairs.append((older, newer))
-    return list({older.id: (older, newer) for older, newer in pairs}.values())
+    """The older and the newer of each pair."""
+    pairs = {}
+    for pair in _pairs_on_one_subject(files, [note for note in notes if note.live and not note.folder]):
+        older, newer = sorted(pair, key=lambda memory: memory.created_at)
+        if any(reverses(point, older.text) for point in _points_of(newer.text)):
+            pairs[older.id] = older, newer
+    return list(pairs.values())
+
+
+def _points_of(text: str) -> list[str]:
+    """A file makes its point in its first two paragraphs, often in the sentence that opens one."""
+    paragraphs = text.split("\n\n")[:2]
+    unqualified = [paragraph for paragraph in paragraphs if paragraph and not _NARROWING.search(paragraph)]
+    return paragraphs + [_SENTENCE.findall(paragraph)[0] for paragraph in unqualified]
 
 
 def _pairs_on_one_subject(files: list[Memory], notes: list[Memory]) -> list[tuple[Memory, Memory]]:

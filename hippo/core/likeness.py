@@ -57,9 +57,13 @@ def quotes(text: frozenset[str], note: frozenset[str], *, strictly: bool = False
 
 
 def quoted_in(text: str, notes: Iterable[Quotable], *, strictly: bool = False) -> list[Quotable]:
-    parts = [terms_in(it) for it in (text.split("\n") if strictly else [text])]
-    noted = ((it, terms_in(it.text)) for it in notes)
-    return [it for it, own in noted if any(quotes(part, own, strictly=strictly) for part in parts)]
+    return quoted_in_any(text.split("\n") if strictly else [text], notes, strictly=strictly)
+
+
+def quoted_in_any(passages: Iterable[str], notes: Iterable[Quotable], *, strictly: bool) -> list[Quotable]:
+    parts = list(map(terms_in, passages))
+    noted = ((note, terms_in(note.text)) for note in notes)
+    return [note for note, own in noted if any(quotes(part, own, strictly=strictly) for part in parts)]
 
 
 def adds_nothing(new: str, old: str) -> bool:
@@ -76,7 +80,7 @@ def adds_nothing(new: str, old: str) -> bool:
     if any(claim.words[0] in _LIMITING for sentence in known[1:] for claim in sentence):
         return False
     remaining = iter(known)  # One iterator, so that the sentences must come in the same order.
-    return all(any(_follows_from(sentence, it) for it in remaining) for sentence in said)
+    return all(any(_follows_from(sentence, held) for held in remaining) for sentence in said)
 
 
 def reverses(new: str, old: str) -> bool:
@@ -135,11 +139,8 @@ def _are_swapped(newer: tuple[Words, Words], older: tuple[Words, Words]) -> bool
     """As in "indent with tabs, not spaces" and "indent with spaces, not tabs"."""
     (wanted, rejected), (once_wanted, once_rejected) = map(set, newer), map(set, older)
     has_same_words = wanted | rejected == once_wanted | once_rejected
-    return (
-        has_same_words
-        and newer[1][0] != older[1][0]
-        and bool(rejected - once_rejected and once_rejected - rejected)
-    )
+    has_moved_both_ways = bool(rejected - once_rejected and once_rejected - rejected)
+    return has_same_words and has_moved_both_ways and newer[1][0] != older[1][0]
 
 
 def _takes_its_place(newer: tuple[Words, Words], once_wanted: Words) -> bool:

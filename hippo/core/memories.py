@@ -24,14 +24,12 @@ from hippo.store.records import (
     Author,
     Memory,
     NewMemory,
-    Revision,
     Scope,
-    Todo,
     traits_of,
 )
 
-INHERITED = ("when", "tags", "quiet", "branch", "folder")
-NEVER_PUT_BACK = {"id", "uid", "revision", "superseded_by", "episode_id", "stored_at", "checkout"}
+# These say how one note came about and fared. What replaces it inherits every other trait.
+OWN = ("quote", "origin", "written_on", "for_session", "broad", "checkout", "repeats", "edited", "concern")
 REACH = ("project", "until", "branch", "folder")
 
 
@@ -39,16 +37,14 @@ class Memories(Owner):
     async def add(self, new: Sequence[NewMemory]) -> list[Memory]:
         """All or none, in the order given."""
         accepted = list(map(self._accepted, new))
-        async with self._change() as touched:
-            added = await self._store.memories.add(accepted)
-            touched += [memory.id for memory in added]
-        return added
+        async with self._change():
+            return await self._store.memories.add(accepted)
 
     async def supersede(self, memory_id: int, new: NewMemory) -> Memory:
         """Something newer takes this memory's place, and keeps whatever it does not state anew."""
-        async with self._change() as touched:
+        async with self._change():
             old = await self._locked(memory_id)
-            return await self._supersede(old, _inheriting(new, old), touched)
+            return await self._supersede(old, _inheriting(new, old))
 
     async def correct(
         self, memory_id: int, now: datetime | None = None, by: Author | None = None, **changes: Any
@@ -57,7 +53,7 @@ class Memories(Owner):
 
         Name whoever asked for the change in `by`. Hippo's own bookkeeping names nobody.
         """
-        async with self._change() as touched:
+        async with self._change():
             # New text for a version that was since corrected would overwrite that correction unseen.
             old = await (self._locked if "text" in changes else self._locked_latest)(memory_id)
             if old.forgotten_at and changes.keys() - {"tags", "project"}:
@@ -68,74 +64,50 @@ class Memories(Owner):
             wanted = replace(old, **changes)
             wanted = replace(wanted, project=self._writable(wanted.project))
             if by and wanted != old:
-                wanted = replace(wanted, **_attribution(old, wanted, by) | _stated_source(changes))
+                stated = {name: changes[name] for name in ("speaker", "quote") if name in changes}
+                wanted = replace(wanted, **_attribution(old, wanted, by) | stated)
             if wanted.text != old.text:
-                return await self._supersede(old, _next_version(old, wanted, now), touched)
+                return await self._supersede(old, _next_version(old, wanted, now))
             if wanted == old:
                 return old
             if by:
                 await self._store.imports.note_edit(old.uid)
                 await self._store.revisions.keep("memory", old.uid, asdict(old), "edited")
-            touched.append(old.id)
             changed = {name: value for name, value in asdict(wanted).items() if value != getattr(old, name)}
             return await self._store.memories.update(old.id, **changed)
 
-    async def put_back(self, revision: Revision) -> Memory | Todo:
-        """A memory or a todo becomes what it was, in its own place. What this replaces is kept in turn."""
-        rows, kind = self._store.rows, revision.kind
-        async with self._change() as touched:
-            current = await rows.get(kind, revision.subject)
-            if current is None:
-                raise ConflictError(f"That {kind} is no longer there. Its text can be stored anew.")
-            if current.get("superseded_by"):
-                raise ConflictError(f"m{current['id']} has been corrected since. Change the later version.")
-            self._writable(current["project"])
-            names = (current.keys() & revision.body.keys()) - NEVER_PUT_BACK
-            earlier = {name: revision.body[name] for name in names}
-            earlier["project"] = self._writable(earlier.get("project"))
-            if not earlier.get("speaker"):  # It was kept before every note had one.
-                earlier.pop("speaker", None)
-            await self._store.revisions.keep(kind, revision.subject, current, "replaced by a restore")
-            await rows.update(kind, revision.subject, earlier)
-            if kind == "todo":
-                return await self._store.todos.get(current["id"])
-            touched.append(current["id"])
-            return await self._store.memories.get(current["id"])
-
     async def take_back(self, memory_id: int) -> list[int]:
         """Forget a correction, and let what it corrected stand again. Returns the id of that."""
-        async with self._change() as touched:
+        async with self._change():
             await link_retellings(self._store, await self._locked(memory_id))
             await self._store.memories.forget(memory_id)
-            earlier = await self._store.memories.reinstate(memory_id)
-            touched += [memory_id, *earlier]
-        return earlier
+            return await self._store.memories.reinstate(memory_id)
 
     async def forget(self, memory_id: int, scope: Scope = EVERYWHERE, at: datetime | None = None) -> Memory:
-        async with self._change() as touched:
+        async with self._change():
             memory = await self._locked_latest(memory_id)
             if not scope.sees(memory.project):
                 raise NotFoundError(f"There is no memory m{memory_id} in this project.")
-            touched.append(memory.id)
             await link_retellings(self._store, memory)
             return await self._store.memories.forget(memory.id, at)
 
     async def restore(self, memory_id: int) -> Memory:
-        async with self._change() as touched:
+        async with self._change():
             memory = await self._locked_latest(memory_id)
             self._writable(memory.project)
-            touched.append(memory.id)
             return await self._store.memories.restore(memory.id)
 
     async def purge(self, memory_id: int) -> tuple[list[Memory], Erasure]:
         """Erase it and its earlier versions for good. Returns them too."""
-        async with self._change() as touched:
+        async with self._change():
+            if (await self._store.memories.get(memory_id)).episode_id:
+                told = f"m{memory_id} is part of a diary or journal entry."
+                raise ConflictError(f"{told} Purge that, in `hippo open`.")
             versions = await self._store.memories.history(memory_id)
             for version in versions:
-                touched.append(version.id)
                 await link_retellings(self._store, version)
             await remember_purge(self._store, versions)
-            return versions, await erase(self._store, versions, self._store.memories.purge(memory_id))
+            return versions, await erase(self._store, versions)
 
     async def about(self, words: str, scope: Scope) -> Subject:
         return await subject_named(self._store, scope, words)
@@ -152,18 +124,13 @@ class Memories(Owner):
             memory = await self._locked(memory.superseded_by)
         return memory
 
-    async def _supersede(self, old: Memory, new: NewMemory, touched: list[int]) -> Memory:
+    async def _supersede(self, old: Memory, new: NewMemory) -> Memory:
         new = self._accepted(new)
-        if old.episode_id and not old.superseded_by:
-            self._writable(old.project)
-            memory, ids = await correct_piece(self._store, old, new.text)
-            if old.quiet:
-                memory = await self._store.memories.update(memory.id, quiet=True)
-        else:
-            memory = await self._store.memories.supersede(old.id, new)
-            ids = [old.id, memory.id]
-        touched += ids
-        return memory
+        if not old.episode_id or old.superseded_by:
+            return await self._store.memories.supersede(old.id, new)
+        self._writable(old.project)
+        memory = await correct_piece(self._store, old, new.text)
+        return await self._store.memories.update(memory.id, quiet=True) if old.quiet else memory
 
     def _accepted(self, new: NewMemory) -> NewMemory:
         if new.source != SESSION:
@@ -172,11 +139,12 @@ class Memories(Owner):
 
 
 def _inheriting(new: NewMemory, old: Memory) -> NewMemory:
-    kept = {name: getattr(new, name) or getattr(old, name) for name in INHERITED}
+    earlier = {name: value for name, value in traits_of(old).items() if name not in OWN} | {"tags": old.tags}
     if old.kind != "fact":
-        kept["kind"] = new.kind or old.kind
-    if old.until and old.until >= (new.created_at or datetime.now().astimezone()).date():
-        kept["until"] = new.until or old.until
+        earlier["kind"] = old.kind
+    if old.until and old.until < (new.created_at or datetime.now().astimezone()).date():
+        del earlier["until"]
+    kept: dict[str, Any] = {name: getattr(new, name) or value for name, value in earlier.items()}
     return replace(new, **kept)
 
 
@@ -196,10 +164,6 @@ def _attribution(old: Memory, new: Memory, by: Author) -> dict[str, Any]:
     if is_reworded or is_rearmed or is_moved or new.kind != old.kind:
         return {"speaker": by.speaker, "origin": by.origin, "quote": None}
     return {}
-
-
-def _stated_source(changes: dict[str, Any]) -> dict[str, Any]:
-    return {name: changes[name] for name in ("speaker", "quote") if name in changes}
 
 
 def _next_version(old: Memory, wanted: Memory, now: datetime | None) -> NewMemory:

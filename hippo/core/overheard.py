@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from itertools import pairwise
 
-from hippo.core.likeness import quotes, terms_in
+from hippo.core.likeness import quoted_in_any, terms_in
 from hippo.core.writer import Owner
 from hippo.recall.turns import KeptTurn, sentences_in, with_turn
 from hippo.recall.words import WHOLE
@@ -25,26 +25,23 @@ class Overheard(Owner):
     async def lines_of(self, keys: Sequence[str]) -> list[Line]:
         return await self._store.overheard.lines_of(keys) if keys else []
 
-    async def ground(self, memory_ids: Sequence[int], made_from: Sequence[str]) -> None:
-        await self._store.overheard.link(memory_ids, made_from)
-
     async def keep_turn(
         self, new: NewMemory, requests: int, asked_at: float, met: Sequence[str]
     ) -> Memory | None:
         """None if it is no turn to keep. It does not wait for the index, as no receipt is given."""
         session_id = new.session_id or ""
         rows = await self._store.past.turns(session_id, self._writable(new.project))
-        rows = [it for it in rows if it.written_on == new.written_on and it.uid != new.uid]
-        record = with_turn([KeptTurn.of(it.text) for it in rows], KeptTurn.of(new.text), requests)
+        rows = [row for row in rows if row.written_on == new.written_on and row.uid != new.uid]
+        record = with_turn([KeptTurn.of(row.text) for row in rows], KeptTurn.of(new.text), requests)
         if record is None:
             return None
         known = await self.lines_of([*met, *await self._store.overheard.met_by(session_id)])
         made_from = [*await self.stored_since(session_id, new.project, asked_at), *_retold(new.text, known)]
-        async with self._change():
-            await self._store.past.delete([it.id for it in rows[len(record) - 1 :]])
+        async with self._writer.change():
+            await self._store.memories.purge(*(row.id for row in rows[len(record) - 1 :]))
             [turn] = await self._store.memories.add([new])
             await self._store.past.note_heard(turn)
-            await self._store.overheard.link([turn.id], [str(it.uid) for it in made_from])
+            await self._store.overheard.link([turn.id], [str(source.uid) for source in made_from])
         return turn
 
 
@@ -55,14 +52,15 @@ async def link_retellings(store: Store, note: Memory) -> None:
         return
     # A stem's last letter may not be its word's, as in "happi".
     stems = [word[: max(len(word) - 1, 3)] for word in sorted(words, key=len)[-MOST_STEMS:]]
-    alike = await store.past.holding(stems, math.ceil(len(stems) / 2), note.project)
     own = await store.past.turns(note.session_id, note.project)
-    retellings = [it for it in alike if _retold(it.text, [note], strictly=it.session_id != note.session_id)]
-    retellings += [it for it in own if it.created_at == note.created_at]
-    await store.overheard.link([it.id for it in retellings], [str(note.uid)])
+    retellings = [turn.id for turn in own if turn.created_at == note.created_at]
+    for turn in await store.past.holding(stems, math.ceil(len(stems) / 2), note.project):
+        if _retold(turn.text, [note], strictly=turn.session_id != note.session_id):
+            retellings.append(turn.id)
+    await store.overheard.link(retellings, [str(note.uid)])
 
 
 def _retold(text: str, notes: Iterable[Memory | Line], *, strictly: bool = False) -> list[Memory | Line]:
     """Two sentences are compared at a time, since a whole turn shares a few words with anything."""
-    passages = [terms_in(" ".join(pair)) for pair in pairwise(["", *sentences_in(text)])]
-    return [it for it in notes if any(quotes(one, terms_in(it.text), strictly=strictly) for one in passages)]
+    passages = [" ".join(pair) for pair in pairwise(["", *sentences_in(text)])]
+    return quoted_in_any(passages, notes, strictly=strictly)

@@ -46,7 +46,7 @@ def diary_details(body: Fields) -> dict[str, str]:
     if isinstance(done, list):
         note = body["notes_to_future_claude"]
         body = body | {
-            "open_items": [it for it in body["open_items"] if it not in done],
+            "open_items": [item for item in body["open_items"] if item not in done],
             "notes_to_future_claude": "" if note in done else note,
         }
     return {
@@ -77,7 +77,7 @@ def pieces_of(kind: Kind, body: Fields) -> Iterator[Piece]:
             if name != "decisions" and body[name]:
                 yield Piece(name, f"{label}: {body[name]}")
     else:
-        tension = "\n".join(filter(None, (body["zeigarnikTension"][it] for it in ("primary", "secondary"))))
+        tension = "{primary}\n{secondary}".format_map(body["zeigarnikTension"]).strip()
         for name, label, text in (
             ("zeigarnikTension", "Unfinished", tension),
             ("hotCache", "Working on", body["hotCache"]),
@@ -115,7 +115,7 @@ def recallable_rows(episode: Episode) -> list[NewMemory]:
 
 def with_piece_corrected(kind: Kind, body: Fields, old: str, new: str) -> Fields | None:
     """The fields that make the piece `old` say `new`, with or without its label. None if there is no such."""
-    field = next((it.field for it in pieces_of(kind, body) if it.text == old), None)
+    field = next((piece.field for piece in pieces_of(kind, body) if piece.text == old), None)
     words = new.strip().removeprefix(f"{old.partition(': ')[0]}: ")
     match field:
         case "diary":
@@ -129,8 +129,8 @@ def with_piece_corrected(kind: Kind, body: Fields, old: str, new: str) -> Fields
             }
         case "decisions":
             listed = items_of(body[field]) if kind == "entry" else body[field]
-            listed = [_reworded(it, words) if decision_piece(it).text == old else it for it in listed]
-            return {field: [f"- {it}" for it in listed] if kind == "entry" else listed}
+            listed = [_reworded(item, words) if decision_piece(item).text == old else item for item in listed]
+            return {field: [f"- {item}" for item in listed] if kind == "entry" else listed}
         case "zeigarnikTension":
             primary, _, secondary = words.partition("\n")
             return {field: {"primary": primary, "secondary": secondary}}

@@ -42,17 +42,14 @@ class ProjectBook:
 
     def names_of(self, name: str) -> list[str]:
         """Every name that a hook may give this project."""
-        return [name, *sorted(it.name for it in self._known.values() if it.merged_into == name)]
+        return [name, *sorted(old.name for old in self._known.values() if old.merged_into == name)]
 
     def is_off(self, name: str | None, folder: str = "") -> bool:
         """A new name in the folder of a project that is off is that project, with its remote changed."""
         if name in self._known:
             return self._known[name].off
-        return any(
-            it.off and not it.merged_into and f"{folder}/".startswith(f"{place}/")
-            for it in self._known.values()
-            for place in (it.name, *it.folders)
-        )
+        off = (project for project in self._known.values() if project.off and not project.merged_into)
+        return any(_is_within(folder, place) for project in off for place in (project.name, *project.folders))
 
     def switched_off(self) -> list[str]:
         return [name for name in self._known if self.is_off(self.resolve(name))]
@@ -95,7 +92,7 @@ class ProjectBook:
             earlier[former] = _is_only_respelled(self._project(former), name, folder)
         # Before there was a remote, or a repository. Another repository may have had the folder since.
         for place in (own_folder, folder):
-            if own_folder and f"{place}/".startswith(f"{own_folder}/") and not self._project(place).checkouts:
+            if own_folder and _is_within(place, own_folder) and not self._project(place).checkouts:
                 earlier[place] = True
         for old in (project for project in self._known.values() if checkout in project.checkouts):
             is_new_name_free = _is_folder(old.name) or not self._project(name).checkouts
@@ -148,6 +145,10 @@ class ProjectBook:
         return new
 
 
+def _is_within(inner: str, outer: str) -> bool:
+    return f"{inner}/".startswith(f"{outer}/")
+
+
 def _is_folder(name: str) -> bool:
     return name.startswith("/")
 
@@ -165,4 +166,4 @@ def _is_only_respelled(former: Project, name: str, folder: str) -> bool:
         nested = [(max(seen, folder), min(seen, folder)) for seen in former.folders]
     else:
         return True
-    return bool(nested) and all(f"{inner}/".startswith(f"{outer}/") for inner, outer in nested)
+    return bool(nested) and all(_is_within(inner, outer) for inner, outer in nested)

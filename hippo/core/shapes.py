@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from hippo.errors import InvalidError
 from hippo.store.episodes import Episode, Fields, Kind, joined, texts_in
+from hippo.store.matching import distinct_tags
 from hippo.text import storable
 
 Reader: TypeAlias = Callable[[Any], Any]
@@ -128,7 +129,8 @@ def _text(value: Any) -> str:
     if isinstance(value, list):
         return "\n".join(filter(None, map(_text, value)))
     if isinstance(value, dict):
-        return "\n".join(f"{key}: {text}" for key, item in value.items() if (text := _text(item)))
+        texts = {key: _text(item) for key, item in value.items()}
+        return "\n".join(f"{key}: {text}" for key, text in texts.items() if text)
     return "" if value is None else str(value).replace("\r\n", "\n").strip()
 
 
@@ -137,13 +139,10 @@ def _texts(value: Any) -> list[str]:
 
 
 def _tags(value: Any) -> list[str]:
-    tags: dict[str, str] = {}
-    for written in (
-        _texts(value) if isinstance(value, list) else map(_undressed, _BETWEEN_TAGS.split(_text(value)))
-    ):
-        if tag := _tag(written):
-            tags.setdefault(tag.casefold(), tag)
-    return list(tags.values())
+    listed = _texts(value)
+    if not isinstance(value, list):
+        listed = list(map(_undressed, _BETWEEN_TAGS.split(_text(value))))
+    return distinct_tags(list(filter(None, map(_tag, listed))))
 
 
 def _undressed(tag: str) -> str:
@@ -168,14 +167,14 @@ def _flag(value: Any) -> bool:
 
 def _group(readers: Mapping[str, Reader], plain_text_goes_to: str, value: Any) -> Fields:
     given = value if isinstance(value, dict) else {plain_text_goes_to: value}
-    return {name: read(given.get(name)) for name, read in readers.items()} | {
-        name: item for name, item in given.items() if name not in readers
-    }
+    known = {name: read(given.get(name)) for name, read in readers.items()}
+    return known | {name: item for name, item in given.items() if name not in readers}
 
 
 def _decisions(value: Any) -> list[Fields]:
-    listed = value if isinstance(value, list) else [value] if isinstance(value, dict) else _texts(value)
-    return [it for it in map(decision_body, listed) if any(texts_in(it))]
+    if not isinstance(value, list):
+        value = [value] if isinstance(value, dict) else _texts(value)
+    return [decision for decision in map(decision_body, value) if any(texts_in(decision))]
 
 
 DECISION: dict[str, Reader] = {
@@ -265,7 +264,7 @@ def unknown_keys(kind: Kind, body: Fields) -> list[str]:
     unknown = [name for name in body if name not in FIELDS[kind] and name not in (UNPLACED, OVERTAKEN)]
     if kind == "save_state":
         unknown += [f"{name}.{key}" for name, keys in GROUPS.items() for key in body[name] if key not in keys]
-        unknown += [f"decisions.{key}" for it in body["decisions"] for key in it if key not in DECISION]
+        unknown += [f"decisions.{key}" for one in body["decisions"] for key in one if key not in DECISION]
     return list(dict.fromkeys(unknown))
 
 
@@ -279,8 +278,8 @@ ENVELOPE = ("uid", "kind", "date", "source", "project", "timestamp", "session_id
 
 def as_one(episodes: list[Episode]) -> Episode:
     """A day's records put together for reading, under the identity of the last."""
-    body = reduce(joined, (body_of(it.kind, it.body) for it in episodes))
-    return replace(episodes[-1], body=body, updated_at=max(it.updated_at for it in episodes))
+    body = reduce(joined, (body_of(episode.kind, episode.body) for episode in episodes))
+    return replace(episodes[-1], body=body, updated_at=max(episode.updated_at for episode in episodes))
 
 
 def record_of(episode: Episode) -> Fields:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from hippo.files import write_atomically
 from hippo.hook_shims.common.keeping import PROMPT, REPLY, SUMMARY
@@ -16,16 +17,17 @@ _LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)]) ")
 
 def remove_from_hooks(home: Path, openings: Sequence[str]) -> None:
     """Each line that holds one of these goes. The hook's other notes stay."""
+
+    def cleared(fields: dict[str, Any]) -> dict[str, Any]:
+        spoken = fields.keys() & {PROMPT, REPLY, SUMMARY}
+        return fields | {name: _without(fields[name], openings) for name in spoken}
+
     for file in home.glob("spool*/*.hook"):
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            hook = json.loads(file.read_bytes())
-            words = {
-                name: hook["payload"][name] for name in (PROMPT, REPLY, SUMMARY) if name in hook["payload"]
-            }
-            rest = {name: _without(text, openings) for name, text in words.items()}
-            if rest != words:
-                hook["payload"] |= rest
-                write_atomically(file, json.dumps(hook))
+        with suppress(OSError, ValueError, TypeError):
+            content = file.read_bytes()
+            rest = json.loads(content, object_hook=cleared)
+            if rest != json.loads(content):
+                write_atomically(file, json.dumps(rest))
 
 
 def _without(text: str, openings: Sequence[str]) -> str:

@@ -1,15 +1,17 @@
 """Store what a study found, and undo it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
+from hippo import limits
 from hippo.core.fingerprints import fingerprint, restates
 from hippo.core.likeness import adds_nothing, reverses
 from hippo.core.writer import Owner
 from hippo.errors import ConflictError
 from hippo.store import Store
-from hippo.store.records import Memory, NewMemory
-from hippo.store.studies import PurgeMark, Study, StudyAction
+from hippo.store.followed import MEMORY_FILE
+from hippo.store.records import Memory, NewMemory, When
+from hippo.store.studies import Batch, PurgeMark, Study, StudyAction
 
 SOURCE = "study"
 WAITING = "study:waiting"
@@ -17,54 +19,16 @@ WAITING = "study:waiting"
 FEWEST_QUOTED_TERMS = 3
 
 
-@dataclass(frozen=True)
-class Finding:
+@dataclass(frozen=True, slots=True)
+class StudiedNote:
     note: NewMemory
     replaces: list[int]
-
-
-@dataclass(frozen=True)
-class Findings:
-    """What came of one request. A study of a long history has several."""
-
-    project: str
-    sessions: list[str]
-    turns: list[str]
-    notes: list[Finding]
-    retire: dict[int, str]
-    hunches: list[str]
-    tokens: int
-    dollars: float | None
-
-
-@dataclass
-class _Known:
-    """A project's notes, kept current while one batch is stored."""
-
-    notes: dict[int, Memory]
-    purged: list[frozenset[int]]
-    prints: dict[int, frozenset[int]] = field(default_factory=dict)
-
-    def refuses(self, text: str, replaced: Sequence[Memory]) -> bool:
-        """It is known already, or the user had it removed or made quiet."""
-        own = fingerprint(text)
-        if any(restates(own, mark) for mark in self.purged):
-            return True
-        for note in self.notes.values():
-            if note.id not in self.prints:
-                self.prints[note.id] = fingerprint(note.text)
-            if note in replaced or not restates(own, self.prints[note.id]):
-                continue
-            is_unwanted = note.quiet or not note.live
-            if adds_nothing(text, note.text) or (is_unwanted and not reverses(text, note.text)):
-                return True
-        return False
 
 
 def is_locked(note: Memory) -> bool:
     """No study may change it: it is the user's, a file's, or holds beyond one project."""
     is_claudes = note.speaker == "claude" and not note.edited
-    return not is_claudes or note.project is None or bool(note.origin) or note.source == "claude-memory"
+    return not is_claudes or note.project is None or bool(note.origin) or note.source == MEMORY_FILE
 
 
 def tally(counts: dict[str, int]) -> str:
@@ -90,110 +54,143 @@ async def remember_purge(store: Store, purged: Sequence[Memory]) -> None:
 
 
 class Studies(Owner):
-    async def store(self, findings: Findings, study_id: int | None) -> Study:
+    async def store(
+        self,
+        project: str,
+        notes: Sequence[StudiedNote],
+        retire: Mapping[int, str],
+        batch: Batch,
+        study_id: int | None,
+    ) -> Study:
         """All or nothing. With `study_id`, as a further batch of that study."""
-        project = self._writable(findings.project) or findings.project
-        studies = self._store.studies
-        async with self._change() as touched:
+        project, studies = self._writable(project) or project, self._store.studies
+        async with self._change():
             await studies.lock()
-            study = await studies.get(study_id or await studies.begin(project))
+            study = await studies.get(study_id) if study_id else await studies.begin(project)
             if study.undone or study.project != project:
                 raise ConflictError(f"Study {study.id} was undone, or is another project's.")
-            marks = [mark for mark in await studies.purge_marks() if mark.project in (project, None)]
-            notes = {note.id: note for note in await studies.notes(project)}
-            known = _Known(notes, [frozenset(mark.buckets) for mark in marks])
-            for finding in findings.notes:
-                touched += await self._add(study, finding, known)
-            for memory_id, why in findings.retire.items():
-                touched += await self._retire(study, memory_id, why, known)
-            hunches = [hunch for hunch in findings.hunches if not known.refuses(hunch, ())]
-            await studies.add_batch(
-                study.id, findings.sessions, findings.turns, hunches, findings.tokens, findings.dollars
-            )
-            return await self._announced(study.id)
+            answer = _Answer(self._store, study, await studies.notes(project), await studies.purge_marks())
+            await answer.apply(notes, retire)
+            hunches = [hunch for hunch in batch.hunches if not answer.is_refused(hunch)]
+            await studies.add_batch(study.id, replace(batch, hunches=hunches))
+            return await self._announced(await studies.get(study.id))
 
-    async def undo(self, study_id: int) -> Study:
+    async def undo(self, study_id: int) -> None:
         """A note that the user or a later study has changed since stays as it is."""
         studies, memories = self._store.studies, self._store.memories
-        async with self._change() as touched:
+        async with self._change():
             await studies.lock()
             if (await studies.get(study_id)).undone:
                 raise ConflictError(f"Study {study_id} is undone already.")
             await studies.mark_undone(study_id)
             for change in reversed(await studies.changes(study_id)):
                 note = await memories.lock(change.memory.id)
-                back = []
                 if change.action == "pointed_out":
-                    await memories.update(note.id, concern=None)
+                    if note.concern == change.why:
+                        await memories.update(note.id, concern=None)
                 elif change.action == "retired":
-                    back = [(await memories.restore(note.id)).id]
-                elif not (note.edited or note.superseded_by):
-                    back = [note.id, *await memories.reinstate(note.id)]
-                await studies.forget_if_undone(back)
-                touched += [note.id, *back]
-            await studies.drop_notice(f"study:{study_id}")
-            return await studies.get(study_id)
+                    await self._forget_if_undone(await memories.restore(note.id))
+                elif not note.superseded_by and not note.edited:
+                    for version in [note, *await memories.get_many(await memories.reinstate(note.id))]:
+                        await self._forget_if_undone(version)
+            await self._store.notices.drop(f"study:{study_id}")
 
     async def tell_of_waiting(self, sessions: int) -> None:
         text = f"Hippo has not studied {counted(sessions, 'past session')}. Run `hippo learn` in a terminal."
         async with self._change():
-            await self._store.studies.drop_notice(WAITING)
+            await self._store.notices.drop(WAITING)
             await self._store.notices.leave(None, text, [WAITING])
 
-    async def _add(self, study: Study, finding: Finding, known: _Known) -> list[int]:
-        named = await self._standing(finding.replaces, known)
-        replaced = [note for note in named if not is_locked(note)]
-        new = replace(finding.note, project=study.project, speaker="claude", source=SOURCE, days=[])
-        for note in replaced:
-            new = replace(new, when=note.when | new.when, broad=sorted({*note.broad, *new.broad}))
-        if len(replaced) == 1:
-            [old] = replaced
-            if (old.text, old.kind, old.when, old.until) == (new.text, new.kind, new.when, new.until):
-                return []
-            new = replace(new, branch=old.branch, folder=old.folder, tags=old.tags, repeats=old.repeats)
-        if known.refuses(new.text, replaced):
-            return []
-        [added] = await self._store.memories.add([new])
-        known.notes[added.id] = added
-        action: StudyAction = "added"
-        if replaced:
-            action = "corrected" if len(replaced) == 1 else "merged"
-        await self._store.studies.add_change(study.id, added.id, action)
-        for note in named:
-            if is_locked(note):
-                await self._point_out(study, note, f"A study found m{added.id}, which may take its place.")
-            else:
-                await self._store.memories.update(note.id, superseded_by=added.id)
-                del known.notes[note.id]
-        return [added.id, *(note.id for note in named)]
+    async def _forget_if_undone(self, note: Memory) -> None:
+        """An undone study's notes go as of its undoing, which tells them from what the user forgot."""
+        undone_at = await self._store.studies.undone_at(note.id)
+        if undone_at:
+            await self._store.memories.forget(note.id, undone_at)
 
-    async def _retire(self, study: Study, memory_id: int, why: str, known: _Known) -> list[int]:
-        named = await self._standing([memory_id], known)
-        for note in named:
-            if is_locked(note):
-                await self._point_out(study, note, why)
-            else:
-                await self._store.memories.forget(note.id)
-                await self._store.studies.add_change(study.id, note.id, "retired", why)
-        return [note.id for note in named]
-
-    async def _point_out(self, study: Study, note: Memory, why: str) -> None:
-        await self._store.memories.update(note.id, concern=why)
-        await self._store.studies.add_change(study.id, note.id, "pointed_out", why)
-
-    async def _standing(self, memory_ids: Sequence[int], known: _Known) -> list[Memory]:
-        """An answer may name any id, but reaches only the live notes that its project sees."""
-        notes = [await self._store.memories.lock(it) for it in sorted(known.notes.keys() & set(memory_ids))]
-        return [note for note in notes if note.live and not note.quiet]
-
-    async def _announced(self, study_id: int) -> Study:
-        study, key = await self._store.studies.get(study_id), f"study:{study_id}"
-        await self._store.studies.drop_notice(key)
-        await self._store.studies.drop_notice(WAITING)
+    async def _announced(self, study: Study) -> Study:
+        await self._store.notices.drop(f"study:{study.id}", WAITING)
         if study.counts:
             text = (
                 f"Hippo studied {counted(study.sessions, 'past session')}: {tally(study.counts)}. "
                 f"`hippo open` shows them, and `hippo learn --undo {study.id}` takes them back."
             )
-            await self._store.notices.leave(study.project, text, [key])
+            await self._store.notices.leave(study.project, text, [f"study:{study.id}"])
         return study
+
+
+class _Answer:
+    """What one answer does to the notes that its project sees."""
+
+    def __init__(self, store: Store, study: Study, notes: list[Memory], marks: list[PurgeMark]) -> None:
+        self._store, self._study = store, study
+        self._known = {note.id: (note, fingerprint(note.text)) for note in notes}
+        self._purged = [frozenset(mark.buckets) for mark in marks if mark.project in (study.project, None)]
+
+    async def apply(self, notes: Sequence[StudiedNote], retire: Mapping[int, str]) -> None:
+        # A note that is about to go must not keep out the one that says the same in its place.
+        retiring = [note.id for note in await self._standing(list(retire)) if not is_locked(note)]
+        for studied in notes:
+            await self._add(studied.note, await self._standing(studied.replaces), retiring)
+        for note in await self._standing(list(retire)):
+            if is_locked(note):
+                await self._point_out(note, retire[note.id])
+            else:
+                await self._store.memories.forget(note.id)
+                await self._store.studies.add_change(self._study.id, note.id, "retired", retire[note.id])
+
+    def is_refused(self, text: str, leaving: Sequence[int] = ()) -> bool:
+        """It is known already, or the user had it removed or made quiet."""
+        own = fingerprint(text)
+        for note, known in self._known.values():
+            if note.id not in leaving and restates(own, known):
+                is_unwanted = note.quiet or not note.live
+                if adds_nothing(text, note.text) or (is_unwanted and not reverses(text, note.text)):
+                    return True
+        return any(restates(own, mark) for mark in self._purged)
+
+    async def _add(self, new: NewMemory, named: list[Memory], retiring: list[int]) -> None:
+        replaced = [note for note in named if not is_locked(note)]
+        when = _triggers_of(replaced) | new.when
+        broad = sorted(set(new.broad).union(*(note.broad for note in replaced)))
+        new = replace(new, when=when, broad=broad, project=self._study.project, source=SOURCE, days=[])
+        action: StudyAction = "merged" if replaced else "added"
+        if len(replaced) == 1:
+            action, [old] = "corrected", replaced
+            if not new.quote and adds_nothing(new.text, old.text):
+                new = replace(new, quote=old.quote, until=new.until or old.until)
+            if _gist(new) == _gist(old):
+                return
+            new = replace(new, branch=old.branch, folder=old.folder, tags=old.tags, repeats=old.repeats)
+        if self.is_refused(new.text, retiring + [note.id for note in replaced]):
+            return
+        [added] = await self._store.memories.add([replace(new, speaker="claude")])
+        self._known[added.id] = added, fingerprint(added.text)
+        await self._store.studies.add_change(self._study.id, added.id, action)
+        for note in named:
+            if is_locked(note):
+                await self._point_out(note, f"A study found m{added.id}, which may take its place.")
+            else:
+                await self._store.memories.update(note.id, superseded_by=added.id)
+                del self._known[note.id]
+
+    async def _point_out(self, note: Memory, why: str) -> None:
+        await self._store.memories.update(note.id, concern=why)
+        await self._store.studies.add_change(self._study.id, note.id, "pointed_out", why)
+
+    async def _standing(self, memory_ids: Sequence[int]) -> list[Memory]:
+        """An answer may name any id, but reaches only the live notes that its project sees."""
+        known_ids = sorted(self._known.keys() & set(memory_ids))
+        notes = [await self._store.memories.lock(memory_id) for memory_id in known_ids]
+        return [note for note in notes if note.live and not note.quiet]
+
+
+def _gist(note: Memory | NewMemory) -> tuple[object, ...]:
+    return note.text, note.kind, note.when, note.until
+
+
+def _triggers_of(notes: Sequence[Memory]) -> When:
+    when: When = {}
+    for note in notes:
+        for name, items in note.when.items():
+            when[name] = list(dict.fromkeys(when.get(name, []) + items))[: limits.TRIGGERS]
+    return when

@@ -1,7 +1,6 @@
 """All that names one subject, by its words alone: what is forgotten must be easy to foresee."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
@@ -10,7 +9,7 @@ from uuid import UUID
 from hippo import limits
 from hippo.recall.words import fold, is_unspaced
 from hippo.store import Store
-from hippo.store.episodes import Fields, Filter
+from hippo.store.episodes import Fields, Filter, texts_in
 from hippo.store.records import Entry, Memory, Scope, Todo
 
 _ARTICLE = re.compile(r"^(?:the|my|our|an?) ", re.IGNORECASE)
@@ -33,9 +32,9 @@ class Subject:
 async def subject_named(store: Store, scope: Scope, words: str) -> Subject:
     """An entry's name stands for its aliases, and each of them for the name."""
     bare, most = _ARTICLE.sub("", words), limits.PAGE_ITEMS
-    entries = {it.id: it for name in {words, bare} for it in await store.entries.called(name, scope)}
+    entries = {entry.id: entry for name in {words, bare} for entry in await store.entries.called(name, scope)}
     others = (name for entry in entries.values() for name in (entry.name, *entry.aliases))
-    names = [bare, *(f'"{it}"' for it in others if it.casefold() != "me")][:MOST_NAMES]
+    names = [bare, *(f'"{name}"' for name in others if name.casefold() != "me")][:MOST_NAMES]
 
     def names_it(*texts: str) -> bool:
         folded = fold(" ".join(texts))
@@ -44,20 +43,20 @@ async def subject_named(store: Store, scope: Scope, words: str) -> Subject:
     memories: dict[int, Memory] = {}
     lines: set[tuple[UUID, str]] = set()
     for name in names:
-        memories |= {it.id: it for it in await store.memories.holding(scope, name, most)}
+        memories |= {memory.id: memory for memory in await store.memories.holding(scope, name, most)}
         states = await store.episodes.page(Filter(scope, "save_state", containing=name), limit=most)
         for state in states.items:
-            briefed = [state.body.get(part) for part in BRIEFED_FIELDS]
-            lines |= {(state.uid, line) for line in _lines_in(briefed) if names_it(line)}
+            briefed = "\n".join(texts_in([state.body.get(part) for part in BRIEFED_FIELDS]))
+            lines |= {(state.uid, line) for line in briefed.split("\n") if names_it(line)}
     mentioning = (await store.entries.page(scope, bare, limit=most, offset=0)).items
-    entries |= {it.id: it for it in mentioning if names_it(it.name, *it.aliases)}
+    entries |= {entry.id: entry for entry in mentioning if names_it(entry.name, *entry.aliases)}
     todos = await store.todos.page(scope, False, limit=most, offset=0)
     return Subject(
-        [it for it in memories.values() if names_it(it.text, it.quote or "", *it.tags)],
+        [memory for memory in memories.values() if names_it(memory.text, memory.quote or "", *memory.tags)],
         list(entries.values()),
-        [it for it in todos.items if names_it(it.text)],
+        [todo for todo in todos.items if names_it(todo.text)],
         sorted(lines),
-        [it for it in mentioning if it.id not in entries and names_it(it.body)][:MOST_NAMES],
+        [entry for entry in mentioning if entry.id not in entries and names_it(entry.body)][:MOST_NAMES],
     )
 
 
@@ -78,14 +77,6 @@ def without_lines(save_state: Fields, digests: set[str]) -> Fields:
         return value
 
     return {name: cleared(save_state[name]) for name in BRIEFED_FIELDS if name in save_state}
-
-
-def _lines_in(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield from value.split("\n")
-    elif isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _lines_in(part)
 
 
 def _holds(folded: str, name: str) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any
 
-from hippo.core.erasing import erase, erase_traces
+from hippo.core.erasing import erase
 from hippo.core.writer import Owner, checked
 from hippo.errors import ConflictError, InvalidError, NotFoundError
 from hippo.phrases.due import Schedule, read_schedule
@@ -43,14 +43,13 @@ class Todos(Owner):
             if seen_due and old.due and seen_due.timestamp() != old.due.timestamp():
                 return old
             todo = _retimed(replace(old, **changes), old, now, needs_due=bool(changes.get("repeat")))
+            is_overwritten = _content(todo) != _content(old)
             if todo.repeat and todo.due and changes.get("done"):
-                todo = replace(
-                    todo, done=False, due=around(todo.repeat, todo.due, now, todo.zone, todo.clock)[1]
-                )
-            todo = await self._store.todos.update(todo)
-            if todo.text != old.text:
+                _, next_due = around(todo.repeat, todo.due, now, todo.zone, todo.clock)
+                todo = replace(todo, done=False, due=next_due)
+            if is_overwritten:
                 await self._store.revisions.keep("todo", old.uid, asdict(old), "replaced")
-            return todo
+            return await self._store.todos.update(todo)
 
     async def reword(self, todo_id: int, now: datetime, text: str, **changes: Any) -> tuple[Todo, Schedule]:
         """Change its text. If the new words name another time than the old ones did, it moves there."""
@@ -63,20 +62,22 @@ class Todos(Owner):
             return await self.change(todo_id, now, text=text, **(moved | changes)), said
 
     async def delete(self, todo_id: int) -> Todo:
-        async with self._change():
-            return await self._store.todos.delete(todo_id)
+        return await self._store.todos.delete(todo_id)
 
-    async def purge(self, todo_id: int) -> tuple[Todo | None, Erasure]:
-        """Of one that was deleted, only its traces are left to erase."""
+    async def purge(self, todo_id: int) -> tuple[list[Todo], Erasure]:
+        """Returns what there was of it. One that was deleted leaves only its traces and earlier versions."""
+        todos = self._store.todos
         async with self._change():
-            try:
-                todo = await self._store.todos.get(todo_id)
-            except NotFoundError:
-                removed = await erase_traces(self._store, [f"todo:{todo_id}"])
-                if removed:
-                    return None, Erasure(removed, [])
-                raise
-            return todo, await erase(self._store, [todo], self._store.todos.purge(todo_id))
+            found = await todos.get_many([todo_id]) or await todos.left_of(todo_id)
+            erasure = await erase(self._store, found, [f"todo:{todo_id}"])
+            if not found and not erasure.removed:
+                raise NotFoundError(f"There is no todo {todo_id}.")
+            return found, erasure
+
+
+def _content(todo: Todo) -> tuple[object, ...]:
+    # Times in different zones never compare equal in an hour that the clocks skip or repeat.
+    return todo.text, todo.repeat, todo.due and todo.due.timestamp()
 
 
 def _moved(old: Todo, text: str, now: datetime) -> dict[str, Any]:

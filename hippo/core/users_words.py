@@ -51,11 +51,8 @@ def instructions_in(prompt: str) -> list[str]:
         return []
     sentences, found = own_sentences(prompt), []
     for place, sentence in enumerate(sentences):
-        if (
-            len(sentence) <= SENTENCE_CHARACTERS
-            and _STANDING.search(sentence)
-            and not _QUESTION.match(sentence)
-        ):
+        is_statement = len(sentence) <= SENTENCE_CHARACTERS and not _QUESTION.match(sentence)
+        if is_statement and _STANDING.search(sentence):
             before = limits_beside(sentence, sentences[max(place - 1, 0) : place])
             after = limits_beside(sentence, sentences[place + 1 : place + 2])
             found.append(f"{before} {sentence} {after}".strip())
@@ -65,9 +62,10 @@ def instructions_in(prompt: str) -> list[str]:
 def quote_for(rule: str, instructions: Iterable[str]) -> str | None:
     """The instructions that this rule restates. None if it also orders something that they do not."""
     claims = _claims(rule, sentences=2)
-    restated = [
-        said for said in instructions if any(_restates(it, own) for it in claims for own in _claims(said))
-    ]
+    restated = []
+    for said in instructions:
+        if any(_restates(claim, own) for claim in claims for own in _claims(said)):
+            restated.append(said)
     known = _key_words(" ".join(restated))
     for point in _NEXT_POINT.split(rule):
         own = _key_words(point)

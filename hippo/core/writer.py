@@ -11,6 +11,7 @@ from hippo import limits
 from hippo.core.projects import ProjectBook
 from hippo.errors import InvalidError
 from hippo.store import Store
+from hippo.store.memories import changed_ids
 
 if TYPE_CHECKING:
     from hippo.recall import Recall
@@ -32,7 +33,7 @@ class Writer:
 
     @asynccontextmanager
     async def change(self, *, entries: bool = False) -> AsyncIterator[list[int]]:
-        """Commit the block whole or not at all. Add the id of each memory it touches to the list."""
+        """Commit the block whole or not at all. Then the memories in the list are indexed."""
         task, own = asyncio.current_task(), _Touched()
         touched = self._open.setdefault(task, own)
         touched.entries |= entries
@@ -61,9 +62,17 @@ class Owner:
     """Makes the changes to one kind of record."""
 
     def __init__(self, writer: Writer) -> None:
-        self._store = writer.store
-        self._change = writer.change
-        self._writable = writer.projects.writable
+        self._writer, self._store, self._writable = writer, writer.store, writer.projects.writable
+
+    @asynccontextmanager
+    async def _change(self, *, entries: bool = False) -> AsyncIterator[None]:
+        """One transaction. When it ends, each memory that was written in it can be recalled."""
+        async with self._writer.change(entries=entries) as to_index:
+            token = changed_ids.set(to_index)
+            try:
+                yield
+            finally:
+                changed_ids.reset(token)
 
 
 def checked(text: str, what: str) -> str:

@@ -16,9 +16,8 @@ from hippo.http import (
     journal,
     memories,
     page,
-    past_sessions,
     reflexes,
-    stories,
+    sessions,
     studies,
     todos,
     transfer,
@@ -42,8 +41,8 @@ def build_app(services: Services) -> FastAPI:
     # The interactive docs are off because they load scripts from other sites.
     app = _Api(title="Hippo", version=admin.VERSION, docs_url=None, redoc_url=None)
     app.state.services = services
-    records = (checkouts, memories, entries, todos, studies, past_sessions)
-    for routes in (hooks, followed, admin, *records, reflexes, stories, journal, transfer, page):
+    records = (checkouts, memories, entries, todos, studies)
+    for routes in (hooks, followed, admin, *records, reflexes, sessions, journal, transfer, page):
         app.include_router(routes.router)
     app.add_middleware(hooks.Shortcut)
     app.add_middleware(Guard, settings=services.settings, tokens=services.tokens)
@@ -65,7 +64,7 @@ def _in_plain_words(fault: dict[str, Any]) -> str:
     """The field by the name that the caller gave it, and what is wrong with it."""
     where, *inner = fault["loc"]
     # A route that takes one item or a list names the branch that it tried.
-    name = ".".join(str(it) for it in inner if it not in ("one", "list")) or where
+    name = ".".join(str(part) for part in inner if part not in ("one", "list")) or where
     cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
     if cause.startswith("it is "):
         return f"The {name} {cause.removeprefix('it ')}."

@@ -19,7 +19,7 @@ async def users_words(
     """A quote makes a note an order, so it is the sentence that Hippo heard, with any limits that it set."""
     await hippo.reflex.settled()
     text, project = note.text, hippo.projects.resolve(note.project)
-    prompts = await hippo.store.memories.prompts_holding((quote or "").strip('"“”.… '), project, PROMPTS_READ)
+    prompts = await hippo.store.sessions.prompts_holding((quote or "").strip('"“”.… '), project, PROMPTS_READ)
     heard = quote_for(text, [said for prompt in prompts for said in instructions_in(prompt)])
     if not heard or not (project or bears_out(text, prompts)):
         return {}

@@ -2,18 +2,17 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any
-from urllib.parse import unquote
+from typing import Any
 
-from fastapi import APIRouter, Header, Request
+from fastapi import APIRouter, Request
 from pydantic import Field
 
 from hippo.agents.claude_code.rule_files import rule_file
-from hippo.core.checkouts import Finding
+from hippo.core.checkouts import Finding, Look
 from hippo.core.validity import files_named
 from hippo.errors import ConflictError
 from hippo.http.followed import FilePath, ShimsProject
-from hippo.http.parameters import Body, Hippo, Id, Paging, Seeing, Zone
+from hippo.http.parameters import Body, Hippo, Id, Paging, Seeing, Zone, told_by
 from hippo.store.followed import INSTRUCTIONS
 from hippo.store.records import Memory, Page
 from hippo.text import one_line
@@ -50,13 +49,6 @@ class RuleFile:
     content: str
 
 
-@dataclass(frozen=True, slots=True)
-class NeededLook:
-    memory: Memory
-    reason: str
-    detail: str
-
-
 @router.post("/projects/arrival")
 async def arrive(arrival: Arrival, request: Request, hippo: Hippo) -> dict[str, str | None]:
     """What a hook's headers do, for a command: if the project's name has changed, its records follow."""
@@ -70,32 +62,29 @@ async def survey(hippo: Hippo, project: ShimsProject) -> dict[str, Any]:
     """What the shim is to look for in its checkout, and the files that it is to write there."""
     notes = await hippo.store.followed.notes(project) if project else []
     notes = [note for note in notes if note.live and note.source != INSTRUCTIONS]
-    questions = (_question(note) for note in notes)
+    questions = [asked for asked in map(_question, notes) if asked["paths"] or asked["branch"]]
     shares = []
     for note in notes:
         if note.checkout.get("to_share") and not (note.quiet or note.until or note.branch):
             shares.append(RuleFile(note.id, project, *rule_file(note)))
-    return {
-        "notes": [it for it in questions if it["paths"] or it["branch"]][:MOST_SURVEYED],
-        "shares": shares,
-    }
+    return {"notes": questions[:MOST_SURVEYED], "shares": shares}
 
 
 @router.post("/checkouts/findings")
 async def take_findings(
-    findings: Findings, hippo: Hippo, project: ShimsProject, x_hippo_branch: Annotated[str, Header()] = ""
+    findings: Findings, request: Request, hippo: Hippo, project: ShimsProject
 ) -> dict[str, str]:
     if not project:
         return {}
-    await hippo.core.checkouts.record(project, unquote(x_hippo_branch), findings.notes)
+    await hippo.core.checkouts.record(project, told_by(request).get("branch"), findings.notes)
     for note in await hippo.store.memories.get_many(list(findings.shared)):
         if note.project == project and note.checkout.get("to_share"):
             await hippo.core.checkouts.note(note.id, to_share=False)
             fault = one_line(findings.shared[note.id], 200)
-            done = f"Wrote [m{note.id}] to {note.checkout['shared_as']}. Commit it to share it."
-            await hippo.store.notices.leave(
-                project, f"Could not share [m{note.id}]: {fault}." if fault else done
-            )
+            told = f"Wrote [m{note.id}] to {note.checkout['shared_as']}. Commit it to share it."
+            if fault:
+                told = f"Could not share [m{note.id}]: {fault}."
+            await hippo.store.notices.leave(project, told)
     return {}
 
 
@@ -106,19 +95,16 @@ async def share(memory_id: Id, hippo: Hippo, sharing: Sharing | None = None) -> 
     file, content = rule_file(note)
     is_for_later = not (sharing and sharing.now)
     if is_for_later and not hippo.projects.writable(note.project):
-        raise ConflictError(
-            f"m{note.id} is global. Run `hippo share m{note.id}` in the repository that you mean."
-        )
+        advice = f"Run `hippo share m{note.id}` in the repository that you mean."
+        raise ConflictError(f"m{note.id} is global. {advice}")
     await hippo.core.checkouts.note(note.id, to_share=is_for_later, shared_as=file)
     return RuleFile(note.id, note.project, file, content)
 
 
 @router.get("/looks")
-async def list_looks(hippo: Hippo, scope: Seeing, window: Paging, zone: Zone) -> Page[NeededLook]:
+async def list_looks(hippo: Hippo, scope: Seeing, window: Paging, zone: Zone) -> Page[Look]:
     """The notes that have lapsed, miss a file or were pointed out, the newest first."""
-    looks = await hippo.core.checkouts.looks(scope, datetime.now(zone).date())
-    shown = looks[window.offset : window.offset + window.limit]
-    return Page([NeededLook(look.memory, look.reason, look.detail) for look in shown], len(looks))
+    return window.of(await hippo.core.checkouts.looks(scope, datetime.now(zone).date()))
 
 
 @router.post("/looks/{memory_id}/keep")

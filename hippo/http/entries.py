@@ -11,9 +11,10 @@ from pydantic import Field
 
 from hippo import limits
 from hippo.core.shapes import record_of
-from hippo.errors import InvalidError
+from hippo.http.authors import tell_user
 from hippo.http.parameters import (
     Body,
+    By,
     Hippo,
     Id,
     InProject,
@@ -28,9 +29,9 @@ from hippo.http.parameters import (
 )
 from hippo.http.redactions import has_secret
 from hippo.recall import Cue
-from hippo.store.episodes import Fields
+from hippo.store.episodes import Episode, Fields
 from hippo.store.erasing import Erasure
-from hippo.store.records import Entry, Page, Revision
+from hippo.store.records import Entry, Memory, Page, Revision
 
 router = APIRouter(prefix="/api", tags=["entries"])
 
@@ -85,7 +86,7 @@ async def list_entries(
         found = await hippo.core.recall.entries_about(Cue(q, scope, datetime.now(zone), math.inf))
     else:
         return await hippo.store.entries.page(scope, q, **asdict(window))
-    return Page(found[window.offset :][: window.limit], len(found))
+    return window.of(found)
 
 
 @router.get("/entries/{name:path}")
@@ -130,16 +131,13 @@ async def list_revisions(hippo: Hippo, window: Paging, subject: UUID | None = No
 
 
 @router.post("/revisions/{id}/restore")
-async def restore_revision(id: Id, hippo: Hippo) -> Fields:
+async def restore_revision(id: Id, hippo: Hippo, by: By) -> Fields:
     """Put the record back as it was, in its own place, and return it. What this replaces is kept in turn."""
-    revision = await hippo.store.revisions.get(id)
-    if "day" in revision.body:  # A journal entry's kind is "entry" too.
-        return record_of(await hippo.core.revisions.restore_episode(revision))
-    if revision.kind == "entry":
-        return asdict(await hippo.core.revisions.restore_entry(revision))
-    if revision.kind in ("memory", "todo"):
-        return asdict(await hippo.core.memories.put_back(revision))
-    raise InvalidError(f"An earlier {revision.kind} can be read, but not restored.")
+    async with hippo.core.writer.change():
+        record = await hippo.core.revisions.restore(id)
+        if isinstance(record, Memory):
+            await tell_user(hippo, by, "put back an earlier version of", record)
+    return record_of(record) if isinstance(record, Episode) else asdict(record)
 
 
 @router.delete("/revisions/{id}")

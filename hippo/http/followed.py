@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from typing import Annotated
-from urllib.parse import unquote
 
 from fastapi import APIRouter, Depends, Header, Request
 from pydantic import AfterValidator, Base64Bytes, Field
@@ -17,7 +16,7 @@ from hippo.agents.claude_code.rule_files import notes_in
 from hippo.core.followed import Changes, Item, digest_of
 from hippo.errors import InvalidError
 from hippo.hook_shims.common.listings import own_files_of
-from hippo.http.parameters import Body, Hippo, Name
+from hippo.http.parameters import Body, Hippo, Name, told_by
 from hippo.store.records import NewMemory
 from hippo.text import clean
 
@@ -52,14 +51,10 @@ class Listing(Files):
 async def _shims_project(
     request: Request, hippo: Hippo, x_hippo_project: Annotated[str, Header(min_length=1)]
 ) -> str | None:
-    told = {
-        name[8:]: unquote(value) for name, value in request.headers.items() if name.startswith("x-hippo-")
-    }
+    told, projects = told_by(request), hippo.projects
     root = told.get("root", "")
-    project = await hippo.projects.arrive(told, root, may_merge=request.state.reach == "full")
-    is_off = hippo.projects.is_off(project, root) or hippo.projects.is_off(
-        hippo.projects.resolve(told.get("above"))
-    )
+    project = await projects.arrive(told, root, may_merge=request.state.reach == "full")
+    is_off = projects.is_off(project, root) or projects.is_off(projects.resolve(told.get("above")))
     return None if is_off else project
 
 
@@ -93,9 +88,8 @@ def _memory_items(listing: Listing) -> list[Item]:
     for file in listing.files:
         item = Item(file.name) if file.content is None else memory_item(file.name, file.content)
         if item and item.note:
-            item = replace(
-                item, note=replace(item.note, created_at=file.modified_at, session_id=listing.session_id)
-            )
+            note = replace(item.note, created_at=file.modified_at, session_id=listing.session_id)
+            item = replace(item, note=note)
         if item:
             items.append(item)
     return items

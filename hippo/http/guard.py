@@ -72,7 +72,7 @@ class Guard:
             token = self._tokens.redeem(token) or token
         device = None
         if not self._tokens.is_owner(token):
-            device = await self._tokens.device_of(token) if token else None
+            device = await self._tokens.devices.with_token(token) if token else None
             if device is None:
                 self._failures.spend(client)
                 cause = "The token is missing, wrong or revoked. Send `Authorization: Bearer <token>`."

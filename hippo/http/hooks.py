@@ -3,7 +3,6 @@
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
-from urllib.parse import unquote
 
 from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
@@ -13,21 +12,16 @@ from hippo.agents import agent_named
 from hippo.agents.payloads import background_of, parse_event, text_field
 from hippo.errors import HippoError, InvalidError
 from hippo.http.guard import refusal
-from hippo.http.parameters import services_of, zone_of
+from hippo.http.parameters import services_of, told_by, zone_of
 from hippo.http.services import Services
 from hippo.loop.events import SessionStart
 from hippo.loop.reflex import HOOK_SECONDS
 
 router = APIRouter(tags=["hooks"])
 
-PAYLOAD = {
-    "type": "object",
-    "required": ["session_id", "hook_event_name"],
-    "properties": {
-        name: {"type": "string"}
-        for name in ("session_id", "hook_event_name", "cwd", "prompt", "last_assistant_message", "source")
-    },
-}
+FIELDS = ("session_id", "hook_event_name", "cwd", "prompt", "last_assistant_message", "source")
+PROPERTIES = {name: {"type": "string"} for name in FIELDS}
+PAYLOAD = {"type": "object", "required": FIELDS[:2], "properties": PROPERTIES}
 # The shim's clock runs from before the request was sent until after the reply is read.
 DAEMONS_SHARE = 0.85
 
@@ -42,11 +36,7 @@ async def hear_hook(request: Request) -> JSONResponse:
     hippo, payload = await services_of(request), request.state.json
     if not isinstance(payload, dict):
         raise InvalidError("A hook payload is a JSON object.")
-    told = {
-        name[8:].decode("latin-1"): unquote(value.decode("latin-1"))
-        for name, value in request.scope["headers"]
-        if name.startswith(b"x-hippo-")
-    }
+    told = told_by(request)
     answer = await _answer(request, hippo, payload, told)
     pauses = await hippo.reflex.pauses.unless_held(told["pauses"]) if "pauses" in told else None
     if pauses:
@@ -89,9 +79,8 @@ async def _answer(
         await request.body()
         return await request.is_disconnected()
 
-    reply = await hippo.reflex.hear(
-        event, told.get("hook", "")[:64], seconds * DAEMONS_SHARE, background, has_gone
-    )
+    hook_id = told.get("hook", "")[:64]
+    reply = await hippo.reflex.hear(event, hook_id, seconds * DAEMONS_SHARE, background, has_gone)
     if project and isinstance(event, SessionStart):
         await hippo.projects.saw(project, folder)
     answer: dict[str, Any] = {}

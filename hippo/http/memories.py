@@ -12,26 +12,17 @@ from pydantic import Discriminator, Field, Tag
 from hippo import limits
 from hippo.core.likeness import reverses
 from hippo.core.note_lines import whose
-from hippo.errors import InvalidError
+from hippo.errors import InvalidError, NotFoundError
 from hippo.http.authors import name_of, tell_user, users_words
 from hippo.http.notes import Correction, Note
-from hippo.http.parameters import (
-    Body,
-    By,
-    Hippo,
-    Id,
-    Paging,
-    Seeing,
-    Zone,
-    in_zone,
-)
+from hippo.http.parameters import Body, By, Hippo, Id, Paging, Seeing, Zone, in_zone
 from hippo.http.redactions import has_secret
 from hippo.phrases.occasions import days_of
 from hippo.recall import Cue, Match
 from hippo.store.erasing import Erasure
 from hippo.store.matching import has_phrase
 from hippo.store.memories import State
-from hippo.store.records import CLAUDE, USER, Author, Kind, Memory, NewMemory, Page
+from hippo.store.records import CLAUDE, EVERYWHERE, USER, Author, Kind, Memory, NewMemory, Page
 
 router = APIRouter(prefix="/api/memories", tags=["memories"])
 
@@ -80,9 +71,8 @@ async def remember(notes: Notes, hippo: Hippo, zone: Zone, by: By) -> Stored | l
         if any(note.supersedes for note in notes):
             raise InvalidError("`supersedes` works on one memory at a time, not in a list.")
         added = await _add(hippo, [await _as_new(hippo, note, by, zone) for note in notes], by)
-        return [
-            Stored(**_fields(it), redacted=has_secret(note)) for it, note in zip(added, notes, strict=True)
-        ]
+        pairs = zip(added, notes, strict=True)
+        return [Stored(**_fields(memory), redacted=has_secret(note)) for memory, note in pairs]
     new = await _as_new(hippo, notes, by, zone)
     if notes.supersedes:
         async with hippo.core.writer.change():
@@ -110,23 +100,19 @@ async def search(
         page = await hippo.store.memories.page(scope, state, q.strip(), kind=kind, **asdict(window))
         return Page(list(map(_found, page.items)), page.total)
     cue = Cue(text=q, scope=scope, now=datetime.now(zone), deadline=time.monotonic() + SEARCH_SECONDS)
-    matches = await _matching(hippo, cue, quick)
-    found = [
-        _found(it.memory, it.score, it.passage) for it in matches if episodes or not it.memory.episode_id
-    ]
-    found = [it for it in found if kind in (None, it.kind)]
-    return Page(found[window.offset :][: window.limit], len(found))
+    found = [_scored(match) for match in await _matching(hippo, cue, quick)]
+    return window.of([one for one in found if kind in (None, one.kind) and (episodes or not one.episode_id)])
 
 
 @router.get("/clashes")
 async def clashes(hippo: Hippo, scope: Seeing, window: Paging) -> Page[Clash]:
     """Pairs of notes that seem to disagree, of which the newer is among the latest 100."""
-    notes = await hippo.store.memories.notes(scope, CHECKED_FOR_CLASHES)
     found = []
-    for newer in notes:
-        related = [match.memory for match in await hippo.core.recall.related(newer)]
-        found += [Clash(newer, it) for it in related if it.id < newer.id and _disagree(newer.text, it.text)]
-    return Page(found[window.offset :][: window.limit], len(found))
+    for newer in await hippo.store.memories.notes(scope, CHECKED_FOR_CLASHES):
+        for match in await hippo.core.recall.related(newer):
+            if match.memory.id < newer.id and _disagree(newer.text, match.memory.text):
+                found.append(Clash(newer, match.memory))
+    return window.of(found)
 
 
 @router.get("/{id}")
@@ -139,6 +125,15 @@ async def history(id: Id, hippo: Hippo) -> Page[Memory]:
     """This memory and the versions it corrected."""
     versions = await hippo.store.memories.history((await hippo.store.memories.get(id)).id)
     return Page(versions, len(versions))
+
+
+@router.get("/{id}/session")
+async def read_session(id: Id, hippo: Hippo) -> Page[Memory]:
+    """All that was kept of the session that this memory is a turn of, in order."""
+    turns = await hippo.store.past.session_of(id, EVERYWHERE)
+    if not turns:
+        raise NotFoundError(f"m{id} is no turn of a past session.")
+    return Page(turns, len(turns))
 
 
 @router.patch("/{id}")
@@ -173,7 +168,8 @@ async def forget(id: Id, hippo: Hippo, by: By, purge: bool = False) -> Memory | 
     erasure = await hippo.finish_purge(versions, erasure)
     holders = erasure.still_held_by
     if latest.id != id:
-        holders = [f"its later version m{latest.id}", *(it for it in holders if it != f"memory m{latest.id}")]
+        others = [holder for holder in holders if holder != f"memory m{latest.id}"]
+        holders = [f"its later version m{latest.id}", *others]
     if by != USER:
         await hippo.store.notices.leave(latest.project, f"{name_of(by)} erased m{id} for good.")
     return Purged(erasure.removed, holders, [version.id for version in versions])
@@ -209,7 +205,7 @@ async def _add(hippo: Hippo, new: list[NewMemory], by: Author) -> list[Memory]:
 
 
 async def _stored(hippo: Hippo, memory: Memory, sent: Body) -> Stored:
-    related = [_found(it.memory, it.score, it.passage) for it in await hippo.core.recall.related(memory)]
+    related = [_scored(match) for match in await hippo.core.recall.related(memory)]
     return Stored(**_fields(memory), related=related, redacted=has_secret(sent))
 
 
@@ -218,14 +214,15 @@ async def _matching(hippo: Hippo, cue: Cue, quick: bool) -> list[Match]:
     memories, is_quoted = hippo.store.memories, has_phrase(cue.text)
     find_literally = memories.holding if is_quoted else memories.tagged
     literal = await find_literally(cue.scope, cue.text, limits.PAGE_ITEMS)
-    found = {it.id: Match(it, 1, it.text, "") for it in literal}
+    found = {memory.id: Match(memory, 1, memory.text, "") for memory in literal}
     if is_quoted and (found or cue.text.strip()[0] in '"“„'):
         return list(found.values())
     matches = await hippo.core.recall.search(cue, FIRST_LOOK)
     # The depth does not follow the page, so that all pages agree on the order and the total.
     if len(matches) > FIRST_LOOK // 2 and not quick:
         matches = await hippo.core.recall.search(cue, limits.PAGE_ITEMS)
-    return [*found.values(), *(it for it in matches if it.memory.id not in found)][: limits.PAGE_ITEMS]
+    others = [match for match in matches if match.memory.id not in found]
+    return [*found.values(), *others][: limits.PAGE_ITEMS]
 
 
 def _disagree(newer: str, older: str) -> bool:
@@ -233,10 +230,13 @@ def _disagree(newer: str, older: str) -> bool:
     return reverses(newer, older) or (newer != older and len(shapes) == 1)
 
 
-def _found(memory: Memory, score: float | None = None, passage: str | None = None) -> Found:
-    return Found(
-        **_fields(memory), score=None if score is None else float(score), passage=passage, label=whose(memory)
-    )
+def _found(memory: Memory) -> Found:
+    return Found(**_fields(memory), label=whose(memory))
+
+
+def _scored(match: Match) -> Found:
+    memory = match.memory
+    return Found(**_fields(memory), label=whose(memory), score=float(match.score), passage=match.passage)
 
 
 def _fields(memory: Memory) -> dict[str, Any]:

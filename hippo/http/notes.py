@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, StringConstraints
+from pydantic import AfterValidator, Field
 
 from hippo import limits
 from hippo.errors import InvalidError
@@ -23,10 +23,8 @@ def _blank_as_none(text: str) -> str | None:
     return text.strip() or None
 
 
-Quote = Annotated[str, StringConstraints(max_length=limits.MEMORY_CHARACTERS), AfterValidator(_blank_as_none)]
-ShortText = Annotated[
-    str, StringConstraints(max_length=limits.TRIGGER_CHARACTERS), AfterValidator(_blank_as_none)
-]
+Quote = Annotated[str, Field(max_length=limits.MEMORY_CHARACTERS), AfterValidator(_blank_as_none)]
+ShortText = Annotated[str, Field(max_length=limits.TRIGGER_CHARACTERS), AfterValidator(_blank_as_none)]
 
 
 class Triggers(Body):
@@ -61,9 +59,8 @@ class Correction(Body):
         if self.until:
             stated["until"] = last_day_of(self.until, today)
             if not stated["until"]:
-                raise InvalidError(
-                    f"Hippo cannot read “{self.until}” as a last day. Write it as in 2027-01-31."
-                )
+                advice = "Write it as in 2027-01-31."
+                raise InvalidError(f"Hippo cannot read “{self.until}” as a last day. {advice}")
         if self.folder:
             stated["folder"] = as_stated(Reach(), {"folder": self.folder}, today, None).folder
         if self.text and not (old and (old.episode_id or old.source == SESSION)):
@@ -89,9 +86,8 @@ def _with_its_lines(stated: dict[str, Any], today: date, earlier: When) -> dict[
     given = stated.get("when") or earlier
     stated = stated | {name: stated.get(name) or value for name, value in typed.items()} | {"text": text}
     if "when" in typed:
-        stated["when"] = tidied(
-            {name: given.get(name, []) + typed["when"].get(name, []) for name in TRIGGERS}
-        )
+        both = {name: given.get(name, []) + typed["when"].get(name, []) for name in TRIGGERS}
+        stated["when"] = tidied(both)
         if not stated.get("kind") and kind_of(text) == "rule":
             stated["kind"] = "rule"
     return stated

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, tzinfo
 from typing import Annotated
+from urllib.parse import unquote
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from fastapi import Depends, Path, Query, Request
@@ -11,13 +12,16 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from hippo import limits
 from hippo.http.services import Services
-from hippo.store.records import CLAUDE, USER, Author, Scope
+from hippo.store.records import CLAUDE, USER, Author, Item, Page, Scope
 
 
 @dataclass(frozen=True, slots=True)
 class Window:
-    limit: int
-    offset: int
+    limit: Annotated[int, Query(ge=0, le=limits.PAGE_ITEMS)] = 100
+    offset: Annotated[int, Query(ge=0, le=10**9)] = 0
+
+    def of(self, items: list[Item]) -> Page[Item]:
+        return Page(items[self.offset : self.offset + self.limit], len(items))
 
 
 class Body(BaseModel):
@@ -42,6 +46,12 @@ async def zone_of(request: Request) -> tzinfo:
     return (await services_of(request)).zone
 
 
+def told_by(request: Request) -> dict[str, str]:
+    """The `X-Hippo-` headers, by the rest of their names."""
+    own = (header for header in request.headers.items() if header[0].startswith("x-hippo-"))
+    return {name.removeprefix("x-hippo-"): unquote(value) for name, value in own}
+
+
 async def _author(request: Request) -> Author:
     """Hippo's clients say when an agent is calling. A limited token cannot speak for the user."""
     if request.headers.get("x-hippo-speaker", USER.speaker) != USER.speaker:
@@ -54,13 +64,6 @@ async def _author(request: Request) -> Author:
 By = Annotated[Author, Depends(_author)]
 Hippo = Annotated[Services, Depends(services_of)]
 Zone = Annotated[tzinfo, Depends(zone_of)]
-
-
-async def _window(
-    limit: Annotated[int, Query(ge=0, le=limits.PAGE_ITEMS)] = 100,
-    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
-) -> Window:
-    return Window(limit, offset)
 
 
 async def _project(hippo: Hippo, project: str | None = None) -> str | None:
@@ -98,7 +101,7 @@ def in_zone(moment: datetime | None, zone: tzinfo) -> datetime | None:
     return moment if moment is None or moment.tzinfo else moment.replace(tzinfo=zone)
 
 
-Paging = Annotated[Window, Depends(_window)]
+Paging = Annotated[Window, Depends()]
 InProject = Annotated[str | None, Depends(_project)]
 """`?project=`, with merges followed. None is global."""
 IntoProject = Annotated[str | None, Depends(_writable_project)]

@@ -8,8 +8,7 @@ from hippo.text import loses_a_secret
 
 
 def has_secret(body: BaseModel, also: Sequence[str] = ()) -> bool:
-    sent = body.model_dump(include={"text", "body", "name", "aliases", "tags", "when"})
-    return loses_a_secret([sent, *also])
+    return loses_a_secret([body.model_dump(exclude={"project", "based_on"}), *also])
 
 
 def redaction_of(fields: object) -> dict[str, bool]:

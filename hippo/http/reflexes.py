@@ -1,8 +1,8 @@
-"""Look into the loop: listeners, sessions, the trace and dry runs."""
+"""The listeners' switches, and dry runs."""
 
 import re
 from collections.abc import AsyncIterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
@@ -12,12 +12,12 @@ from hippo.agents import agent_named
 from hippo.agents.payloads import prompt_of
 from hippo.errors import InvalidError
 from hippo.frame import without_injections
-from hippo.http.parameters import Body, Hippo, InProject, Name, Paging, Text, Zone
+from hippo.http.parameters import Body, Hippo, Name, Text, Zone
 from hippo.loop.events import BeforeTool, Event, Prompt, SessionStart, ToolStep
 from hippo.loop.registry import ListenerStatus
 from hippo.recall.cue import ToolCall
 from hippo.store.records import Page, Scope
-from hippo.store.sessions import SessionSummary, TraceItem, Verdict
+from hippo.store.sessions import Verdict
 
 router = APIRouter(prefix="/api", tags=["reflexes"])
 
@@ -32,12 +32,6 @@ class Trial(Body):
     """What `text` is. The start of a session takes none."""
     project: str | None = None
     session_id: Name | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class StateItem:
-    key: str
-    value: Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,41 +55,6 @@ async def list_listeners(hippo: Hippo) -> Page[ListenerStatus]:
 async def switch_listener(name: str, switch: Switch, hippo: Hippo) -> ListenerStatus:
     """Takes effect at once, and is written to hippo.toml."""
     return hippo.registry.switch(name, enabled=switch.enabled)
-
-
-@router.get("/sessions")
-async def list_sessions(hippo: Hippo, window: Paging) -> Page[SessionSummary]:
-    await hippo.reflex.written()
-    return await hippo.store.sessions.page(**asdict(window))
-
-
-@router.get("/sessions/{id}/state")
-async def session_state(id: str, hippo: Hippo, window: Paging) -> Page[StateItem]:
-    await hippo.reflex.written()
-    items = [StateItem(*item) for item in sorted((await hippo.store.sessions.state(id)).items())]
-    return Page(items[window.offset :][: window.limit], len(items))
-
-
-@router.delete("/sessions/{id}/state")
-async def reset_session(id: str, hippo: Hippo) -> dict[str, str]:
-    """Everything may be said again. The trace stays."""
-    await hippo.reflex.settled()
-    await hippo.store.sessions.reset(id)
-    return {"reset": id}
-
-
-@router.get("/sessions/{id}/trace")
-async def session_trace(id: str, hippo: Hippo, window: Paging) -> Page[TraceItem]:
-    """One item a verdict, the newest hook first. Items of one hook share `hook`."""
-    await hippo.reflex.written()
-    return await hippo.store.sessions.trace(id, **asdict(window))
-
-
-@router.get("/why")
-async def last_prompt(hippo: Hippo, project: InProject) -> Page[TraceItem]:
-    """The trace of the last prompt."""
-    await hippo.reflex.written()
-    return await hippo.store.sessions.last_prompt(project)
 
 
 @router.post("/why")
@@ -133,12 +92,12 @@ def _events_of(trial: Trial, **shared: Any) -> list[Event]:
 
 def _without_repeats(verdicts: list[Verdict]) -> list[Verdict]:
     """What a pause has said is not said again once the command has run."""
-    first = {it.key: it for it in reversed(verdicts) if it.outcome == "said"}
-    return [it for it in verdicts if it.outcome != "said" or first[it.key] is it]
+    first = {verdict.key: verdict for verdict in reversed(verdicts) if verdict.outcome == "said"}
+    return [verdict for verdict in verdicts if verdict.outcome != "said" or first[verdict.key] is verdict]
 
 
 async def _remarks(hippo: Hippo, events: list[Event], *, is_silent: bool) -> AsyncIterator[str]:
-    event, kinds = events[0], {kind.__name__ for it in events for kind in type(it).__mro__}
+    event, kinds = events[0], {kind.__name__ for one in events for kind in type(one).__mro__}
     for listener in hippo.registry.statuses():
         if not listener.enabled and kinds & set(listener.hears):
             yield f"The listener {listener.name} would hear this, but it is switched off in Settings."

@@ -39,7 +39,6 @@ class Services:
     async def finish_purge(self, records: Sequence[Record], erasure: Erasure) -> Erasure:
         """Take purged records out of the daemon's files too."""
         clear_spool(self.settings.home, records)
-        failed = [
-            f"the backup {name}, which could not be rewritten" for name in await self.backups.drop_purged()
-        ]
+        names = await self.backups.drop_purged()
+        failed = [f"the backup {name}, which could not be rewritten" for name in names]
         return replace(erasure, still_held_by=erasure.still_held_by + failed)

@@ -7,10 +7,10 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from hippo import limits
-from hippo.core.studies import Finding, Findings, is_locked
+from hippo.core.studies import StudiedNote, is_locked
 from hippo.http.parameters import Body, Day, Hippo, Id, Moment, Name, Paging, Seeing, Text, Zone, in_zone
 from hippo.store.records import Kind, Memory, NewMemory, Page, When
-from hippo.store.studies import PurgeMark, Study, StudyChange
+from hippo.store.studies import Batch, PurgeMark, Study, StudyChange
 
 router = APIRouter(prefix="/api/studies", tags=["studies"])
 
@@ -81,12 +81,13 @@ async def store_batch(batch: StudiedBatch, hippo: Hippo, zone: Zone) -> StudyInF
     """Store one answer and mark its turns as studied, together or not at all."""
     notes = []
     for found in batch.notes:
-        given = found.model_dump(include={"text", "kind", "broad", "quote", "until"})
-        note = NewMemory(**given, when=found.when, created_at=in_zone(found.created_at, zone))
-        notes.append(Finding(note, found.replaces))
-    retire = {it.id: it.why for it in batch.retire}
-    findings = Findings(**batch.model_dump(exclude={"study", "notes", "retire"}), notes=notes, retire=retire)
-    study = await hippo.core.studies.store(findings, batch.study)
+        given = found.model_dump(exclude={"replaces", "created_at"})
+        notes.append(
+            StudiedNote(NewMemory(**given, created_at=in_zone(found.created_at, zone)), found.replaces)
+        )
+    retire = {retirement.id: retirement.why for retirement in batch.retire}
+    read = Batch(batch.sessions, batch.turns, batch.hunches, batch.tokens, batch.dollars)
+    study = await hippo.core.studies.store(batch.project, notes, retire, read, batch.study)
     return await read_study(study.id, hippo)
 
 

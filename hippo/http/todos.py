@@ -114,7 +114,6 @@ async def delete_todo(id: Id, hippo: Hippo, purge: bool = False) -> DeletedTodo 
     if not purge:
         return DeletedTodo(**asdict(await hippo.core.todos.delete(id)))
     await hippo.reflex.settled()
-    todo, erasure = await hippo.core.todos.purge(id)
-    if todo is None:
-        return GoneTodo(id, erasure)
-    return DeletedTodo(**asdict(todo), erasure=await hippo.finish_purge([todo], erasure))
+    standing = await hippo.store.todos.get_many([id])
+    erasure = await hippo.finish_purge(*await hippo.core.todos.purge(id))
+    return DeletedTodo(**asdict(standing[0]), erasure=erasure) if standing else GoneTodo(id, erasure)

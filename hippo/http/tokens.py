@@ -5,7 +5,7 @@ import time
 
 from starlette.datastructures import QueryParams
 
-from hippo.store.devices import Device, Devices
+from hippo.store.devices import DeviceTable
 
 CODE_SECONDS = 120
 # What a limited token may ask, by method and how the path begins. A new route is closed until listed.
@@ -24,22 +24,19 @@ EVERYDAY = {
 def is_everyday(method: str, path: str, query: QueryParams) -> bool:
     """Remembering, recalling, and forgetting that can be undone."""
     route = path.removeprefix("/api") + "/"
-    purges = any(it.lower() not in ("false", "0") for it in query.getlist("purge"))
+    purges = any(value.lower() not in ("false", "0") for value in query.getlist("purge"))
     return not purges and any(route.startswith(f"/{name}/") for name in EVERYDAY.get(method, "").split())
 
 
 class Tokens:
-    def __init__(self, owner_token: str, devices: Devices) -> None:
+    def __init__(self, owner_token: str, devices: DeviceTable) -> None:
         self._owner_token = owner_token.encode()
-        self._devices = devices
+        self.devices = devices
+        """Asked every time, so that revoking one takes effect at once on every daemon."""
         self._codes: dict[str, tuple[str, float]] = {}
 
     def is_owner(self, token: str) -> bool:
         return secrets.compare_digest(token.encode(), self._owner_token)
-
-    async def device_of(self, token: str) -> Device | None:
-        """Looked up every time, so revoking one takes effect at once on every daemon."""
-        return await self._devices.with_token(token)
 
     def issue_code(self, token: str) -> str:
         now = time.monotonic()

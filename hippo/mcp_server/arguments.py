@@ -1,21 +1,6 @@
-"""The tools' arguments. The descriptions are what the model reads."""
-
-from typing import Annotated, Literal
+"""The tools' arguments that have parts. The descriptions are what the model reads."""
 
 from pydantic import BaseModel, ConfigDict, Field
-
-Project = Annotated[str | None, Field(description="Only to reach another project. elle_stats lists them.")]
-Everywhere = Annotated[bool, Field(description="True if it holds in every project, not only this one.")]
-Kind = Annotated[
-    Literal["fact", "rule", "fix"] | None,
-    Field(description="A rule is what the user always wants, and opens every session. A fix cures an error."),
-]
-Quote = Annotated[
-    str | None, Field(description="The user's exact words, if they asked for this. Else it is your own note.")
-]
-Until = Annotated[str | None, Field(description="Its last day, as in 2027-01-15, if it will stop holding.")]
-Branch = Annotated[str | None, Field(description="The one git branch where it holds, if it is not for all.")]
-MemoryId = Annotated[int | str, Field(description="12 or m12, as in the mark [m12].")]
 
 
 class Part(BaseModel):

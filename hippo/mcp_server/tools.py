@@ -9,18 +9,7 @@ from pydantic import Field
 from hippo import frame
 from hippo.client import Client, branch_in, entry_path, limits_of
 from hippo.errors import InvalidError, NotFoundError
-from hippo.mcp_server.arguments import (
-    Branch,
-    Entry,
-    Everywhere,
-    Kind,
-    MemoryId,
-    Project,
-    Quote,
-    SaveState,
-    Triggers,
-    Until,
-)
+from hippo.mcp_server.arguments import Entry, SaveState, Triggers
 from hippo.text import shorten
 
 L1_ENTRY = "Core facts"
@@ -28,6 +17,20 @@ RECALLED_CHARACTERS = 1500
 NOT_HEARD = (
     " Hippo heard no such instruction from the user, so the quote was left out: this is your own note."
 )
+
+Project = Annotated[str | None, Field(description="Only to reach another project. elle_stats lists them.")]
+Everywhere = Annotated[bool, Field(description="True if it holds in every project, not only this one.")]
+Kind = Annotated[
+    Literal["fact", "rule", "fix"] | None,
+    Field(description="A rule is what the user always wants, and opens every session. A fix cures an error."),
+]
+Quote = Annotated[
+    str | None, Field(description="The user's exact words, if they asked for this. Else it is your own note.")
+]
+Until = Annotated[str | None, Field(description="Its last day, as in 2027-01-15, if it will stop holding.")]
+Branch = Annotated[str | None, Field(description="The one git branch where it holds, if it is not for all.")]
+Story = Annotated[str, Field(description="What happened, what changed and what mattered, as a story.")]
+MemoryId = Annotated[int | str, Field(description="12 or m12, as in the mark [m12].")]
 
 
 class Tools:
@@ -54,7 +57,7 @@ class Tools:
         parts = {"entry": entry and entry.model_dump(), "save_state": save_state and save_state.model_dump()}
         body = {**parts, "text": text or None, "source": source or self._source}
         saved = self._client.call("POST", "/api/captures", body, project=project or self._project)
-        strays = [f"Kept, though it fits no field: {it}" for it in saved["unplaced"]]
+        strays = [f"Kept, though it fits no field: {text}" for text in saved["unplaced"]]
         return "\n".join([f"Saved under {saved['date']}, {saved['source']}.{_redaction(saved)}", *strays])
 
     def elle_get_wake_payload(
@@ -69,11 +72,8 @@ class Tools:
 
     def elle_get_l1(self, project: Project = None) -> str:
         """Read L1: the pinned facts that open every session."""
-        pinned = [
-            _entry_line(it)
-            for it in self._listed("/api/entries", project, limit=1000)
-            if it["pinned"] and not it.get("quiet")
-        ]
+        entries = self._listed("/api/entries", project, limit=1000)
+        pinned = [_entry_line(entry) for entry in entries if entry["pinned"] and not entry["quiet"]]
         return frame.recollections(pinned) if pinned else "Nothing is pinned."
 
     def elle_update_l1(self, text: str, name: str = L1_ENTRY, everywhere: Everywhere = True) -> str:
@@ -87,7 +87,7 @@ class Tools:
     def elle_get_anti_goals(self, project: Project = None) -> str:
         """What the last save-state ruled out. Check before you propose a new approach."""
         found = self._client.get("/api/anti-goals", project=project or self._project)["items"]
-        lines = [frame.line(f"Anti-goals ({it['source']}, {it['date']}):\n{it['text']}") for it in found]
+        lines = [frame.line("Anti-goals ({source}, {date}):\n{text}".format_map(goals)) for goals in found]
         return frame.directive("\n".join(lines)) if lines else "No anti-goals are in force."
 
     def elle_append_thread(self, text: str, project: Project = None) -> str:
@@ -98,10 +98,11 @@ class Tools:
 
     def elle_stats(self) -> dict[str, Any]:
         """How much Hippo holds, its projects and sources, and the state of its backups."""
+        projects = self._client.get("/api/projects")["items"]
         return {
             **self._client.get("/api/stats"),
             "this_project": self._project,
-            "projects": [it["name"] for it in self._client.get("/api/projects")["items"] if it["records"]],
+            "projects": [project["name"] for project in projects if project["records"]],
             "sources": self._client.get("/api/sources")["items"],
         }
 
@@ -123,7 +124,7 @@ class Tools:
         stated = _stated(when, kind=kind, tags=tags, quote=quote, until=until, branch=branch, quiet=quiet)
         body = {"text": text, "project": where, "source": "mcp", "written_on": branch_in(where)}
         stored = self._client.call("POST", "/api/memories", body | stated)
-        related = [_memory_line(it) for it in stored["related"]]
+        related = list(map(_memory_line, stored["related"]))
         advice = ["If one of these is now wrong, revise it.", frame.recollections(related)] if related else []
         return "\n".join([f"Stored as m{stored['id']}.{_left_out(stored, quote)}", *advice])
 
@@ -181,9 +182,7 @@ class Tools:
 
     def write_diary(
         self,
-        diary: Annotated[
-            str, Field(description="What happened, what changed and what mattered, as a story.")
-        ],
+        diary: Story,
         tasks_completed: list[str] | None = None,
         decisions: list[str] | None = None,
         open_items: list[str] | None = None,
@@ -192,10 +191,8 @@ class Tools:
     ) -> str:
         """Write a diary of this session. The next sessions here begin with it."""
         lists = {"tasks_completed": tasks_completed, "decisions": decisions, "open_items": open_items}
-        body = {"diary": diary, **lists, "notes_to_future_claude": notes_to_future_claude}
-        saved = self._client.call(
-            "POST", "/api/diaries", body | {"source": self._source}, project=project or self._project
-        )
+        body = dict(lists, diary=diary, notes_to_future_claude=notes_to_future_claude, source=self._source)
+        saved = self._client.call("POST", "/api/diaries", body, project=project or self._project)
         return f"Diary saved.{_redaction(saved)}"
 
     def finish_todo(
@@ -206,9 +203,9 @@ class Tools:
         """Mark a todo as done."""
         todos = self._listed("/api/todos", project, done=False, limit=1000)
         if id is None:
-            lines = [frame.line(f"Todo {it['id']}: {it['text']}") for it in todos]
+            lines = [frame.line(f"Todo {todo['id']}: {todo['text']}") for todo in todos]
             return frame.recollections(lines) if lines else "No todo is open."
-        if all(it["id"] != id for it in todos):
+        if all(todo["id"] != id for todo in todos):
             raise NotFoundError(f"No todo {id} is open in this project. Leave `id` out to list them.")
         todo = self._client.call("PATCH", f"/api/todos/{id}", {"done": True})
         again = "" if todo["done"] else f" It is next due {todo['due']} ({todo['repeat']})."
@@ -230,9 +227,8 @@ class Tools:
         if memory["superseded_by"]:
             return self._visible(memory["superseded_by"], project)
         here = project or self._project
-        merged = [
-            it["merged_into"] for it in self._client.get("/api/projects")["items"] if it["name"] == here
-        ]
+        projects = self._client.get("/api/projects")["items"]
+        merged = [known["merged_into"] for known in projects if known["name"] == here]
         if memory["project"] not in (None, here, *merged):
             raise NotFoundError(f"There is no memory m{number} in this project.")
         return memory

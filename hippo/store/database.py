@@ -49,7 +49,8 @@ class Database:
 
         async def take_in(connection: "Connection") -> None:
             links.add(connection)
-            await _speak_json(connection)
+            encode = partial(json.dumps, default=str, ensure_ascii=False)
+            await connection.set_type_codec("jsonb", schema="pg_catalog", encoder=encode, decoder=json.loads)
 
         await refuse_if_unfit(url)
         pool = await asyncpg.create_pool(
@@ -131,6 +132,13 @@ class Database:
         async with self.connection() as connection:
             return await connection.fetchval(sql, *arguments)
 
+    async def column(self, sql: str, *arguments: object) -> list[Any]:
+        return [row[0] for row in await self.rows(sql, *arguments)]
+
+    async def lock(self, name: str) -> None:
+        """Until this transaction ends, whoever else locks that name waits."""
+        await self.rows("SELECT pg_advisory_xact_lock(hashtext($1))", name)
+
     async def all(self, record: Callable[..., Record], sql: str, *arguments: object) -> list[Record]:
         return [record(**row) for row in await self.rows(sql, *arguments)]
 
@@ -155,11 +163,6 @@ class _ReadOnly(Database):
                 yield connection
             except asyncpg.ReadOnlySQLTransactionError:
                 raise DryRunError("a dry run: it would change what is stored") from None
-
-
-async def _speak_json(connection: "Connection") -> None:
-    encode = partial(json.dumps, default=str, ensure_ascii=False)
-    await connection.set_type_codec("jsonb", schema="pg_catalog", encoder=encode, decoder=json.loads)
 
 
 async def _keep_session(connection: "Connection") -> None:

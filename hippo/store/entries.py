@@ -1,23 +1,20 @@
 """Alphapedia: one entry a name, in a project or global. Replaced text goes to the revisions."""
 
 import unicodedata
-from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 from uuid import UUID
 
 from hippo.errors import ConflictError, NotFoundError
-from hippo.store.database import Database
-from hippo.store.erasing import erase_earlier_texts
 from hippo.store.matching import distinct_tags, has_item, holds_all, pattern_of, sought_in
-from hippo.store.records import Entry, Page, Scope, columns, in_scope
-from hippo.store.revisions import Revisions
-from hippo.text import storable_json
+from hippo.store.records import Entry, Page, Scope, in_scope
+from hippo.store.revisions import RevisionTable
+from hippo.store.table import Table
+from hippo.text import storable, storable_json
 
-ENTRY = columns(Entry)
 SEARCHED = "concat_ws(' ', name, array_to_string(aliases || tags, ' '), body)"
-KEPT = """SELECT it.*, revisions.id AS revision FROM hippo.revisions,
-            jsonb_populate_record(NULL::hippo.entries, '{"quiet": false}' || revisions.body) AS it
-          WHERE kind = 'entry'"""
+# Postgres reads this word as the time of the transaction.
+JUST_CHANGED = {"updated_at": "now"}
 
 
 def name_key(name: str) -> str:
@@ -25,126 +22,97 @@ def name_key(name: str) -> str:
     return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()
 
 
-class Entries:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-        self._revisions = Revisions(db)
+class EntryTable(Table[Entry]):
+    table, record = "hippo.entries", Entry
 
     async def find(self, name: str, project: str | None) -> Entry | None:
-        sql = f"SELECT {ENTRY} FROM hippo.entries WHERE name_key = $1 AND project IS NOT DISTINCT FROM $2"
-        return await self._db.one(Entry, sql, name_key(name), project)
+        return await self._first("name_key = $1 AND project IS NOT DISTINCT FROM $2", name_key(name), project)
 
     async def get(self, name: str, project: str | None) -> Entry:
-        if (entry := await self.find(name, project)) is None:
+        entry = await self.find(name, project)
+        if entry is None:
             raise NotFoundError(f"There is no entry named {name!r} in {project or 'the global scope'}.")
         return entry
 
-    async def by_uid(self, uid: UUID) -> Entry | None:
-        return await self._db.one(Entry, f"SELECT {ENTRY} FROM hippo.entries WHERE uid = $1", uid)
-
     async def called(self, name: str, scope: Scope) -> list[Entry]:
         """Those with this name or alias."""
-        sql = f"""SELECT {ENTRY} FROM hippo.entries WHERE {in_scope(1)} AND (name_key = $3
-                  OR {has_item("aliases", 4)})"""
-        return await self._db.all(
-            Entry, sql, scope.project, scope.everywhere, name_key(name), pattern_of(name)
-        )
-
-    async def get_many(self, ids: Sequence[int]) -> list[Entry]:
-        return await self._db.all(Entry, f"SELECT {ENTRY} FROM hippo.entries WHERE id = ANY($1)", ids)
+        condition = f"{in_scope(1)} AND (name_key = $3 OR {has_item('aliases', 4)})"
+        return await self._where(condition, *scope.seen, name_key(name), pattern_of(name))
 
     async def all(self, scope: Scope, *, only_pinned: bool = False) -> list[Entry]:
-        sql = f"""SELECT {ENTRY} FROM hippo.entries
-                  WHERE {in_scope(1)} AND (pinned AND NOT quiet OR NOT $3) ORDER BY id"""
-        return await self._db.all(Entry, sql, scope.project, scope.everywhere, only_pinned)
+        condition = f"{in_scope(1)} AND (pinned AND NOT quiet OR NOT $3) ORDER BY id"
+        return await self._where(condition, *scope.seen, only_pinned)
 
-    async def page(self, scope: Scope, containing: str = "", *, limit: int, offset: int) -> Page[Entry]:
-        source = f"hippo.entries WHERE {in_scope(1)} AND {holds_all(SEARCHED, 3)}"
-        arguments = scope.project, scope.everywhere, sought_in(containing)
-        order = "pinned DESC, name_key, id"
-        return await self._db.page(Entry, source, order, *arguments, limit=limit, offset=offset)
+    async def page(self, scope: Scope, containing: str = "", **window: int) -> Page[Entry]:
+        condition, order = f"{in_scope(1)} AND {holds_all(SEARCHED, 3)}", "pinned DESC, name_key, id"
+        return await self._page(condition, order, *scope.seen, sought_in(containing), **window)
 
-    async def put(
-        self,
-        name: str,
-        project: str | None,
-        body: str,
-        *,
-        aliases: list[str] | None = None,
-        tags: list[str] | None = None,
-        pinned: bool | None = None,
-        quiet: bool | None = None,
-    ) -> Entry:
-        """Create or replace. What is left as None stays as it was."""
-        name, body, aliases, tags = storable_json(
-            [" ".join(name.split()), body, aliases, tags and distinct_tags(tags)]
-        )
+    async def put(self, name: str, project: str | None, body: str, **fields: Any) -> Entry:
+        """Create or replace. Of aliases, tags, pinned and quiet, what is None stays as it was."""
+        given = {field: storable_json(value) for field, value in fields.items() if value is not None}
+        given["body"] = storable(body)
+        if "tags" in given:
+            given["tags"] = distinct_tags(given["tags"])
+        naming = _naming(name)
         async with self._db.transaction():
-            await self.lock(name)
-            old = await self.find(name, project)
-            if old and old.body not in body:
-                await self._revisions.keep("entry", old.uid, asdict(old), "replaced")
-            [entry] = await self._db.all(
-                Entry,
-                f"""INSERT INTO hippo.entries AS old
-                      (name, name_key, project, body, aliases, tags, pinned, quiet)
-                    VALUES ($1, $2, $3, $4, COALESCE($5::text[], '{{}}'), COALESCE($6::text[], '{{}}'),
-                            COALESCE($7, FALSE), COALESCE($8, FALSE))
-                    ON CONFLICT (name_key, COALESCE(project, '')) DO UPDATE SET
-                      body = $4, aliases = COALESCE($5, old.aliases), tags = COALESCE($6, old.tags),
-                      pinned = COALESCE($7, old.pinned), quiet = COALESCE($8, old.quiet), updated_at = NOW()
-                    RETURNING {ENTRY}""",
-                *(name, name_key(name), project, body, aliases, tags, pinned, quiet),
-            )
-            return entry
+            await self.lock(naming["name"])
+            old = await self.find(naming["name"], project)
+            if old is None:
+                return (await self._insert([given | naming | {"project": project}]))[0]
+            if old.body not in given["body"] or _loses_a_name(old, given):
+                await RevisionTable(self._db).keep("entry", old.uid, asdict(old), "replaced")
+            return await self._update(old.id, given | JUST_CHANGED)
 
     async def was_suggested(self, key: str) -> bool:
         """Whether any session that is still known was asked to write this entry."""
         return bool(await self._db.rows("SELECT FROM hippo.session_state WHERE key = 'said:' || $1", key))
 
     async def lock(self, name: str) -> None:
-        """Until this transaction ends, make other writers of the name wait, even if it has no row yet."""
-        await self._db.rows("SELECT pg_advisory_xact_lock(hashtext('hippo.entry ' || $1))", name_key(name))
+        """Other writers of the name wait, even if it has no row yet."""
+        await self._db.lock(f"hippo.entry {name_key(name)}")
 
-    async def delete(self, name: str, project: str | None) -> Entry:
-        async with self._db.transaction():
-            entry = await self.get(name, project)
-            await self._revisions.keep("entry", entry.uid, asdict(entry), "deleted")
-            await self._db.rows("DELETE FROM hippo.entries WHERE id = $1", entry.id)
-            return entry
+    async def delete(self, entry: Entry, reason: str = "deleted") -> Entry:
+        await RevisionTable(self._db).keep("entry", entry.uid, asdict(entry), reason)
+        return await self._delete(entry.id)
 
     async def rename(self, entry: Entry, name: str) -> Entry:
-        name = storable_json(" ".join(name.split()))
-        if (other := await self.find(name, entry.project)) and other.id != entry.id:
+        other = await self.find(storable(name), entry.project)
+        if other and other.id != entry.id:
             raise ConflictError(f"There is already an entry named {other.name!r}.")
-        sql = f"""UPDATE hippo.entries SET name = $2, name_key = $3, updated_at = NOW() WHERE id = $1
-                  RETURNING {ENTRY}"""
-        return (await self._db.all(Entry, sql, entry.id, name, name_key(name)))[0]
+        return await self._update(entry.id, _naming(name) | JUST_CHANGED)
 
     async def revive(self, gone: Entry) -> Entry:
         """It keeps its uid, by which revisions and whatever was made from it know it."""
         await self.lock(gone.name)
         if await self.find(gone.name, gone.project):
             raise ConflictError(f"There is another entry named {gone.name!r} now. Rename that one first.")
-        names = "uid, name, name_key, project, body, aliases, tags, pinned, quiet, created_at, updated_at"
-        sql = f"""INSERT INTO hippo.entries ({names})
-                  SELECT {names} FROM jsonb_populate_record(NULL::hippo.entries, $1) RETURNING {ENTRY}"""
-        [entry] = await self._db.all(Entry, sql, asdict(gone) | {"name_key": name_key(gone.name)})
-        return entry
+        row = asdict(gone) | _naming(gone.name)
+        del row["id"]
+        return (await self._insert([row]))[0]
 
-    async def last_kept(self, uid: UUID) -> Entry | None:
+    async def last_kept(self, uid: UUID) -> Entry:
         """Its latest revision."""
-        sql = f"SELECT {ENTRY} FROM ({KEPT} AND subject = $1) AS kept ORDER BY revision DESC LIMIT 1"
-        return await self._db.one(Entry, sql, uid)
+        return (await self._kept("subject = $1", uid))[0]
 
-    async def deleted(self, name: str, project: str | None, uid: UUID | None = None) -> list[Entry]:
-        """Those of this name or uid that are only among the revisions, the latest first."""
-        sql = f"""SELECT {ENTRY} FROM ({KEPT} AND reason = 'deleted') AS gone
-                  WHERE project IS NOT DISTINCT FROM $1 ORDER BY revision DESC"""
-        gone = await self._db.all(Entry, sql, project)
-        return [it for it in gone if name_key(it.name) == name_key(name) or it.uid == uid]
+    async def deleted(self, project: str | None) -> list[Entry]:
+        """As each was when it was deleted, the latest first. A journal entry's revision has no name."""
+        condition = "kept_as = 'entry' AND name IS NOT NULL AND reason = 'deleted'"
+        return await self._kept(f"{condition} AND project IS NOT DISTINCT FROM $1", project)
 
-    async def purge(self, *entries: Entry) -> None:
-        for entry in entries:
-            await erase_earlier_texts(self._db, entry.uid)
-            await self._db.rows("DELETE FROM hippo.entries WHERE uid = $1", entry.uid)
+    async def imported_as(self, title: str, project: str, text: str) -> Entry | None:
+        """What an import made of a file with this title and text."""
+        condition = """(name_key = $1 AND project = $2
+                        OR starts_with(body, $3) AND (project = $2 OR project IS NULL AND name_key = $1))
+                       AND uid::text IN (SELECT key FROM hippo.import_changes WHERE type = 'entry') LIMIT 1"""
+        return await self._first(condition, name_key(title), project, text)
+
+
+def _loses_a_name(old: Entry, given: dict[str, Any]) -> bool:
+    """An alias or a tag that is still being typed only grows."""
+    names = "\n".join(given.get("aliases", old.aliases) + given.get("tags", old.tags))
+    return any(name not in names for name in old.aliases + old.tags)
+
+
+def _naming(name: str) -> dict[str, str]:
+    name = storable(" ".join(name.split()))
+    return {"name": name, "name_key": name_key(name)}

@@ -1,19 +1,16 @@
 """Diaries, journal entries and save-states, and the rows through which they are recalled."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from typing import Any, Literal, TypeAlias
 from uuid import UUID, uuid4
 
-from hippo.store.database import Database
 from hippo.store.entries import name_key
-from hippo.store.erasing import erase_earlier_texts
 from hippo.store.matching import holds_all, sought_in
-from hippo.store.memories import MEMORY, Memories
-from hippo.store.records import Memory, NewMemory, Page, Scope, columns, in_scope
-from hippo.store.revisions import Revisions
-from hippo.store.sessions import Sessions
+from hippo.store.memories import MEMORY, MemoryTable
+from hippo.store.records import Memory, NewMemory, Page, Scope, in_scope
+from hippo.store.table import Table
 
 Kind: TypeAlias = Literal["diary", "entry", "save_state"]
 Fields: TypeAlias = dict[str, Any]
@@ -65,11 +62,10 @@ class Filter:
     @property
     def arguments(self) -> tuple[object, ...]:
         """The parameters of `MATCHING`."""
-        scope, tag, words = self.scope, self.tag and name_key(self.tag), sought_in(name_key(self.containing))
-        return scope.project, scope.everywhere, self.kind, self.sources, tag, words, self.start, self.end
+        tag, words = self.tag and name_key(self.tag), sought_in(name_key(self.containing))
+        return *self.scope.seen, self.kind, self.sources, tag, words, self.start, self.end
 
 
-EPISODE = columns(Episode)
 MATCHING = f"""{in_scope(1)} AND words <> '' AND ($3::text IS NULL OR kind = $3)
   AND (cardinality($4::text[]) = 0 OR source = ANY($4)) AND ($5::text IS NULL OR $5 = ANY(tags))
   AND {holds_all("words", 6)}
@@ -78,27 +74,17 @@ SCORED = "kind = 'save_state' AND jsonb_typeof(body #> '{metrics,shockScore}') =
 NEWEST_FIRST = "day DESC, CASE kind WHEN 'diary' THEN created_at ELSE updated_at END DESC, id DESC"
 
 
-class Episodes:
-    def __init__(self, db: Database) -> None:
-        self._db = db
+class EpisodeTable(Table[Episode]):
+    table, record = "hippo.episodes", Episode
 
     async def lock(self) -> None:
-        """Until this transaction ends, other writers of episodes wait. They are few and quick."""
-        await self._db.rows("SELECT pg_advisory_xact_lock(hashtext('hippo.episodes'))")
-
-    async def by_uid(self, uid: UUID) -> Episode | None:
-        return await self._db.one(Episode, f"SELECT {EPISODE} FROM hippo.episodes WHERE uid = $1", uid)
-
-    async def holding(self, row: Memory) -> Episode | None:
-        return await self._db.one(
-            Episode, f"SELECT {EPISODE} FROM hippo.episodes WHERE id = $1", row.episode_id
-        )
+        """Other writers of episodes wait. They are few and quick."""
+        await self._db.lock("hippo.episodes")
 
     async def of_day(self, kind: Kind, day: date, source: str, project: str | None) -> list[Episode]:
         """That day's entries or save-states, in the order in which they were stored."""
-        sql = f"""SELECT {EPISODE} FROM hippo.episodes WHERE kind <> 'diary' AND kind = $1 AND day = $2
-                  AND source = $3 AND project IS NOT DISTINCT FROM $4 ORDER BY id"""
-        return await self._db.all(Episode, sql, kind, day, source, project)
+        condition = "kind = $1 AND day = $2 AND source = $3 AND project IS NOT DISTINCT FROM $4"
+        return await self._where(f"{condition} ORDER BY id", kind, day, source, project)
 
     async def find(self, kind: Kind, day: date, source: str, project: str | None) -> Episode | None:
         """The last of `of_day`."""
@@ -106,35 +92,25 @@ class Episodes:
         return episodes[-1] if episodes else None
 
     async def diaries_of(self, session_id: str) -> list[Episode]:
-        sql = f"SELECT {EPISODE} FROM hippo.episodes WHERE session_id = $1 AND kind = 'diary' ORDER BY id"
-        return await self._db.all(Episode, sql, session_id)
+        return await self._where("session_id = $1 AND kind = 'diary' ORDER BY id", session_id)
 
     async def next_scored(self, day: date, project: str | None, after_id: int | None) -> list[Episode]:
         """Each source's next save-states with a shock score. With no id, they follow all of that day."""
-        sql = f"""SELECT {EPISODE} FROM (
-                    SELECT *, row_number() OVER (PARTITION BY source ORDER BY day, id) AS place
+        later = f"""SELECT id, row_number() OVER (PARTITION BY source ORDER BY day, id) AS place
                     FROM hippo.episodes WHERE {SCORED} AND project IS NOT DISTINCT FROM $2
-                      AND (day > $1 OR day = $1 AND id > $3)) AS later
-                  WHERE place <= 2 ORDER BY day, id"""
-        return await self._db.all(Episode, sql, day, project, after_id)
+                    AND (day > $1 OR day = $1 AND id > $3)"""
+        condition = f"id IN (SELECT id FROM ({later}) AS later WHERE place <= 2) ORDER BY day, id"
+        return await self._where(condition, day, project, after_id)
 
     async def page(self, which: Filter, *, limit: int, offset: int = 0) -> Page[Episode]:
-        source = f"hippo.episodes WHERE {MATCHING}"
-        return await self._db.page(
-            Episode, source, NEWEST_FIRST, *which.arguments, limit=limit, offset=offset
-        )
+        return await self._page(MATCHING, NEWEST_FIRST, *which.arguments, limit=limit, offset=offset)
 
     async def latest_of_each_source(self, which: Filter, count: int) -> list[Episode]:
         """Those of the newest `count` days of each source in each project, the newest first."""
-        return await self._db.all(
-            Episode,
-            f"""SELECT {EPISODE} FROM hippo.episodes JOIN (
-                  SELECT id, dense_rank() OVER (PARTITION BY source, project ORDER BY day DESC) AS place
-                  FROM hippo.episodes WHERE {MATCHING}) AS ranked USING (id)
-                WHERE place <= $9 ORDER BY {NEWEST_FIRST}""",
-            *which.arguments,
-            count,
-        )
+        ranked = f"""SELECT id, dense_rank() OVER (PARTITION BY source, project ORDER BY day DESC) AS place
+                     FROM hippo.episodes WHERE {MATCHING}"""
+        condition = f"id IN (SELECT id FROM ({ranked}) AS ranked WHERE place <= $9) ORDER BY {NEWEST_FIRST}"
+        return await self._where(condition, *which.arguments, count)
 
     async def shock_before(
         self, day: date, source: str, project: str | None, before_id: int | None
@@ -149,46 +125,30 @@ class Episodes:
 
     async def write(self, new: NewEpisode) -> Episode:
         """Create, or replace the one with this uid. The body must already be storable."""
-        [episode] = await self._db.all(
-            Episode,
-            f"""INSERT INTO hippo.episodes AS old
+        [episode] = await self._returning(
+            """INSERT INTO hippo.episodes AS old
                   (uid, kind, day, source, project, session_id, body, words, tags, created_at, updated_at)
                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9,
                         COALESCE($10, $11, clock_timestamp()), COALESCE($11, $10, clock_timestamp()))
                 ON CONFLICT (uid) DO UPDATE SET
                   day = $3, source = $4, project = $5, session_id = COALESCE($6, old.session_id), body = $7,
                   words = $8, tags = $9, created_at = COALESCE($10, old.created_at),
-                  updated_at = EXCLUDED.updated_at
-                RETURNING {EPISODE}""",
+                  updated_at = EXCLUDED.updated_at""",
             *(new.uid, new.kind, new.day, new.source, new.project, new.session_id, new.body),
             *(name_key(" ".join(texts_in(new.body))), _tag_keys(new.body), new.created_at, new.updated_at),
         )
         return episode
 
-    async def keep_revision(self, episode: Episode, reason: str) -> None:
-        await Revisions(self._db).keep(episode.kind, episode.uid, asdict(episode), reason)
-
-    async def delete(self, episode: Episode) -> None:
-        await self._db.rows("DELETE FROM hippo.episodes WHERE id = $1", episode.id)
+    async def delete(self, episode: Episode) -> list[int]:
+        """Returns the ids of its recallable rows, which go too."""
+        rows = await self.derive(episode, [])
+        await self._delete(episode.id)
+        return rows
 
     async def deleted(self, uid: UUID) -> Episode | None:
-        """As it was, if it is only among the revisions. It has no id, as that may be another's by now."""
-        sql = f"""SELECT {EPISODE} FROM (
-                    SELECT it.* FROM hippo.revisions,
-                      jsonb_populate_record(NULL::hippo.episodes, revisions.body || '{{"id": 0}}') AS it
-                    WHERE subject = $1 AND reason = 'deleted' AND revisions.kind = it.kind
-                      AND NOT EXISTS (SELECT FROM hippo.episodes WHERE uid = $1)
-                    ORDER BY revisions.id DESC LIMIT 1) AS gone"""
-        return await self._db.one(Episode, sql, uid)
-
-    async def purge(self, episode: Episode) -> None:
-        """Erase it, its revisions, and every mention of its recallable rows."""
-        detach = "UPDATE hippo.memories SET episode_id = NULL WHERE episode_id = $1 RETURNING id"
-        for row in await self._db.rows(detach, episode.id):
-            await Memories(self._db).purge(row["id"])
-        await Sessions(self._db).erase([episode.key])
-        await erase_earlier_texts(self._db, episode.uid)
-        await self.delete(episode)
+        """As it was when it was last deleted. It has no id, as that may be another's by now."""
+        gone = await self._kept("subject = $1 AND kept_as = kind AND reason = 'deleted'", uid)
+        return replace(gone[0], id=0) if gone else None
 
     async def derived(self, episode_ids: Sequence[int]) -> list[Memory]:
         sql = f"SELECT {MEMORY} FROM hippo.memories WHERE episode_id = ANY($1) ORDER BY id"
@@ -202,22 +162,14 @@ class Episodes:
         held = {memory.uid: memory for memory in await self.derived([episode.id])}
         kept = {memory.uid for memory in wanted}
         gone = [memory.id for uid, memory in held.items() if uid not in kept]
-        if gone:
-            await self._db.rows("DELETE FROM hippo.memories WHERE id = ANY($1)", gone)
-        memories = Memories(self._db)
-        changed = []
+        memories = MemoryTable(self._db)
+        await memories.purge(*gone)
+        changed = await memories.add([memory for memory in wanted if memory.uid not in held])
         for new in wanted:
             old = held.get(new.uid)
             if old and (old.project, old.tags) != (new.project, new.tags):
                 changed.append(await memories.update(old.id, project=new.project, tags=new.tags))
-        fresh = [memory for memory in wanted if memory.uid not in held]
-        if fresh:
-            changed += await memories.add(fresh)
         return gone + [memory.id for memory in changed]
-
-    async def merge_project(self, old: str, new: str) -> None:
-        await self.lock()
-        await self._db.rows("UPDATE hippo.episodes SET project = $2 WHERE project = $1", old, new)
 
 
 def joined(older: Any, newer: Any) -> Any:
@@ -244,7 +196,7 @@ def texts_in(value: Any) -> Iterator[str]:
 
 
 def _tag_keys(body: Fields) -> list[str]:
-    decisions = body.get("decisions")
-    streams = [it.get("workstream") for it in decisions if isinstance(it, dict)] if decisions else []
+    decisions = [decision for decision in body.get("decisions") or () if isinstance(decision, dict)]
+    streams = [decision.get("workstream") for decision in decisions]
     topics = body.get("topics") if "diary" in body else body.get("tags")
     return sorted({name_key(tag) for tag in (*(topics or ()), *streams) if isinstance(tag, str) and tag})

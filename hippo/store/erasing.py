@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from hippo.store.database import Database
 from hippo.store.matching import pattern_of, unaccented
+from hippo.store.table import Queries
 
 SOUGHT_CHARACTERS = 60
 # A word or two is found everywhere, and tells nothing.
@@ -15,10 +15,8 @@ SHORTEST_SOUGHT = 8
 MOST_SOUGHT = 50
 MOST_NAMED = 50
 MADE_FROM = "-> 'made_from' ?| $1::uuid[]::text[]"
-STILL_GONE = " AND ".join(
-    f"NOT EXISTS (SELECT FROM hippo.{table} WHERE uid = it.uid)"
-    for table in ("memories", "entries", "episodes", "todos")
-)
+RECORDS = ("memories", "entries", "episodes", "todos")
+STILL_GONE = " AND ".join(f"NOT EXISTS (SELECT FROM hippo.{table} WHERE uid = it.uid)" for table in RECORDS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,52 +27,39 @@ class Erasure:
     """The records that hold its words but were not made from it."""
 
 
-async def erase_earlier_texts(db: Database, subject: UUID) -> None:
-    """Its revisions, and what an import kept in order to be undone."""
-    await db.rows(
-        """WITH ledger AS (DELETE FROM hippo.import_changes
-                           WHERE key = $1::uuid::text AND (before IS NOT NULL OR type <> 'memory'))
-           DELETE FROM hippo.revisions WHERE subject = $1""",
-        subject,
-    )
-
-
 def openings_of(texts: Sequence[str]) -> list[str]:
-    lines = (
-        " ".join(line.split())[:SOUGHT_CHARACTERS].rstrip(".") for it in texts for line in it.split("\n")
-    )
+    lines = (" ".join(line.split())[:SOUGHT_CHARACTERS].rstrip(".") for line in "\n".join(texts).split("\n"))
     return list(dict.fromkeys(line for line in lines if len(line) >= SHORTEST_SOUGHT))[:MOST_SOUGHT]
 
 
-class Purges:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
-    async def mark(self, uids: Sequence[UUID]) -> None:
-        """These records, and what was made from them, stay out of every backup. Call it before they go."""
-        await self._db.rows(
-            f"""WITH made AS (SELECT uid, episode_id FROM hippo.memories WHERE extra {MADE_FROM})
-                INSERT INTO hippo.purged (uid) SELECT unnest($1::uuid[]) UNION SELECT uid FROM made
-                UNION SELECT uid FROM hippo.episodes WHERE id IN (SELECT episode_id FROM made)
-                ON CONFLICT (uid) DO UPDATE SET purged_at = NOW()""",
-            uids,
-        )
-
+class Purges(Queries):
     async def marked(self, among: Sequence[UUID] | None = None) -> dict[UUID, datetime]:
         """When each was purged. One that the user has brought back since does not count."""
         sql = f"SELECT * FROM hippo.purged AS it WHERE ($1::uuid[] IS NULL OR uid = ANY($1)) AND {STILL_GONE}"
         return {row["uid"]: row["purged_at"] for row in await self._db.rows(sql, among)}
 
-    async def dependants(self, uids: Sequence[UUID]) -> tuple[list[int], int]:
-        """The ids of the memories that were made from these records, and the count of their revisions."""
-        [(made, revisions)] = await self._db.rows(
-            f"""SELECT ARRAY(SELECT id FROM hippo.memories WHERE extra {MADE_FROM}),
-                       (SELECT count(*) FROM hippo.revisions WHERE subject = ANY($1))""",
+    async def dependants(self, uids: Sequence[UUID]) -> list[int]:
+        """The ids of the memories that were made from these records."""
+        return await self._db.column(f"SELECT id FROM hippo.memories WHERE extra {MADE_FROM}", uids)
+
+    async def erase(self, uids: Sequence[UUID]) -> int:
+        """These records and what was made from them go, and stay out of every backup.
+
+        So do their revisions, which are counted, and what an import kept of them in order to be undone.
+        """
+        revisions = await self._db.column(
+            f"""WITH made AS (SELECT uid, episode_id FROM hippo.memories WHERE extra {MADE_FROM}),
+                marks AS (
+                  INSERT INTO hippo.purged (uid) SELECT unnest($1::uuid[]) UNION SELECT uid FROM made
+                  UNION SELECT uid FROM hippo.episodes WHERE id IN (SELECT episode_id FROM made)
+                  ON CONFLICT (uid) DO UPDATE SET purged_at = NOW()),
+                ledger AS (DELETE FROM hippo.import_changes
+                           WHERE key = ANY($1::uuid[]::text[]) AND (before IS NOT NULL OR type <> 'memory'))
+                DELETE FROM hippo.revisions WHERE subject = ANY($1) RETURNING id""",
             uids,
         )
-        return made, revisions
-
-    async def erase_made_from(self, uids: Sequence[UUID]) -> None:
+        for table in RECORDS:
+            await self._db.rows(f"DELETE FROM hippo.{table} WHERE uid = ANY($1)", uids)
         await self._db.rows(
             f"""WITH state AS (DELETE FROM hippo.session_state WHERE value {MADE_FROM}),
                      made AS (DELETE FROM hippo.memories WHERE extra {MADE_FROM} RETURNING episode_id),
@@ -82,12 +67,13 @@ class Purges:
                 DELETE FROM hippo.revisions WHERE subject IN (TABLE diaries)""",
             uids,
         )
+        return len(revisions)
 
     async def holders(self, texts: Sequence[str]) -> list[str]:
         """In words for the user: whatever holds the opening of a line of these texts."""
         openings = openings_of(texts)
-        sought = {*openings, *(json.dumps(it, ensure_ascii=False)[1:-1] for it in openings)}
-        rows = await self._db.rows(
+        sought = {*openings, *(json.dumps(opening, ensure_ascii=False)[1:-1] for opening in openings)}
+        return await self._db.column(
             f"""SELECT DISTINCT name FROM (
                   SELECT 'memory m' || id AS name, concat_ws(' ', text, quote) AS text FROM hippo.memories
                   WHERE episode_id IS NULL
@@ -102,4 +88,3 @@ class Purges:
                 WHERE $1 <> '' AND {unaccented("text")} ~ $1 ORDER BY name LIMIT {MOST_NAMED}""",
             "|".join(map(pattern_of, sought)),
         )
-        return [name for (name,) in rows]

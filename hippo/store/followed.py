@@ -7,11 +7,8 @@ from importlib import import_module
 from typing import Literal
 from uuid import UUID
 
-from hippo.store.database import Database
-from hippo.store.entries import ENTRY, name_key
-from hippo.store.memories import IS_NOTE, MEMORY, STATES
-from hippo.store.records import Entry, Memory, Scope, columns, in_scope, memory_in
-from hippo.store.revisions import Revisions
+from hippo.store.memories import IS_NOTE, LIVE, MEMORY, MemoryQueries
+from hippo.store.records import Memory, Scope, columns, in_scope, memory_in
 
 MEMORY_FILE = "claude-memory"
 INSTRUCTIONS = "instructions"
@@ -27,7 +24,7 @@ class LedgerLine:
     project: str | None
     digest: str = ""
     parts: list[str] = field(default_factory=list)
-    """Of each paragraph that the file has ever held."""
+    """Of each paragraph and sentence that the file has ever held."""
     memory: UUID | None = None
     state: Literal["held", "twin", "gone", "forgotten"] = "held"
     """A twin adds nothing to a note, which stands for it. A file that is gone may have been forgotten."""
@@ -42,12 +39,9 @@ def place_of_instructions(project: str) -> str:
     return f"{INSTRUCTIONS}:{project}"
 
 
-class Followed:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Followed(MemoryQueries):
     async def lock(self) -> None:
-        await self._db.rows("SELECT pg_advisory_xact_lock(hashtext('hippo.followed'))")
+        await self._db.lock("hippo.followed")
 
     async def lines(self, place: str, project: str) -> list[LedgerLine]:
         sql = f"""SELECT {columns(LedgerLine)} FROM hippo.followed
@@ -55,12 +49,9 @@ class Followed:
         return await self._db.all(LedgerLine, sql, place, project)
 
     async def replace(self, old: Sequence[LedgerLine], new: Sequence[LedgerLine]) -> None:
-        await self._db.rows(
-            """DELETE FROM hippo.followed
-               WHERE (place, name) IN (SELECT * FROM unnest($1::text[], $2::text[]))""",
-            [line.place for line in old],
-            [line.name for line in old],
-        )
+        sql = """DELETE FROM hippo.followed
+                 WHERE (place, name) IN (SELECT * FROM unnest($1::text[], $2::text[]))"""
+        await self._db.rows(sql, [line.place for line in old], [line.name for line in old])
         sql = "INSERT INTO hippo.followed SELECT * FROM jsonb_populate_recordset(NULL::hippo.followed, $1)"
         await self._db.rows(sql, [asdict(line) for line in new])
 
@@ -75,45 +66,29 @@ class Followed:
         )
         return {row[0]: memory_in(row) for row in rows}
 
-    async def with_text(self, project: str, text: str) -> UUID | None:
+    async def with_text(self, project: str, text: str) -> Memory | None:
         """Another machine's copy of a file may be any of its versions."""
-        sql = f"""SELECT uid FROM hippo.memories WHERE project = $1
-                  AND source = '{MEMORY_FILE}' AND text = $2 ORDER BY id DESC LIMIT 1"""
-        uid: UUID | None = await self._db.value(sql, project, text)
-        return uid
+        condition = f"project = $1 AND source = '{MEMORY_FILE}' AND text = $2 ORDER BY id DESC LIMIT 1"
+        return await self._first(condition, project, text)
 
     async def notes(self, project: str) -> list[Memory]:
         """The project's own in their latest versions, forgotten or not, the newest first."""
-        sql = f"""SELECT {MEMORY} FROM hippo.memories WHERE project = $1 AND {IS_NOTE}
-                  AND superseded_by IS NULL ORDER BY id DESC LIMIT {MOST_NOTES}"""
-        return await self._db.all(Memory, sql, project)
+        condition = (
+            f"project = $1 AND {IS_NOTE} AND superseded_by IS NULL ORDER BY id DESC LIMIT {MOST_NOTES}"
+        )
+        return await self._where(condition, project)
 
     async def in_doubt(self, scope: Scope, today: date) -> list[Memory]:
         """The live notes that may need a look, the newest first."""
-        sql = f"""SELECT {MEMORY} FROM hippo.memories WHERE {STATES["live"]} AND {in_scope(1)} AND {IS_NOTE}
-                  AND (until < $3 OR concern IS NOT NULL OR checkout ?| '{{missing,abandoned}}')
-                  ORDER BY id DESC"""
-        return await self._db.all(Memory, sql, scope.project, scope.everywhere, today)
-
-    async def give_way(self, memory: Memory, other: Memory) -> None:
-        await self._db.rows("UPDATE hippo.memories SET superseded_by = $2 WHERE id = $1", memory.id, other.id)
-
-    async def note_in_checkout(self, memory_id: int, **findings: object) -> None:
-        """Its other findings stay."""
-        sql = "UPDATE hippo.memories SET checkout = checkout || $2 WHERE id = $1"
-        await self._db.rows(sql, memory_id, findings)
-
-    async def discard(self, memory: Memory) -> None:
-        await self._db.rows("DELETE FROM hippo.memories WHERE id = $1", memory.id)
+        doubt = "until < $3 OR concern IS NOT NULL OR checkout ?| '{missing,abandoned}'"
+        condition = f"{LIVE} AND {in_scope(1)} AND {IS_NOTE} AND ({doubt}) ORDER BY id DESC"
+        return await self._where(condition, *scope.seen, today)
 
     async def after_merge(self, old: str, new: str) -> None:
         await self.lock()
-        await self._db.rows(
-            """UPDATE hippo.followed AS line SET place = $2 WHERE place = $1
-               AND NOT EXISTS (SELECT FROM hippo.followed WHERE place = $2 AND name = line.name)""",
-            place_of_instructions(old),
-            place_of_instructions(new),
-        )
+        sql = """UPDATE hippo.followed AS line SET place = $2 WHERE place = $1
+                 AND NOT EXISTS (SELECT FROM hippo.followed WHERE place = $2 AND name = line.name)"""
+        await self._db.rows(sql, place_of_instructions(old), place_of_instructions(new))
         await self._db.rows("DELETE FROM hippo.followed WHERE place = $1", place_of_instructions(old))
         await self._join_copies()
 
@@ -130,7 +105,7 @@ class Followed:
                     PARTITION BY project, source, text, folder ORDER BY edited DESC, forgotten_at, id) AS kept
                   FROM hippo.memories WHERE superseded_by IS NULL
                   AND source IN ('{MEMORY_FILE}', '{INSTRUCTIONS}')) AS copies
-                WHERE id = copy AND id <> kept AND NOT edited AND {STATES["live"]}"""
+                WHERE id = copy AND id <> kept AND NOT edited AND {LIVE}"""
         )
 
     async def holds(self, project: str | None, body: str) -> bool:
@@ -138,19 +113,3 @@ class Followed:
         sql = f"""SELECT FROM hippo.memories WHERE project = $1 AND source = '{MEMORY_FILE}'
                   AND starts_with($2, text) AND substr($2, length(text) + 1) ~ '^(\\n\\n\\w+:|$)' LIMIT 1"""
         return bool(await self._db.rows(sql, project, body))
-
-    async def imported_entry(self, title: str, project: str, text: str) -> Entry | None:
-        sql = f"""SELECT {ENTRY} FROM hippo.entries
-                  WHERE (name_key = $1 AND project = $2
-                         OR starts_with(body, $3) AND (project = $2 OR project IS NULL AND name_key = $1))
-                    AND uid::text IN (SELECT key FROM hippo.import_changes WHERE type = 'entry') LIMIT 1"""
-        return await self._db.one(Entry, sql, name_key(title), project, text)
-
-    async def was_deleted_as_entry(self, title: str, project: str, text: str) -> bool:
-        sql = """SELECT FROM hippo.revisions WHERE kind = 'entry' AND reason = 'deleted'
-                 AND body ->> 'name' = $1 AND body ->> 'project' = $2 AND starts_with(body ->> 'body', $3)"""
-        return bool(await self._db.rows(sql, title, project, text))
-
-    async def retire(self, entry: Entry) -> None:
-        await Revisions(self._db).keep("entry", entry.uid, asdict(entry), "its file is now followed")
-        await self._db.rows("DELETE FROM hippo.entries WHERE id = $1", entry.id)

@@ -55,12 +55,6 @@ def distinct_tags(tags: list[str]) -> list[str]:
 
 
 def _in_any_case(character: str) -> str:
-    lower = character.lower()
-    spellings = {
-        character,
-        lower,
-        character.upper(),
-        character.upper().lower(),
-        _ALSO_SPELT.get(lower, lower),
-    }
-    return "[" + "".join(sorted(re.escape(it) for it in spellings if len(it) == 1)) + "]"
+    lower, upper = character.lower(), character.upper()
+    spellings = {character, lower, upper, upper.lower(), _ALSO_SPELT.get(lower, lower)}
+    return "[" + "".join(sorted(re.escape(letter) for letter in spellings if len(letter) == 1)) + "]"

@@ -48,7 +48,8 @@ def _upgrade(url: str, target: str) -> None:
     from sqlalchemy import create_engine
 
     # For sslrootcert=system: the OpenSSL inside psycopg's wheel looks only where it was built.
-    if authorities := ssl.get_default_verify_paths().cafile:
+    authorities = ssl.get_default_verify_paths().cafile
+    if authorities:
         os.environ.setdefault("SSL_CERT_FILE", authorities)
     engine = create_engine("postgresql+psycopg://", creator=lambda: psycopg.connect(url))
     with engine.begin() as connection:

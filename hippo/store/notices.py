@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hippo.store.database import Database
+from hippo.store.table import Queries
 from hippo.text import storable
 
 STANDING = "standing"
@@ -15,14 +15,14 @@ class Notice:
     about: list[str]
 
 
-class Notices:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Notices(Queries):
     async def leave(self, project: str | None, text: str, about: Sequence[str] = ()) -> None:
         """With no project, any session shows it. `about` has the keys of the records that it quotes."""
         sql = "INSERT INTO hippo.notices (project, text, about) VALUES ($1, $2, $3)"
         await self._db.rows(sql, project, storable(text), about)
+
+    async def drop(self, *keys: str) -> None:
+        await self._db.rows("DELETE FROM hippo.notices WHERE about && $1::text[]", keys)
 
     async def stand(self, key: str, text: str | None) -> None:
         """A line for every session's start, until this is called again with that key. None withdraws it."""

@@ -1,8 +1,7 @@
 """Which records a session's turn was made from.
 
-Postgres does the rest, by the triggers of migration 0004: what is made from a memory is forgotten, restored
-and purged with it. So is any session state that lists the memory's uid under `made_from`. For an entry or
-a todo, `erasing.erase_made_from` does the purging.
+By the triggers of migration 0004, what is made from a memory is forgotten, restored and purged with it. So is
+any session state that lists the memory's uid under `made_from`. `Purges.erase` does the same for the rest.
 """
 
 from collections.abc import Sequence
@@ -10,14 +9,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from hippo.store.database import Database
-from hippo.store.memories import IS_NOTE, MEMORY
+from hippo.store.memories import IS_NOTE, MemoryQueries
 from hippo.store.records import Memory
 
 CLAUDE_MEMORY = "claude-memory"
 MOST_IN_PLAY = 300
 
-_HERE = "(project = $2 OR project IS NULL)"
 # What came from a file or a study meanwhile was not written in this session.
 _BY_SESSION = f"""(session_id = $1 OR session_id IS NULL
                    AND COALESCE(source, '') NOT IN ('{CLAUDE_MEMORY}', 'instructions', 'study'))"""
@@ -33,23 +30,20 @@ class Line:
     created_at: datetime
 
 
-class Provenance:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Provenance(MemoryQueries):
     async def stored_since(self, session_id: str, project: str | None, since: datetime) -> list[Memory]:
         """The notes that this session may have stored, by any path."""
         # Ordered by id alone, Postgres comes to walk the whole table in the hope of reaching the limit soon.
-        sql = f"""SELECT {MEMORY} FROM hippo.memories WHERE stored_at > $3 AND {_HERE} AND {_BY_SESSION}
-                  AND {IS_NOTE} ORDER BY stored_at DESC, id DESC LIMIT {MOST_IN_PLAY}"""
-        return await self._db.all(Memory, sql, session_id, project, since)
+        condition = f"""stored_at > $3 AND (project = $2 OR project IS NULL) AND {_BY_SESSION} AND {IS_NOTE}
+                        ORDER BY stored_at DESC, id DESC LIMIT {MOST_IN_PLAY}"""
+        return await self._where(condition, session_id, project, since)
 
     async def met_by(self, session_id: str) -> list[str]:
         """The keys of the memories that a session was told, and of the notes that it made."""
         sql = f"""SELECT substr(key, 6) FROM hippo.session_state
                   WHERE session_id = $1 AND key ~ '^said:memory:[0-9]{{1,18}}$'
                   UNION SELECT 'memory:' || id FROM hippo.memories WHERE session_id = $1 AND {IS_NOTE}"""
-        return [key for (key,) in await self._db.rows(sql, session_id)]
+        return await self._db.column(sql, session_id)
 
     async def lines_of(self, keys: Sequence[str]) -> list[Line]:
         """Those of the records with these keys."""
@@ -79,9 +73,3 @@ class Provenance:
                WHERE id = ANY($1) AND NOT COALESCE(extra -> 'made_from', '[]') ?& $2::text[]""",
             *(memory_ids, uids),
         )
-
-    async def notes_of(self, project: str | None, *, after: int = 0, limit: int) -> list[Memory]:
-        """The latest versions, forgotten or not, the newest first."""
-        sql = f"""SELECT {MEMORY} FROM hippo.memories WHERE id > $1 AND {_HERE} AND {IS_NOTE}
-                  AND superseded_by IS NULL ORDER BY id DESC LIMIT $3"""
-        return await self._db.all(Memory, sql, after, project, limit)

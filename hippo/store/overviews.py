@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
 
-from hippo.store.database import Database
 from hippo.store.episodes import MATCHING, NEWEST_FIRST, Filter
-from hippo.store.memories import IS_NOTE, MEMORY, STATES
+from hippo.store.memories import IS_NOTE, LIVE, MEMORY, NOT_INSTRUCTION
 from hippo.store.records import Entry, Memory, Page, Scope, in_scope, memory_in
+from hippo.store.table import Queries
 
 RECENT_DAYS = 90
 
@@ -63,23 +63,18 @@ class Learnt:
     entry: Entry | None = None
 
 
-class Overviews:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Overviews(Queries):
     async def lately(self, scope: Scope, limit: int) -> Page[Learnt]:
         """The newest first. A correction keeps its note's date, but is new here."""
-        notes = f"""hippo.memories WHERE {STATES["live"]} AND {IS_NOTE} AND {in_scope(1)}
-                    AND source IS DISTINCT FROM 'instructions'"""
+        notes = f"hippo.memories WHERE {LIVE} AND {IS_NOTE} AND {in_scope(1)} AND {NOT_INSTRUCTION}"
         entries = f"hippo.entries WHERE {in_scope(1)}"
-        arguments = scope.project, scope.everywhere
         sql = f"SELECT {MEMORY}, stored_at FROM {notes} ORDER BY id DESC LIMIT $3"
-        rows = await self._db.rows(sql, *arguments, limit)
-        latest = await self._db.page(Entry, entries, "updated_at DESC", *arguments, limit=limit, offset=0)
+        rows = await self._db.rows(sql, *scope.seen, limit)
+        latest = await self._db.page(Entry, entries, "updated_at DESC", *scope.seen, limit=limit, offset=0)
         learnt = [Learnt(row["stored_at"], memory=memory_in(row)) for row in rows]
         learnt += [Learnt(entry.updated_at, entry=entry) for entry in latest.items]
-        learnt.sort(key=lambda it: it.at, reverse=True)
-        note_count = await self._db.value(f"SELECT count(*) FROM {notes}", *arguments)
+        learnt.sort(key=lambda item: item.at, reverse=True)
+        note_count = await self._db.value(f"SELECT count(*) FROM {notes}", *scope.seen)
         return Page(learnt[:limit], note_count + latest.total)
 
     async def calendar(self, which: Filter) -> list[DayContent]:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from hippo.phrases.prohibitions import forbidden_commands
 from hippo.phrases.triggers import LONGEST_RULE, When
-from hippo.store.database import Database
-from hippo.store.memories import STATES
+from hippo.store.memories import LIVE
+from hippo.store.table import Queries
 
 USERS_WORDS = "CASE speaker WHEN 'user' THEN text WHEN 'claude' THEN quote END"
 # In a session, where the user saw its receipt. The `before` of a file or a study pauses nothing.
@@ -24,15 +24,12 @@ def paused_commands(when: When, users_words: str | None) -> list[str]:
     return [*when.get("before", ()), *forbidden_commands(users_words or "", when)]
 
 
-class Pauses:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Pauses(Queries):
     async def all(self) -> list[Pause]:
         rows = await self._db.rows(
             f"""SELECT id, project, "when", left({USERS_WORDS}, {LONGEST_RULE + 1}) FROM hippo.memories
                 WHERE ("when" ? 'before' OR "when" ? 'commands' OR kind = 'rule' OR quote IS NOT NULL)
-                  AND NOT quiet AND {STATES["live"]} AND (until IS NULL OR until >= CURRENT_DATE - 1)
+                  AND NOT quiet AND {LIVE} AND (until IS NULL OR until >= CURRENT_DATE - 1)
                   AND ({USERS_WORDS} IS NOT NULL OR "when" ? 'before' AND (edited OR {NOTED_BY_CLAUDE}))"""
         )
         pauses = (Pause(id, project, paused_commands(when, words)) for id, project, when, words in rows)

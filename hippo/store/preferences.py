@@ -2,14 +2,11 @@
 
 from typing import Any
 
-from hippo.store.database import Database
+from hippo.store.table import Queries
 from hippo.text import storable_json
 
 
-class Preferences:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Preferences(Queries):
     async def get(self, key: str, default: Any = None) -> Any:
         value = await self._db.value("SELECT value FROM hippo.preferences WHERE key = $1", key)
         return default if value is None else value

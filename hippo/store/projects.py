@@ -4,13 +4,13 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 
 from hippo.errors import InvalidError, NotFoundError
-from hippo.store.database import Database
-from hippo.store.entries import Entries
-from hippo.store.episodes import Episodes
+from hippo.store.entries import EntryTable
+from hippo.store.episodes import EpisodeTable
 from hippo.store.followed import Followed
 from hippo.store.records import Scope
+from hippo.store.table import Queries
 
-_FILED = ("memories", "entries", "todos", "followed", "studies", "purge_marks")
+_FILED = ("memories", "entries", "episodes", "todos", "followed", "studies", "purge_marks")
 """The tables whose rows simply change their project in a merge."""
 
 
@@ -25,10 +25,7 @@ class Project:
     records: int = 0
 
 
-class Projects:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Projects(Queries):
     def together(self) -> AbstractAsyncContextManager[object]:
         """What is done inside commits whole or not at all."""
         return self._db.transaction()
@@ -54,33 +51,25 @@ class Projects:
         )
 
     async def saw(self, name: str, folder: str) -> None:
-        await self._db.rows(
-            """INSERT INTO hippo.projects AS known (name, folders) VALUES ($1, ARRAY[$2])
-               ON CONFLICT (name) DO UPDATE SET folders = known.folders || $2::text
-               WHERE NOT $2 = ANY(known.folders)""",
-            name,
-            folder,
-        )
+        sql = """INSERT INTO hippo.projects AS known (name, folders) VALUES ($1, ARRAY[$2])
+                 ON CONFLICT (name) DO UPDATE SET folders = known.folders || $2::text
+                 WHERE NOT $2 = ANY(known.folders)"""
+        await self._db.rows(sql, name, folder)
 
     async def move_checkout(self, checkout: str, name: str, earlier_names: list[str]) -> None:
-        await self._db.rows(
-            """WITH earlier AS (UPDATE hippo.projects SET checkouts = array_remove(checkouts, $1)
-                                WHERE name = ANY($3))
-               INSERT INTO hippo.projects AS known (name, checkouts) VALUES ($2, ARRAY[$1])
-               ON CONFLICT (name) DO UPDATE SET checkouts = array_remove(known.checkouts, $1) || $1::text""",
-            checkout,
-            name,
-            earlier_names,
-        )
+        sql = """WITH earlier AS (UPDATE hippo.projects SET checkouts = array_remove(checkouts, $1)
+                                  WHERE name = ANY($3))
+                 INSERT INTO hippo.projects AS known (name, checkouts) VALUES ($2, ARRAY[$1])
+                 ON CONFLICT (name) DO UPDATE SET checkouts = array_remove(known.checkouts, $1) || $1::text"""
+        await self._db.rows(sql, checkout, name, earlier_names)
 
     async def switch(self, name: str, *, off: bool) -> None:
-        sql = (
-            "INSERT INTO hippo.projects (name, off) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET off = $2"
-        )
+        sql = """INSERT INTO hippo.projects (name, off) VALUES ($1, $2)
+                 ON CONFLICT (name) DO UPDATE SET off = $2"""
         await self._db.rows(sql, name, off)
 
     async def holds_anything(self, name: str) -> bool:
-        tables = (f"SELECT FROM hippo.{table} WHERE project = $1" for table in ("episodes", *_FILED))
+        tables = (f"SELECT FROM hippo.{table} WHERE project = $1" for table in _FILED)
         return bool(await self._db.value(f"SELECT EXISTS ({' UNION ALL '.join(tables)})", name))
 
     async def merge(self, old: str, new: str, *, redirect: bool = True) -> None:
@@ -88,39 +77,44 @@ class Projects:
         if old == new:
             raise InvalidError(f"{old} cannot be merged into itself.")
         async with self._db.transaction():
-            if old not in {project.name for project in await self.known()} and not await self.holds_anything(
-                old
-            ):
+            known = {project.name: project for project in await self.known()}
+            if old not in known and not await self.holds_anything(old):
                 raise NotFoundError(f"There is no project {old}. `hippo project list` shows them.")
-            if any(project.off for project in await self.known() if project.name == old):
+            if old in known and known[old].off:
                 await self.switch(new, off=True)
-            await self._merge_entries(old, new)
-            await Episodes(self._db).merge_project(old, new)
-            for table in (*_FILED, "trace", "notices"):
-                await self._db.rows(f"UPDATE hippo.{table} SET project = $2 WHERE project = $1", old, new)
-            await Followed(self._db).after_merge(old, new)
+            await self._move_records(old, new)
             if not redirect:
                 await self._db.rows("UPDATE hippo.projects SET folders = '{}' WHERE name = $1", old)
                 return
             await self._db.rows("INSERT INTO hippo.projects (name) VALUES ($1) ON CONFLICT DO NOTHING", old)
-            await self._db.rows(
-                """UPDATE hippo.projects SET merged_into = NULLIF($2, name)
-                   WHERE name IN ($1, $2) OR merged_into = $1""",
-                old,
-                new,
-            )
+            sql = """UPDATE hippo.projects SET merged_into = NULLIF($2, name)
+                     WHERE name IN ($1, $2) OR merged_into = $1"""
+            await self._db.rows(sql, old, new)
 
-    async def _merge_entries(self, old: str, new: str) -> None:
-        entries = Entries(self._db)
+    async def _move_records(self, old: str, new: str) -> None:
+        await self._join_entries(old, new)
+        await EpisodeTable(self._db).lock()
+        for table in (*_FILED, "trace", "notices"):
+            await self._db.rows(f"UPDATE hippo.{table} SET project = $2 WHERE project = $1", old, new)
+        # Or else putting back an earlier version would take the record back to the old name.
+        for table, copy in (("revisions", "body"), ("import_changes", "before")):
+            sql = f"""UPDATE hippo.{table} SET {copy} = {copy} || jsonb_build_object('project', $2::text)
+                      WHERE {copy} ->> 'project' = $1"""
+            await self._db.rows(sql, old, new)
+        await Followed(self._db).after_merge(old, new)
+
+    async def _join_entries(self, old: str, new: str) -> None:
+        entries = EntryTable(self._db)
         for entry in await entries.all(Scope(old)):
             twin = entry.project and await entries.find(entry.name, new)
             if twin:
-                await entries.delete(entry.name, old)
+                await entries.delete(entry)
                 await entries.put(
                     twin.name,
                     new,
                     twin.body if entry.body in twin.body else f"{twin.body}\n\n{entry.body}",
                     aliases=list(dict.fromkeys(twin.aliases + entry.aliases)),
-                    tags=list(dict.fromkeys(twin.tags + entry.tags)),
+                    tags=twin.tags + entry.tags,
                     pinned=twin.pinned or entry.pinned,
+                    quiet=twin.quiet or entry.quiet,
                 )

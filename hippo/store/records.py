@@ -35,18 +35,23 @@ class Scope:
     def sees(self, project: str | None) -> bool:
         return self.everywhere or project in (None, self.project, self.above)
 
+    @property
+    def seen(self) -> tuple[str | None, bool]:
+        """The parameters of `in_scope`."""
+        return self.project, self.everywhere
+
 
 EVERYWHERE = Scope(None, everywhere=True)
 
 
 def in_scope(first_parameter: int) -> str:
-    """The SQL twin of `Scope.sees`. Pass `scope.project, scope.everywhere` at that position."""
+    """The SQL twin of `Scope.sees`. Pass `*scope.seen` at that position."""
     return f"(project IS NULL OR project = ${first_parameter} OR ${first_parameter + 1})"
 
 
 def columns(record: type[Any]) -> str:
     """A field that is no column says in its metadata how it is found."""
-    return ", ".join(it.metadata.get("sql", "") + f'"{it.name}"' for it in fields(record))
+    return ", ".join(column.metadata.get("sql", "") + f'"{column.name}"' for column in fields(record))
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,7 +169,7 @@ class Memory(Traits):
         return self.speaker == "user" or (self.speaker == "claude" and bool(self.quote))
 
 
-_MEMORY_FIELDS = frozenset(it.name for it in fields(Memory))
+_MEMORY_FIELDS = frozenset(column.name for column in fields(Memory))
 
 
 def memory_in(row: Any) -> Memory:

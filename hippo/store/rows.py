@@ -3,24 +3,24 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from hippo.store.database import Database
+from hippo.store.table import Queries, assigning
 
 Row: TypeAlias = dict[str, Any]
 
 
-class Table(NamedTuple):
+class Keyed(NamedTuple):
     name: str
     key: str
 
 
 TABLES = {
-    "project": Table("projects", "name"),
-    "preference": Table("preferences", "key"),
-    "entry": Table("entries", "uid"),
-    "episode": Table("episodes", "uid"),
-    "memory": Table("memories", "uid"),
-    "todo": Table("todos", "uid"),
-    "revision": Table("revisions", "uid"),
+    "project": Keyed("projects", "name"),
+    "preference": Keyed("preferences", "key"),
+    "entry": Keyed("entries", "uid"),
+    "episode": Keyed("episodes", "uid"),
+    "memory": Keyed("memories", "uid"),
+    "todo": Keyed("todos", "uid"),
+    "revision": Keyed("revisions", "uid"),
 }
 """By the type of record that each holds, in the order of a backup."""
 
@@ -34,11 +34,8 @@ LEDGERS = {
 """Tables that a backup carries as they are, and the columns by which a restore knows a row again."""
 
 
-class Rows:
+class Rows(Queries):
     """Whole rows of any table in TABLES. The keys of a row to write are column names, never a user's."""
-
-    def __init__(self, db: Database) -> None:
-        self._db = db
 
     async def get_many(self, type: str, keys: Sequence[object]) -> dict[Any, Row]:
         table = TABLES[type]
@@ -83,10 +80,8 @@ class Rows:
         )
 
     async def update(self, type: str, key: object, changes: Row) -> None:
-        table, names = TABLES[type], ", ".join(f'"{name}"' for name in changes)
-        sql = f"""UPDATE hippo.{table.name} SET ({names}) =
-                  (SELECT {names} FROM jsonb_populate_record(NULL::hippo.{table.name}, $2))
-                  WHERE {table.key} = $1"""
+        table = f"hippo.{TABLES[type].name}"
+        sql = f"UPDATE {table} SET {assigning(table, changes)} WHERE {TABLES[type].key} = $1"
         await self._db.rows(sql, key, changes)
 
     async def delete(self, type: str, key: object) -> None:

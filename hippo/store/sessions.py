@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from hippo.store.database import Database
+from hippo.store.matching import holds_all, pattern_of
 from hippo.store.records import Page
+from hippo.store.table import Queries
 from hippo.text import storable_json
 
 Outcome = Literal["said", "held", "dropped", "silent", "acted", "failed"]
@@ -51,19 +52,13 @@ class Heard:
     has_acted: bool
 
 
-@dataclass(frozen=True, slots=True)
-class TraceItem:
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TraceItem(Verdict):
     hook: int
     at: datetime
     event: str
     heard: str
     milliseconds: float
-    listener: str
-    outcome: Outcome
-    reason: str
-    key: str | None
-    score: float | None
-    text: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,14 +78,11 @@ _NO_FSYNC = "set_config('synchronous_commit', 'off', TRUE)"
 def _row(hearing: Hearing) -> dict[str, Any]:
     """`asdict` would copy every value, at every hook."""
     row = {name: getattr(hearing, name) for name in hearing.__slots__}
-    verdicts = [{name: getattr(it, name) for name in it.__slots__} for it in hearing.verdicts]
+    verdicts = [{name: getattr(one, name) for name in one.__slots__} for one in hearing.verdicts]
     return row | {"verdicts": verdicts}
 
 
-class Sessions:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Sessions(Queries):
     async def state(self, session_id: str) -> dict[str, Any]:
         sql = "SELECT key, value FROM hippo.session_state WHERE session_id = $1"
         return dict(map(tuple, await self._db.rows(sql, session_id)))
@@ -158,6 +150,13 @@ class Sessions:
             *(session_id, count),
         )
 
+    async def prompts_holding(self, words: str, project: str | None, limit: int) -> list[str]:
+        """The openings of the last day's prompts, the newest first. With no project, any prompt counts."""
+        sql = f"""SELECT heard FROM hippo.trace WHERE event = 'prompt' AND at > NOW() - INTERVAL '1 day'
+                  AND ($1::text IS NULL OR project = $1) AND {holds_all("heard", 2)}
+                  ORDER BY id DESC LIMIT $3"""
+        return await self._db.column(sql, project, [pattern_of(words)], limit)
+
     async def attribute(self, row_id: int, keys: Sequence[str]) -> None:
         sql = f"UPDATE hippo.trace SET about = about || $2::text[] WHERE id = $1 RETURNING {_NO_FSYNC}"
         await self._db.rows(sql, row_id, keys)
@@ -211,11 +210,10 @@ class Sessions:
         )
         return Page(rows, await self._db.value("SELECT count(DISTINCT session_id) FROM hippo.trace"))
 
-    async def trace(self, session_id: str, *, limit: int, offset: int) -> Page[TraceItem]:
+    async def trace(self, session_id: str, **window: int) -> Page[TraceItem]:
         """The newest hook first."""
         source = f"{_TRACE_ITEMS} WHERE session_id = $1"
-        order = "hook DESC, place"
-        return await self._db.page(TraceItem, source, order, session_id, limit=limit, offset=offset)
+        return await self._db.page(TraceItem, source, "hook DESC, place", session_id, **window)
 
     async def last_prompt(self, project: str | None) -> Page[TraceItem]:
         """With the pauses since, and what subagents were given as they began."""
@@ -242,7 +240,7 @@ class Sessions:
 
     async def recent_milliseconds(self, count: int) -> list[float]:
         sql = "SELECT milliseconds FROM hippo.trace WHERE event = 'prompt' ORDER BY id DESC LIMIT $1"
-        return [row[0] for row in await self._db.rows(sql, count)]
+        return await self._db.column(sql, count)
 
     async def age_out(self, idle: timedelta) -> None:
         await self._db.rows(

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from hippo.store.database import Database
-from hippo.store.memories import STATES
+from hippo.store.memories import LIVE
 from hippo.store.records import Page, Scope, in_scope
+from hippo.store.table import Queries
 
 Order = Literal["latest", "most"]
 
@@ -57,29 +57,24 @@ class Surfacing:
     reason: str
 
 
-class Stories:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Stories(Queries):
     async def page(self, scope: Scope, *, limit: int, offset: int) -> Page[Story]:
         """The one heard last comes first."""
-        seen = scope.project, scope.everywhere
         recent = f"""SELECT session_id, max(id) AS latest FROM hippo.trace WHERE {in_scope(1)}
                      GROUP BY 1 ORDER BY 2 DESC LIMIT $3 OFFSET $4"""
-        stories = await self._db.all(Story, _stories_of(recent), *seen, limit, offset)
+        stories = await self._db.all(Story, _stories_of(recent), *scope.seen, limit, offset)
         count = f"SELECT count(*) FROM (SELECT FROM hippo.trace WHERE {in_scope(1)} GROUP BY session_id) AS s"
-        return Page(stories, await self._db.value(count, *seen))
+        return Page(stories, await self._db.value(count, *scope.seen))
 
     async def find(self, session_id: str) -> Story | None:
         only = "SELECT session_id, id AS latest FROM hippo.trace WHERE session_id = $1 LIMIT 1"
         return await self._db.one(Story, _stories_of(only), session_id)
 
-    async def steps(self, session_id: str, *, limit: int, offset: int) -> Page[Step]:
-        source = "hippo.trace WHERE session_id = $1"
-        return await self._db.page(Step, source, "id", session_id, limit=limit, offset=offset)
+    async def steps(self, session_id: str, **window: int) -> Page[Step]:
+        return await self._db.page(Step, "hippo.trace WHERE session_id = $1", "id", session_id, **window)
 
     async def surfacings(
-        self, scope: Scope, order: Order, ids: Sequence[int], *, limit: int, offset: int
+        self, scope: Scope, order: Order, ids: Sequence[int], **window: int
     ) -> Page[Surfacing]:
         """Of the live memories that surfaced in this scope's sessions: all, or those among `ids`."""
         source = f"""(
@@ -91,10 +86,9 @@ class Stories:
               AND key ~ '^(memory|pause):[0-9]{{1,18}}$'
             GROUP BY 1) AS said JOIN hippo.trace ON id = step
           WHERE (cardinality($3::bigint[]) = 0 OR memory_id = ANY($3)) AND EXISTS (
-            SELECT FROM hippo.memories WHERE id = memory_id AND {STATES["live"]})
+            SELECT FROM hippo.memories WHERE id = memory_id AND {LIVE})
         ) AS surfacings"""
-        arguments = scope.project, scope.everywhere, ids
-        return await self._db.page(Surfacing, source, ORDERS[order], *arguments, limit=limit, offset=offset)
+        return await self._db.page(Surfacing, source, ORDERS[order], *scope.seen, ids, **window)
 
 
 def _stories_of(sessions: str) -> str:

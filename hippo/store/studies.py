@@ -1,14 +1,12 @@
 """Studies, what each changed, and the marks that purged notes leave for them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal
 
-from hippo.errors import NotFoundError
-from hippo.store.database import Database
-from hippo.store.memories import IS_NOTE, MEMORY
+from hippo.store.memories import IS_NOTE, MEMORY, NOT_INSTRUCTION
 from hippo.store.records import Memory, Page, Scope, in_scope, memory_in
+from hippo.store.table import Table
 from hippo.text import storable, storable_json
 
 StudyAction = Literal["added", "corrected", "merged", "retired", "pointed_out"]
@@ -47,20 +45,25 @@ class PurgeMark:
     buckets: list[int]
 
 
-class Studies:
-    def __init__(self, db: Database) -> None:
-        self._db = db
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """What one request read and cost. A study of a long history has several."""
 
-    async def page(self, scope: Scope, *, limit: int, offset: int) -> Page[Study]:
-        source = f"hippo.studies WHERE {in_scope(1)}"
-        arguments = scope.project, scope.everywhere
-        return await self._db.page(Study, source, "id DESC", *arguments, limit=limit, offset=offset)
+    sessions: list[str]
+    turns: list[str]
+    hunches: list[str]
+    tokens: int
+    dollars: float | None
+
+
+class StudyTable(Table[Study]):
+    table, record, missing = "hippo.studies", Study, "There is no study {}."
+
+    async def page(self, scope: Scope, **window: int) -> Page[Study]:
+        return await self._page(in_scope(1), "id DESC", *scope.seen, **window)
 
     async def get(self, study_id: int) -> Study:
-        found = await self._db.page(Study, "hippo.studies WHERE id = $1", "id", study_id, limit=1, offset=0)
-        if not found.items:
-            raise NotFoundError(f"There is no study {study_id}.")
-        return found.items[0]
+        return await self._get(study_id)
 
     async def changes(self, study_id: int) -> list[StudyChange]:
         """In the order in which they were made."""
@@ -83,8 +86,7 @@ class Studies:
         """This project's and the global ones: those that stand, and those that no study took away."""
         sql = f"""SELECT {MEMORY} FROM hippo.memories
                   WHERE (project = $1 OR project IS NULL) AND superseded_by IS NULL AND {IS_NOTE}
-                  AND source IS DISTINCT FROM 'instructions'
-                  AND NOT EXISTS (
+                  AND {NOT_INSTRUCTION} AND NOT EXISTS (
                     SELECT FROM hippo.study_changes JOIN hippo.studies ON studies.id = study_id
                     WHERE memory_id = memories.id AND forgotten_at IS NOT NULL
                     AND (action = 'retired' AND undone_at IS NULL OR forgotten_at = undone_at))
@@ -95,26 +97,15 @@ class Studies:
         """Until this transaction ends, other studies wait."""
         await self._db.rows("LOCK hippo.studies IN EXCLUSIVE MODE")
 
-    async def begin(self, project: str) -> int:
-        sql = "INSERT INTO hippo.studies (project) VALUES ($1) RETURNING id"
-        return int(await self._db.value(sql, project))
+    async def begin(self, project: str) -> Study:
+        return (await self._insert([{"project": project}]))[0]
 
-    async def add_batch(
-        self,
-        study_id: int,
-        sessions: Sequence[str],
-        turns: Sequence[str],
-        hunches: Sequence[str],
-        tokens: int,
-        dollars: float | None,
-    ) -> None:
-        await self._db.rows(
-            """UPDATE hippo.studies SET sessions = ARRAY(SELECT DISTINCT unnest(sessions || $2::text[])),
-                 turns = turns || $3::text[], hunches = $4, tokens = tokens + $5,
-                 dollars = COALESCE(dollars + $6, dollars, $6)
-               WHERE id = $1""",
-            *(study_id, sessions, turns, storable_json(hunches), tokens, dollars),
-        )
+    async def add_batch(self, study_id: int, batch: Batch) -> None:
+        sql = """UPDATE hippo.studies SET sessions = ARRAY(SELECT DISTINCT unnest(sessions || $2::text[])),
+                   turns = turns || $3::text[], hunches = $4, tokens = tokens + $5,
+                   dollars = COALESCE(dollars + $6, dollars, $6)
+                 WHERE id = $1"""
+        await self._db.rows(sql, study_id, *astuple(replace(batch, hunches=storable_json(batch.hunches))))
 
     async def add_change(self, study_id: int, memory_id: int, action: StudyAction, why: str = "") -> None:
         sql = "INSERT INTO hippo.study_changes (study_id, memory_id, action, why) VALUES ($1, $2, $3, $4)"
@@ -123,18 +114,11 @@ class Studies:
     async def mark_undone(self, study_id: int) -> None:
         await self._db.rows("UPDATE hippo.studies SET undone_at = NOW() WHERE id = $1", study_id)
 
-    async def forget_if_undone(self, memory_ids: Sequence[int]) -> None:
-        """An undone study's notes go as of its undoing, which tells them from what the user forgot."""
-        await self._db.rows(
-            """UPDATE hippo.memories SET forgotten_at = undone_at
-               FROM hippo.study_changes JOIN hippo.studies ON studies.id = study_id
-               WHERE memories.id = ANY($1) AND memory_id = memories.id AND forgotten_at IS NULL
-               AND undone_at IS NOT NULL AND action IN ('added', 'corrected', 'merged')""",
-            memory_ids,
-        )
-
-    async def drop_notice(self, key: str) -> None:
-        await self._db.rows("DELETE FROM hippo.notices WHERE $1 = ANY(about)", key)
+    async def undone_at(self, memory_id: int) -> datetime | None:
+        """When the study that wrote this note was undone, if it was."""
+        sql = """SELECT undone_at FROM hippo.study_changes JOIN hippo.studies ON studies.id = study_id
+                 WHERE memory_id = $1 AND action IN ('added', 'corrected', 'merged')"""
+        return next(iter(await self._db.column(sql, memory_id)), None)
 
     async def purge_marks(self) -> list[PurgeMark]:
         return await self._db.all(PurgeMark, "SELECT project, session_id, buckets FROM hippo.purge_marks")

@@ -6,14 +6,14 @@ An entry stands in as a memory whose id is the negative of its own, and whose ta
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hippo.store.database import Database
-from hippo.store.records import Memory, columns, memory_in
+from hippo.store.memories import LIVE, MEMORY
+from hippo.store.records import Memory, memory_in
+from hippo.store.table import Queries
 
 # Notes were chosen to be kept, and diaries retell a session. What is quiet is seen only by a search.
 # An instruction file's lines come only at a tool step, and past sessions have a matching of their own.
 NOTE, DIARY, QUIET, INSTRUCTION, SESSION = range(5)
 
-LIVE = "forgotten_at IS NULL AND superseded_by IS NULL"
 TIER = f"""CASE WHEN quiet THEN {QUIET} WHEN source = 'instructions' THEN {INSTRUCTION}
                 WHEN source = 'session' THEN {SESSION}
                 WHEN source IS DISTINCT FROM 'diary' OR episode_id IS NULL THEN {NOTE}
@@ -38,10 +38,7 @@ class Filing(NamedTuple):
     vector: bytes | None
 
 
-class Vectors:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Vectors(Queries):
     async def filings(self, model: str, ids: Sequence[int]) -> list[Filing]:
         """Those of these that are live."""
         sql = f"""SELECT {FILING} FROM hippo.memories LEFT JOIN hippo.vectors ON memory_id = id AND model = $1
@@ -70,16 +67,15 @@ class Vectors:
         return ids or [], revisions or []
 
     async def to_embed(self, ids: Sequence[int]) -> list[Memory]:
-        memories = f"SELECT {columns(Memory)} FROM hippo.memories WHERE id = ANY($1)"
+        memories = f"SELECT {MEMORY} FROM hippo.memories WHERE id = ANY($1)"
         entries = f"SELECT {AS_MEMORY} FROM {ENTRIES} WHERE id = ANY($1)"
-        return [
-            *await self._db.all(Memory, memories, ids),
-            *await self._db.all(Memory, entries, _entry_ids(ids)),
-        ]
+        return await self._db.all(Memory, memories, ids) + await self._db.all(
+            Memory, entries, _entry_ids(ids)
+        )
 
     async def with_words(self, model: str, ids: Sequence[int]) -> list[tuple[Memory, bytes]]:
         """Those of these that are live, each with its word vectors."""
-        sql = f"""SELECT {columns(Memory)}, words FROM hippo.memories JOIN hippo.vectors ON memory_id = id
+        sql = f"""SELECT {MEMORY}, words FROM hippo.memories JOIN hippo.vectors ON memory_id = id
                   WHERE model = $1 AND id = ANY($2) AND memory_id = ANY($2) AND {LIVE}"""
         rows = await self._db.rows(sql, model, ids)
         entry_ids = _entry_ids(ids)
