@@ -51,11 +51,8 @@ class Agent:
     def installer(self) -> Installer:
         return cast(Installer, self.part("installer"))
 
-    def home(self) -> Path:
-        return self.installer.config_dir()
-
     def is_present(self) -> bool:
-        return self.home().is_dir()
+        return self.installer.config_dir().is_dir()
 
 
 AGENTS = {name: Agent(name, label) for name, label in hook_shims.AGENTS.items()}

@@ -1,9 +1,8 @@
 """The briefing, past sessions, pasted captures, decisions, the diary prompt and the MCP server."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -22,18 +21,12 @@ from hippo.errors import InvalidError
 
 app = typer.Typer()
 
-
-class Mode(StrEnum):
-    structured = "structured"
-    hot = "hot"
-    full = "full"
+Mode = Literal["structured", "hot", "full"]
 
 
 @app.command()
 def wake(
-    mode: Annotated[
-        Mode, typer.Option(case_sensitive=False, help="The journal, a resume, or both.")
-    ] = Mode.full,
+    mode: Annotated[Mode, typer.Option(case_sensitive=False, help="Journal, resume, or both.")] = "full",
     sources: Annotated[str | None, typer.Option(help="Only these, with commas between.")] = None,
     chat: Annotated[bool, typer.Option("--chat", help="Add the /hibernate protocol, for a chat.")] = False,
     project: ProjectOption = None,
@@ -42,7 +35,7 @@ def wake(
 ) -> None:
     """Print the briefing for this project."""
     where = chosen_project(project, everywhere)
-    answer = Client().get("/api/briefing", mode=mode.value, sources=sources, chat=chat, project=where)
+    answer = Client().get("/api/briefing", mode=mode, sources=sources, chat=chat, project=where)
     show(answer, as_json, [answer["text"]])
 
 
@@ -89,12 +82,8 @@ def decisions(
     """List this project's decisions, the newest first."""
     from hippo.core.pieces import decision_text
 
-    query: dict[str, Any] = {
-        "workstream": workstream,
-        "reversibility": reversibility,
-        "confidence": confidence,
-    }
-    answer = Client().get("/api/decisions", project=chosen_project(project), limit=limit, **query)
+    query: dict[str, Any] = {"reversibility": reversibility, "confidence": confidence, "limit": limit}
+    answer = Client().get("/api/decisions", project=chosen_project(project), workstream=workstream, **query)
     show(answer, as_json, (f"{it['date']}  {decision_text(it)}" for it in answer["items"]), "No decisions.")
 
 

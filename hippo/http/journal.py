@@ -37,6 +37,7 @@ from hippo.journal.briefing import Briefing, Mode, briefing
 from hippo.journal.briefing_material import BriefingOptions, standing_of
 from hippo.journal.capture import parse_capture
 from hippo.journal.sources import labels, source_named, sources_named
+from hippo.journal.workstreams import Thread
 from hippo.store.episodes import Fields, Filter, Kind
 from hippo.store.records import Page, Scope
 from hippo.text import loses_a_secret, storable, storable_json
@@ -119,14 +120,6 @@ class Captured:
 
 
 @dataclass(frozen=True, slots=True)
-class AntiGoals:
-    text: str
-    date: date
-    source: str
-    project: str | None
-
-
-@dataclass(frozen=True, slots=True)
 class JournalSettings:
     hibernate_prompt: str
     diary_prompt: str
@@ -175,17 +168,17 @@ async def add_capture(
 ) -> Captured:
     """Save a /hibernate capture beside whatever the day holds. A `preview` only reads it."""
     now = datetime.now(zone)
-    capture = _capture(new, new.date or now.date())
     slot = Slot(new.date or now.date(), await source_named(hippo.store, new.source), project)
-    shown: dict[Kind, Fields] = storable_json(bodies_of(capture, new.tags))
+    capture = _capture(new, slot.day)
+    bodies = bodies_of(capture, new.tags)
+    shown: dict[Kind, Fields] = storable_json(bodies)
     joins = [kind for kind in shown if await hippo.store.episodes.find(kind, slot.day, slot.source, project)]
     if not preview:
         saved = await hippo.core.episodes.save_capture(capture, slot, now, tags=new.tags)
         shown = {kind: record_of(as_one([it for it in saved if it.kind == kind])) for kind in shown}
     unplaced = storable_json(capture.unplaced)
     entry, state = shown.get("entry"), shown.get("save_state")
-    redacted = loses_a_secret(bodies_of(capture, new.tags))
-    return Captured(entry, state, unplaced, joins, not preview, slot.day, slot.source, redacted)
+    return Captured(entry, state, unplaced, joins, not preview, slot.day, slot.source, loses_a_secret(bodies))
 
 
 @router.get("/briefing")
@@ -201,20 +194,18 @@ async def read_briefing(
     """For this project and what is global. One for a `chat` carries the /hibernate protocol."""
     store, options = hippo.store, BriefingOptions.model_validate(hippo.registry.options("waker"))
     chosen = await sources_named(store, sources)
-    standing = await standing_of(
-        store, Scope(project, everywhere), datetime.now(zone), options.diaries, chosen
-    )
+    scope = Scope(project, everywhere)
+    standing = await standing_of(store, scope, datetime.now(zone), options.diaries, chosen)
     standing = standing.without(hippo.projects.switched_off())
     return briefing(standing, mode, await labels(store), options.diary_characters, for_chat=chat)
 
 
 @router.get("/anti-goals")
-async def list_anti_goals(hippo: Hippo, project: IntoProject, zone: Zone) -> Page[AntiGoals]:
+async def list_anti_goals(hippo: Hippo, project: IntoProject, zone: Zone) -> Page[Thread]:
     """Those of the save-states of each source's latest day."""
     states = (await standing_of(hippo.store, Scope(project), datetime.now(zone), diaries=0)).save_states
-    items = [
-        AntiGoals(text, it.day, it.source, it.project) for it in states if (text := it.body["antiGoals"])
-    ]
+    stating = [state for state in states if state.body["antiGoals"]]
+    items = [Thread(state.body["antiGoals"], state.day, state.source, state.project) for state in stating]
     return Page(items, len(items))
 
 

@@ -24,9 +24,9 @@ from hippo.transfer.backups import BackupStatus
 from hippo.transfer.batch import Run
 from hippo.transfer.driver import drive
 from hippo.transfer.files import File, Options
+from hippo.transfer.formats.backup import write_backup
 from hippo.transfer.formats.detection import file_source
-from hippo.transfer.formats.write_backup import write_backup
-from hippo.transfer.formats.write_elle import write_elle
+from hippo.transfer.formats.elle import write_elle
 from hippo.transfer.formats.write_markdown import write_markdown
 from hippo.transfer.importer import take
 from hippo.transfer.report import (

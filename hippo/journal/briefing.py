@@ -1,31 +1,28 @@
 """What a briefing says, line by line. On demand all of it is given; `waking` fits it to a budget."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import date, timedelta
+from enum import Enum
 from functools import partial
 from typing import Literal, TypeAlias
 
 from hippo import frame, limits
+from hippo.core.pieces import AUTOMATIC, diary_details, diary_text
 from hippo.core.shapes import CATEGORIES
 from hippo.journal import prompts
-from hippo.journal.briefing_material import (
-    ANTI_GOALS,
-    STALE_AFTER,
-    WAKE_LINE,
-    Standing,
-    diary_row,
-    how_long_ago,
-)
-from hippo.journal.rendering import diary_excerpt, excerpt, labelled, todo_text
+from hippo.journal.briefing_material import ANTI_GOALS, STALE_AFTER, WAKE_LINE, Standing, diary_row
 from hippo.journal.rules import rules_within
 from hippo.journal.workstreams import Thread, open_threads
 from hippo.recall.last_word import within
 from hippo.recall.turns import KeptTurn, kept_reply
-from hippo.store.episodes import Episode
+from hippo.store.episodes import Episode, Fields
 from hippo.store.records import Memory, Page, Todo
+from hippo.text import shorten
 
 Mode: TypeAlias = Literal["structured", "hot", "full"]
+Render: TypeAlias = Callable[[int], str]
 
 NOTHING_SAVED = "Nothing has been saved here yet."
 NO_SAVE_STATE = "There is no save-state to resume from, so this is the journal instead."
@@ -36,21 +33,26 @@ OTHER_BRANCHES = 3
 OTHER_BRANCH_AGE = timedelta(days=14)
 OTHER_BRANCH_CHARACTERS = 200
 
-# Each kind of item, in the singular and the plural.
-PINNED = "pinned fact", "pinned facts"
-STATE = "save-state field", "save-state fields"
-STOPPED = "note of where I stopped", "notes of where I stopped"
-BRANCH = "other branch", "other branches"
-JOURNAL = "journal field", "journal fields"
-DIARY = "diary", "diaries"
-THREAD = "open thread", "open threads"
-TODO = "todo", "todos"
+_SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)]?(?=\s)|(?=\n)")
+
+
+class Section(Enum):
+    """What its items are called, in the singular and the plural."""
+
+    PINNED = "pinned fact", "pinned facts"
+    STATE = "save-state field", "save-state fields"
+    STOPPED = "note of where I stopped", "notes of where I stopped"
+    BRANCH = "other branch", "other branches"
+    JOURNAL = "journal field", "journal fields"
+    DIARY = "diary", "diaries"
+    THREAD = "open thread", "open threads"
+    TODO = "todo", "todos"
 
 
 @dataclass(slots=True, eq=False)
 class Item:
-    kind: tuple[str, str]
-    render: Callable[[int], str]
+    section: Section
+    render: Render
     """Its line in the briefing, with the stored text cut to about that many characters."""
     longest: int
     keys: tuple[str, ...] = ()
@@ -87,7 +89,8 @@ def briefing(
     for item in items:
         item.shown = item.render(item.longest)
     asked = []
-    if more := standing.todos.total - len(standing.todos.items):
+    more = standing.todos.total - len(standing.todos.items)
+    if more:
         asked.append(f"There are {more} more todos.")
     if resumes:
         asked += [prompts.HOT_RESUME, _opening(standing)]
@@ -105,9 +108,8 @@ def briefing(
 
 def framed(items: list[Item], *requests: str) -> list[str]:
     """What is recalled and then what is asked, each in its frame."""
-    parts = []
-    if recalled := [item.shown for item in items if item.shown]:
-        parts.append(frame.recollections(recalled))
+    recalled = [item.shown for item in items if item.shown]
+    parts = [frame.recollections(recalled)] if recalled else []
     if any(requests):
         parts.append(frame.directive("\n".join(filter(None, requests))))
     return parts
@@ -125,27 +127,30 @@ def items_in(
     due = [todo for todo in standing.todos.items if todo.due and todo.due.astimezone(zone).date() <= today]
     yield from (_todo(todo, standing) for todo in due)
     for pinned in standing.pinned:
-        yield _plain(PINNED, f"Pinned, {pinned.name}", pinned.body, (pinned.key,))
+        yield _plain(Section.PINNED, f"Pinned, {pinned.name}", pinned.body, (pinned.key,))
     for state in standing.save_states:
-        title = f"{origin(state)}Save-state ({how_long_ago(state.day, today)}). "
+        title = f"{origin(state)}Save-state ({_how_long_ago(state.day, today)}). "
         for label, text in standing.state_lines(state).items():
             if tells(label):
-                yield _plain(STATE, title + label, text, _keys_of(standing, state, label))
+                yield _plain(Section.STATE, title + label, text, _keys_of(standing, state, label))
                 title = ""
     yield from _where_work_stopped(standing)
     keys = tuple(key for entry in standing.entries for key in _keys_of(standing, entry, "Open Threads"))
     for thread in open_threads(standing.entries):
-        yield _plain(THREAD, f"{origin(thread)}Open thread ({thread.date})", thread.text, keys)
+        yield _plain(Section.THREAD, f"{origin(thread)}Open thread ({thread.date})", thread.text, keys)
     yield from (_todo(todo, standing) for todo in standing.todos.items if todo not in due)
     for entry in entries:
         for name, (_, label) in CATEGORIES.items():
             if name != "openThreads" and entry.body[name]:
                 keys = _keys_of(standing, entry, label)
-                yield _plain(JOURNAL, f"{origin(entry)}Journal {entry.day}, {label}", entry.body[name], keys)
+                yield _plain(
+                    Section.JOURNAL, f"{origin(entry)}Journal {entry.day}, {label}", entry.body[name], keys
+                )
     for diary in standing.diaries:
-        if row := diary_row(diary, standing.rows[diary.id]):
-            story = partial(diary_excerpt, diary.body)
-            yield _marked(DIARY, standing, row, origin(diary), story, diary_characters)
+        row = diary_row(diary, standing.rows[diary.id])
+        if row:
+            render = _marked(standing, row, origin(diary), partial(_diary_excerpt, diary.body))
+            yield Item(Section.DIARY, render, diary_characters, (row.key,))
 
 
 def _where_work_stopped(standing: Standing) -> Iterator[Item]:
@@ -155,46 +160,70 @@ def _where_work_stopped(standing: Standing) -> Iterator[Item]:
         if turn.written_on not in endings and KeptTurn.of(turn.text).is_substantial:
             endings[turn.written_on] = turn
     own = (turn for branch, turn in endings.items() if standing.place.branch in (branch, None) or not branch)
-    if here := next(own, None):
+    here = next(own, None)
+    if here:
         since = standing.turns[standing.turns.index(here) :: -1]
-        turns = [KeptTurn.of(it.text) for it in since if it.session_id == here.session_id][:3]
+        turns = [KeptTurn.of(turn.text) for turn in since if turn.session_id == here.session_id][:3]
         label = f"Where I stopped, on branch {here.written_on}:" if here.written_on else "Where I stopped:"
-        yield _marked(STOPPED, standing, here, f"{label}\n", partial(within, turns), STOPPED_CHARACTERS)
+        render = _marked(standing, here, f"{label}\n", partial(within, turns))
+        yield Item(Section.STOPPED, render, STOPPED_CHARACTERS, (here.key,))
     others = [turn for branch, turn in endings.items() if branch and turn is not here]
     for turn in others[:OTHER_BRANCHES]:
         if standing.now - turn.created_at < OTHER_BRANCH_AGE:
-            text = partial(kept_reply, KeptTurn.of(turn.text).reply)
-            label = f"On branch {turn.written_on}: "
-            yield replace(_marked(BRANCH, standing, turn, label, text, OTHER_BRANCH_CHARACTERS), keys=())
+            reply = partial(kept_reply, KeptTurn.of(turn.text).reply)
+            render = _marked(standing, turn, f"On branch {turn.written_on}: ", reply)
+            yield Item(Section.BRANCH, render, OTHER_BRANCH_CHARACTERS)
 
 
-def _marked(
-    kind: tuple[str, str],
-    standing: Standing,
-    row: Memory,
-    label: str,
-    text: Callable[[int], str],
-    longest: int,
-) -> Item:
-    def render(size: int) -> str:
-        return frame.marked(row.id, row.created_at, label + text(size), standing.now.tzinfo)
-
-    return Item(kind, render, longest, (row.key,))
+def _marked(standing: Standing, row: Memory, label: str, text: Render) -> Render:
+    return lambda size: frame.marked(row.id, row.created_at, label + text(size), standing.now.tzinfo)
 
 
 def _todo(todo: Todo, standing: Standing) -> Item:
     todo = todo.as_of(standing.now)
-    label, _, text = todo_text(todo, standing.now).partition(": ")
-    is_due = todo.due and todo.due <= standing.now
-    return _plain(TODO, label, text, (todo.key,) if is_due else ())
+    label = f"Todo {todo.id}"
+    if todo.due:
+        label += f", due {todo.due.astimezone(standing.now.tzinfo):%Y-%m-%d %H:%M}"
+    if todo.repeat:
+        label += f", {todo.repeat}"
+    if todo.due and todo.due <= standing.now:
+        return _plain(Section.TODO, f"{label}, overdue", todo.text, (todo.key,))
+    return _plain(Section.TODO, label, todo.text)
 
 
-def _plain(kind: tuple[str, str], label: str, text: str, keys: tuple[str, ...] = ()) -> Item:
-    return Item(kind, partial(_line, label, text), max(len(text), 1), keys)
+def _plain(section: Section, label: str, text: str, keys: tuple[str, ...] = ()) -> Item:
+    def render(size: int) -> str:
+        shown = _excerpt(text, size)
+        return frame.line(f"{label}:\n{shown}" if "\n" in shown else f"{label}: {shown}")
+
+    return Item(section, render, max(len(text), 1), keys)
 
 
-def _line(label: str, text: str, size: int) -> str:
-    return frame.line(labelled(label, excerpt(text, size)))
+def _excerpt(text: str, limit: int) -> str:
+    """Like `shorten`, but it gives up more room to end on a whole sentence."""
+    if len(text) <= limit:
+        return text
+    ends = [end.end() for end in _SENTENCE_END.finditer(text, limit // 8, limit - 1)]
+    return f"{text[: ends[-1]].rstrip()} …" if ends else shorten(text, limit)
+
+
+def _diary_excerpt(body: Fields, limit: int) -> str:
+    """What is open and the note to the next session keep up to a third of the room."""
+    title = AUTOMATIC if body["auto_generated"] else "Diary: "
+    whole = diary_text(body)
+    if len(whole) <= limit:
+        return title + whole
+    details = "\n".join(reversed(diary_details(body).values()))
+    room = max(limit // 3, limit - len(body["diary"]) - 1)
+    details = _excerpt(details, room) if room >= 100 or not body["diary"] else ""
+    return title + f"{_excerpt(body['diary'], limit - len(details) - bool(details))}\n{details}".strip()
+
+
+def _how_long_ago(day: date, today: date) -> str:
+    days = (today - day).days
+    if days < 0:
+        return day.isoformat()
+    return f"{day}, " + {0: "today", 1: "yesterday"}.get(days, f"{days} days ago")
 
 
 def _keys_of(standing: Standing, episode: Episode, label: str) -> tuple[str, ...]:
@@ -209,7 +238,8 @@ def _keys_of(standing: Standing, episode: Episode, label: str) -> tuple[str, ...
 
 
 def _opening(standing: Standing) -> str:
-    if line := next(filter(None, map(standing.wake_line, standing.save_states)), ""):
+    line = next(filter(None, map(standing.wake_line, standing.save_states)), "")
+    if line:
         return frame.line(f"Open with this wake line, word for word: {line}")
     if standing.age(standing.save_states[0]) > STALE_AFTER:
         return "This state is more than 72 hours old. Open by asking whether it still holds."

@@ -131,13 +131,6 @@ def cooled(hot_cache: str, age: timedelta) -> str:
     return "\n".join(line for _, lines in sorted(groups, key=lambda it: it[0]) for line in lines)
 
 
-def how_long_ago(day: date, today: date) -> str:
-    days = (today - day).days
-    if days < 0:
-        return day.isoformat()
-    return f"{day}, " + {0: "today", 1: "yesterday"}.get(days, f"{days} days ago")
-
-
 async def standing_of(
     store: Store,
     scope: Scope,

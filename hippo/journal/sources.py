@@ -5,17 +5,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from hippo.errors import ConflictError, InvalidError, NotFoundError
-from hippo.hook_shims import AGENTS, USUAL_AGENT
+from hippo.hook_shims import AGENTS
 from hippo.store import Store
 from hippo.store.episodes import Fields
 
 CUSTOM_SOURCES = "custom_sources"
-CLAUDE_CODE = USUAL_AGENT
-CLAUDE_CHAT = "claude-chat"
 PLAIN_ICON = "◇"
 BUILT_IN = (
     {"id": "default", "label": "General", "icon": "◈"},
-    {"id": CLAUDE_CHAT, "label": "Claude Chat", "icon": "❝"},
+    {"id": "claude-chat", "label": "Claude Chat", "icon": "❝"},
     *({"id": name, "label": label, "icon": "⌘"} for name, label in AGENTS.items()),
     {"id": "cowork", "label": "Cowork", "icon": "❖"},
 )
@@ -23,9 +21,8 @@ BUILT_IN = (
 
 async def custom_sources(store: Store) -> list[Fields]:
     """One that the user named after an agent, before Hippo knew that agent, is the built-in one."""
-    return [
-        source for source in await store.preferences.get(CUSTOM_SOURCES, []) if source["id"] not in AGENTS
-    ]
+    sources = await store.preferences.get(CUSTOM_SOURCES, [])
+    return [source for source in sources if source["id"] not in AGENTS]
 
 
 async def labels(store: Store) -> dict[str, str]:

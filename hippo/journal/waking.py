@@ -7,19 +7,7 @@ from datetime import date
 
 from hippo import frame
 from hippo.journal import prompts
-from hippo.journal.briefing import (
-    BRANCH,
-    DIARY,
-    JOURNAL,
-    PINNED,
-    STATE,
-    STOPPED,
-    THREAD,
-    TODO,
-    Item,
-    framed,
-    items_in,
-)
+from hippo.journal.briefing import Item, Section, framed, items_in
 from hippo.journal.briefing_material import BriefingOptions, Standing
 from hippo.journal.rules import Rules, rules_within
 from hippo.journal.workstreams import tells_of_its_day, tells_where_work_stands
@@ -77,9 +65,8 @@ def waking(standing: Standing, options: BriefingOptions) -> Waking:
 
 def _fit(items: list[Item], room: int) -> None:
     """First a little of each kind, so that none crowds out the rest. Then more, in order of priority."""
-    kinds = PINNED, STATE, STOPPED, BRANCH, JOURNAL, DIARY, THREAD, TODO
     pinned, state, stopped, branches, journal, diaries, threads, todos = (
-        [it for it in items if it.kind == kind] for kind in kinds
+        [item for item in items if item.section is section] for section in Section
     )
     whole = room
     rounds = [
@@ -103,7 +90,7 @@ def _fit(items: list[Item], room: int) -> None:
         for item in candidates:
             taken = _grow(item, size, allowed)
             room, allowed = room - taken, allowed - taken
-            if item.kind == DIARY and (not item.shown or item.shown != item.render(min(size, item.longest))):
+            if item.section is Section.DIARY and item.shown != item.render(min(size, item.longest)):
                 break  # An older diary never gets room that a newer one lacked.
 
 
@@ -122,7 +109,8 @@ def _grow(item: Item, size: int, room: int) -> int:
 
 
 def _omissions(items: list[Item], unread_todos: int) -> str:
-    missing = Counter(it.kind for it in items if not it.shown) + Counter({TODO: unread_todos})
+    missing = Counter(item.section.value for item in items if not item.shown)
+    missing += Counter({Section.TODO.value: unread_todos})
     counts = ", ".join(f"{count} {one if count == 1 else many}" for (one, many), count in missing.items())
     is_cut = any(it.shown and it.shown != it.render(it.longest) for it in items)
     notes = [f"Left out for room: {counts}."] if counts else []

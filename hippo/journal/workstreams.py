@@ -1,5 +1,6 @@
 """Decisions and open threads, gathered from all three kinds of episode."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -11,6 +12,11 @@ from hippo.store.entries import name_key
 from hippo.store.episodes import Episode, Fields, texts_in
 
 ENTRIES_SEARCHED_FOR_THREADS = 10
+
+_BULLET = r"(?:[-*•+→]|\d{1,3}[.)])[ \t]"
+# Above a list: a Markdown heading, a line in bold, or a few words alone.
+_TITLE = re.compile(rf"^(#+ .+|\*\*[^*\n]+\*\*:?|[A-Z]\w*(?: \w+){{0,2}})\n+(?= *{_BULLET})", re.MULTILINE)
+_WITH_SUBLIST = re.compile(rf"^{_BULLET}(.+)(\n[ \t]+{_BULLET}.*(?:\n[ \t].*)*)", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,19 +65,24 @@ def tells_of_its_day(entry: Episode) -> bool:
 def open_threads(entries: Iterable[Episode]) -> list[Thread]:
     threads: dict[str, Thread] = {}
     for entry in standing_entries(entries):
-        for text in _under_headings(items_of(entry.body.get("openThreads", ""))):
+        for text in _threads_in(entry.body.get("openThreads", "")):
             threads.setdefault(name_key(text), Thread(text, entry.day, entry.source, entry.project))
     return list(threads.values())
 
 
-def _under_headings(items: list[str]) -> Iterator[str]:
+def _threads_in(text: str) -> Iterator[str]:
     """Beneath "Staging:", a thread is "Staging: run it", so that it is not taken for another's twin."""
+    text = _TITLE.sub(lambda title: f"{title[1].strip('#*: ')}:\n", _WITH_SUBLIST.sub(_flattened, text))
     heading = ""
-    for item, following in pairwise([*items, ":"]):
+    for item, following in pairwise([*items_of(text), ":"]):
         if _is_heading(item) and not _is_heading(following):
             heading = f"{item} "
         else:
             yield heading + item
+
+
+def _flattened(sublist: re.Match[str]) -> str:
+    return "\n".join(f"- {sublist[1].strip('*: ')}: {item}" for item in items_of(sublist[2]))
 
 
 def _is_heading(item: str) -> bool:

@@ -45,9 +45,7 @@ def pond_name(url: str) -> str:
     try:
         parts = conninfo_to_dict(url)
     except psycopg.Error:
-        raise InvalidError(
-            "That is not a Postgres URL. Write postgresql://USER@HOST:PORT/DATABASE."
-        ) from None
+        raise InvalidError("That is no Postgres URL. Write postgresql://USER@HOST:PORT/DATABASE.") from None
     port = f":{parts['port']}" if "port" in parts else ""
     return f"postgresql://{parts.get('host', '')}{port}/{parts.get('dbname', '')}"
 

@@ -1,10 +1,8 @@
 """The whole store as it was at one moment, read a page at a time."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any
 
-from hippo.store.database import Database
 from hippo.store.episodes import Episode
 from hippo.store.memories import STATES
 from hippo.store.records import Entry, Item, Memory, Todo, columns
@@ -102,10 +100,3 @@ class Snapshot:
         sql = f"SELECT {columns(record)} FROM {source}"
         async for row in self._connection.cursor(sql, *arguments, prefetch=PAGE_ROWS):
             yield record(**row)
-
-
-@asynccontextmanager
-async def snapshot(db: Database) -> AsyncIterator[Snapshot]:
-    async with db.transaction("repeatable_read") as connection:
-        await connection.execute("SET TRANSACTION READ ONLY; SET LOCAL TIME ZONE 'UTC'")
-        yield Snapshot(connection)

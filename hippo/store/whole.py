@@ -1,12 +1,12 @@
 """The store as a whole: whether it answers, how much it holds, and what changes in it."""
 
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from hippo.store.changes import Change, changes
 from hippo.store.database import Database
-from hippo.store.snapshot import Snapshot, snapshot
+from hippo.store.snapshot import Snapshot
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +28,11 @@ class Whole:
     async def ping(self) -> None:
         await self._db.rows("SELECT")
 
-    def snapshot(self) -> AbstractAsyncContextManager[Snapshot]:
-        return snapshot(self._db)
+    @asynccontextmanager
+    async def snapshot(self) -> AsyncIterator[Snapshot]:
+        async with self._db.transaction("repeatable_read") as connection:
+            await connection.execute("SET TRANSACTION READ ONLY; SET LOCAL TIME ZONE 'UTC'")
+            yield Snapshot(connection)
 
     def changes(self) -> AsyncIterator[Change]:
         return changes(self._db)

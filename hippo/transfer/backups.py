@@ -4,6 +4,7 @@ import asyncio
 import gzip
 import logging
 import os
+import zlib
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -14,9 +15,8 @@ from hippo.errors import HippoError
 from hippo.files import private_folder, replacing, write_atomically
 from hippo.settings import Settings
 from hippo.store import Store
-from hippo.transfer.formats.write_backup import write_backup
+from hippo.transfer.formats.backup import scrub, write_backup
 from hippo.transfer.lost_store import SUFFIX, LostStore
-from hippo.transfer.scrubbing import scrub
 
 log = logging.getLogger(__name__)
 
@@ -92,7 +92,13 @@ class Backups:
             uids = {uid for purge, uid in purges.items() if purge not in earlier}
             if not uids:
                 return []
-            failed = await asyncio.to_thread(scrub, sorted(self._folder.glob(f"*{SUFFIX}")), uids)
+            failed = []
+            for backup in sorted(self._folder.glob(f"*{SUFFIX}")):
+                try:
+                    await asyncio.to_thread(scrub, backup, uids)
+                except (OSError, EOFError, ValueError, zlib.error) as error:
+                    log.warning("What was purged could not be taken out of %s: %s", backup, error)
+                    failed.append(backup.name)
             if not failed:
                 with suppress(OSError):
                     write_atomically(done, "\n".join(purges))

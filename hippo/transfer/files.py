@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
+from hippo import limits
 from hippo.errors import InvalidError
 from hippo.transfer.report import DateOrder
 
@@ -67,6 +68,15 @@ class File:
                 yield io.TextIOWrapper(raw, self.read_as, "replace")
         except _UNREADABLE as error:
             raise InvalidError(f"It cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+
+    def read(self, limit: int = limits.ENTRY_CHARACTERS) -> str:
+        with self.text() as opened:
+            text = opened.read(limit + 1)
+        if len(text) > limit:
+            raise InvalidError(f"It is longer than the limit of {limit:,} characters.")
+        if "\x00" in text:
+            raise InvalidError("It is not text.")
+        return text
 
     def lines(self) -> Iterator[tuple[int, str]]:
         with self.text() as text:

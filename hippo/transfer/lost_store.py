@@ -10,7 +10,7 @@ from typing import Any
 from hippo.files import write_atomically
 from hippo.store import Store
 from hippo.transfer.files import File
-from hippo.transfer.formats.read_backup import records_in
+from hippo.transfer.formats.backup import records_in
 from hippo.transfer.merging import COUNTED
 from hippo.transfer.records import parse_record
 

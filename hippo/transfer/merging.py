@@ -10,7 +10,7 @@ from hippo.core.shapes import NAMES
 from hippo.store.episodes import texts_in
 from hippo.store.rows import TABLES, Row
 from hippo.text import one_line, storable
-from hippo.transfer.records import NAMESPACE
+from hippo.transfer.records import NAMESPACE, uid_of
 from hippo.transfer.report import OnConflict
 
 COUNTED = ("memory", "entry", "episode", "todo")
@@ -73,7 +73,7 @@ def subject_of(type: str, row: Row) -> UUID:
 
 def memory_uid(text: str, created_at: datetime | None, project: str | None) -> UUID:
     moment = created_at and created_at.astimezone(UTC).isoformat()
-    return uuid5(NAMESPACE, json.dumps([text, moment, project]))
+    return UUID(uid_of(text, moment, project))
 
 
 def differing_text(type: str, row: Row, other: Row) -> str:

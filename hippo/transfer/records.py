@@ -1,20 +1,12 @@
 """The records of a backup. Every other format is turned into these on its way in."""
 
+import json
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Annotated, Any, Literal, TypeAlias
-from uuid import UUID
+from typing import Annotated, Any, Literal
+from uuid import UUID, uuid5
 
-from pydantic import (
-    AfterValidator,
-    AwareDatetime,
-    BaseModel,
-    ConfigDict,
-    Field,
-    TypeAdapter,
-    ValidationError,
-    with_config,
-)
+from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, TypeAdapter, ValidationError
 
 from hippo import limits
 from hippo.errors import InvalidError
@@ -40,17 +32,11 @@ Id = Annotated[int, Field(ge=0, le=HIGHEST_KEPT_ID)]
 Words = Annotated[str, Field(pattern=r"[^ \t\r\n]")]
 
 
-class _Record(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class Numbering(_Record):
-    type: Literal["numbering"]
+class Numbering(BaseModel):
     last_ids: dict[Literal["memory", "todo"], Id]
 
 
-class ProjectRecord(_Record):
-    type: Literal["project"]
+class ProjectRecord(BaseModel):
     name: Words
     folders: list[str] = []
     checkouts: list[str] = []
@@ -58,14 +44,12 @@ class ProjectRecord(_Record):
     merged_into: str | None = None
 
 
-class PreferenceRecord(_Record):
-    type: Literal["preference"]
+class PreferenceRecord(BaseModel):
     key: Words
     value: Any
 
 
-class EntryRecord(_Record):
-    type: Literal["entry"]
+class EntryRecord(BaseModel):
     uid: UUID | None = None
     name: Words
     project: str | None = None
@@ -80,8 +64,7 @@ class EntryRecord(_Record):
     """The entries of this source whose notes are gone. This note may be one of them, renamed."""
 
 
-class EpisodeRecord(_Record):
-    type: Literal["episode"]
+class EpisodeRecord(BaseModel):
     uid: UUID | None = None
     kind: Kind
     project: str | None = None
@@ -95,10 +78,8 @@ class EpisodeRecord(_Record):
     """The uid that a diary was given if it came in before it was filed."""
 
 
-@with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True, kw_only=True)
 class MemoryRecord(Traits):
-    type: Literal["memory"]
     id: Id | None = None
     uid: UUID | None = None
     text: Words
@@ -117,14 +98,12 @@ class MemoryRecord(Traits):
     episode_updated_at: Moment | None = None
 
 
-class CorrectionRecord(_Record):
-    type: Literal["correction"]
+class CorrectionRecord(BaseModel):
     memory: UUID
     superseded_by: UUID
 
 
-class TodoRecord(_Record):
-    type: Literal["todo"]
+class TodoRecord(BaseModel):
     id: Id | None = None
     uid: UUID
     text: Words
@@ -137,8 +116,7 @@ class TodoRecord(_Record):
     created_at: Moment
 
 
-class RevisionRecord(_Record):
-    type: Literal["revision"]
+class RevisionRecord(BaseModel):
     uid: UUID
     kind: str
     subject: UUID
@@ -147,28 +125,25 @@ class RevisionRecord(_Record):
     replaced_at: Moment
 
 
-class StudyChangeRecord(_Record):
-    type: Literal["study_change"]
+class StudyChangeRecord(BaseModel):
     study: Moment
     memory: UUID
     action: str
     why: str | None
 
 
-AnyRecord: TypeAlias = (
-    Numbering
-    | ProjectRecord
-    | PreferenceRecord
-    | EntryRecord
-    | EpisodeRecord
-    | MemoryRecord
-    | CorrectionRecord
-    | TodoRecord
-    | RevisionRecord
-    | StudyChangeRecord
-)
-_READER: TypeAdapter[AnyRecord] = TypeAdapter(Annotated[AnyRecord, Field(discriminator="type")])
-
+_READERS: dict[str, TypeAdapter[Any]] = {
+    "numbering": TypeAdapter(Numbering),
+    "project": TypeAdapter(ProjectRecord),
+    "preference": TypeAdapter(PreferenceRecord),
+    "entry": TypeAdapter(EntryRecord),
+    "episode": TypeAdapter(EpisodeRecord),
+    "memory": TypeAdapter(MemoryRecord),
+    "correction": TypeAdapter(CorrectionRecord),
+    "todo": TypeAdapter(TodoRecord),
+    "revision": TypeAdapter(RevisionRecord),
+    "study_change": TypeAdapter(StudyChangeRecord),
+}
 _LONGEST = {
     **dict.fromkeys(("text", "quote"), limits.MEMORY_CHARACTERS),
     **dict.fromkeys(("branch", "folder"), limits.TRIGGER_CHARACTERS),
@@ -179,18 +154,28 @@ _LONGEST = {
 
 def parse_record(fields: dict[str, Any], *, from_backup: bool) -> Row:
     """What a store once held is taken back whole, even where redaction has pushed it past a limit."""
-    if from_backup and str(fields.get("type")) in LEDGERS:
-        return dict(storable_json(fields))  # Postgres checks these.
+    given = storable_json(fields)
+    type = str(given.pop("type", None))
+    if from_backup and type in LEDGERS:
+        return {"type": type, **given}  # Postgres checks these.
+    if type not in _READERS:
+        raise InvalidError(f"type: It must be one of {', '.join(_READERS)}.")
+    reader = _READERS[type]
     try:
-        record: Row = _READER.dump_python(_READER.validate_python(storable_json(fields)))
+        record: Row = {"type": type, **reader.dump_python(reader.validate_python(given, extra="forbid"))}
     except ValidationError as error:
-        faults = (f"{'.'.join(map(str, it['loc'][1:])) or 'type'}: {it['msg']}" for it in error.errors()[:3])
+        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:3])
         raise InvalidError("; ".join(faults)) from None
     if "when" in record:
         record["when"] = triggers.tidied(record["when"])
     if not from_backup:
         _check_limits(fields)
     return record
+
+
+def uid_of(*content: object) -> str:
+    """The same content always gets the same uid, so an import can be repeated."""
+    return str(uuid5(NAMESPACE, json.dumps(content)))
 
 
 def uids_behind(record: Row) -> set[UUID]:

@@ -1,10 +1,13 @@
 """What an import is told, and what it tells."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, TypeAlias
 from uuid import UUID
+
+from hippo.errors import InvalidError
 
 Format: TypeAlias = Literal[
     "hippo", "elle", "remembrance", "pond", "markdown", "transcripts", "memories", "mcp-memory", "claude-mem"
@@ -36,6 +39,14 @@ class Remark:
 
 
 Parsed: TypeAlias = Record | Skipped | Remark
+
+
+def or_skipped(where: str, reading: Iterator[Parsed]) -> Iterator[Parsed]:
+    """A record that cannot be read costs only itself."""
+    try:
+        yield from reading
+    except InvalidError as error:
+        yield Skipped(where, str(error))
 
 
 @dataclass(frozen=True, slots=True)

@@ -62,6 +62,16 @@ def test_the_same_task_under_two_headings_is_kept_twice(hippo, in_one_text):
     assert all(f"{it}: run the migration" in briefing(hippo) for it in ("Staging", "Production"))
 
 
+@pytest.mark.parametrize(
+    "form", ["**{}**\n- {}", "### {}\n\n1. {}", "{}\n- {}", "- {}\n  - {}", "- {}:\n  * {}"]
+)
+def test_a_thread_keeps_its_heading_however_that_is_written(hippo, form):
+    for place in ("Staging", "Production"):
+        paste(hippo, capture_of(form.format(place, "run the migration")))
+    threads = [line.partition("): ")[2] for line in briefing(hippo).splitlines() if "Open thread" in line]
+    assert threads == ["Production: run the migration", "Staging: run the migration"]
+
+
 def test_each_capture_keeps_its_own_score_and_decisions(hippo):
     paste(hippo, capture_of(hot="a", score=3, tag="kiln", decision="- Fire with gas"))
     paste(hippo, capture_of(hot="b", tag="kiln"))

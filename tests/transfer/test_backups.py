@@ -17,9 +17,8 @@ from hippo.errors import HippoError, InvalidError
 from hippo.settings import Settings
 from hippo.store.records import NewMemory
 from hippo.store.rows import LEDGERS
-from hippo.store.snapshot import snapshot
 from hippo.transfer.backups import Backups
-from hippo.transfer.formats.write_backup import write_backup
+from hippo.transfer.formats.backup import write_backup
 from tests.rig.databases import sql
 from tests.rig.waiting import eventually
 from tests.transfer.rig import client_of, counts, exported, imported, memories, records_in, texts, uploaded
@@ -173,7 +172,7 @@ def test_a_vanished_store_is_an_emergency_until_one_command_restores_it(new_daem
 
 async def test_a_backup_is_of_one_moment(store):
     await store.memories.add([NewMemory("before")])
-    async with snapshot(store.db) as frozen:
+    async with store.whole.snapshot() as frozen:
         await frozen.last_ids()
         await asyncio.create_task(store.todos.add("meanwhile", None))
         await write_backup(frozen, file := io.BytesIO())

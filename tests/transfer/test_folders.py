@@ -241,10 +241,10 @@ def test_a_second_front_matter_is_read_and_text_between_two_rules_is_not(hippo, 
 
 
 def test_what_can_be_imported_is_found_with_its_command(tmp_path):
-    assert importable(tmp_path / "claude", tmp_path) == []
+    assert list(importable(tmp_path / "claude", tmp_path)) == []
     names = ["projects/a/1.jsonl", "projects/a/2.jsonl", "projects/a/memory/x.md", "memories/sessions/1.json"]
     write(tmp_path / "claude", dict.fromkeys([*names, "../.elle-memory/store.json"], "{}"))
-    assert importable(tmp_path / "claude", tmp_path) == [
+    assert list(importable(tmp_path / "claude", tmp_path)) == [
         f"Found Elle's Journal. To import: hippo import {tmp_path}/.elle-memory/store.json",
         f"Found 1 remembrance diary. To import: hippo import {tmp_path}/claude/memories",
         f"Found 1 note in Claude Code's memory. To import: "

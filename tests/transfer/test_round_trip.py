@@ -20,14 +20,13 @@ from hippo.store.database import Database
 from hippo.store.episodes import NewEpisode
 from hippo.store.records import NewMemory
 from hippo.store.rows import LEDGERS, TABLES
-from hippo.store.snapshot import snapshot
 from hippo.text import storable_json
 from hippo.transfer.batch import Run
 from hippo.transfer.driver import drive
 from hippo.transfer.files import File, Options
+from hippo.transfer.formats.backup import write_backup
 from hippo.transfer.formats.detection import file_source
-from hippo.transfer.formats.write_backup import write_backup
-from hippo.transfer.formats.write_elle import write_elle
+from hippo.transfer.formats.elle import write_elle
 from hippo.transfer.importer import take
 from hippo.transfer.report import Report
 from tests.transfer.rig import records_in
@@ -101,7 +100,7 @@ async def empty(*stores):
 
 
 async def export(store, write):
-    async with snapshot(store.db) as frozen:
+    async with store.whole.snapshot() as frozen:
         await write(frozen, file := io.BytesIO())
     return file.getvalue()
 

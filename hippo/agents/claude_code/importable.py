@@ -5,12 +5,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 
-def importable(claude_config_dir: Path, user_home: Path) -> list[str]:
+def importable(claude_config_dir: Path, user_home: Path) -> Iterator[str]:
     """One line for each find, with the command that imports it."""
-    return [
-        f"Found {what}. To import: hippo import {shlex.quote(str(path))}{options}"
-        for what, path, options in _finds(claude_config_dir, user_home)
-    ]
+    elle, projects = user_home / ".elle-memory/store.json", claude_config_dir / "projects"
+    if _count(elle.parent, elle.name):
+        yield _found("Elle's Journal", elle)
+    for folder, diaries in remembrance_diaries(claude_config_dir, user_home).items():
+        yield _found(_so_many(diaries, "remembrance diary", "remembrance diaries"), folder)
+    notes, transcripts = _count(projects, "*/memory/*.md"), _count(projects, "*/*.jsonl")
+    if notes:
+        what = f"{_so_many(notes, 'note', 'notes')} in Claude Code's memory"
+        yield f"{_found(what, projects)} --format markdown"
+    if transcripts:
+        yield _found(_so_many(transcripts, "Claude Code transcript", "Claude Code transcripts"), projects)
 
 
 def remembrance_diaries(claude_config_dir: Path, user_home: Path) -> dict[Path, int]:
@@ -19,17 +26,8 @@ def remembrance_diaries(claude_config_dir: Path, user_home: Path) -> dict[Path, 
     return {folder: count for folder, count in counts.items() if count}
 
 
-def _finds(claude: Path, home: Path) -> Iterator[tuple[str, Path, str]]:
-    if _count(home, ".elle-memory/store.json"):
-        yield "Elle's Journal", home / ".elle-memory" / "store.json", ""
-    for folder, diaries in remembrance_diaries(claude, home).items():
-        yield _so_many(diaries, "remembrance diary", "remembrance diaries"), folder, ""
-    projects = claude / "projects"
-    notes, transcripts = _count(projects, "*/memory/*.md"), _count(projects, "*/*.jsonl")
-    if notes:
-        yield f"{_so_many(notes, 'note', 'notes')} in Claude Code's memory", projects, " --format markdown"
-    if transcripts:
-        yield _so_many(transcripts, "Claude Code transcript", "Claude Code transcripts"), projects, ""
+def _found(what: str, path: Path) -> str:
+    return f"Found {what}. To import: hippo import {shlex.quote(str(path))}"
 
 
 def _so_many(count: int, singular: str, plural: str) -> str:

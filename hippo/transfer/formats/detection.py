@@ -13,10 +13,10 @@ from typing import IO
 
 from hippo.errors import InvalidError
 from hippo.transfer.files import UNSUPPORTED, File, Options
-from hippo.transfer.formats import read_backup
+from hippo.transfer.formats.backup import FORMAT, read_backup
+from hippo.transfer.formats.elle import read_elle
 from hippo.transfer.formats.json_stream import BadJsonError, JsonStream
 from hippo.transfer.formats.read_claude_mem import read_claude_mem
-from hippo.transfer.formats.read_elle import read_elle
 from hippo.transfer.formats.read_markdown import read_markdown
 from hippo.transfer.formats.read_mcp_memory import read_mcp_memory
 from hippo.transfer.formats.read_memories import LISTS, names_the_text, read_memories
@@ -27,7 +27,7 @@ from hippo.transfer.formats.templates import templates_among
 from hippo.transfer.report import Format, Parsed, Remark, Skipped
 
 READERS: dict[Format, Callable[[File, Options], Iterator[Parsed]]] = {
-    "hippo": read_backup.read_backup,
+    "hippo": read_backup,
     "elle": read_elle,
     "markdown": read_rules,  # Other notes are read together.
     "remembrance": read_remembrance,
@@ -61,7 +61,7 @@ _KEYS_OF: dict[Format, set[str]] = {
 }
 _TELLING_KEYS = {"totalObservations", *_KEYS_OF["elle"]}
 _NO_MEMORYS_KEYS = {"parentUuid", "diary", "tasks_completed", *_KEYS_OF["elle"]}
-_BACKUP = re.compile(rf'\s*\{{[^\n]{{0,500}}"format": ?"{read_backup.FORMAT}"')
+_BACKUP = re.compile(rf'\s*\{{[^\n]{{0,500}}"format": ?"{FORMAT}"')
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,18 +1,16 @@
 """An export of claude-mem: its observations and the summaries of its sessions."""
 
-import json
 from collections.abc import Iterator
 from shlex import quote
 from typing import Any
-from uuid import uuid5
 
 from hippo.errors import InvalidError
 from hippo.phrases.timestamps import moment_of
 from hippo.transfer.files import File, Options
 from hippo.transfer.formats.json_stream import json_document
 from hippo.transfer.formats.read_memories import names_in
-from hippo.transfer.records import NAMESPACE
-from hippo.transfer.report import Parsed, Record, Remark, Skipped
+from hippo.transfer.records import uid_of
+from hippo.transfer.report import Parsed, Record, Remark, or_skipped
 
 TEXTS = {
     "observations": {"title": "", "subtitle": "", "narrative": "", "text": ""},
@@ -33,15 +31,10 @@ def read_claude_mem(file: File, options: Options) -> Iterator[Parsed]:
                 continue
             for line in stream.items():
                 given = stream.value()
-                if name in LEFT_OUT:
-                    yield Remark(
-                        f"One of claude-mem's {name} was left out: it holds nothing that was learned."
-                    )
-                    continue
-                try:
-                    yield from _memory(file.at(line), given, TEXTS[name], options)
-                except InvalidError as error:
-                    yield Skipped(file.at(line), str(error))
+                if name in TEXTS:
+                    yield from or_skipped(file.at(line), _memory(file.at(line), given, TEXTS[name], options))
+                else:
+                    yield Remark(f"One of claude-mem's {name} was left out: it holds nothing learned.")
 
 
 def _memory(where: str, given: Any, labels: dict[str, str], options: Options) -> Iterator[Parsed]:
@@ -63,7 +56,7 @@ def _memory(where: str, given: Any, labels: dict[str, str], options: Options) ->
         )
     fields = {
         "type": "memory",
-        "uid": str(uuid5(NAMESPACE, json.dumps(["claude-mem", folder, created_at, text]))),
+        "uid": uid_of("claude-mem", folder, created_at, text),
         "text": text,
         "kind": "fix" if type == "bugfix" else "fact",
         "created_at": created_at,

@@ -1,6 +1,5 @@
 """Markdown notes as Alphapedia's entries, as Obsidian and Claude Code's own memory write them."""
 
-import json
 import os
 import re
 from collections import Counter
@@ -9,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any
-from uuid import uuid5
 
 from hippo import limits
 from hippo.errors import InvalidError
@@ -19,8 +17,8 @@ from hippo.transfer.files import File, Options
 from hippo.transfer.formats.front_matter import FRONT_MATTER_CHARACTERS, property_value, split_front_matter
 from hippo.transfer.formats.memory_pages import read_memory_page
 from hippo.transfer.formats.read_memories import names_in
-from hippo.transfer.formats.read_transcripts import session_folder
-from hippo.transfer.records import NAMESPACE
+from hippo.transfer.formats.read_transcripts import sessions_in
+from hippo.transfer.records import uid_of
 from hippo.transfer.report import Parsed, Record, Remark, Skipped
 
 READING_COPY = "hippo_reading_copy"
@@ -42,9 +40,6 @@ _UNFILLED = re.compile(r"""\{\{[^{}\n]*\}\}|<%[^%]*%>|\bnull\b|[\s'"\[\]{},~-]""
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
-_split, _value = split_front_matter, property_value
-
-
 @dataclass(frozen=True, slots=True)
 class _Note:
     stem: str
@@ -58,20 +53,8 @@ class _Note:
 
 
 def read_markdown(files: Sequence[File], options: Options) -> Iterator[Parsed]:
-    """The files are read twice, because a note's names depend on the other notes."""
-    titles: Counter[tuple[str, str | None]] = Counter()
-    places: Counter[tuple[object, str]] = Counter()
-    linked: set[str] = set()
-    for file in files:
-        with suppress(InvalidError):
-            note = _note(file, options)
-            if isinstance(note, _Note):
-                titles[note.slot] += 1
-                places[note.slot, _place(file, 2)] += 1
-                targets = _WIKI_LINK.findall(note.fields["body"])
-                linked |= {name_key(it.rpartition("/")[2].removesuffix(".md")) for it in targets}
-    taken: Counter[tuple[str, str | None]] = Counter()
-    shared_folders = len(PurePath(os.path.commonpath([file.name for file in files] or ["."])).parts)
+    """All are read before any is named, because a note's names depend on the other notes."""
+    notes: dict[File, _Note] = {}
     for file in files:
         try:
             if _MEMORY_PAGE.match(file.head()):
@@ -83,7 +66,15 @@ def read_markdown(files: Sequence[File], options: Options) -> Iterator[Parsed]:
             continue
         if isinstance(note, Remark):
             yield note
-            continue
+        else:
+            notes[file] = note
+    titles = Counter(note.slot for note in notes.values())
+    places = Counter((note.slot, _place(file, 2)) for file, note in notes.items())
+    targets = (target for note in notes.values() for target in _WIKI_LINK.findall(note.fields["body"]))
+    linked = {name_key(target.rpartition("/")[2].removesuffix(".md")) for target in targets}
+    taken: Counter[tuple[str, str | None]] = Counter()
+    shared_folders = len(PurePath(os.path.commonpath([file.name for file in files] or ["."])).parts)
+    for file, note in notes.items():
         fields = note.fields
         names = {name_key(name) for name in (fields["name"], *fields["aliases"])}
         is_a_name = note.stem.istitle() and "_" not in note.stem
@@ -92,7 +83,7 @@ def read_markdown(files: Sequence[File], options: Options) -> Iterator[Parsed]:
             fields["aliases"].append(alias)
         if isinstance(file.content, Path):
             # Its name may change as notes of the same title come and go, and it is still the same entry.
-            fields["uid"] = str(uuid5(NAMESPACE, json.dumps([str(file.content.resolve()), *note.slot])))
+            fields["uid"] = uid_of(str(file.content.resolve()), *note.slot)
         if titles[note.slot] > 1:
             yield Remark(f"Several notes are titled {fields['name']!r}. Each has its file added to its name.")
             fields["aliases"].append(fields["name"])
@@ -111,13 +102,7 @@ def _place(file: File, depth: int) -> str:
 
 
 def _note(file: File, options: Options) -> _Note | Remark:
-    with file.text() as opened:
-        text = opened.read(limits.ENTRY_CHARACTERS + FRONT_MATTER_CHARACTERS + 1)
-        if opened.read(1):
-            raise InvalidError(f"It is longer than the limit of {limits.ENTRY_CHARACTERS:,} characters.")
-    if "\x00" in text:
-        raise InvalidError("It is not text.")
-    front, body = split_front_matter(text)
+    front, body = split_front_matter(file.read(limits.ENTRY_CHARACTERS + FRONT_MATTER_CHARACTERS))
     # Some tools put front matter of their own above a note's, which then has the last word.
     for _ in range(FRONT_MATTERS - 1):
         more, rest = split_front_matter(body)
@@ -201,8 +186,9 @@ def _claudes_project(file: File, options: Options) -> str | None:
         if memory.name == "memory" and memory.parent.parent.name == "projects":
             for transcript in sorted(memory.parent.glob("*.jsonl")):
                 with suppress(InvalidError):
-                    if folder := session_folder(File(transcript.name, transcript), options):
-                        return options.project_of(folder)
+                    for session in sessions_in(File(transcript.name, transcript), options.transcript_formats):
+                        if session.folder:
+                            return options.project_of(session.folder)
             folder = _folder_spelled(memory.parent.name, Path("/"))
             if folder:
                 return options.project_of(folder)

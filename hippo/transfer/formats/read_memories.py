@@ -15,7 +15,7 @@ from hippo.phrases.triggers import TRIGGERS, Kind, When, tidied
 from hippo.transfer.files import UNSUPPORTED, File, Options
 from hippo.transfer.formats.csv_rows import csv_rows
 from hippo.transfer.formats.json_stream import BadJsonError, JsonStream, json_lines
-from hippo.transfer.report import DateOrder, Parsed, Record, Remark, Skipped
+from hippo.transfer.report import DateOrder, Parsed, Record, Remark, Skipped, or_skipped
 
 Row: TypeAlias = tuple[int, Any] | Skipped | Remark
 
@@ -50,10 +50,8 @@ def read_memories(file: File, options: Options) -> Iterator[Parsed]:
         raise InvalidError(f"{UNSUPPORTED} A plain memory is an object with a `text`, and it holds none.")
     for row in rows_in(file):
         if isinstance(row, tuple):
-            try:
-                yield from _memory(file.at(row[0]), row[1], options, order_of_the_file)
-            except InvalidError as error:
-                yield Skipped(file.at(row[0]), str(error))
+            where = file.at(row[0])
+            yield from or_skipped(where, _memory(where, row[1], options, order_of_the_file))
         else:
             yield row
 

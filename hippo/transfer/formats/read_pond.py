@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
-from uuid import uuid5
 
 from hippo.errors import InvalidError
 from hippo.phrases.timestamps import moment_of
@@ -13,8 +12,8 @@ from hippo.store.foreign_pond import open_pond
 from hippo.text import storable
 from hippo.transfer.files import Options
 from hippo.transfer.formats.read_memories import names_in
-from hippo.transfer.records import NAMESPACE
-from hippo.transfer.report import Parsed, Record, Remark, Skipped
+from hippo.transfer.records import uid_of
+from hippo.transfer.report import Parsed, Record, Remark, or_skipped
 
 
 def read_pond(url: str, options: Options) -> Iterator[Parsed]:
@@ -29,10 +28,7 @@ def read_pond(url: str, options: Options) -> Iterator[Parsed]:
         for tenant in [options.schema] if options.schema else tenants:
             for row in pond.memories(tenant):
                 where = f"{tenant}.memories, id {row['id']}"
-                try:
-                    yield from _memory(where, tenant, row, options)
-                except InvalidError as error:
-                    yield Skipped(where, str(error))
+                yield from or_skipped(where, _memory(where, tenant, row, options))
 
 
 def _memory(where: str, tenant: str, row: dict[str, Any], options: Options) -> Iterator[Parsed]:
@@ -46,7 +42,7 @@ def _memory(where: str, tenant: str, row: dict[str, Any], options: Options) -> I
     fields = {
         "type": "memory",
         # Not from the URL: the same Pond may be reached by another.
-        "uid": str(uuid5(NAMESPACE, json.dumps(["pond", tenant, row["id"], storable(text)]))),
+        "uid": uid_of("pond", tenant, row["id"], storable(text)),
         "text": text,
         "created_at": moment_of(written, UTC, options.dates).isoformat() if written else None,
         "project": options.project,

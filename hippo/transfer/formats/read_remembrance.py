@@ -1,12 +1,10 @@
 """One diary from a remembrance folder: filed under sessions/, or still pending."""
 
-import json
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import Any
-from uuid import uuid5
 
 from hippo.core.shapes import diary_body, is_blank, unknown_keys
 from hippo.errors import InvalidError
@@ -14,7 +12,7 @@ from hippo.hook_shims import USUAL_AGENT
 from hippo.phrases.timestamps import moment_of
 from hippo.transfer.files import File, Options
 from hippo.transfer.formats.json_stream import json_document
-from hippo.transfer.records import NAMESPACE
+from hippo.transfer.records import uid_of
 from hippo.transfer.report import Parsed, Record, Remark
 
 PENDING = "pending_summary.json"
@@ -27,20 +25,19 @@ def read_remembrance(file: File, options: Options) -> Iterator[Parsed]:
     body = diary_body(given)
     if is_blank("diary", body):
         raise InvalidError("It holds no diary.")
-    yield from (
-        Remark(f"The unknown key {name!r} of a diary is kept.") for name in unknown_keys("diary", body)
-    )
+    for name in unknown_keys("diary", body):
+        yield Remark(f"The unknown key {name!r} of a diary is kept.")
     session_id, folder = given.get("session_id"), given.get("project")
     written_at = _written_at(file, given, options)
     at = written_at or file.modified or datetime.now(UTC)
     # A pending diary gets its session and its time when it is filed. Only its words stay the same.
-    staged = uuid5(NAMESPACE, json.dumps(["pending diary", body["diary"], body["tasks_completed"]]))
-    filed = uuid5(NAMESPACE, json.dumps(["diary", session_id or body["diary"], at.isoformat()]))
+    staged = uid_of("pending diary", body["diary"], body["tasks_completed"])
+    filed = uid_of("diary", session_id or body["diary"], at.isoformat())
     fields = {
         "type": "episode",
         "kind": "diary",
-        "uid": str(filed if written_at and PurePath(file.name).name != PENDING else staged),
-        "staged_as": str(staged),
+        "uid": filed if written_at and PurePath(file.name).name != PENDING else staged,
+        "staged_as": staged,
         "day": at.astimezone(options.zone).date().isoformat(),
         "source": USUAL_AGENT,
         "project": options.project_of(folder) if folder and isinstance(folder, str) else options.project,

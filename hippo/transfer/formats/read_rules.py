@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from hippo import limits
 from hippo.errors import InvalidError
 from hippo.transfer.files import File, Options
 from hippo.transfer.formats.front_matter import split_front_matter
@@ -24,19 +23,14 @@ def is_rule_file(file: File) -> bool:
 
 
 def read_rules(file: File, options: Options) -> Iterator[Parsed]:
-    with file.text() as opened:
-        page = opened.read(limits.ENTRY_CHARACTERS)
-        if opened.read(1):
-            raise InvalidError(f"It is longer than the limit of {limits.ENTRY_CHARACTERS:,} characters.")
     project, owner = options.project, _owner_of(file)
     if not project and owner and owner != Path.home().resolve():
         project = options.project_of(str(owner))
     shared = {"type": "memory", "project": project, "source": "import", "speaker": "file"}
-    rules = page_of_instructions(page)
+    shared["origin"] = Path(file.name).name
+    rules = page_of_instructions(file.read())
     for text, when in rules:
-        yield Record(
-            file.at(1), shared | {"text": text, "when": without_pauses(when), "origin": Path(file.name).name}
-        )
+        yield Record(file.at(1), shared | {"text": text, "when": without_pauses(when)})
     if not rules:
         yield Remark(f"{file.name} holds no instruction, and was left out.")
 

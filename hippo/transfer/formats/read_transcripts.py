@@ -1,7 +1,7 @@
 """An agent's transcript: the record of its session, and the notes that were spoken in it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import PurePath
 from typing import Any
@@ -13,7 +13,7 @@ from hippo.phrases.deeds import Note, Reminder, Undo, deeds_in
 from hippo.recall import turns
 from hippo.store.records import SESSION
 from hippo.text import shorten
-from hippo.transcripts import Message, Session, Turn
+from hippo.transcripts import Format, Message, Row, Session, Turn
 from hippo.transfer.files import File, Options
 from hippo.transfer.formats.json_stream import json_lines
 from hippo.transfer.formats.read_memories import without_pauses
@@ -37,7 +37,7 @@ _PROGRAMS_ANSWER = re.compile(
 
 def read_transcript(file: File, options: Options) -> Iterator[Parsed]:
     skipped: list[Skipped] = []
-    for session in _sessions_in(file, options, skipped):
+    for session in sessions_in(file, options.transcript_formats, skipped.append):
         skipped += [Skipped(file.at(line), why) for line, why in session.unread]
         if options.is_private(session):
             yield Remark("A session that ran with Hippo off was left out.")
@@ -48,24 +48,23 @@ def read_transcript(file: File, options: Options) -> Iterator[Parsed]:
     yield from skipped
 
 
-def session_folder(file: File, options: Options) -> str | None:
-    """Where the session was started."""
-    return next((session.folder for session in _sessions_in(file, options, [])), None)
+def sessions_in(
+    file: File, known: Sequence[Format], on_bad_line: Callable[[Skipped], object] = id
+) -> Iterator[Session]:
+    """None, if it is no transcript. A line may be cut short by a crash, or be still being written."""
 
-
-def _sessions_in(file: File, options: Options, skipped: list[Skipped]) -> Iterator[Session]:
-    def rows() -> Iterator[tuple[int, Any]]:
+    def rows() -> Iterator[tuple[int, Row]]:
         for line in json_lines(file):
             if isinstance(line, Skipped):
-                skipped.append(line)
+                on_bad_line(line)
             elif isinstance(line[1], dict):
                 yield line
 
     rest = rows()
     head = list(islice(rest, TELLING_ROWS))
-    for known in options.transcript_formats:
-        if any(known.recognises(row) for _, row in head):
-            yield from known.read(chain(head, rest))
+    for candidate in known:
+        if any(candidate.recognises(row) for _, row in head):
+            yield from candidate.read(chain(head, rest))
             return
 
 
@@ -84,15 +83,15 @@ def _record(session: Session, file: File, options: Options) -> Iterator[Parsed]:
         if not is_open or has_moved or has_form(turn.reply):
             continue
         new = turns.KeptTurn(turns.kept_request(turn.words), turns.kept_reply(turn.reply))
-        if record := turns.with_turn([words for words, _ in kept], new, number):
+        record = turns.with_turn([words for words, _ in kept], new, number)
+        if record:
             kept[len(record) - 1 :] = [(new, turn)]
     for (project, branch), kept in records.items():
         for words, turn in kept:
             fields = _fields(turn.said[0], "exchange", session, project)
             fields.update(text=words.text, source=SESSION, written_on=branch, origin=session.agent)
-            yield Record(
-                file.at(turn.said[0].line), fields | {"created_at": turn.concluded[-1].at.isoformat()}
-            )
+            fields["created_at"] = turn.concluded[-1].at.isoformat()
+            yield Record(file.at(turn.said[0].line), fields)
     if sum(map(len, records.values())) < sum(bool(turn.reply) for turn in session.turns):
         yield Remark(LEFT_OUT)
 

@@ -32,10 +32,7 @@ def templates_among(files: Sequence[File], root: Path) -> set[File]:
 
 def _configured(vault: Path) -> Iterator[Path]:
     for name, key in OBSIDIANS_SETTINGS.items():
-        settings = File(name, vault / ".obsidian" / name)
-        with (
-            suppress(InvalidError, ValueError, LookupError, TypeError, AttributeError),
-            settings.text() as text,
-        ):
-            if place := json.load(text)[key].strip("/"):
+        with suppress(InvalidError, ValueError, LookupError, TypeError, AttributeError):
+            place = json.loads(File(name, vault / ".obsidian" / name).read())[key].strip("/")
+            if place:
                 yield from (vault / place, vault / f"{place}.md")

@@ -1,14 +1,17 @@
-"""An export of Elle's Journal, or its store.json, of any version."""
+"""Elle's Journal: read an export or its store.json, of any version, and write version 3."""
 
+import json
 from collections.abc import Iterator
-from datetime import date, datetime, time
-from typing import Any
+from datetime import UTC, date, datetime, time
+from itertools import groupby
+from typing import IO, Any
 
-from hippo.core.shapes import NAMES, body_of, unknown_keys
+from hippo.core.shapes import NAMES, as_one, body_of, unknown_keys
 from hippo.errors import InvalidError
 from hippo.journal.sources import BUILT_IN, CUSTOM_SOURCES
 from hippo.phrases.timestamps import moment_of
-from hippo.store.episodes import Kind
+from hippo.store.episodes import Episode, Fields, Kind
+from hippo.store.snapshot import Snapshot
 from hippo.transfer.files import File, Options
 from hippo.transfer.formats.json_stream import json_document
 from hippo.transfer.merging import ELLE_KEY
@@ -76,3 +79,28 @@ def _episode(where: str, kind: Kind, key: str, given: Any, options: Options) -> 
 
 def _day(written: object, options: Options) -> date:
     return moment_of(written, options.zone, options.dates).astimezone(options.zone).date()
+
+
+async def write_elle(snapshot: Snapshot, file: IO[bytes]) -> None:
+    preferences = await snapshot.preferences()
+    journal: dict[str, Any] = {"version": "3.0", "exportedAt": _timestamp(datetime.now(UTC))}
+    journal["customSources"] = preferences.get(CUSTOM_SOURCES, [])
+    for key, kept in preferences.items():
+        if key.startswith(ELLE_KEY):
+            journal[key.removeprefix(ELLE_KEY)] = kept["value"]
+    for name, kind in MAPS.items():
+        episodes = [episode async for episode in snapshot.episodes(kind)]
+        # The format has one record for a day and source, so all their captures and projects are joined.
+        slots = groupby(episodes, lambda episode: f"{episode.day}:{episode.source}")
+        journal[name] = {key: _record(as_one(list(captures))) for key, captures in slots}
+    file.write(json.dumps(journal, ensure_ascii=False, indent=2).encode())
+
+
+def _record(episode: Episode) -> Fields:
+    place = {"date": episode.day.isoformat(), "source": episode.source} if episode.kind == "entry" else {}
+    return episode.body | place | {"timestamp": _timestamp(episode.updated_at)}
+
+
+def _timestamp(moment: datetime) -> str:
+    """As JavaScript writes it."""
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
