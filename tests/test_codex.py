@@ -10,6 +10,7 @@ from benchmarks.rig import free_port
 from hippo.host.home import tell_shim
 from tests.rig.codex import Codex, patch, script, shell
 from tests.rig.waiting import eventually
+from tests.transfer.rig import imported
 
 RULE = "Never push to main. That ships to customers."
 STAGING = "The staging database listens on port 5433, not 5432."
@@ -107,6 +108,17 @@ def test_a_subagent_has_the_rules_once_whatever_it_inherits_and_its_note_is_kept
     codex.say("delegate", *[reply] * 7)
     assert [request.count(RULE) for request in childs] == [1, 1]
     assert texts(hippo) == ["staging is wiped on Sundays.", RULE]
+
+
+def test_its_transcripts_are_imported_without_what_was_heard_live(hippo, codex):
+    codex.say("why does the kiln overshoot?", shell("true"), "The relay sticks.")
+    (codex.config / "hooks.json").unlink()
+    codex.say("why does the glaze run?", shell("true"), "It holds too much flux.")
+    assert imported(hippo, codex.config)["added"] == 1
+    assert [(turn["text"], turn["origin"]) for turn in hippo.get("/api/memories")["items"]] == [
+        ("User: why does the glaze run?\nClaude: It holds too much flux.", "codex"),
+        ("User: why does the kiln overshoot?\nClaude: The relay sticks.", "codex"),
+    ]
 
 
 def test_it_may_remember_through_mcp_without_being_asked(hippo, codex):

@@ -32,6 +32,7 @@ _DIRECTIVE = re.compile(
     r"|when|after|before|if)\b",
     re.IGNORECASE,
 )
+_FORBIDS = re.compile(r"\b(?:never|not|don['’]?ts?|avoid|forbidden|banned|anti-?patterns?)\b", re.I)
 _MAP_ENTRY = re.compile(r"(?:\w+: )?\S+(?: [-–—]+ |[:;] )")
 _FILE = re.compile(r"[^*]*\.\w+|\w+")
 _REMEDY = re.compile(
@@ -75,8 +76,10 @@ def page_of_instructions(page: str) -> list[tuple[str, When]]:
     listed = property_value(front.get("paths") or front.get("globs") or "paths:") or []
     globs = _GLOB.findall(listed) if isinstance(listed, str) else listed
     blocks = SyntaxTreeNode(MarkdownIt().enable("table").parse(body)).children
-    has_title = bool(blocks) and blocks[0].tag == "h1" and not triggers_in(_words(blocks[0]))
-    instructions = _in_blocks(blocks[1:] if has_title else blocks, Instruction())
+    title = _words(blocks[0]) if blocks and blocks[0].tag == "h1" else ""
+    if title and not (triggers_in(title) or _FORBIDS.search(title)):
+        blocks = blocks[1:]
+    instructions = _in_blocks(blocks, Instruction())
     return [
         (it.text, within_limits([*_triggers_of(it), *(("paths", glob) for glob in globs)])[0])
         for it in instructions
@@ -112,10 +115,14 @@ def _tells(instruction: Instruction, name: Trigger, item: str) -> bool:
 
 def _in_blocks(blocks: Sequence[SyntaxTreeNode], outer: Instruction) -> Iterator[Instruction]:
     above = outer
+    headings: list[SyntaxTreeNode] = []
     for block in blocks:
         lead = ""
         if block.type == "heading":
-            outer = replace(outer, heading=_words(block))
+            # Beneath "Never", a lower heading alone would turn the meaning of its lines.
+            headings = [higher for higher in headings if higher.tag < block.tag] + [block]
+            forbidding = filter(_FORBIDS.search, map(_words, headings[:-1]))
+            outer = replace(outer, heading=": ".join([*forbidding, _words(block)]))
         elif block.type == "paragraph":
             sentences = _SENTENCE_END.split(_words(block))
             if _leads_on(block):

@@ -40,9 +40,9 @@ def test_kept_turns_exchanges_and_automatic_diaries_become_turns_under_their_mar
         episode = number if source == "diary" else None
         if episode:
             body = json.dumps({"diary": text.removeprefix("Diary (automatic): "), "auto_generated": True})
-            insert = """INSERT INTO hippo.episodes (id, kind, project, source, day, session_id, body)
-                        VALUES (%s, 'diary', '/kiln', 'claude-code', '2025-01-01', %s, %s)"""
-            sql(url, insert, episode, str(number), body)
+            insert = """INSERT INTO hippo.episodes (id, kind, project, source, day, session_id, body, words)
+                        VALUES (%s, 'diary', '/kiln', 'claude-code', '2025-01-01', %s, %s, %s)"""
+            sql(url, insert, episode, str(number), body, text.lower())
         insert = """INSERT INTO hippo.memories (id, text, project, source, session_id, episode_id, extra)
                     VALUES (%s, %s, '/kiln', %s, %s, %s, %s)"""
         extra = json.dumps({"made_from": [note] if number == 104 else []})

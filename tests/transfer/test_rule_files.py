@@ -1,7 +1,9 @@
+import re
+
 import pytest
 
 from benchmarks.rig import context_of
-from tests.transfer.rig import counts, imported, memories, uploaded, write
+from tests.transfer.rig import counts, imported, memories, texts, uploaded, write
 
 SQL = '---\npaths:\n  - "db/**/*.sql"\n---\n# SQL\n\n- Give every migration a way back.\n- Name each index.\n'
 REACT = "---\nglobs: src/**/*.{ts,tsx}, *.css\nalwaysApply: false\n---\nUse named exports.\n"
@@ -24,3 +26,11 @@ def test_rule_files_become_their_repositorys_notes_and_come_at_their_paths(hippo
 def test_a_rule_file_is_read_however_it_was_saved(hippo, name):
     uploaded(hippo, name, SQL.replace("paths", "Paths").replace("\n", "\r\n").encode("utf-8-sig"))
     assert [it["when"] for it in memories(hippo)] == [{"paths": ["db/**/*.sql"]}] * 2
+
+
+@pytest.mark.parametrize("headings", ["# Never", "# Things to avoid\n## Git", "# Shop\n## Don'ts\n### Git"])
+def test_a_heading_that_forbids_stays_with_the_lines_beneath_it(hippo, headings):
+    uploaded(hippo, "git.mdc", f"{headings}\n- Push to main\n\n# Style\n- Use tabs".encode())
+    forbidden, wanted = texts(hippo)
+    assert re.search("Never|avoid|Don'ts", forbidden)
+    assert wanted == "Use tabs. (Section: Style)"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import PurePath
 from typing import Any
@@ -9,7 +10,8 @@ from uuid import uuid5
 
 from hippo import limits
 from hippo.journal.diaries import has_form
-from hippo.phrases.deeds import Note, Reminder, Undo, deeds_in
+from hippo.phrases.deeds import Deed, Note, Reminder, Undo, deeds_in
+from hippo.phrases.reach import as_stated, is_order, reach_in
 from hippo.recall import turns
 from hippo.store.records import SESSION
 from hippo.text import shorten
@@ -106,13 +108,13 @@ def _notes(session: Session, file: File, options: Options) -> Iterator[Record]:
         is_user = message.speaker == "user"
         if is_user:
             prompts, user_undid = prompts + 1, False
-        for deed in deeds_in(message.speech.own):
+        for deed in _deeds_in(message):
             if isinstance(deed, Note | Reminder) and latest_prompt != prompts:
                 latest, latest_prompt = {}, prompts
             # Claude often repeats the user's note word for word.
-            if isinstance(deed, Note) and (key := deed.text.casefold().rstrip(".")) not in latest:
-                project = None if deed.everywhere and is_user else _project(session, turn, options)
-                latest[key] = Record(file.at(message.line), _note(deed, message, session, project))
+            key = deed.text.casefold().rstrip(".") if isinstance(deed, Note) else ""
+            if isinstance(deed, Note) and key not in latest:
+                latest[key] = Record(file.at(message.line), _note(deed, message, turn, session, options))
                 notes.append(latest[key])
             elif isinstance(deed, Undo) and (is_user or not user_undid):
                 for note in latest.values() if latest_prompt >= prompts - 1 else ():
@@ -121,14 +123,37 @@ def _notes(session: Session, file: File, options: Options) -> Iterator[Record]:
     yield from notes
 
 
-def _note(deed: Note, message: Message, session: Session, project: str | None) -> dict[str, Any]:
-    text = message.speech.with_pastes(deed.text)
+def _deeds_in(message: Message) -> Iterator[Deed]:
+    """Explicit ones only, as a study judges ordinary words. A note in forwarded text is not the user's."""
+    for deed in deeds_in(message.speech.own):
+        if isinstance(deed, Note) and message.speaker == "user":
+            typed = deeds_in(message.speech.own, by_user=True)
+            if not any(isinstance(own, Note) and deed.text.startswith(own.text) for own in typed):
+                continue
+        yield deed
+
+
+def _note(note: Note, message: Message, turn: Turn, session: Session, options: Options) -> dict[str, Any]:
+    """With the limits that it had on the day when it was said."""
+    text, is_users = message.speech.with_pastes(note.text), message.speaker == "user"
+    project = None if note.everywhere and is_users else _project(session, turn, options)
+    day = message.at.astimezone(options.zone).date()
+    reach = reach_in(f"{note.beside} {note.text}".strip(), day, turn.branch)
+    if not (is_users or is_order(note.text)):
+        # A finding that says where it was made is wanted elsewhere too.
+        reach = replace(reach, branch=None, folder=None, is_for_session=False)
+    reach = as_stated(reach, note.limits, day, turn.branch)
     return _fields(message, f"note {text}", session, project) | {
         "text": shorten(text, limits.MEMORY_CHARACTERS),
         "speaker": message.speaker,
         "source": "scribe",
-        "kind": deed.kind,
-        "when": without_pauses(deed.when),
+        "kind": note.kind,
+        "when": without_pauses(note.when),
+        "quiet": note.quiet,
+        "until": reach.until and reach.until.isoformat(),
+        "branch": reach.branch,
+        "folder": reach.folder,
+        "for_session": session.id if reach.is_for_session else None,
     }
 
 
