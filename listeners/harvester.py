@@ -28,7 +28,10 @@ async def harvester(event: Prompt | Stop | PostCompact, mind: Mind) -> AsyncIter
         summary = journal.analysis_and_summary(event.summary[-journal.CAPTURE_CHARACTERS :])[1]
         notes = [deed for deed in await mind.parse(deeds_in, summary) if isinstance(deed, Note)]
         for note in notes[-MAX_DEEDS:]:
-            if receipt := await store_note(note, event, mind):
+            if await journal.is_withdrawn(mind.store, mind.scope, note.text):
+                continue
+            receipt = await store_note(note, event, mind)
+            if receipt:
                 yield receipt
     elif not (mind.settings(Options).keep_turns and mind.is_on("diarist")):
         mind.state.clear()

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hippo.core.likeness import quotes, terms_in
+from hippo.core.likeness import adds_nothing, quotes, terms_in
 from hippo.core.pieces import DIARY_LISTS
 from hippo.core.shapes import OVERTAKEN, diary_body
 from hippo.hook_shims.common.redaction import warily
@@ -16,10 +16,13 @@ from hippo.journal.prompts import DIARY_FORM
 from hippo.phrases.calendar import MONTH
 from hippo.phrases.fences import fenced_lines
 from hippo.recall.turns import sentences_in
+from hippo.store import Store
 from hippo.store.episodes import Fields, texts_in
+from hippo.store.records import Scope
 
 # After so many more requests, nobody can say that a diary's open items still are.
 REQUESTS_THAT_OVERTAKE = 5
+MOST_COMPARED = 100
 
 _ENDING = Labels([("end", "(?:end (?:of )?(?:the )?(?:hippo )?diary|(?:hippo )?diary end)(?: entry)?")])
 _OPENING = Labels(
@@ -107,6 +110,13 @@ def analysis_and_summary(text: str) -> tuple[str, str]:
         text = f"{inside}\n{after}"
     # Nobody chose what a summary holds.
     return warily(analysis), warily(text.strip() or analysis.strip())
+
+
+async def is_withdrawn(store: Store, scope: Scope, note: str) -> bool:
+    """A summary retells the session's notes, even those that were since forgotten or corrected."""
+    longest = max(re.findall(r"\w+", note), key=len, default="")
+    stored = await store.memories.page(scope, "all", longest, limit=MOST_COMPARED, offset=0)
+    return any(adds_nothing(note, old.text) for old in stored.items if not old.live)
 
 
 def _diaries(text: str, *, loosely: bool) -> Iterator[Fields]:

@@ -4,7 +4,7 @@ from hippo.core.shapes import NAMES
 from hippo.journal import prompts
 from hippo.journal.briefing_material import BriefingOptions, standing_of
 from hippo.journal.capture import CAPTURE_CHARACTERS, TooLongError, opens_a_capture, parse_capture
-from hippo.journal.diaries import analysis_and_summary, diaries_in, has_form, overtaken
+from hippo.journal.diaries import analysis_and_summary, diaries_in, has_form, is_withdrawn, overtaken
 from hippo.journal.waking import waking
 from hippo.store.episodes import Fields
 
@@ -17,6 +17,7 @@ __all__ = [
     "analysis_and_summary",
     "diaries_in",
     "has_form",
+    "is_withdrawn",
     "opens_a_capture",
     "overtaken",
     "parse_capture",
