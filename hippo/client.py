@@ -14,7 +14,7 @@ from tzlocal import get_localzone_name
 
 from hippo.errors import HippoError, UnavailableError
 from hippo.hook_shims.common.project import branch_of, gone_to, locate, project_of
-from hippo.settings_file import HOST, PORT, find_home, local_url, read_toml
+from hippo.settings_file import HOST, PORT, find_home, local_url, read_toml, stored_token, told_to_shim
 
 if TYPE_CHECKING:
     from hippo.settings import Settings
@@ -75,8 +75,7 @@ class Client:
         own = local_url(chosen.get("host", HOST), chosen.get("port", PORT), "tls_certificate" in chosen)
         if not chosen.keys() & {"port", "host"}:
             # Go where the shim goes: the daemon may have been started with HIPPO_PORT.
-            told = self._read("shim.conf").split("\n")
-            own = next((line.removeprefix("url=") for line in told if line.startswith("url=")), own)
+            own = told_to_shim(self._home).get("url", own)
         self.url = chosen.get("url", own).rstrip("/")
 
     def call(self, method: str, path: str, body: object = None, **query: Any) -> Any:
@@ -90,7 +89,7 @@ class Client:
         given = {name: value for name, value in query.items() if value is not None}
         content = None if body is None else json.dumps(body).encode()
         # Read each time: a long-lived client may be older than the daemon's first start.
-        token = self._chosen.get("token") or self._read("token").strip() or "none"
+        token = self._chosen.get("token") or stored_token(self._home) or "none"
         headers = {
             "Authorization": f"Bearer {token}",
             "Content-Type": "application/json",
@@ -127,14 +126,11 @@ class Client:
     def _connect(self) -> HTTPConnection:
         """Directly: a proxy must never see the token or the memories."""
         address = urlsplit(self.url)
-        if address.scheme == "https":
-            connection: HTTPConnection = HTTPSConnection(
-                address.netloc, timeout=CONNECT_SECONDS, context=self._trust()
-            )
-        elif address.scheme == "http":
-            connection = HTTPConnection(address.netloc, timeout=CONNECT_SECONDS)
-        else:
+        if address.scheme not in ("http", "https"):
             raise ValueError("it must begin with http:// or https://")
+        connection = HTTPConnection(address.netloc, timeout=CONNECT_SECONDS)
+        if address.scheme == "https":
+            connection = HTTPSConnection(address.netloc, timeout=CONNECT_SECONDS, context=self._trust())
         connection.connect()
         connection.sock.settimeout(self._timeout)
         return connection
@@ -152,14 +148,13 @@ class Client:
         except (ValueError, LookupError, TypeError):
             return f"{self.url} answered {response.status}. Is that Hippo?"
 
-    def _read(self, name: str) -> str:
-        file = self._home / name
-        return file.read_text(encoding="utf-8-sig") if file.exists() else ""
-
 
 def _written(home: Path) -> dict[str, Any]:
-    variables = {name[6:]: it for name, it in os.environ.items() if it and name.upper().startswith("HIPPO_")}
-    return {name.lower(): value for name, value in (*read_toml(home).items(), *variables.items())}
+    written = {name.lower(): value for name, value in read_toml(home).items()}
+    for name, value in os.environ.items():
+        if value and name.upper().startswith("HIPPO_"):
+            written[name.lower().removeprefix("hippo_")] = value
+    return written
 
 
 def _zone_name() -> str:

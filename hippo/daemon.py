@@ -24,8 +24,8 @@ from hippo.core.projects import ProjectBook
 from hippo.core.writer import Writer
 from hippo.errors import HippoError, SetupError
 from hippo.host import systemd
-from hippo.host.build import build_id
-from hippo.host.home import ensure_token, keep_shim_out_of, point_shim_at, shim_command, told_to_shim
+from hippo.host.control import build_id
+from hippo.host.home import ensure_token, keep_shim_out_of, point_shim_at, shim_command
 from hippo.host.models import ensure_models
 from hippo.host.postgres import EmbeddedPostgres
 from hippo.http.app import build_app
@@ -38,6 +38,7 @@ from hippo.recall import Recall
 from hippo.recall.model.files import ModelFiles
 from hippo.recall.model.thread_pools import tune_for_threads
 from hippo.settings import Settings
+from hippo.settings_file import told_to_shim
 from hippo.store import Store
 from hippo.store.changes import Change
 from hippo.store.database import Database

@@ -117,7 +117,7 @@ def _lower_case(table: Any, levels: int = 3) -> Any:
     """The names down to a listener's options. What an option holds stays as written."""
     if not levels or not isinstance(table, dict):
         return table
-    return {name.lower(): _lower_case(it, levels - 1) for name, it in table.items()}
+    return {name.lower(): _lower_case(value, levels - 1) for name, value in table.items()}
 
 
 def _as_written(name: str, table: dict[str, Any]) -> str:

@@ -1,4 +1,4 @@
-"""Find and read hippo.toml, unchecked. Loading pydantic to check it would take most of a command's time."""
+"""Read the home's small files, unchecked. Loading pydantic would take most of a command's time."""
 
 import json
 import os
@@ -28,6 +28,20 @@ def read_toml(home: Path, parse: Callable[[str], Any] = tomllib.loads) -> Any:
         raise SetupError(f"Cannot read {file}: {error}. Mend or remove it.") from None
 
 
+def told_to_shim(home: Path) -> dict[str, str]:
+    lines = _text_of(home / "shim.conf").split("\n")
+    return dict(line.split("=", 1) for line in lines if "=" in line)
+
+
+def stored_token(home: Path) -> str:
+    return _text_of(home / "token").strip()
+
+
 def local_url(host: str, port: int | str, is_secure: bool) -> str:
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return f"http{'s' * is_secure}://{f'[{host}]' if ':' in host else host}:{port}"
+    address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+    return f"https://{address}" if is_secure else f"http://{address}"
+
+
+def _text_of(file: Path) -> str:
+    return file.read_text(encoding="utf-8-sig") if file.exists() else ""

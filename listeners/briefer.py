@@ -4,19 +4,18 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from hippo.journal.rules import rules_in_force, rules_within
-from hippo.loop import Mind, Proposal, Silence, SubagentStart, Thought, listener
+from hippo.loop import Mind, Proposal, Sensitivity, Silence, SubagentStart, Thought, listener, thoughts_on
 from hippo.store.records import Scope
 
 # Of the time left. The rules must not be lost to a slow recall.
 RECALLS_SHARE = 0.8
 
 
-class Options(BaseModel):
+class Options(Sensitivity):
     rule_characters: int = Field(default=1500, ge=0, le=5000)
-    sensitivity: float = Field(default=0.5, ge=0, le=1)
 
 
 @listener(SubagentStart, settings=Options)
@@ -39,7 +38,5 @@ async def briefer(event: SubagentStart, mind: Mind) -> AsyncIterator[Thought]:
     except TimeoutError:
         yield Silence("there was no time to recall anything for its task")
         return
-    for match in found.matches:
-        yield Proposal.of(match)
-    if not found.matches:
-        yield Silence(found.doubt, found.nearest_key, found.score)
+    for thought in thoughts_on(found):
+        yield thought

@@ -21,7 +21,8 @@ async def namekeeper(event: Utterance, mind: Mind) -> AsyncIterator[Thought]:
     spent: list[str] = []
 
     def is_spent(key: str) -> bool:
-        spent.extend([key] if mind.has_said(key) and key not in spent else [])
+        if mind.has_said(key) and key not in spent:
+            spent.append(key)
         return key in spent
 
     names = await mind.recall.names_in(cue, is_spent)

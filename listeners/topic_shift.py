@@ -3,16 +3,10 @@
 from collections.abc import AsyncIterator
 from dataclasses import replace
 
-from pydantic import BaseModel, Field
-
-from hippo.loop import Mind, Prompt, Proposal, Silence, Stop, Thought, Utterance, listener
+from hippo.loop import Mind, Prompt, Proposal, Sensitivity, Silence, Stop, Thought, Utterance, listener
 
 
-class Options(BaseModel):
-    sensitivity: float = Field(default=0.5, ge=0, le=1)
-
-
-@listener(Prompt, Stop, settings=Options)
+@listener(Prompt, Stop, settings=Sensitivity)
 async def topic_shift(event: Utterance, mind: Mind) -> AsyncIterator[Thought]:
     """A significant change of subject brings context for the new one."""
     cue = mind.cue(event.text)
@@ -21,7 +15,8 @@ async def topic_shift(event: Utterance, mind: Mind) -> AsyncIterator[Thought]:
         yield Silence("same subject", score=round(sureness, 3))
         return
     # What went before is no guide to a new subject, so it is heard as if it opened the session.
-    found = await mind.recall.associate(replace(cue, conversation={}), mind.settings(Options).sensitivity)
+    opening = replace(cue, conversation={})
+    found = await mind.recall.associate(opening, mind.settings(Sensitivity).sensitivity)
     for match in found.matches:
         # Half the score, so that what another listener is sure of comes first.
         yield Proposal.of(match, reason=f"new subject; {match.reason}", score=match.score / 2)

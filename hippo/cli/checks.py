@@ -1,21 +1,23 @@
-"""`hippo doctor`. Each agent brings its own checks, and so may each command's module."""
+"""`hippo doctor`."""
 
-import pkgutil
+import os
 import shlex
 import shutil
 from collections.abc import Callable, Iterator
-from importlib import import_module
 
-from hippo import cli
 from hippo.agents import AGENTS, agent_named
-from hippo.client import Client
+from hippo.cli import learning
+from hippo.client import Client, current_project
 from hippo.errors import HippoError
+from hippo.hook_shims.common.project import project_of
 from hippo.host import control
-from hippo.host.build import build_id
 from hippo.host.checks import REINSTALL, Check
-from hippo.host.home import told_to_shim
+from hippo.host.models import missing_models
 from hippo.host.service import service_for
 from hippo.settings import Settings, load_settings
+from hippo.settings_file import told_to_shim
+
+Examination = Callable[[Settings], Iterator[Check]]
 
 LOW_DISK_BYTES = 200 * 2**20
 
@@ -30,16 +32,12 @@ def run_checks() -> list[Check]:
         checks += _examined(part, examine, settings)
     if any(check.part == "daemon" and check.state == "fail" for check in checks):
         return checks
-    for found in pkgutil.iter_modules(cli.__path__):
-        module = import_module(f"hippo.cli.{found.name}")
-        if hasattr(module, "doctor_checks"):
-            checks += _examined(found.name, module.doctor_checks, settings)
+    for part, examine in (("learn", learning.doctor_checks), ("project", _project)):
+        checks += _examined(part, examine, settings)
     return checks
 
 
-def _examined(
-    part: str, examine: Callable[[Settings], Iterator[Check]], settings: Settings
-) -> Iterator[Check]:
+def _examined(part: str, examine: Examination, settings: Settings) -> Iterator[Check]:
     try:
         yield from examine(settings)
     except (HippoError, OSError) as error:
@@ -64,8 +62,6 @@ def _home(settings: Settings) -> Iterator[Check]:
     if refused:
         yield Check("spool", "warn", f"{refused} were refused.", f"Read and remove {home}/spool-refused.")
     if not settings.url:
-        from hippo.host.models import missing_models
-
         missing = missing_models(settings)
         if missing:
             yield Check("models", "fail", f"Not fetched: {', '.join(missing)}.", "Run `hippo start`.")
@@ -81,21 +77,19 @@ def _agents(settings: Settings) -> Iterator[Check]:
 
 def _daemon(settings: Settings) -> Iterator[Check]:
     client = Client(settings, timeout=10)
-    cause = None if settings.url else control.last_failure(settings)
+    cause = None if settings.url else control.last_failure(settings.home)
     if cause and not client.health():
         yield Check("daemon", "fail", f"It last failed to start: {cause}", "Then run `hippo start`.")
         return
     health = client.get("/health")
     stats = client.get("/api/stats")
-    if not settings.url and health["build"] != build_id():
+    if not settings.url and health["build"] != control.build_id():
         yield Check("daemon", "warn", "It is another build than the one installed.", "Run `hippo start`.")
     else:
         yield Check("daemon", "ok", client.url)
     yield Check("postgres", "ok", f"{stats['totals']['memories']:,} memories")
     if stats["waiting"]:
-        yield Check(
-            "index", "warn", f"{stats['waiting']:,} memories wait to be indexed.", "They soon will be."
-        )
+        yield Check("index", "warn", f"{stats['waiting']:,} memories wait to be indexed.")
     if told_to_shim(settings.home).get("url") != client.url:
         yield Check("hooks", "fail", "The shim points at another address.", REINSTALL)
     if not settings.url:
@@ -121,3 +115,20 @@ def _daemon(settings: Settings) -> Iterator[Check]:
             yield Check("hook times", "warn", detail, "`hippo why` shows one.")
         else:
             yield Check("hook times", "ok", detail)
+
+
+def _project(settings: Settings) -> Iterator[Check]:
+    here, folder = current_project(), os.getcwd()
+    projects = Client(settings).get("/api/projects")["items"]
+    if any(project["name"] == here and project["off"] for project in projects):
+        yield Check("project", "warn", f"Hippo is off in {here}.", "`hippo project on` switches it on.")
+    else:
+        yield Check("project", "ok", here)
+    for other in projects:
+        if other["name"] == here or other["merged_into"] or not other["records"]:
+            continue
+        seen_in = [place for place in (other["name"], *other["folders"]) if os.path.isabs(place)]
+        # A folder that held that project belongs to this one now.
+        if folder in seen_in or here in map(project_of, filter(os.path.isdir, seen_in)):
+            detail = f"{other['records']:,} records are under this folder's earlier name."
+            yield Check("project", "warn", detail, f"Run `hippo project merge {shlex.quote(other['name'])}`.")

@@ -108,7 +108,6 @@ def restart() -> None:
 def status(as_json: AsJson = False) -> None:
     """Say whether the daemon answers, and what it holds. Exits 1 if it does not answer."""
     from hippo.host import control
-    from hippo.host.build import build_id
 
     client = Client(timeout=10)
     health = client.health()
@@ -119,7 +118,7 @@ def status(as_json: AsJson = False) -> None:
         show({"running": False, "url": client.url}, as_json, [f"Hippo is not running at {client.url}."])
         raise typer.Exit(1)
     stats, pid = client.get("/api/stats"), control.running_pid(find_home())
-    outdated = pid is not None and health["build"] != build_id()
+    outdated = pid is not None and health["build"] != control.build_id()
     lines = [
         f"Hippo {health['version']} is running at {client.url}" + (f" (pid {pid})." if pid else "."),
         ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in stats["totals"].items()),
@@ -151,6 +150,6 @@ def doctor(as_json: AsJson = False) -> None:
 
     checks = run_checks()
     healthy = all(check.state != "fail" for check in checks)
-    lines = (f"{it.state:<5}{it.part:<11}{it.detail} {it.remedy}".rstrip() for it in checks)
+    lines = (f"{check.state:<5}{check.part:<11}{check.detail} {check.remedy}".rstrip() for check in checks)
     show({"ok": healthy, "items": list(map(asdict, checks)), "total": len(checks)}, as_json, lines)
     raise typer.Exit(0 if healthy else 1)

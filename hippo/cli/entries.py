@@ -5,20 +5,8 @@ from typing import Annotated
 
 import typer
 
-from hippo.cli.output import (
-    AsJson,
-    Everywhere,
-    ProjectOption,
-    Purge,
-    Words,
-    chosen_project,
-    erasure_lines,
-    local_time,
-    redaction,
-    say,
-    show,
-    text_of,
-)
+from hippo.cli import output
+from hippo.cli.output import AsJson, Everywhere, ProjectOption, Purge, Words, chosen_project, say, show
 from hippo.client import Client, entry_path
 
 app = typer.Typer()
@@ -35,11 +23,11 @@ def revisions(
     """Show text that an edit, a deletion or an import replaced, the newest first."""
     if erase is not None:
         erased = Client().call("DELETE", f"/api/revisions/{erase}")
-        show(erased, as_json, [f"Erased revision {erase}.", *erasure_lines(erased["erasure"])])
+        show(erased, as_json, [f"Erased revision {erase}.", *output.erasure_lines(erased["erasure"])])
         return
     found = Client().get("/api/revisions", limit=limit)
     lines = (
-        f"{local_time(it['replaced_at'])}  {it['kind']}, {it['reason']} (revision {it['id']})\n"
+        f"{output.local_time(it['replaced_at'])}  {it['kind']}, {it['reason']} (revision {it['id']})\n"
         + json.dumps(it["body"], indent=2, ensure_ascii=False)
         for it in found["items"]
     )
@@ -57,9 +45,9 @@ def set_entry(
     as_json: AsJson = False,
 ) -> None:
     """Write or replace an entry."""
-    draft = {"body": text_of(words), "aliases": alias, "pinned": pinned}
+    draft = {"body": output.text_of(words), "aliases": alias, "pinned": pinned}
     saved = Client().call("PUT", entry_path(name), draft, project=chosen_project(project, everywhere))
-    show(saved, as_json, [f"Saved {saved['name']}.", *redaction(saved)])
+    show(saved, as_json, [f"Saved {saved['name']}.", *output.redaction(saved)])
 
 
 @entry.command("rename")
@@ -74,9 +62,8 @@ def rename_entry(
 @entry.command("restore")
 def restore_entry(name: str, project: ProjectOption = None, everywhere: Everywhere = False) -> None:
     """Bring back a deleted entry."""
-    restored = Client().call(
-        "POST", f"{entry_path(name)}/restore", project=chosen_project(project, everywhere)
-    )
+    where = chosen_project(project, everywhere)
+    restored = Client().call("POST", f"{entry_path(name)}/restore", project=where)
     say(f"Restored {restored['name']}.")
 
 
@@ -95,8 +82,7 @@ def delete_entry(
     name: str, project: ProjectOption = None, everywhere: Everywhere = False, purge: Purge = False
 ) -> None:
     """Delete an entry. Its text stays among the revisions."""
-    deleted = Client().call(
-        "DELETE", entry_path(name), project=chosen_project(project, everywhere), purge=purge
-    )
+    where = chosen_project(project, everywhere)
+    deleted = Client().call("DELETE", entry_path(name), project=where, purge=purge)
     line = f"{'Erased' if purge else 'Deleted'} {deleted['name']}."
-    say("\n".join([line, *erasure_lines(deleted.get("erasure") or {})]))
+    say("\n".join([line, *output.erasure_lines(deleted.get("erasure") or {})]))

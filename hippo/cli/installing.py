@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from urllib.parse import urlsplit
 
@@ -15,20 +16,10 @@ from hippo.errors import SetupError, UnavailableError
 from hippo.files import private_folder, write_atomically
 from hippo.hook_shims.common.relay import LEARN_CHECKED
 from hippo.host import control
-from hippo.host.home import (
-    PROGRAM,
-    copy_shim,
-    ensure_token,
-    keep_shim_out_of,
-    point_shim_at,
-    read_token,
-    remove_shim,
-    tell_shim,
-    told_to_shim,
-)
+from hippo.host.home import PROGRAM, copy_shim, ensure_token, keep_shim_out_of, point_shim_at, tell_shim
 from hippo.network import is_loopback
 from hippo.settings import Settings, load_settings, save_setting
-from hippo.settings_file import find_home
+from hippo.settings_file import find_home, stored_token, told_to_shim
 
 
 def install(start: bool, agent_names: list[str] | None = None, **chosen: object) -> None:
@@ -74,7 +65,7 @@ def uninstall(agent_names: list[str] | None = None) -> None:
     if not any(agent.installer.is_installed() for agent in AGENTS.values()):
         home = find_home()
         control.stop(home)
-        remove_shim(home)
+        shutil.rmtree(home / "shim", ignore_errors=True)
         say(f"Hippo has stopped. Your memories are still in {home}.")
 
 
@@ -104,7 +95,7 @@ def _join(settings: Settings, *, is_new: bool, must_answer: bool) -> None:
         raise SetupError("The daemon's address should look like https://raspberrypi.local:4477.")
     if address.scheme == "http" and not is_loopback(address.hostname) and not settings.trusted_network:
         raise SetupError("Plain http would send your prompts in the clear. Use https, or --trusted-network.")
-    token = settings.token or (not is_new and read_token(settings))
+    token = settings.token or (not is_new and stored_token(settings.home))
     token = token or typer.prompt("Token (from `hippo device add NAME` on that machine)", hide_input=True)
     try:
         projects = Client(settings.model_copy(update={"token": token}), timeout=10).get("/api/projects")
@@ -116,9 +107,7 @@ def _join(settings: Settings, *, is_new: bool, must_answer: bool) -> None:
     own_port = urlsplit(told_to_shim(settings.home).get("url", "")).port
     is_own = is_loopback(address.hostname) and address.port == own_port
     if not is_own and control.stop(settings.home):
-        say(
-            "This machine's own daemon has stopped. Its memories stay here: docs/pi.md says how to move them."
-        )
+        say("This machine's own daemon has stopped. docs/pi.md says how to move its memories.")
     write_atomically(settings.home / "token", f"{token}\n")
     save_setting(settings, ("url",), settings.daemon_url)
     save_setting(settings, ("trusted_network",), settings.trusted_network or None)

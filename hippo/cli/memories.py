@@ -6,19 +6,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from hippo.cli.output import (
-    AsJson,
-    Everywhere,
-    ProjectOption,
-    Purge,
-    Words,
-    chosen_project,
-    erasure_lines,
-    local_time,
-    redaction,
-    show,
-    text_of,
-)
+from hippo.cli import output
+from hippo.cli.output import AsJson, Everywhere, ProjectOption, Purge, Words, chosen_project, show
 from hippo.client import FROM_AN_AGENT, Client, branch_in, limits_of
 from hippo.hook_shims import agent_around
 
@@ -27,24 +16,19 @@ app = typer.Typer()
 ENTRY_CHARACTERS = 600
 
 Mark = Annotated[str, typer.Argument(help="As in m12.")]
-KindOption = Annotated[
-    Literal["fact", "rule", "fix"] | None, typer.Option(help="A rule opens every session.")
-]
+KindOption = Annotated[Literal["fact", "rule", "fix"] | None, typer.Option(help="Rules open every session.")]
+Triggers = list[str] | None
 
 
 @app.command()
 def remember(
     words: Words,
     kind: KindOption = None,
-    cue: Annotated[
-        list[str] | None, typer.Option(help="Something that might be said when it matters.")
-    ] = None,
-    command: Annotated[list[str] | None, typer.Option(help="How a command that it bears on begins.")] = None,
-    path: Annotated[
-        list[str] | None, typer.Option(help="A glob of files, from the repository's root.")
-    ] = None,
-    error: Annotated[list[str] | None, typer.Option(help="Part of an error's text.")] = None,
-    before: Annotated[list[str] | None, typer.Option(help="How a command to pause before begins.")] = None,
+    cue: Annotated[Triggers, typer.Option(help="Something that might be said when it matters.")] = None,
+    command: Annotated[Triggers, typer.Option(help="How a command that it bears on begins.")] = None,
+    path: Annotated[Triggers, typer.Option(help="A glob of files, from the repository's root.")] = None,
+    error: Annotated[Triggers, typer.Option(help="Part of an error's text.")] = None,
+    before: Annotated[Triggers, typer.Option(help="How a command to pause before begins.")] = None,
     tag: Annotated[list[str] | None, typer.Option(help="May be repeated.")] = None,
     replaces: Annotated[str | None, typer.Option(help="The memory that this corrects, as in m12.")] = None,
     quote: Annotated[str | None, typer.Option(help="The user's own words behind it.")] = None,
@@ -57,7 +41,7 @@ def remember(
 ) -> None:
     """Store a memory in this project. Each trigger may be repeated."""
     note = {
-        "text": text_of(words),
+        "text": output.text_of(words),
         "kind": kind,
         "when": {"cues": cue, "commands": command, "paths": path, "errors": error, "before": before},
         "tags": tag,
@@ -72,7 +56,7 @@ def remember(
         where = chosen_project(project, everywhere)
         note |= {"project": where, "written_on": branch_in(where)}
     stored = _client().call("POST", "/api/memories", note)
-    lines = [f"Noted {_line(stored)}", *redaction(stored)]
+    lines = [f"Noted {_line(stored)}", *output.redaction(stored)]
     if stored["speaker"] == "file":
         lines.append("This device's token is limited, so it is not kept as your order. Say it in a session.")
     elif quote and not stored["quote"]:
@@ -102,16 +86,12 @@ def recall(
 
 
 @app.command()
-def forget(
-    mark: Mark,
-    purge: Purge = False,
-    as_json: AsJson = False,
-) -> None:
+def forget(mark: Mark, purge: Purge = False, as_json: AsJson = False) -> None:
     """Hide a memory. `hippo restore` brings it back."""
     answer = _client().call("DELETE", f"/api/memories/{id_of(mark)}", purge=purge)
     if purge:
         marks = ", ".join(f"m{number}" for number in answer["purged"])
-        show(answer, as_json, [f"Erased {marks}.", *erasure_lines(answer)])
+        show(answer, as_json, [f"Erased {marks}.", *output.erasure_lines(answer)])
     else:
         show(answer, as_json, [f"Forgot {_line(answer)}"])
 
@@ -154,7 +134,7 @@ def _line(memory: dict[str, Any]) -> str:
         asides.append("quiet")
     if memory.get("label") and memory["speaker"] != "user":
         asides.append(memory["label"])
-    heading = f"[m{memory['id']}] {local_time(memory['created_at'], '%Y-%m-%d')}"
+    heading = f"[m{memory['id']}] {output.local_time(memory['created_at'], '%Y-%m-%d')}"
     heading += "".join(f" ({aside})" for aside in [*asides, *limits_of(memory)])
     triggers = "".join(f"\n    {name}: {'; '.join(items)}" for name, items in memory["when"].items())
     return f"{heading}: {memory.get('passage') or memory['text']}{triggers}"

@@ -1,9 +1,7 @@
 """Share a note through the repository, and see the notes that need a look."""
 
 import os
-import shlex
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -11,12 +9,8 @@ from hippo.cli.memories import Mark, id_of
 from hippo.cli.output import AsJson, ProjectOption, chosen_project, say, show
 from hippo.client import Client, current_project
 from hippo.errors import InvalidError
-from hippo.hook_shims.common.project import Repository, project_of
-from hippo.host.checks import Check
+from hippo.hook_shims.common.project import Repository
 from hippo.text import one_line
-
-if TYPE_CHECKING:
-    from hippo.settings import Settings
 
 app = typer.Typer()
 
@@ -50,28 +44,9 @@ def looks(
         say(f"Kept [m{Client().call('POST', f'/api/looks/{id_of(keep)}/keep')['id']}].")
         return
     found = Client().get("/api/looks", project=chosen_project(project))
-    lines = [
-        f"[m{it['memory']['id']}] {one_line(it['memory']['text'], 100)}\n  {it['detail']}"
-        for it in found["items"]
-    ]
+    lines = []
+    for look in found["items"]:
+        lines.append(f"[m{look['memory']['id']}] {one_line(look['memory']['text'], 100)}\n  {look['detail']}")
     if found["total"] > len(lines):
         lines.append(f"And {found['total'] - len(lines)} more.")
     show(found, as_json, lines, "Nothing needs a look.")
-
-
-def doctor_checks(settings: "Settings") -> Iterator[Check]:
-    here, folder = current_project(), os.getcwd()
-    projects = Client(settings).get("/api/projects")["items"]
-    if any(it["name"] == here and it["off"] for it in projects):
-        yield Check("project", "warn", f"Hippo is off in {here}.", "`hippo project on` switches it on.")
-    else:
-        yield Check("project", "ok", here)
-    for project in projects:
-        seen_in = [place for place in (project["name"], *project["folders"]) if os.path.isabs(place)]
-        # A folder that held that project belongs to this one now.
-        was_here = folder in seen_in or any(os.path.isdir(it) and project_of(it) == here for it in seen_in)
-        if was_here and project["name"] != here and project["records"] and not project["merged_into"]:
-            detail = f"{project['records']:,} records are under this folder's earlier name."
-            yield Check(
-                "project", "warn", detail, f"Run `hippo project merge {shlex.quote(project['name'])}`."
-            )

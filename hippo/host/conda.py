@@ -1,35 +1,21 @@
-"""Fetch packages from conda-forge. Run in a child process: py-rattler is too big to keep loaded."""
+"""Install a package from conda-forge: `python -m hippo.host.conda FOLDER SPEC`."""
 
 import asyncio
 import sys
 from pathlib import Path
 
-from hippo.errors import SetupError
-from hippo.host.cache import cache_dir
+from rattler import Gateway, VirtualPackage, install, solve
+
+from hippo.host.cache import cache_dir, reporting_to_parent
 
 
-def fetch(specs: list[str], prefix: Path) -> None:
-    try:
-        asyncio.run(_install(specs, prefix))
-    except Exception as error:
-        raise SetupError(
-            f"The download of {', '.join(specs)} from conda-forge did not finish: {error}. "
-            "Check the network and the free disk space, then try again."
-        ) from error
-
-
-async def _install(specs: list[str], prefix: Path) -> None:
-    from rattler import Gateway, VirtualPackage, install, solve
-
+async def fetch(prefix: Path, spec: str) -> None:
     downloads = cache_dir() / "downloads"
     gateway = Gateway(cache_dir=downloads / "index")
-    records = await solve(["conda-forge"], specs, gateway=gateway, virtual_packages=VirtualPackage.detect())
+    records = await solve(["conda-forge"], [spec], gateway=gateway, virtual_packages=VirtualPackage.detect())
     await install(records, prefix, cache_dir=downloads / "packages", show_progress=sys.stderr.isatty())
 
 
 if __name__ == "__main__":
-    try:
-        fetch(sys.argv[2:], Path(sys.argv[1]))
-    except SetupError as failure:
-        print(failure)
-        sys.exit(1)
+    with reporting_to_parent(sys.argv[2]):
+        asyncio.run(fetch(Path(sys.argv[1]), sys.argv[2]))

@@ -1,17 +1,18 @@
 """Start and stop this home's daemon. Its lock, not its pid file, says whether one runs."""
 
+import hashlib
 import os
 import signal
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hippo.client import Client
 from hippo.errors import SetupError
 from hippo.files import locked, private_folder
-from hippo.host.build import build_id
 from hippo.host.logs import log_file
 from hippo.host.service import service_for
 
@@ -22,10 +23,14 @@ START_SECONDS = 600
 STOP_SECONDS = 40
 # A daemon that a service manager starts takes a moment to appear.
 APPEAR_SECONDS = 30
+PACKAGES = ("hippo", "hippo.listeners", "hippo.migrations", "hippo.hook_shims")
 
 
-class AlreadyRunningError(SetupError):
-    pass
+def build_id() -> str:
+    """A digest of the code. An install from git changes the code without changing the version."""
+    sources = {file for package in PACKAGES for file in Path(str(files(package))).rglob("*.py")}
+    digests = sorted(hashlib.sha256(file.read_bytes()).digest() for file in sources)
+    return hashlib.sha256(b"".join(digests)).hexdigest()[:12]
 
 
 @contextmanager
@@ -38,7 +43,7 @@ def only_daemon(home: Path) -> Iterator[None]:
                 break
             time.sleep(0.02)
         else:
-            raise AlreadyRunningError(f"Hippo is already running for {home} (pid {running_pid(home)}).")
+            raise SetupError(f"Hippo is already running for {home} (pid {running_pid(home)}).")
         # Overwritten in place and never shortened, so that this works on a full disk.
         os.pwrite(pid_file.fileno(), f"{os.getpid():<15}\n".encode(), 0)
         yield
@@ -70,7 +75,7 @@ def start(settings: "Settings") -> str:
         stop(settings.home)
     _fetch_what_is_lacking(settings)
     service.enable()
-    logged = _log_size(settings)
+    logged = len(_log_of(settings.home))
     child = None if running_pid(settings.home) is not None else service.launch()
     # The daemon about to start takes its address from the settings, whatever the last one used.
     client = Client(settings.model_copy(update={"url": settings.local_url}), timeout=5)
@@ -79,7 +84,7 @@ def start(settings: "Settings") -> str:
         waited = time.monotonic() - began
         has_ended = child.poll() is not None if child else waited > APPEAR_SECONDS
         if running_pid(settings.home) is None:
-            cause = last_failure(settings, logged)
+            cause = last_failure(settings.home, logged)
             if cause or has_ended:
                 raise SetupError(cause or f"The daemon did not start. See {log_file(settings.home)}.")
         if waited > (START_SECONDS if child else APPEAR_SECONDS * 2):
@@ -107,18 +112,14 @@ def stop(home: Path) -> bool:
     return was_running
 
 
-def last_failure(settings: "Settings", since: int = 0) -> str | None:
+def last_failure(home: Path, since: int = 0) -> str | None:
     """Why the daemon last refused to start, if that is the last thing in its log."""
-    if _log_size(settings) <= since:
-        return None
-    lines = log_file(settings.home).read_bytes()[since:].decode(errors="replace")
-    _, found, cause = lines.rpartition(" CRITICAL ")
+    _, found, cause = _log_of(home)[since:].rpartition(" CRITICAL ")
     return cause.strip() if found and " INFO " not in cause else None
 
 
-def _log_size(settings: "Settings") -> int:
-    file = log_file(settings.home)
-    return file.stat().st_size if file.exists() else 0
+def _log_of(home: Path) -> str:
+    return log_file(home).read_text(errors="replace") if log_file(home).exists() else ""
 
 
 def _fetch_what_is_lacking(settings: "Settings") -> None:

@@ -1,7 +1,6 @@
 """The files in HIPPO_HOME that the daemon, the CLI and the shim must agree on."""
 
 import os
-import shutil
 import sys
 from importlib.resources import files
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from hippo.files import locked, private_folder, write_atomically
 from hippo.hook_shims import USUAL_AGENT, folder_of
+from hippo.settings_file import stored_token, told_to_shim
 from hippo.text import new_token
 
 if TYPE_CHECKING:
@@ -18,16 +18,9 @@ PROGRAM = [sys.executable, "-P", "-m", "hippo"]
 USUAL_PYTHONS = ("/opt/homebrew/bin/python3", "/usr/local/bin/python3")
 
 
-def read_token(settings: "Settings") -> str:
-    file = settings.home / "token"
-    if settings.token or not file.exists():
-        return settings.token or ""
-    return file.read_text(encoding="utf-8-sig").strip()
-
-
 def ensure_token(settings: "Settings") -> str:
     """The daemon's own token. HIPPO_TOKEN is a client's setting, and plays no part here."""
-    token = read_token(settings.model_copy(update={"token": None})) or new_token()
+    token = stored_token(settings.home) or new_token()
     write_atomically(settings.home / "token", f"{token}\n")
     return token
 
@@ -37,12 +30,6 @@ def tell_shim(home: Path, **values: str | None) -> None:
     with locked(private_folder(home) / "shim.lock"):
         told = {**told_to_shim(home), **values}
         write_atomically(home / "shim.conf", "".join(f"{k}={v}\n" for k, v in told.items() if v))
-
-
-def told_to_shim(home: Path) -> dict[str, str]:
-    file = home / "shim.conf"
-    lines = file.read_text().split("\n") if file.exists() else []
-    return dict(line.split("=", 1) for line in lines if "=" in line)
 
 
 def point_shim_at(settings: "Settings", url: str) -> None:
@@ -69,7 +56,7 @@ def copy_shim(home: Path) -> None:
         (copy / name).unlink()
     # Links that a package manager keeps pointing at its current Python, for find_python.sh.
     links = (sys.executable, getattr(sys, "_base_executable", ""), *USUAL_PYTHONS)
-    write_atomically(copy / "pythons", "".join(f"{it}\n" for it in dict.fromkeys(links) if it))
+    write_atomically(copy / "pythons", "".join(f"{link}\n" for link in dict.fromkeys(links) if link))
     python_link(home).unlink(missing_ok=True)
     python_link(home).symlink_to(os.path.realpath(sys.executable))
 
@@ -90,10 +77,6 @@ def shim_is_current(home: Path) -> bool:
 def _shim_code(folder: Path) -> dict[str, str]:
     sources = (*folder.rglob("*.py"), *folder.rglob("*.sh"))
     return {str(source.relative_to(folder)): source.read_text() for source in sources}
-
-
-def remove_shim(home: Path) -> None:
-    shutil.rmtree(home / "shim", ignore_errors=True)
 
 
 def shim_command(home: Path, *, installed: bool = True, agent: str = USUAL_AGENT) -> list[str]:

@@ -7,9 +7,18 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from huggingface_hub import hf_hub_download, model_info
+from rattler import Channel, Client
+from rattler.package_streaming import download_and_extract
+
 from hippo.errors import SetupError
 from hippo.files import locked
-from hippo.recall.model.files import RECIPE, TOKENIZER, WEIGHTS
+from hippo.host.bert_graph import convert
+from hippo.host.cache import reporting_to_parent
+from hippo.recall.model.calibration import Calibration
+from hippo.recall.model.embedder import Embedder, prefixes_by_name
+from hippo.recall.model.files import NAMES_MODEL, RECIPE, TOKENIZER, WEIGHTS
+from hippo.recall.names.lexicon import write_dictionary
 
 # The smallest and fastest first.
 ONNX_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx")
@@ -23,7 +32,7 @@ REVISIONS = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad
 Source = Callable[[str], Path | None]
 
 
-def fetch(kind: str, name: str, folder: Path) -> None:
+def fetch(folder: Path, name: str) -> None:
     with locked(Path(f"{folder}.lock")):
         if folder.is_dir():
             return
@@ -31,7 +40,7 @@ def fetch(kind: str, name: str, folder: Path) -> None:
         shutil.rmtree(scratch, ignore_errors=True)
         print(f"Fetching {name}", file=sys.stderr)
         try:
-            prepare = _prepare_spacy if kind == "spacy" else _prepare_transformer
+            prepare = _prepare_spacy if name == NAMES_MODEL else _prepare_transformer
             prepare(name, scratch).rename(folder)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
@@ -39,11 +48,6 @@ def fetch(kind: str, name: str, folder: Path) -> None:
 
 def _prepare_spacy(name: str, scratch: Path) -> Path:
     """The package is only data, so it is unpacked and not installed."""
-    from rattler import Channel, Client
-    from rattler.package_streaming import download_and_extract
-
-    from hippo.recall.names.lexicon import write_dictionary
-
     url = f"{Channel('conda-forge').base_url.rstrip('/')}/noarch/{name}-{SPACY_BUILD}.conda"
     digest, _ = asyncio.run(download_and_extract(Client(), url, scratch))
     if digest.hex() != SPACY_SHA256:
@@ -54,10 +58,6 @@ def _prepare_spacy(name: str, scratch: Path) -> Path:
 
 
 def _prepare_transformer(name: str, scratch: Path) -> Path:
-    from hippo.host.bert_graph import convert
-    from hippo.recall.model.calibration import Calibration
-    from hippo.recall.model.embedder import Embedder, prefixes_by_name
-
     source = _folder(Path(name)) if Path(name).is_absolute() else _hub(name, scratch / "download")
     ready = scratch / "ready"
     ready.mkdir(parents=True)
@@ -85,9 +85,7 @@ def _prepare_transformer(name: str, scratch: Path) -> Path:
 
 def pooling_of(config: dict[str, object], name: str) -> str:
     """sentence-transformers 6 names the mode. Earlier versions have a flag for each."""
-    flags = [
-        key.removeprefix("pooling_mode_") for key in config if key.startswith("pooling_mode_") and config[key]
-    ]
+    flags = [key.removeprefix("pooling_mode_") for key in config if "_mode_" in key and config[key]]
     mode = config.get("pooling_mode") or flags or "mean"
     if mode in ("cls", ["cls"], ["cls_token"]):
         return "first"
@@ -103,17 +101,13 @@ def _folder(folder: Path) -> Source:
 
 
 def _hub(name: str, downloads: Path) -> Source:
-    from huggingface_hub import hf_hub_download, model_info
-
     info = model_info(name, revision=REVISIONS.get(name), timeout=30)
     listed = {file.rfilename for file in info.siblings or ()}
 
     def download(file: str) -> Path | None:
-        return (
-            Path(hf_hub_download(name, file, revision=info.sha, local_dir=downloads))
-            if file in listed
-            else None
-        )
+        if file not in listed:
+            return None
+        return Path(hf_hub_download(name, file, revision=info.sha, local_dir=downloads))
 
     return download
 
@@ -122,22 +116,6 @@ def _read(file: Path | None) -> dict[str, object]:
     return dict(json.loads(file.read_text(encoding="utf-8-sig"))) if file else {}
 
 
-def main(kind: str, name: str, folder: str) -> int:
-    """The cause of a failure goes to standard output, for the parent to report."""
-    try:
-        fetch(kind, name, Path(folder))
-    except SetupError as error:
-        print(error)
-    except Exception as error:
-        cause = " ".join(str(error).split())[:300] or type(error).__name__
-        print(
-            f"The download of {name} did not finish: {cause}. "
-            "Check the model's name, the network and the free disk space, then try again."
-        )
-    else:
-        return 0
-    return 1
-
-
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    with reporting_to_parent(sys.argv[2]):
+        fetch(Path(sys.argv[1]), sys.argv[2])

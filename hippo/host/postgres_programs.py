@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from glob import glob
 from pathlib import Path
 
-from hippo.errors import SetupError
 from hippo.files import locked
-from hippo.host.cache import cache_dir
+from hippo.host.cache import cache_dir, fetch_in_child
 
 OLDEST = 14
 FETCHED = 18
@@ -32,7 +31,8 @@ def postgres_programs(major: int | None) -> Path:
 
 
 def _candidates() -> Iterator[Path]:
-    if on_path := shutil.which("postgres"):
+    on_path = shutil.which("postgres")
+    if on_path:
         yield Path(on_path).resolve().parent
     for pattern in USUAL_PLACES:
         yield from map(Path, sorted(glob(pattern), reverse=True))
@@ -47,7 +47,8 @@ def _major_version(folder: Path) -> int | None:
         answer = subprocess.run([folder / "postgres", "--version"], capture_output=True, text=True).stdout
     except OSError:
         return None
-    return int(number[0]) if (number := re.search(r"\d+", answer)) else None
+    number = re.search(r"\d+", answer)
+    return int(number[0]) if number else None
 
 
 def _fetch(major: int) -> Path:
@@ -57,11 +58,6 @@ def _fetch(major: int) -> Path:
         if not (prefix / "complete").exists():
             print(f"Fetching Postgres {major} from conda-forge (about 40 MB, once)", file=sys.stderr)
             shutil.rmtree(prefix, ignore_errors=True)
-            command = [sys.executable, "-P", "-m", "hippo.host.conda", str(prefix), f"postgresql {major}.*"]
-            done = subprocess.run(command, stdout=subprocess.PIPE, text=True)
-            if not (prefix / "bin" / "postgres").exists() or done.returncode:
-                raise SetupError(
-                    done.stdout.strip() or "The download of Postgres was interrupted. Try again."
-                )
+            fetch_in_child("hippo.host.conda", prefix, f"postgresql {major}.*")
             (prefix / "complete").touch()
     return prefix / "bin"

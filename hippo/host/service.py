@@ -15,21 +15,22 @@ from platformdirs import user_config_path, user_data_path
 from hippo.errors import SetupError
 from hippo.files import write_atomically
 from hippo.host.cache import cache_dir
-from hippo.host.home import PROGRAM, tell_shim, told_to_shim
+from hippo.host.home import PROGRAM, tell_shim
+from hippo.settings_file import told_to_shim
 
 SERVE = [*PROGRAM, "serve", "--quiet"]
+LABEL = "local.hippo"
 CLIENT_VARIABLES = ("HIPPO_URL", "HIPPO_TOKEN", "HIPPO_OFF")
 
 
-def service_for(home: Path) -> "Launchd | Systemd | StartedByShim":
-    """After `enable` the daemon comes back by itself. `launch` returns the process if it is our own child."""
+def service_for(home: Path) -> "Service":
     # A service manager knows one Hippo: the one in the default home of the user's real home folder.
     is_usual = home == user_data_path("hippo") and str(Path.home()) == pwd.getpwuid(os.getuid()).pw_dir
     if is_usual and sys.platform == "darwin":
         return Launchd(home)
     if is_usual and shutil.which("systemctl") and _succeeds("systemctl", "--user", "show-environment"):
         return Systemd(home)
-    return StartedByShim(home)
+    return Service(home)
 
 
 def daemon_environment(home: Path) -> dict[str, str]:
@@ -41,18 +42,21 @@ def daemon_environment(home: Path) -> dict[str, str]:
     return {**chosen, "PATH": path, "HIPPO_HOME": str(home), "HIPPO_CACHE": str(cache_dir())}
 
 
-class StartedByShim:
+class Service:
+    """With no service manager, the shim starts the daemon when it finds none."""
+
     name = "the next hook"
 
     def __init__(self, home: Path) -> None:
         self._home = home
+        self._environment = daemon_environment(home)
 
     def enable(self) -> None:
-        tell_shim(self._home, start=json.dumps({"command": SERVE, "env": daemon_environment(self._home)}))
+        tell_shim(self._home, start=json.dumps({"command": SERVE, "env": self._environment}))
 
-    def launch(self) -> subprocess.Popen[bytes]:
-        nothing = subprocess.DEVNULL
-        env = {**os.environ, **daemon_environment(self._home)}
+    def launch(self) -> subprocess.Popen[bytes] | None:
+        """The process, if it is our own child."""
+        nothing, env = subprocess.DEVNULL, {**os.environ, **self._environment}
         return subprocess.Popen(
             SERVE, env=env, stdin=nothing, stdout=nothing, stderr=nothing, start_new_session=True
         )
@@ -64,73 +68,61 @@ class StartedByShim:
         return "start" in told_to_shim(self._home)
 
 
-class Systemd:
+class Systemd(Service):
     name = "systemd"
-
-    def __init__(self, home: Path) -> None:
-        self._home = home
-        self._unit = user_config_path("systemd") / "user" / "hippo.service"
+    unit = user_config_path("systemd") / "user" / "hippo.service"
 
     def enable(self) -> None:
-        StartedByShim(self._home).disable()
-        write_atomically(self._unit, user_unit(daemon_environment(self._home)))
+        super().disable()
+        write_atomically(self.unit, user_unit(self._environment))
         _run("systemctl", "--user", "daemon-reload")
-        _run("systemctl", "--user", "enable", self._unit.name)
+        _run("systemctl", "--user", "enable", self.unit.name)
 
     def launch(self) -> None:
-        _run("systemctl", "--user", "start", "--no-block", self._unit.name)
+        _run("systemctl", "--user", "start", "--no-block", self.unit.name)
 
     def disable(self) -> None:
-        StartedByShim(self._home).disable()
-        if self._unit.exists():
-            _run("systemctl", "--user", "disable", "--now", self._unit.name)
-            self._unit.unlink()
+        super().disable()
+        if self.unit.exists():
+            _run("systemctl", "--user", "disable", "--now", self.unit.name)
+            self.unit.unlink()
 
     def is_enabled(self) -> bool:
-        return self._unit.exists()
+        return self.unit.exists()
 
 
-class Launchd:
+class Launchd(Service):
     name = "launchd"
-    LABEL = "local.hippo"
-
-    def __init__(self, home: Path) -> None:
-        self._home = home
-        self._agent = Path.home() / "Library" / "LaunchAgents" / f"{self.LABEL}.plist"
-        self._domain = f"gui/{os.getuid()}"
+    agent = Path.home() / "Library" / "LaunchAgents" / f"{LABEL}.plist"
+    domain = f"gui/{os.getuid()}"
 
     def enable(self) -> None:
-        write_atomically(self._agent, launch_agent(daemon_environment(self._home)))
+        write_atomically(self.agent, launch_agent(self._environment))
 
     def launch(self) -> None:
-        _succeeds("launchctl", "bootout", f"{self._domain}/{self.LABEL}")
-        _run("launchctl", "bootstrap", self._domain, str(self._agent))
+        _succeeds("launchctl", "bootout", f"{self.domain}/{LABEL}")
+        _run("launchctl", "bootstrap", self.domain, str(self.agent))
 
     def disable(self) -> None:
-        _succeeds("launchctl", "bootout", f"{self._domain}/{self.LABEL}")
-        self._agent.unlink(missing_ok=True)
+        _succeeds("launchctl", "bootout", f"{self.domain}/{LABEL}")
+        self.agent.unlink(missing_ok=True)
 
     def is_enabled(self) -> bool:
-        return self._agent.exists()
+        return self.agent.exists()
 
 
 def user_unit(environment: dict[str, str]) -> str:
     def quoted(word: str) -> str:
         return json.dumps(word, ensure_ascii=False).replace("%", "%%")
 
-    return (
-        (files("hippo.deploy") / "hippo-user.service.in")
-        .read_text()
-        .format(
-            command=" ".join(map(quoted, SERVE)),
-            environment=" ".join(quoted(f"{name}={value}") for name, value in environment.items()),
-        )
-    )
+    template = (files("hippo.deploy") / "hippo-user.service.in").read_text()
+    variables = " ".join(quoted(f"{name}={value}") for name, value in environment.items())
+    return template.format(command=" ".join(map(quoted, SERVE)), environment=variables)
 
 
 def launch_agent(environment: dict[str, str]) -> str:
     agent = {
-        "Label": Launchd.LABEL,
+        "Label": LABEL,
         "ProgramArguments": SERVE,
         "EnvironmentVariables": environment,
         "RunAtLoad": True,

@@ -14,9 +14,9 @@ from hippo.loop.events import (
     ToolStep,
     Utterance,
 )
-from hippo.loop.listener import Listener, listener
+from hippo.loop.listener import Listener, Sensitivity, listener
 from hippo.loop.mind import Mind
-from hippo.loop.proposals import Proposal, Receipt, Silence, Thought
+from hippo.loop.proposals import Proposal, Receipt, Silence, Thought, thoughts_on
 from hippo.recall.cue import ToolCall
 
 __all__ = [
@@ -29,6 +29,7 @@ __all__ = [
     "Prompt",
     "Proposal",
     "Receipt",
+    "Sensitivity",
     "SessionEnd",
     "SessionStart",
     "Silence",
@@ -40,4 +41,5 @@ __all__ = [
     "ToolStep",
     "Utterance",
     "listener",
+    "thoughts_on",
 ]

@@ -16,6 +16,7 @@ class Event:
     """Hippo's own name for it, as in the trace."""
     defers_receipts: ClassVar[bool] = False
     """The user would not see a receipt here, so it waits for their next prompt."""
+    reaches_model: ClassVar[bool] = True
     must_be_named: ClassVar[bool] = False
     """Only a listener that names this very class hears it, not one that hears `Event` or `Utterance`."""
     session_id: str
@@ -103,12 +104,17 @@ class SubagentStart(Event):
     inherits: bool = False
     """It begins with its sender's conversation, and so with all that Hippo said there."""
 
+    @property
+    def wipes_context(self) -> bool:
+        return self.compacted
+
 
 @dataclass(frozen=True, kw_only=True)
 class SubagentStop(Utterance):
     """A subagent's last message. Nothing can be said here, but a receipt is shown."""
 
     name = "subagent_stop"
+    reaches_model = False
     must_be_named = True
     speaker = "claude"
 
@@ -133,6 +139,7 @@ class PreCompact(Event):
 @dataclass(frozen=True, kw_only=True)
 class PostCompact(Event):
     name = "after_compaction"
+    reaches_model = False
     defers_receipts = True
     summary: str
     off_the_record: bool = False
@@ -142,5 +149,6 @@ class PostCompact(Event):
 @dataclass(frozen=True, kw_only=True)
 class SessionEnd(Event):
     name = "session_end"
+    reaches_model = False
     defers_receipts = True
     reason: str

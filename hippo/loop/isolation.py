@@ -30,10 +30,12 @@ def on_own_thread(guest: Listener, watchdog: Watchdog) -> Listener:
         stuck[:] = [visit for visit in stuck if visit.is_alive()]
         if len(stuck) >= MAX_STUCK_THREADS:
             raise TimeoutError("it is still blocked from earlier turns")
-        watchdog.start(visit := _Visit(guest, event, mind))
+        visit = _Visit(guest, event, mind)
+        watchdog.start(visit)
         try:
             async with visit.entered:
-                while isinstance(asked := await visit.requests.get(), tuple):
+                asked = await visit.requests.get()
+                while isinstance(asked, tuple):
                     request, answer = asked
                     if not inspect.iscoroutine(request):
                         yield request
@@ -41,6 +43,7 @@ def on_own_thread(guest: Listener, watchdog: Watchdog) -> Listener:
                         answer.set_result(await request if inspect.iscoroutine(request) else None)
                     except Exception as error:
                         answer.set_exception(error)
+                    asked = await visit.requests.get()
                 if asked:
                     raise asked
         finally:
@@ -74,14 +77,15 @@ class _Visit(threading.Thread):
     def interrupt(self) -> bool:
         """Cancelling ends one that awaits. Only an exception raised in its thread ends a busy loop."""
         self._is_over = True
-        if not (task := self._task) or task.done():
+        task = self._task
+        if not task or task.done():
             return False
-        if asyncio.current_task(loop := task.get_loop()) is task:
+        if asyncio.current_task(task.get_loop()) is task:
             raise_in_thread = ctypes.pythonapi.PyThreadState_SetAsyncExc
             raise_in_thread(ctypes.c_ulong(self.ident or 0), ctypes.py_object(asyncio.CancelledError))
         else:
             with suppress(RuntimeError):  # Its loop may close at any moment.
-                loop.call_soon_threadsafe(task.cancel)
+                task.get_loop().call_soon_threadsafe(task.cancel)
         return True
 
     def bridged(self, value: Any) -> Any:

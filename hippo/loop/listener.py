@@ -5,13 +5,19 @@ from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from hippo.loop.events import Event
 from hippo.loop.mind import Mind
 from hippo.loop.proposals import Thought
 
 Listen: TypeAlias = Callable[[Any, Mind], AsyncIterator[Thought]]
+
+
+class Sensitivity(BaseModel):
+    """The setting of a listener that recalls unasked."""
+
+    sensitivity: float = Field(default=0.5, ge=0, le=1)
 
 
 @dataclass(frozen=True, slots=True)

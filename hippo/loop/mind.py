@@ -49,10 +49,14 @@ class Hook:
     prompt_id: str = ""
     is_on: Callable[[str], bool] = field(default=lambda name: True, repr=False)
 
+    @property
+    def context(self) -> str:
+        return context_of(self.event)
+
     def cue(self, text: str) -> Cue:
-        conversation, speaker = self.session.get(CONVERSATION, {}), getattr(self.event, "speaker", "user")
-        cue = Cue(self.with_pastes(text), self.scope, self.event.at, self.deadline, conversation, speaker)
-        return replace(cue, session_id=self.event.session_id)
+        event, text, conversation = self.event, self.with_pastes(text), self.session.get(CONVERSATION, {})
+        speaker = event.speaker if isinstance(event, Utterance) else "user"
+        return Cue(text, self.scope, event.at, self.deadline, conversation, speaker, event.session_id)
 
     def with_pastes(self, text: str) -> str:
         return self.event.with_pastes(text) if isinstance(self.event, Utterance) else text
@@ -68,6 +72,7 @@ class Mind:
         """This listener's own JSON state in this session. It is saved unless the listener fails."""
         self.is_on = hook.is_on
         """Whether the listener of that name is switched on."""
+        self.cue, self.has_said = hook.cue, hook.session.has_said
         self.dry_run = hook.dry_run
         self._name = name
         self._hook = hook
@@ -84,34 +89,29 @@ class Mind:
         """This listener's table in hippo.toml."""
         return model.model_validate(self._options)
 
-    def cue(self, text: str) -> Cue:
-        return self._hook.cue(text)
-
     async def parse(self, parser: Callable[[str], Iterable[Found]], text: str) -> list[Found]:
         """A long text is parsed on a thread, so that other sessions do not wait for it."""
         if len(text) < LONG_TEXT:
             return list(parser(text))
         return await asyncio.to_thread(lambda: list(parser(text)))
 
-    def has_said(self, key: str) -> bool:
-        return self._hook.session.has_said(key)
-
     async def notes_before(self, command: str) -> list[tuple[Memory, str]]:
         """The notes that ask for a pause before this shell line, each with the `before` that fits."""
-        seen = [it for it in await self.store.pauses.all() if self.scope.sees(it.project)] if command else []
-        befores = list({before for it in seen for before in it.before})
+        if not command:
+            return []
+        pauses = [pause for pause in await self.store.pauses.all() if self.scope.sees(pause.project)]
+        befores = list({before for pause in pauses for before in pause.before})
         fitting = set(await self.parse(partial(is_paused_by, befores=befores), command))
-        found = {it.memory_id: before for it in seen for before in reversed(it.before) if before in fitting}
+        found = {pause.memory_id: one for pause in pauses for one in pause.before[::-1] if one in fitting}
         notes = await self.store.memories.get_many(list(found)) if found else []
-        return [(note, found[note.id]) for note in sorted(notes, key=lambda it: -it.id)]
+        return [(note, found[note.id]) for note in sorted(notes, key=lambda note: -note.id)]
 
     def next_uid(self, deed: str) -> UUID:
         """The identity for something about to be stored. It is the same when the hook is replayed."""
         self._about_to(deed)
         self._deeds += 1
-        return uuid5(
-            NAMESPACE_OID, f"{self._hook.event.session_id} {self._hook.id} {self._name} {self._deeds}"
-        )
+        hook = self._hook
+        return uuid5(NAMESPACE_OID, f"{hook.event.session_id} {hook.id} {self._name} {self._deeds}")
 
     async def once(self, change: Callable[[], Awaitable[Outcome]]) -> Outcome:
         """For a change that no uid makes safe to repeat. A replayed hook gets the first receipt instead."""
@@ -126,9 +126,9 @@ class Mind:
             async with self.core.writer.change():
                 receipt = await change()
                 if isinstance(receipt, Receipt) and receipt.key:
-                    state = {name: it for name, it in self.state.items() if it != before.get(name)}
+                    state = {name: value for name, value in self.state.items() if value != before.get(name)}
                     done = {**asdict(receipt), "state": state, "about": [receipt.key.partition("@")[0]]}
-                    await self.store.sessions.put(context_of(self._hook.event), key, done)
+                    await self.store.sessions.put(self._hook.context, key, done)
         if done:
             session.remove(key)  # It goes in the statement that records the hook as served.
         return receipt
@@ -191,16 +191,11 @@ class Mind:
         """One that is open is not made again, as when the user could not be told of it and says it anew."""
         event, uid = self._hook.event, self.next_uid("make a todo")
         text = self._hook.with_pastes(text)
-        open_todos = await self.store.todos.page(
-            Scope(event.project), False, limit=limits.PAGE_ITEMS, offset=0
-        )
-        for todo in open_todos.items:
+        todos = await self.store.todos.page(Scope(event.project), False, limit=limits.PAGE_ITEMS, offset=0)
+        same = storable(text), repeat, event.project
+        for todo in todos.items:
             is_due_alike = abs(todo.due - due) <= SAID_AGAIN if todo.due and due else todo.due == due
-            if is_due_alike and (todo.text, todo.repeat, todo.project) == (
-                storable(text),
-                repeat,
-                event.project,
-            ):
+            if is_due_alike and (todo.text, todo.repeat, todo.project) == same:
                 return todo
         return await self.core.todos.add(text, event.project, due, repeat, created_at=event.at, uid=uid)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from hippo.recall.cue import Match
+from hippo.recall.cue import Association, Match
 from hippo.store.records import Memory
 from hippo.store.sessions import Outcome, Verdict
 from hippo.text import clean, one_line, storable
@@ -36,6 +36,8 @@ class Proposal:
     """The note's own trigger brought it, so it is said even though the briefing showed it."""
     promised: bool = False
     """If there is no room for it, it comes at the next step."""
+    listener: str = ""
+    """The loop fills it in."""
 
     def __post_init__(self) -> None:
         words = (self.key, self.text, self.reason, self.group or "", *self.covers)
@@ -51,6 +53,22 @@ class Proposal:
         fields: dict[str, Any] = {"text": match.passage, "reason": match.reason, "score": float(match.score)}
         fields |= {"triggered": match.triggered, "promised": match.promised, **changes}
         return cls(key=match.key, memory=None if match.is_entry else match.memory, **fields)
+
+    @property
+    def claims(self) -> list[str]:
+        """The keys that must be free for this to be said."""
+        own = [self.key] if self.once else []
+        return [clean(key) for key in (*own, self.group) if key]
+
+    def verdict(self, outcome: Outcome, why: str = "") -> Verdict:
+        reason = why or self.reason or "proposed"
+        if why and self.reason:
+            reason = f"{why} ({self.reason})"
+        # Verbatim text, such as a briefing, quotes more records than it names, where no purge could follow.
+        is_quotable = self.form != "verbatim" or self.memory is not None
+        quoted = storable(self.text[: TRACED_CHARACTERS * 10]) if is_quotable else ""
+        text = one_line(quoted, TRACED_CHARACTERS)
+        return Verdict(self.listener, outcome, reason, self.key, float(self.score), text)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,29 +88,9 @@ class Silence:
     score: float | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Offer:
-    """A proposal as the arbiter gets it."""
-
-    listener: str
-    proposal: Proposal
-
-    @property
-    def claims(self) -> list[str]:
-        """The keys that must be free for this to be said."""
-        own = [self.proposal.key] if self.proposal.once else []
-        return [clean(key) for key in (*own, self.proposal.group) if key]
-
-    def verdict(self, outcome: Outcome, why: str = "") -> Verdict:
-        proposal = self.proposal
-        reason = why or proposal.reason or "proposed"
-        if why and proposal.reason:
-            reason = f"{why} ({proposal.reason})"
-        # Verbatim text, such as a briefing, quotes more records than it names, where no purge could follow.
-        is_quotable = proposal.form != "verbatim" or proposal.memory is not None
-        quoted = storable(proposal.text[: TRACED_CHARACTERS * 10]) if is_quotable else ""
-        text = one_line(quoted, TRACED_CHARACTERS)
-        return Verdict(self.listener, outcome, reason, proposal.key, float(proposal.score), text)
-
-
 Thought: TypeAlias = Proposal | Receipt | Silence
+
+
+def thoughts_on(found: Association) -> list[Thought]:
+    """A proposal for each match, or else why there is none."""
+    return [*map(Proposal.of, found.matches)] or [Silence(found.doubt, found.nearest_key, found.score)]

@@ -20,7 +20,8 @@ _MARK = re.compile(r"\[m(\d{1,18})\]")
 
 def records_among(keys: Iterable[str | None]) -> set[str]:
     """`todo:7@<due time>` is `todo:7`, and `name:sparkle` is no record."""
-    return {found[0] for key in keys if key and (found := _RECORD.match(key))}
+    matches = (_RECORD.match(key) for key in keys if key)
+    return {match[0] for match in matches if match}
 
 
 def marked_in(texts: Iterable[str]) -> set[str]:
@@ -34,7 +35,8 @@ def sources_of(proposal: Proposal) -> set[str]:
 
 async def hand_to_parent(event: Event, session: Session, core: Core) -> None:
     """A subagent's report may carry what it was told into its parent's reply."""
-    if keys := [*session.met, *session.notes_said]:
+    keys = [*session.met, *session.notes_said]
+    if keys:
         await core.store.sessions.extend(event.session_id, SUBAGENTS_MET, keys, MOST_MET)
 
 
@@ -52,6 +54,6 @@ async def attribute_quotations(event: Event, session: Session, core: Core) -> No
     ]
     for row in rows if notes else ():
         # Words that were stored as one note are that note's, however like another they are.
-        quoted = {it.key for it in quoted_in(row.heard, notes, strictly=row.has_acted)}
-        if quoted := quoted - set(row.about):
+        quoted = {note.key for note in quoted_in(row.heard, notes, strictly=row.has_acted)} - set(row.about)
+        if quoted:
             await core.store.sessions.attribute(row.id, sorted(quoted))

@@ -16,27 +16,17 @@ from hippo.errors import UnavailableError
 from hippo.hook_shims import AGENTS
 from hippo.hook_shims.common import OFF_THE_RECORD
 from hippo.hook_shims.common.redaction import warily
+from hippo.loop import events
 from hippo.loop.arbiter import Arbiter, Ruling
 from hippo.loop.contexts import RECORD, Background, Tasks, is_off_the_record, situated
-from hippo.loop.events import (
-    BeforeTool,
-    Event,
-    Prompt,
-    SessionEnd,
-    SessionStart,
-    Stop,
-    SubagentStart,
-    SubagentStop,
-    ToolStep,
-    Utterance,
-)
+from hippo.loop.events import BeforeTool, Event, Prompt, SessionStart, Stop, ToolStep, Utterance
 from hippo.loop.mind import Hook
 from hippo.loop.pause_list import PauseList
 from hippo.loop.proposals import Receipt
 from hippo.loop.provenance import attribute_quotations, hand_to_parent, marked_in, records_among
 from hippo.loop.receipts import Receipts, WaitingNotices, note_served, receipts_of
 from hippo.loop.registry import Registry
-from hippo.loop.running import left_untold, take_turn
+from hippo.loop.running import take_turn, unshown_receipts
 from hippo.loop.session import CONVERSATION, HELD, Session, context_of
 from hippo.settings import Settings
 from hippo.store.changes import Change
@@ -203,7 +193,7 @@ class Reflex:
         hearing = partial(_hearing, event, outcome, (time.monotonic() - started) * 1000)
         acted = bool(outcome.receipts.lines)
         session.meet(outcome.about)
-        if isinstance(event, SubagentStop):
+        if isinstance(event, events.SubagentStop):
             await hand_to_parent(event, session, self._core)
         if acted and event.defers_receipts:
             await self._notices.leave(event.project, outcome.receipts)
@@ -224,13 +214,13 @@ class Reflex:
             await self._take_back(hook)
         await self._follow(hook)
         await self._save(hook, None if acted else hearing())
-        if isinstance(event, Stop | SubagentStop | SessionEnd):
+        if isinstance(event, Stop | events.SubagentStop | events.SessionEnd):
             await attribute_quotations(event, session, self._core)
 
     async def _follow(self, hook: Hook) -> None:
         """After the reply, since only later hooks need it. Under overload it is shed."""
         match hook.event:
-            case Prompt(text=text) | Stop(text=text) | SubagentStart(task=text) if text:
+            case Prompt(text=text) | Stop(text=text) | events.SubagentStart(task=text) if text:
                 if not (hook.event.replayed or is_off_the_record(hook.session)):
                     with suppress(TimeoutError):
                         hook.session.put(CONVERSATION, await self._core.recall.follow(hook.cue(text)))
@@ -238,18 +228,18 @@ class Reflex:
     async def _think(self, hook: Hook, caller: _Caller | None) -> Reply:
         event, session = hook.event, hook.session
         core = self._core.for_hook(hook.deadline, dry_run=hook.dry_run)
-        taking = [take_turn(it, hook, core, self._registry) for it in self._registry.hearing(event)]
+        taking = [take_turn(one, hook, core, self._registry) for one in self._registry.hearing(event)]
         turns = [await taking[0]] if len(taking) == 1 else await asyncio.gather(*taking)
         for turn in turns:
             if turn.setback:
                 raise turn.setback
         if isinstance(event, Prompt) and not hook.dry_run:
-            turns.insert(0, left_untold(hook))
-        offers = [offer for turn in turns for offer in turn.offers]
-        if offers and session.is_from_memory:
-            session.catch_up(await self._store.sessions.state(context_of(event)))
+            turns.insert(0, unshown_receipts(hook))
+        proposals = [proposal for turn in turns for proposal in turn.proposals]
+        if proposals and session.is_from_memory:
+            session.catch_up(await self._store.sessions.state(hook.context))
         in_time = not event.replayed and not (caller and caller.reply.done())
-        ruling = await self._arbiter.rule(hook, offers, in_time=in_time)
+        ruling = await self._arbiter.rule(hook, proposals, in_time=in_time)
         verdicts = ruling.verdicts + [verdict for turn in turns for verdict in turn.verdicts]
         receipts = [receipt for turn in turns for receipt in turn.receipts]
         if isinstance(event, Utterance) and event.off_the_record:
@@ -281,16 +271,14 @@ class Reflex:
         return ""
 
     async def _take_back(self, hook: Hook) -> None:
-        claimed = Session(await self._store.sessions.state(context_of(hook.event)))
+        claimed = Session(await self._store.sessions.state(hook.context))
         claimed.unsay(hook.id)
         hook.session.removed |= claimed.removed
 
     async def _save(self, hook: Hook, hearing: Hearing | None = None) -> None:
         session = hook.session
         if hearing or session.changed or session.removed:
-            await self._store.sessions.save(
-                context_of(hook.event), session.changed, list(session.removed), hearing
-            )
+            await self._store.sessions.save(hook.context, session.changed, list(session.removed), hearing)
             session.written()
 
     def _hook(self, hook_id: str, event: Event, deadline: float, session: Session, **more: Any) -> Hook:
@@ -315,14 +303,16 @@ def _heard(event: Event) -> str:
             return ", ".join(dict.fromkeys(call.tool for call in calls))
         case BeforeTool(call=call):
             return call.tool
-        case SessionStart(source=detail) | SessionEnd(reason=detail) | SubagentStart(agent_type=detail):
+        case SessionStart(source=detail) | events.SessionEnd(reason=detail):
+            return detail
+        case events.SubagentStart(agent_type=detail):
             return detail
     return ""
 
 
 def _named(ruling: Ruling) -> str:
     names = []
-    for proposal in (offer.proposal for offer in ruling.said):
+    for proposal in ruling.said:
         if proposal.memory:
             names.append(f"m{proposal.memory.id} “{one_line(proposal.text, 40)}”")
         else:

@@ -95,13 +95,13 @@ class Registry:
         except (Exception, SystemExit) as error:
             self.note_fault(name, f"{type(error).__name__}: {error}")
             return
-        for it in found:
-            self._listeners[it.name] = it if trusted else on_own_thread(it, self._watchdog)
+        for one in found:
+            self._listeners[one.name] = one if trusted else on_own_thread(one, self._watchdog)
             if not trusted:
-                self._guests.add(it.name)
-            if self._watchdog.blames(it) and not trusted:
-                self.switch(it.name, enabled=False)
-                self.note_fault(it.name, FROZE)
+                self._guests.add(one.name)
+            if not trusted and self._watchdog.blames(one):
+                self.switch(one.name, enabled=False)
+                self.note_fault(one.name, FROZE)
 
     def _check_settings(self) -> None:
         known = {name.lower(): it for name, it in self._listeners.items()}
@@ -111,7 +111,9 @@ class Registry:
                 raise SetupError(f"{where}: enabled must be true or false")
             if name not in known:
                 self._faults.setdefault(name, "hippo.toml has settings for it, but no such listener exists")
-            elif model := known[name].settings:
+                continue
+            model = known[name].settings
+            if model:
                 try:
                     model.model_validate(self.options(name), extra="forbid")
                 except ValidationError as error:
@@ -120,9 +122,8 @@ class Registry:
 
 def _in_time(load: Callable[[], object]) -> object:
     """A signal ends a sleep, a loop and a regular expression alike, but only on the main thread."""
-    before = signal.signal(
-        signal.SIGALRM, lambda *_: sys.exit(f"it did not load in {LOADING_SECONDS} seconds")
-    )
+    complaint = f"it did not load in {LOADING_SECONDS} seconds"
+    before = signal.signal(signal.SIGALRM, lambda *_: sys.exit(complaint))
     signal.setitimer(signal.ITIMER_REAL, LOADING_SECONDS, 1)
     try:
         return load()

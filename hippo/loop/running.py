@@ -5,13 +5,13 @@ import json
 import logging
 import time
 from contextlib import aclosing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hippo.core import Core
 from hippo.errors import DryRunError, HippoError, PostgresAwayError, UnavailableError
 from hippo.loop.listener import Listener
 from hippo.loop.mind import Hook, Mind
-from hippo.loop.proposals import Offer, Proposal, Receipt, Silence
+from hippo.loop.proposals import Proposal, Receipt, Silence
 from hippo.loop.registry import OVERRAN, Registry
 from hippo.loop.session import DONE, LISTENER
 from hippo.store.sessions import Verdict
@@ -27,7 +27,7 @@ BAD_STATEMENT, NOT_PERMITTED = "42", "42501"
 
 @dataclass(slots=True)
 class Turn:
-    offers: list[Offer] = field(default_factory=list)
+    proposals: list[Proposal] = field(default_factory=list)
     receipts: list[Receipt] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
     setback: HippoError | None = None
@@ -42,31 +42,31 @@ async def take_turn(listener: Listener, hook: Hook, core: Core, registry: Regist
         async with limit, aclosing(listener.listen(hook.event, mind)) as thoughts:  # type: ignore[type-var]
             async for thought in thoughts:
                 _file(thought, name, turn)
-        hook_state = json.loads(json.dumps(mind.state, allow_nan=False)) if mind.state != {} else {}
+        state = json.loads(json.dumps(mind.state, allow_nan=False)) if mind.state != {} else {}
     except DryRunError as deed:
         turn.verdicts.append(Verdict(name, "dropped", str(deed)))
     except Exception as error:
-        turn.offers.clear()
+        turn.proposals.clear()
         if listener.stores and not hook.dry_run:
             was_held_up = limit.expired() and core.store.whole.was_waiting()
             turn.setback = _setback(error, was_held_up=was_held_up, is_guest=registry.is_guest(name))
-        if listener.stores and not turn.setback and not hook.dry_run:
-            # Sending the hook again would only fail again, and hold up the spool behind it.
-            registry.note_fault(name, OVERRAN if limit.expired() else f"it raised {type(error).__name__}")
-            failure = f"Hippo's listener {name} failed, and may not have stored what was said."
-            if isinstance(error, HippoError):
-                failure = f"{failure} {one_line(str(error), 200)}"
-            turn.receipts.append(Receipt(failure))
+            if not turn.setback:
+                # Sending the hook again would only fail again, and hold up the spool behind it.
+                registry.note_fault(name, OVERRAN if limit.expired() else f"it raised {type(error).__name__}")
+                failure = f"Hippo's listener {name} failed, and may not have stored what was said."
+                if isinstance(error, HippoError):
+                    failure = f"{failure} {one_line(str(error), 200)}"
+                turn.receipts.append(Receipt(failure))
         turn.verdicts.append(Verdict(name, "failed", _explain(name, error)))
     else:
-        if hook_state or hook.session.get(LISTENER + name):
-            hook.session.put(LISTENER + name, hook_state)
-        if not turn.offers and not turn.verdicts:
+        if state or hook.session.get(LISTENER + name):
+            hook.session.put(LISTENER + name, state)
+        if not turn.proposals and not turn.verdicts:
             turn.verdicts.append(Verdict(name, "silent", "nothing to propose"))
     return turn
 
 
-def left_untold(hook: Hook) -> Turn:
+def unshown_receipts(hook: Hook) -> Turn:
     """The receipts of changes whose hook then failed and, as on a full disk, was never sent again."""
     turn = Turn()
     for key, done in hook.session.under(DONE).items():
@@ -78,10 +78,10 @@ def left_untold(hook: Hook) -> Turn:
 
 def _file(thought: object, name: str, turn: Turn) -> None:
     match thought:
-        case Proposal() if len(turn.offers) >= MAX_PROPOSALS:
+        case Proposal() if len(turn.proposals) >= MAX_PROPOSALS:
             raise ValueError(f"more than {MAX_PROPOSALS} proposals in one turn")
         case Proposal():
-            turn.offers.append(Offer(name, thought))
+            turn.proposals.append(replace(thought, listener=name))
         case Receipt(str(text), str() | None as key):
             turn.receipts.append(Receipt(clean(text), key))
             turn.verdicts.append(Verdict(name, "acted", text, key))
@@ -89,9 +89,7 @@ def _file(thought: object, name: str, turn: Turn) -> None:
             score = float(score) if score is not None and abs(score) < 1e9 else None
             turn.verdicts.append(Verdict(name, "silent", reason, key, score))
         case _:
-            raise TypeError(
-                f"it yielded a {type(thought).__name__} that is no valid Proposal, Receipt or Silence"
-            )
+            raise TypeError(f"it yielded a {type(thought).__name__}: no valid Proposal, Receipt or Silence")
 
 
 def _setback(error: Exception, *, was_held_up: bool, is_guest: bool) -> HippoError | None:

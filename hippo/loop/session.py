@@ -90,10 +90,10 @@ class Session:
     @property
     def notes_said(self) -> list[str]:
         keys = (key.removeprefix(SAID).removesuffix(BRIEFED) for key in self.under(SAID))
-        return [it for it in dict.fromkeys(keys) if _MEMORY.fullmatch(it)]
+        return list(filter(_MEMORY.fullmatch, dict.fromkeys(keys)))
 
     def meet(self, keys: Sequence[str]) -> None:
-        new = [it for it in keys if _ENTRY_OR_TODO.fullmatch(it) and it not in self.met]
+        new = [key for key in keys if _ENTRY_OR_TODO.fullmatch(key) and key not in self.met]
         if new:
             self.put("met", [*self.get("met", []), *new][-MOST_MET:])
 
@@ -123,7 +123,7 @@ class Session:
     def rewind(self, prompt_ids: Sequence[str], at: datetime) -> None:
         """What was said in these turns may be said again, and so may the notes that were made here."""
         known = self.get(REWOUND, [])
-        lost = [it for it in prompt_ids if it not in known]
+        lost = [prompt_id for prompt_id in prompt_ids if prompt_id and prompt_id not in known]
         if lost:
             self._unsay("prompt", lost)
             self.put(REWOUND, [*known, *lost][-RECENT_REWINDS:])
@@ -137,7 +137,7 @@ class Session:
 
     def catch_up(self, stored: dict[str, Any]) -> None:
         """Take in what Postgres holds now, beneath this hook's own changes."""
-        self._state = {key: it for key, it in stored.items() if key not in self.removed} | self.changed
+        self._state = {key: stored[key] for key in stored.keys() - self.removed} | self.changed
 
     def begin(self, event: Event) -> None:
         if isinstance(event, Prompt | ToolStep) and self.get(FRESH_FOR):
@@ -145,9 +145,7 @@ class Session:
         if isinstance(event, Prompt):
             self.put("turn", self.turn + 1)
             self.put(TURN_BEGAN, event.at.timestamp())
-        elif (isinstance(event, SessionStart) and event.wipes_context) or (
-            isinstance(event, SubagentStart) and event.compacted
-        ):
+        if isinstance(event, SessionStart | SubagentStart) and event.wipes_context:
             for key in self.under(SAID) | self.under(HELD) | self.under(TOOL_STEPS):
                 self.remove(key)
             self.put("wiped_at", event.at.isoformat())

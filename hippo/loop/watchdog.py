@@ -35,10 +35,7 @@ class Watchdog:
     def blames(self, listener: Listener) -> bool:
         """Whether it was running, and not waiting, when the last daemon froze."""
         code = listener.listen.__code__
-        path, name = (
-            it.encode("ascii", "backslashreplace").decode() for it in (code.co_filename, code.co_name)
-        )
-        return (path, name) in self._busy_when_frozen
+        return (_escaped(code.co_filename), _escaped(code.co_name)) in self._busy_when_frozen
 
     def start(self, thread: Thread) -> None:
         """Start it, and watch for as long as it lives."""
@@ -60,6 +57,11 @@ class Watchdog:
             self._wind_up()
         else:
             faulthandler.cancel_dump_traceback_later()
+
+
+def _escaped(name: str) -> str:
+    """As faulthandler writes it."""
+    return name.encode("ascii", "backslashreplace").decode()
 
 
 def _is_waiting(path: str, line: str, _function: str) -> bool:

@@ -149,10 +149,8 @@ class Recall:
         text, thread = gist(cue.text), self._stages.thread(cue)
         if not thread or not substance(text) or is_shop_talk(text):
             return 0.0
-        odds = thread.odds_of_shift(
-            await self._stages.read(text), self._stages.calibration, by_user=cue.speaker == "user"
-        )
-        return chance(odds)
+        reading, by_user = await self._stages.read(text), cue.speaker == "user"
+        return chance(thread.odds_of_shift(reading, self._stages.calibration, self._gate, by_user=by_user))
 
     async def names_in(self, cue: Cue, is_spent: Callable[[str], bool] = lambda key: False) -> list[Name]:
         async with self._place(cue):
@@ -171,16 +169,12 @@ class Recall:
 
     async def entries_about(self, cue: Cue) -> list[Entry]:
         """Those that it names, and then those whose body bears on it."""
-        named = [
-            name.entry_id for name in await self._names.heard_in(cue, lambda key: False) if name.entry_id
-        ]
-        ids = [
-            *named,
-            *(-it.memory.id for it in await self.search(cue, ENTRIES_SEARCHED, entries=True) if it.is_entry),
-        ]
+        ids = [name.entry_id for name in await self._names.heard_in(cue, lambda key: False) if name.entry_id]
+        matches = await self.search(cue, ENTRIES_SEARCHED, entries=True)
+        ids += [-match.memory.id for match in matches if match.is_entry]
         called = await self._store.entries.called(cue.text, cue.scope)
-        others = sorted(await self._store.entries.get_many(ids), key=lambda it: ids.index(it.id))
-        return list({it.id: it for it in (*called, *others)}.values())
+        others = sorted(await self._store.entries.get_many(ids), key=lambda entry: ids.index(entry.id))
+        return list({entry.id: entry for entry in (*called, *others)}.values())
 
     async def related(self, memory: Memory) -> list[Match]:
         """Other memories on the same matter, so that whoever stores this one can see a clash."""

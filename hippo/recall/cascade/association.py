@@ -53,10 +53,8 @@ async def weigh_utterance(
 
 def _may_be_retold(probe: Probe, suspects: Suspects) -> bool:
     """Most prompts get this far and end in silence, so the judge is spared those that are plainly too far."""
-    wording = probe.wording
-    if wording.exact or not wording.legible or len(suspects.stated):
-        return True
-    return probe.nearest() >= NEAR_A_DIARY
+    has_other_signs = probe.wording.exact or not probe.wording.legible or len(suspects.stated)
+    return bool(has_other_signs) or probe.nearest() >= NEAR_A_DIARY
 
 
 @lru_cache(maxsize=8)
@@ -79,7 +77,7 @@ async def associate(stages: Stages, gate: Gate, cue: Cue, leaning: float) -> Ass
         if own.matches or not found.nearest_id:
             found = own
     best: dict[int, Match] = {}
-    for match in sorted([*await _of_days(stages, cue), *found.matches], key=lambda it: -it.score):
+    for match in sorted([*await _of_days(stages, cue), *found.matches], key=lambda one: -one.score):
         best.setdefault(match.memory.id, match)
     return replace(found, matches=list(best.values()))
 
@@ -93,8 +91,8 @@ async def gated(
         leaning -= PASSING_DOUBT
     odds = [gate.odds(one.evidence) + leaning - _doubt(one.judged) for one in weighed]
     ranked = sorted(zip(odds, weighed, strict=True), key=lambda pair: -pair[0])
-    passed = [(one.judged, _match(one, own)) for own, one in ranked if own > 0]
-    passed[MOST_MATCHES:] = [(judged, match) for judged, match in passed[MOST_MATCHES:] if match.promised]
+    passed = [_match(one, own) for own, one in ranked if own > 0]
+    passed[MOST_MATCHES:] = [match for match in passed[MOST_MATCHES:] if match.promised]
     top_odds, top = ranked[0]
     doubt = f"the nearest memory is too faint ({_match(top, top_odds).reason})"
     matches = await with_changes(stages, cue.scope, passed)
@@ -113,7 +111,7 @@ def _match(weighed: Weighed, odds: float) -> Match:
     judged = weighed.judged
     is_triggered = any(not firing.is_broad for firing in weighed.firings)
     rank = odds + standing(judged.memory, is_triggered=is_triggered)
-    match = judged.match(chance(rank), weighed.occasion)
+    match = judged.match(chance(rank), ", ".join(map(str, weighed.firings[:2])))
     return replace(match, triggered=is_triggered, promised=is_triggered and judged.watch.is_stated)
 
 
@@ -141,9 +139,7 @@ async def _of_days(stages: Stages, cue: Cue) -> list[Match]:
         is_about_then = not rest or rest != others or is_asked
         judged = await stages.of_day(probe, day, cue, SHORTLIST, only_mentions=not is_about_then)
         if rest:
-            judged.sort(key=lambda it: -it.strength)
-        matches += [
-            it.match((0.75 if rest else 1) - rank / 100, f"of {day.written}")
-            for rank, it in enumerate(judged[:MOST_MATCHES])
-        ]
+            judged.sort(key=lambda one: -one.strength)
+        for rank, one in enumerate(judged[:MOST_MATCHES]):
+            matches.append(one.match((0.75 if rest else 1) - rank / 100, f"of {day.written}"))
     return matches

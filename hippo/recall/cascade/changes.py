@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from hippo.recall.cascade.shortlist import Probe
-from hippo.recall.cascade.stages import AMONG_ROWS, NOTES, Judged, Stages, latest_first
+from hippo.recall.cascade.stages import AMONG_ROWS, NOTES, Stages, latest_first
+from hippo.recall.cascade.view import View
 from hippo.recall.cascade.wording import weigh
 from hippo.recall.cue import Match
 from hippo.recall.index.postings import Rows
@@ -25,18 +25,18 @@ _PLACED = re.compile(r"\b(?:(?:is|are|hosted|kept|lives?|runs?) (?:on|in|at)|use
 _ROLE = re.compile(r"\bis (now )?an? ", re.IGNORECASE)
 
 
-async def with_changes(stages: Stages, scope: Scope, passed: Sequence[tuple[Judged, Match]]) -> list[Match]:
+async def with_changes(stages: Stages, scope: Scope, passed: Sequence[Match]) -> list[Match]:
     """The best first."""
-    matches = {match.memory.id: match for _, match in passed}
-    for old, match in passed:
-        change = await change_to(stages, scope, match, old.candidate.row)
-        if change and ((known := matches.get(change.memory.id)) is None or known.score < change.score):
-            matches[change.memory.id] = replace(known, score=change.score) if known else change
-    return sorted(matches.values(), key=lambda it: -it.score)
+    matches = {match.key: match for match in passed}
+    for match in passed:
+        change = await change_to(stages, scope, match)
+        if change:
+            known = matches.get(change.key, change)
+            matches[change.key] = replace(known, score=max(known.score, change.score))
+    return sorted(matches.values(), key=lambda match: -match.score)
 
 
-async def change_to(stages: Stages, scope: Scope, old: Match, row: int | None = None) -> Match | None:
-    """`row` is that of the older note's passage, if it is at hand."""
+async def change_to(stages: Stages, scope: Scope, old: Match) -> Match | None:
     view, index = stages.view(scope, NOTES, entries=False), stages.index
     subject = terms(old.passage)[:SUBJECT_TERMS]
 
@@ -45,33 +45,32 @@ async def change_to(stages: Stages, scope: Scope, old: Match, row: int | None = 
         rows = rows[index.times[rows] > old.memory.created_at.timestamp() + 1e-4]
         return rows[np.argsort(index.times[rows])]
 
-    if not len(any_change := changing(subject)):
+    latest = changing(subject)[-LATEST_CHANGES:]
+    if not len(latest):
         return None
-    own = index.rows_of([old.memory.id])[:1] if row is None else np.array([row])
     weights = zip(subject, weigh(subject, view)[1], strict=True)
     near = changing([term for term, weight in weights if weight >= LEAST_WEIGHT])[-AMONG_ROWS:]
-    nearness = view.centred(index.vectors(near)) @ view.centred(index.vectors(own)).T
-    near = near[nearness.max(axis=1, initial=0) >= SAME_MATTER]
-    latest, is_placed = any_change[-LATEST_CHANGES:], bool(_PLACED.search(old.passage))
-    if not len(rows := np.union1d(latest if is_placed else np.intersect1d(latest, near), near[-1:])):
-        return None
-    probe = Probe(view, None)
-    judged = latest_first(await stages.judge(probe, probe.best_of(rows, len(rows))))
-    judged = [it for it in judged if it.passage != old.passage and not _is_mere_news(it.passage, old.passage)]
-
-    def is_of_that_thing(it: Judged) -> bool:
-        thing = [*changed_thing(it.passage)]
-        if not (thing and {*thing} <= {*subject} and is_placed):
-            return False
-        notes = min(map(len, weigh(thing, view)[0]))
-        return notes <= MOST_NOTES and bool(view.calibration.rarities(thing).max() >= LEAST_RARITY)
-
-    found = [*filter(is_of_that_thing, judged), *(it for it in judged if it.candidate.row in near)]
+    own = view.centred(index.vectors(index.rows_of([old.memory.id])))
+    near = near[(view.centred(index.vectors(near)) @ own.T).max(axis=1, initial=0) >= SAME_MATTER]
+    is_placed = _PLACED.search(old.passage)
+    rows = np.union1d(latest if is_placed else np.intersect1d(latest, near), near[-1:])
+    judged = latest_first(await stages.look_up(view, rows))
+    news = [one for one in judged if not _is_mere_news(one.passage, old.passage)]
+    found = [one for one in news if is_placed and _is_of_that_thing(one.passage, subject, view)]
+    found += [one for one in news if one.candidate.row in near]
     reason = f"newer than {old.key}, which it changes"
     return replace(found[0].match(old.score + 0.001), reason=reason) if found else None
+
+
+def _is_of_that_thing(newer: str, subject: list[str], view: View) -> bool:
+    thing = list(changed_thing(newer))
+    if not thing or not set(thing) <= set(subject):
+        return False
+    notes = min(map(len, weigh(thing, view)[0]))
+    return notes <= MOST_NOTES and bool(view.calibration.rarities(thing).max() >= LEAST_RARITY)
 
 
 def _is_mere_news(newer: str, older: str) -> bool:
     """That someone "is now a manager" changes only what they were said to be."""
     role = _ROLE.search(newer)
-    return bool(role and role[1]) and not _ROLE.search(older)
+    return newer == older or (bool(role and role[1]) and not _ROLE.search(older))

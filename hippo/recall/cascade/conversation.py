@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from hippo.recall.cascade import gate
+from hippo.recall.cascade.gate import Gate
 from hippo.recall.index.packed_vectors import quantize
 from hippo.recall.model.calibration import Calibration
 from hippo.recall.model.embedder import Reading, unit
@@ -55,7 +55,7 @@ def is_shop_talk(text: str) -> bool:
     return bool(identifiers(text) or _ERROR.search(text)) and not _ANNOUNCES.search(text)
 
 
-def asks(text: str) -> bool:
+def _asks(text: str) -> bool:
     """Whether it ends on a question that wants an answer. "Anything else?" closes a subject instead."""
     end = text.rstrip()[-100:].lower()
     return end.endswith("?") and not re.search(r"\b(?:else|anything|further|more|all)\b", end)
@@ -67,22 +67,13 @@ class Thread:
 
     subject: Floats
     last: Floats
-    asked: bool
-    length: int
     weight: float
     """From 0 to 1: how much has been said that the subject rests on."""
-
-    @classmethod
-    def begun_by(cls, reading: Reading) -> "Thread":
-        return cls(reading.vector, reading.vector, False, 1, _weight(reading))
-
-    def followed_by(self, reading: Reading, *, asks: bool) -> "Thread":
-        weight = _weight(reading)
-        subject = unit(FADING * self.weight * self.subject + (1 - FADING) * weight * reading.vector)
-        return Thread(subject, reading.vector, asks, self.length + 1, min(self.weight + weight, 1))
+    asked: bool = False
+    length: int = 1
 
     def signs_of_shift(self, reading: Reading, calibration: Calibration) -> dict[str, float]:
-        cosines = np.array([(it * reading.vector).sum() for it in (self.subject, self.last)], np.float32)
+        cosines = np.array([self.subject, self.last]) @ reading.vector
         near_subject, near_last = calibration.text_similarity(cosines).tolist()
         return {
             "new subject": 1.0,
@@ -94,9 +85,9 @@ class Thread:
             "early": float(self.length < 3),
         }
 
-    def odds_of_shift(self, reading: Reading, calibration: Calibration, *, by_user: bool) -> float:
+    def odds_of_shift(self, reading: Reading, calibration: Calibration, gate: Gate, by_user: bool) -> float:
         signs = self.signs_of_shift(reading, calibration)
-        odds = gate.shipped().odds(signs) - (0 if by_user else CLAUDE_FOLLOWS)
+        odds = gate.odds(signs) - (0 if by_user else CLAUDE_FOLLOWS)
         is_announced = by_user and _ANNOUNCES.search(reading.text[:60]) and signs["near subject"] < 0.3
         return max(odds, 1.0) if is_announced else odds
 
@@ -110,18 +101,18 @@ class Thread:
         subject, last = _unpacked(saved.get("vectors", ""))
         if len(subject) != dimensions:
             return None
-        return cls(subject, last, saved["asked"], saved["length"], saved.get("weight", 1))
+        return cls(subject, last, saved.get("weight", 1), saved["asked"], saved["length"])
 
 
 def followed(thread: Thread | None, gist_read: Reading, whole: str) -> Thread:
-    return thread.followed_by(gist_read, asks=asks(whole)) if thread else Thread.begun_by(gist_read)
+    vector, weight = gist_read.vector, min((substance(gist_read.text) + 0.5) / FULL_WORDS, 1)
+    if thread is None:
+        return Thread(vector, vector, weight)
+    subject = unit(FADING * thread.weight * thread.subject + (1 - FADING) * weight * vector)
+    return Thread(subject, vector, min(thread.weight + weight, 1), _asks(whole), thread.length + 1)
 
 
 @lru_cache(maxsize=8)  # Every listener of a hook has the same conversation.
 def _unpacked(packed: str) -> tuple[Floats, ...]:
     codes = np.frombuffer(base64.b64decode(packed), np.int8)
     return tuple(unit(codes.reshape(2, len(codes) // 2).astype(np.float32)))
-
-
-def _weight(reading: Reading) -> float:
-    return min((substance(reading.text) + 0.5) / FULL_WORDS, 1)

@@ -3,7 +3,7 @@
 import re
 
 from hippo.phrases.calendar import MONTHS, WEEKDAYS
-from hippo.recall.words import fold, terms, words
+from hippo.recall.words import terms, words
 
 # Texts whose vectors are less alike than this are never taken for the same.
 SAME_MEANING = 0.88
@@ -26,6 +26,6 @@ def says_the_same(one: str, other: str) -> bool:
 
 
 def _particulars(text: str) -> set[str]:
-    found = (word[0] for word in words(text))
-    particular = (it for it in found if not (it.isalpha() and it.islower()) or fold(it) in MONTHS + WEEKDAYS)
-    return set(terms(" ".join(particular)))
+    typed = (word[0] for word in words(text))
+    found = (word for word in typed if not (word.isalpha() and word.islower()) or word in MONTHS + WEEKDAYS)
+    return set(terms(" ".join(found)))

@@ -52,10 +52,6 @@ class Weighed:
     evidence: Evidence
     firings: list[Firing]
 
-    @property
-    def occasion(self) -> str:
-        return ", ".join(map(str, self.firings[:2]))
-
 
 @dataclass(frozen=True, slots=True)
 class Suspects:
@@ -88,10 +84,10 @@ async def of_utterance(
         return []
     months = months_in(gist)
     if months:
-        judged = sorted((_timely(it, months) for it in judged), key=lambda it: -it.strength)
+        judged = sorted((_timely(one, months) for one in judged), key=lambda one: -one.strength)
     # With no model to go by, a short cue is as telling as a long one.
     words = min(substance(gist), MOST_TERMS) if probe.wording.legible else MOST_TERMS // 2
-    crowd = rivals(sorted((it.candidate.meaning for it in judged), reverse=True))
+    crowd = rivals(sorted((one.candidate.meaning for one in judged), reverse=True))
     is_asked = crowd >= CROWD and is_lookup(text)
     applies = {
         "answers": is_asked,
@@ -100,33 +96,45 @@ async def of_utterance(
     }
     shared = {
         "in conversation": float(not is_asked),
+        "conversation": probe.thread.weight if probe.thread else 0.0,
         "words": math.log1p(words),
         "long": math.log(max(sum(map(len, focus(text).prose)) / SENTENCE_CHARACTERS, 1)),
         "asks": float(is_question(gist)),
-        "rivals": rivals([it.strength for it in judged]),
+        "rivals": rivals([one.strength for one in judged]),
         "store": math.log10(max(probe.view.rows, USUAL_STORE)),
         "cohesion": probe.view.cohesion,
         "under way": min(max(probe.carries_on / SAME_SUBJECT, 0), 1),
         **{f"best {name}": value for name, value in _likeness(judged[0]).items()},
     }
+    suspected = set(probe.view.index.memory_ids[suspects.rows].tolist())
+    nearer = probe.nearer_the_conversation([one.candidate for one in judged])
     weighed = []
-    for one in _with_triggers(probe, judged, suspects):
-        match, behind = one.judged, judged[0].strength - one.judged.strength
-        evidence = {**one.evidence, **shared, "cued": match.cued}
-        evidence["as stated"] = float(
-            match.cued >= RESTATED_CUE or any(_is_meant(firing, match, probe.view) for firing in one.firings)
-        )
+    for one, outranked in zip(judged, nearer, strict=True):
+        firings = one.watch.firings(suspects.happening) if one.memory.id in suspected else []
+        firings.sort(key=lambda firing: firing.is_broad)
+        evidence = shared | _of_note(one, firings, probe.view) | {"outranked": math.log1p(outranked)}
         if words:  # "Run the tests" restates many a note, and is about none of them.
-            evidence |= {**_likeness(match), "behind": behind}
-            evidence |= {
-                reason: float(applies[reason] and behind < gap) for reason, gap in COMPANIONS.items()
-            }
-        weighed.append(replace(one, evidence=evidence))
+            behind = judged[0].strength - one.strength
+            evidence |= {**_likeness(one), "behind": behind}
+            evidence |= {reason: applies[reason] and behind < gap for reason, gap in COMPANIONS.items()}
+        weighed.append(Weighed(one, evidence, firings))
     return weighed
 
 
 def rivals(values: Sequence[float]) -> float:
     return sum(values[RIVALS]) / (RIVALS.stop - RIVALS.start)
+
+
+def _of_note(judged: Judged, firings: list[Firing], view: View) -> dict[str, float]:
+    return {
+        "as stated": judged.cued >= RESTATED_CUE or any(_is_meant(one, judged, view) for one in firings),
+        "in context": judged.candidate.in_context,
+        "rule": judged.memory.kind == "rule",
+        "has cues": "cues" in judged.memory.when,
+        "cued": judged.cued,
+        "stated": bool(firings) and judged.watch.is_stated,
+        **{"broad" if firing.is_broad else firing.way: 1.0 for firing in firings},
+    }
 
 
 def _likeness(judged: Judged) -> dict[str, float]:
@@ -137,7 +145,7 @@ def _likeness(judged: Judged) -> dict[str, float]:
         "fit": judged.fit,
         "shared": math.log1p(judged.candidate.shared_weight),
         "coverage": judged.candidate.coverage,
-        "exact": float(judged.candidate.exact is not None),
+        "exact": float(bool(judged.candidate.exact)),
         "pointed at": float(judged.candidate.pointed_at),
     }
 
@@ -157,25 +165,3 @@ def _timely(judged: Judged, months: Sequence[tuple[int, int | None]]) -> Judged:
     made = judged.memory.created_at
     is_of_month = any(month == made.month and year in (None, made.year) for month, year in months)
     return replace(judged, strength=judged.strength + MONTH_STRENGTH) if is_of_month else judged
-
-
-def _with_triggers(probe: Probe, judged: Sequence[Judged], suspects: Suspects) -> list[Weighed]:
-    happening, suspected = suspects.happening, set(probe.view.index.memory_ids[suspects.rows].tolist())
-    weighed = []
-    for match, outranked in zip(
-        judged, probe.nearer_the_conversation([it.candidate for it in judged]), strict=True
-    ):
-        memory = match.memory
-        fired = match.watch.firings(happening) if memory.id in suspected else []
-        fired.sort(key=lambda firing: firing.is_broad)
-        evidence = {
-            "conversation": probe.thread.weight if probe.thread else 0.0,
-            "in context": match.candidate.in_context,
-            "outranked": math.log1p(outranked),
-            "rule": float(memory.kind == "rule"),
-            "has cues": float("cues" in memory.when),
-            "stated": float(bool(fired) and match.watch.is_stated),
-            **{"broad" if firing.is_broad else firing.way: 1.0 for firing in fired},
-        }
-        weighed.append(Weighed(match, evidence, fired))
-    return weighed

@@ -53,11 +53,8 @@ def _gist(text: str) -> str:
     parts = _focus(text)
     pieces = parts.prose or parts.failures[-1:] or parts.pasted[:2]
     opening = " ".join(pieces[:-1])
-    opening = (
-        opening
-        if len(opening) <= WHOLE_CHARACTERS
-        else textwrap.shorten(opening, WHOLE_CHARACTERS, placeholder="")
-    )
+    if len(opening) > WHOLE_CHARACTERS:
+        opening = textwrap.shorten(opening, WHOLE_CHARACTERS, placeholder="")
     return " ".join([opening, *pieces[-1:]]).strip()
 
 

@@ -7,7 +7,6 @@ one counts. It answers for prompts, replies, names and tool steps. `python -m be
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -36,23 +35,13 @@ class Gate:
         try:
             return cls(TypeAdapter(dict[str, dict[str, float]]).validate_json(file.read_bytes()))
         except ValidationError:
-            raise SetupError(
-                f"{file} does not hold a gate's weights. Remove it to use Hippo's own."
-            ) from None
+            raise SetupError(f"{file} holds no gate's weights. Remove it to use Hippo's own.") from None
 
     def odds(self, evidence: Evidence) -> float:
         """Log-odds. The gate opens above zero."""
-        each = (
-            sum([weight * evidence.get(name, 0) for name, weight in weights.items()])
-            for reason, weights in self.reasons.items()
-            if evidence.get(reason)
-        )
+        applying = (weights for reason, weights in self.reasons.items() if evidence.get(reason))
+        each = (sum([weights[name] * evidence.get(name, 0) for name in weights]) for weights in applying)
         return max(each, default=NEVER)
-
-
-@cache
-def shipped() -> Gate:
-    return Gate.load(SHIPPED)
 
 
 def leaning(sensitivity: float) -> float:

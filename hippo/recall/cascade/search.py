@@ -34,17 +34,13 @@ async def search(stages: Stages, cue: Cue, limit: int, *, entries: bool) -> list
         probe = Probe(stages.view(cue.scope, ASKED_FOR, entries=False), reading)
         judged = await stages.of_day(probe, day, cue, limit)
         if len(terms(text.replace(day.written, " "))) > 1:
-            judged.sort(key=lambda it: -it.strength)
-        found = {it.memory.id: it.match(1, f"of {day.written}") for it in judged}
+            judged.sort(key=lambda one: -one.strength)
+        found = {one.memory.id: one.match(1, f"of {day.written}") for one in judged}
     probe = Probe(stages.view(cue.scope, ASKED_FOR, entries=entries), reading)
     nearest = await stages.judge(probe, probe.shortlist(limit + 8))
-    bar = float(np.interp(rivals([it.strength for it in nearest]), RIVALS, STRENGTHS))
-    passed = [
-        (it, _match(it))
-        for it in nearest
-        if it.strength >= bar or it.candidate.coverage >= COVERAGE or it.candidate.exact or it.cued >= CUED
-    ]
-    for match in [*await with_changes(stages, cue.scope, passed[:1]), *(match for _, match in passed)]:
+    bar = float(np.interp(rivals([one.strength for one in nearest]), RIVALS, STRENGTHS))
+    passed = [_match(one) for one in nearest if one.strength >= bar or _is_asked_for(one)]
+    for match in [*await with_changes(stages, cue.scope, passed[:1]), *passed]:
         found.setdefault(match.memory.id, match)
     return list(found.values())[:limit]
 
@@ -53,8 +49,12 @@ async def related(stages: Stages, memory: Memory) -> list[Match]:
     reading = await stages.read(passages(memory.text)[0])
     probe = Probe(stages.view(Scope(memory.project), DELIBERATE, entries=False), reading)
     judged = await stages.judge(probe, probe.shortlist(MOST_RELATED + 9))
-    others = (it for it in judged if it.memory.id != memory.id and it.strength >= RELATED_STRENGTH)
+    others = (one for one in judged if one.memory.id != memory.id and one.strength >= RELATED_STRENGTH)
     return list(map(_match, others))[:MOST_RELATED]
+
+
+def _is_asked_for(judged: Judged) -> bool:
+    return judged.candidate.coverage >= COVERAGE or bool(judged.candidate.exact) or judged.cued >= CUED
 
 
 def _match(judged: Judged) -> Match:

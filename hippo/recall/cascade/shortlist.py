@@ -13,6 +13,7 @@ from hippo.recall.cascade.view import View
 from hippo.recall.cascade.wording import wording_of
 from hippo.recall.index.packed_vectors import Signs
 from hippo.recall.index.postings import Rows
+from hippo.recall.index.table import Mask
 from hippo.recall.model.embedder import Reading
 from hippo.recall.model.transformer import Floats
 from hippo.recall.words import WHOLE, fold, stem
@@ -33,6 +34,11 @@ class Candidate:
     passage: int
     tier: int
     vector: Floats
+    shared: list[str]
+    exact: list[str]
+    """The identifiers and paths that it shares with the cue, and that few memories hold."""
+    pointed_at: bool
+    """Whether it holds something that the cue takes as known, as in "the cat"."""
     meaning: float
     distinctive: float
     """Its meaning, less what it has in common with the whole store."""
@@ -43,11 +49,6 @@ class Candidate:
     shared_weight: float
     coverage: float
     """The share of the cue's words, by weight, that it holds."""
-    shared: list[str]
-    exact: str | None
-    """An identifier or path that it shares with the cue, and that few memories hold."""
-    pointed_at: bool
-    """Whether it holds something that the cue takes as known, as in "the cat"."""
 
 
 class Probe:
@@ -58,9 +59,9 @@ class Probe:
         self.wording = wording_of(view, reading.text if reading else "")
         nothing = np.zeros_like(view.calibration.centre)
         self._vector = reading.vector if reading else nothing
-        vectors = [self._vector, *((thread.subject, thread.last) if thread else (nothing, nothing))]
-        weights = [[bool(reading)], *[[thread.weight if thread else 0]] * 2]
-        self._centred = view.centred(np.array(vectors)) * np.array(weights, np.float32)
+        so_far = thread or Thread(nothing, nothing, weight=0)
+        weights = np.array([bool(reading), so_far.weight, so_far.weight], np.float32)
+        self._centred = view.centred(np.array([self._vector, so_far.subject, so_far.last])) * weights[:, None]
         self._distinctive, self._context, _ = self._centred
 
     def shortlist(self, count: int, also: Rows | None = None) -> list[Candidate]:
@@ -72,7 +73,7 @@ class Probe:
             rows = np.array(sorted({*rows.tolist(), *nearest.tolist()}), np.int64)
         chosen = self.best_of(rows, count)
         added = self.best_of(also, count) if also is not None and len(also) else []
-        return list({it.memory_id: it for it in (*added, *chosen)}.values())
+        return list({one.memory_id: one for one in (*added, *chosen)}.values())
 
     def nearest(self) -> float:
         """How distinctively near the cue the view's nearest memory is. Far cheaper than a shortlist."""
@@ -90,30 +91,17 @@ class Probe:
             meanings = distinctive = np.sqrt(coverages)
             in_context = np.zeros_like(meanings)
         order = np.argsort(-distinctive - WORDS * np.log1p(shared) - CONVERSATION * in_context)
-        places: dict[int, int] = {}
+        candidates: dict[int, Candidate] = {}
+        figures = np.array([meanings, distinctive, in_context, near_last, shared, coverages]).T
         for memory_id, at in zip(index.memory_ids[rows[order]].tolist(), order.tolist(), strict=True):
-            if len(places) < count:
-                places.setdefault(memory_id, at)
-        best = np.array(list(places.values()), np.int64)
-        figures = np.array([meanings, distinctive, in_context, near_last, shared, coverages])
-        return [
-            Candidate(memory_id, row, passage, tier, vector, *own, *self._in_common(held))  # type: ignore[call-arg]
-            for memory_id, row, passage, tier, vector, own, held in zip(
-                places,
-                rows[best].tolist(),
-                index.passages[rows[best]].tolist(),
-                index.tiers[rows[best]].tolist(),
-                vectors[best],
-                figures.T[best].tolist(),
-                holds[best].tolist(),
-                strict=True,
-            )
-        ]
+            if len(candidates) < count and memory_id not in candidates:
+                candidates[memory_id] = self._candidate(int(rows[at]), vectors[at], figures[at], holds[at])
+        return list(candidates.values())
 
     def fits(self, candidates: Sequence[Candidate], word_signs: Sequence[Signs]) -> list[float]:
         """The judge asks of each word of the cue how near each memory's nearest word comes to it."""
         if not (self.reading and self.wording.legible and candidates):
-            return [it.coverage for it in candidates]
+            return [candidate.coverage for candidate in candidates]
         rarities = self.wording.weights_of(self._stems) + 1e-3
         # Half by rarity and half alike: one rare word alone does not make a fit.
         shares = (rarities / rarities.sum() + 1 / len(rarities)) / 2
@@ -137,7 +125,7 @@ class Probe:
     def nearer_the_conversation(self, candidates: Sequence[Candidate]) -> list[int]:
         """For each, how many of the view's sample are nearer the conversation than it is."""
         others = np.sort(self.view.sample @ self._context)
-        places = others.searchsorted([it.in_context + 1e-3 for it in candidates])
+        places = others.searchsorted([candidate.in_context + 1e-3 for candidate in candidates])
         return list((len(others) - places).tolist())
 
     @cached_property
@@ -148,15 +136,14 @@ class Probe:
     def _as_typed(self) -> dict[str, str]:
         return dict(zip(self._stems, self.reading.words, strict=True)) if self.reading else {}
 
-    def _in_common(self, holds: list[bool]) -> tuple[list[str], str | None, bool]:
-        """A candidate's `shared`, `exact` and `pointed_at`."""
-        wording = self.wording
+    def _candidate(self, row: int, vector: Floats, figures: Floats, holds: Mask) -> Candidate:
+        index, wording = self.view.index, self.wording
         held = [wording.terms[column] for column in wording.weightiest if holds[column]]
-        return (
-            [self._as_typed.get(it, it.removeprefix(WHOLE)) for it in held],
-            next((it.removeprefix(WHOLE) for it in held if it in wording.exact), None),
-            not wording.pointed_at.isdisjoint(held),
-        )
+        shared = [self._as_typed.get(term, term.removeprefix(WHOLE)) for term in held]
+        exact = [term.removeprefix(WHOLE) for term in held if term in wording.exact]
+        place = int(index.memory_ids[row]), row, int(index.passages[row]), int(index.tiers[row])
+        is_pointed_at = not wording.pointed_at.isdisjoint(held)
+        return Candidate(*place, vector, shared, exact, is_pointed_at, *figures.tolist())
 
 
 def _best_cosines(vectors: Floats, groups: Sequence[Signs]) -> Floats:

@@ -48,10 +48,8 @@ class Judged:
     def passage(self) -> str:
         text = self.memory.text
         # A note with triggers was written for this moment, as a whole.
-        if self.memory.source == "session" or len(text) <= SHOWN_WHOLE * (2 if self.memory.when else 1):
-            pieces = [text]
-        else:
-            pieces = passages(text)
+        longest = SHOWN_WHOLE * 2 if self.memory.when else SHOWN_WHOLE
+        pieces = [text] if self.memory.source == "session" or len(text) <= longest else passages(text)
         at = min(self.candidate.passage, len(pieces) - 1)  # The text may have been edited a moment ago.
         name = f"{self.memory.tags[0]}: " if self.memory.id < 0 else ""
         before = "… " if at > 0 else ""
@@ -65,9 +63,9 @@ class Judged:
     @property
     def reason(self) -> str:
         candidate = self.candidate
-        shared = [candidate.exact] if candidate.exact else candidate.shared[:3]
-        shares = f", shares {', '.join(f'“{term}”' for term in shared)}" if shared else ""
-        return f"strength {self.strength:.2f}: meaning {candidate.meaning:.2f}{shares}"
+        reason = f"strength {self.strength:.2f}: meaning {candidate.meaning:.2f}"
+        shared = ", ".join(f"“{term}”" for term in candidate.exact[:1] or candidate.shared[:3])
+        return f"{reason}, shares {shared}" if shared else reason
 
     @property
     def recency(self) -> tuple[float, int]:
@@ -106,7 +104,7 @@ class Stages:
             self._views, self._viewed_version = {}, index.version
         key = scope, tiers, entries
         if key not in self._views:
-            is_of_tier = np.any([index.tiers == it for it in tiers], axis=0)
+            is_of_tier = np.any([index.tiers == tier for tier in tiers], axis=0)
             visible = index.visible(scope) & is_of_tier & (entries | (index.memory_ids >= 0))
             self._views[key] = View(index, visible, self.calibration)
         self._views[key] = view = self._views.pop(key)
@@ -133,6 +131,11 @@ class Stages:
         fitting = probe.best_of(by_time[:AMONG_ROWS], count)
         return distinct(await self.judge(probe, [*probe.best_of(by_time[:count], count), *fitting]))
 
+    async def look_up(self, view: View, rows: Rows) -> list[Judged]:
+        """These rows' memories, with no cue to hold them against."""
+        probe = Probe(view, None)
+        return await self.judge(probe, probe.best_of(rows, len(rows))) if len(rows) else []
+
     async def judge(self, probe: Probe, candidates: Sequence[Candidate]) -> list[Judged]:
         """The strongest first. Those forgotten since the index heard of them fall out here."""
         by_id = {candidate.memory_id: candidate for candidate in candidates}
@@ -151,25 +154,22 @@ class Stages:
             if probe.reading:
                 strength = candidate.meaning + WORDS * math.log1p(candidate.shared_weight) + JUDGE * fit
             judged.append(Judged(memory, candidate, fit, cued.get(memory.id, 0.0), strength))
-        return sorted(judged, key=lambda it: (-it.strength, -it.memory.id))
+        return sorted(judged, key=lambda one: (-one.strength, -one.memory.id))
 
 
 def distinct(judged: Sequence[Judged]) -> list[Judged]:
     """In the same order, with each set of near-duplicates in one place."""
-    kept: list[Judged] = []
-    vectors = np.array([it.candidate.vector for it in judged], ndmin=2)
+    vectors = np.array([one.candidate.vector for one in judged], ndmin=2)
     are_alike = (vectors @ vectors.T >= SAME_MEANING).tolist()
-    firsts: list[int] = []
+    kept: dict[int, Judged] = {}
     for at, one in enumerate(judged):
-        alike = [place for place, first in enumerate(firsts) if are_alike[at][first]]
-        place = next((it for it in alike if says_the_same(kept[it].passage, one.passage)), None)
-        if place is None:
-            kept.append(one)
-            firsts.append(at)
-        elif one.recency > kept[place].recency and kept[place].strength - one.strength < RETELLING_GAP:
-            kept[place] = replace(one, strength=kept[place].strength)
-    return kept
+        alike = (first for first in kept if are_alike[at][first])
+        first = next((first for first in alike if says_the_same(kept[first].passage, one.passage)), at)
+        best = kept.setdefault(first, one)
+        if one.recency > best.recency and best.strength - one.strength < RETELLING_GAP:
+            kept[first] = replace(one, strength=best.strength)
+    return list(kept.values())
 
 
 def latest_first(judged: Sequence[Judged]) -> list[Judged]:
-    return sorted(judged, key=lambda it: it.recency, reverse=True)
+    return sorted(judged, key=lambda one: one.recency, reverse=True)

@@ -59,7 +59,7 @@ async def passing(stages: Stages, gate: Gate, cue: Cue, fired: list[Fired], lean
         if one.candidate.tier != INSTRUCTION:
             rank = max(odds[note.memory.id], 0) + PROMISED * one.is_promised + standing(note.memory)
         match = Match(note.memory, round(chance(rank), 3), note.passage, str(one.firing))
-        passed.append((note, replace(match, triggered=True, promised=one.is_promised)))
+        passed.append(replace(match, triggered=True, promised=one.is_promised))
     return Association(await with_changes(stages, cue.scope, passed), "its note is gone")
 
 

@@ -25,12 +25,8 @@ class Wording:
         holding, self.weights = weigh(self.terms, view)
         self.weightiest: list[int] = np.argsort(-self.weights, kind="stable").tolist()
         """The places of its terms, in that order."""
-        named = identifiers(text)
-        self.exact = {
-            term
-            for term, rows in zip(self.terms, holding, strict=True)
-            if term in named and 0 < len(rows) <= EXACT_HOLDERS
-        }
+        holders = dict(zip(self.terms, map(len, holding), strict=True))
+        self.exact = {term for term in identifiers(text) if 0 < holders.get(term, 0) <= EXACT_HOLDERS}
         """Its identifiers and paths that only a few memories hold."""
         shared = np.zeros(len(view.visible), np.float32)
         for rows, weight in zip(holding, self.weights, strict=True):
@@ -53,9 +49,10 @@ class Wording:
 
     def weights_of(self, sought: Sequence[str]) -> Floats:
         known = dict(zip(self.terms, self.weights.tolist(), strict=True))
-        if others := [it for it in sought if it not in known]:
+        others = [term for term in sought if term not in known]
+        if others:
             known.update(zip(others, weigh(others, self._view)[1].tolist(), strict=True))
-        return np.array([known[it] for it in sought], np.float32)
+        return np.array([known[term] for term in sought], np.float32)
 
 
 wording_of = lru_cache(maxsize=8)(Wording)

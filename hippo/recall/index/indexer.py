@@ -3,8 +3,7 @@
 import asyncio
 import heapq
 import logging
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from hippo.errors import HippoError
 from hippo.recall.index import packed_vectors
 from hippo.recall.index.table import Index
 from hippo.recall.model.embedder import Embedder
-from hippo.recall.model.thread_pools import ThreadPools, release_memory
+from hippo.recall.model.thread_pools import Pool, ThreadPools, release_memory
 from hippo.store import Store
 from hippo.store.records import SESSION, Memory
 from hippo.store.vectors import Filing
@@ -40,10 +39,7 @@ class Indexer:
         self._model = model
         self._embedder = embedder
         self._pools = pools
-        self._current = packed_vectors.prefix(embedder.dimensions)
-        self._readable = tuple(
-            packed_vectors.prefix(embedder.dimensions, it) for it in packed_vectors.LAID_OUT_ALIKE
-        )
+        self._readable = packed_vectors.readable_prefixes(embedder.dimensions)
         self._waiting: set[int] = set()
         # Held from reading a memory's state until the index shows it, so an older read never wins.
         self._reading = asyncio.Lock()
@@ -58,11 +54,11 @@ class Indexer:
 
     async def load(self) -> None:
         lacking: list[int] = []
-        last_id = -1
         async with self._reading:
-            while page := await self._store.vectors.filings_after(self._model, last_id, LOAD_PAGE):
+            page = await self._store.vectors.filings_after(self._model, -1, LOAD_PAGE)
+            while page:
                 lacking += self._add(page)
-                last_id = page[-1].id
+                page = await self._store.vectors.filings_after(self._model, page[-1].id, LOAD_PAGE)
         await self._work_off(lacking)
 
     async def catch_up(self, *, entries: bool) -> None:
@@ -78,8 +74,10 @@ class Indexer:
 
     async def refresh(self, ids: Iterable[int]) -> None:
         for page in _pages(list(dict.fromkeys(ids))):
-            while page := await self._read(page):
-                await self._embed(page)
+            lacking = await self._read(page)
+            while lacking:
+                await self._embed(lacking)
+                lacking = await self._read(lacking)
 
     async def close(self) -> None:
         tasks = {*self._embedding.values(), *filter(None, [self._backlog])}
@@ -97,7 +95,8 @@ class Indexer:
             self._backlog = asyncio.create_task(self._persist())
 
     async def _persist(self) -> None:
-        while page := heapq.nlargest(REFRESH_PAGE, self._waiting):
+        while self._waiting:
+            page = heapq.nlargest(REFRESH_PAGE, self._waiting)
             try:
                 await self.refresh(page)
                 self._waiting.difference_update(page)
@@ -115,9 +114,10 @@ class Indexer:
             return self._add([filing for filing in live if filing.id not in unchanged])
 
     def _add(self, filings: list[Filing]) -> list[int]:
-        lacking = {it.id for it in filings if not (it.vector and it.vector.startswith(self._current))}
-        ready = (it for it in filings if it.vector and it.vector.startswith(self._readable))
-        self._index.add([it._replace(revision=OUTDATED) if it.id in lacking else it for it in ready])
+        stored = {filing.id: filing.vector or b"" for filing in filings}
+        lacking = {one for one, vector in stored.items() if not vector.startswith(self._readable[-1])}
+        ready = (filing for filing in filings if stored[filing.id].startswith(self._readable))
+        self._index.add([one._replace(revision=OUTDATED) if one.id in lacking else one for one in ready])
         return list(lacking)
 
     async def _embed(self, ids: list[int]) -> None:
@@ -141,7 +141,7 @@ class Indexer:
             for one in ids:
                 del self._embedding[one]
 
-    async def _make_and_add(self, job: list[Memory], pool: Callable[..., Awaitable[Any]]) -> None:
+    async def _make_and_add(self, job: list[Memory], pool: Pool) -> None:
         made = await pool(packed_vectors.make, job, self._embedder)
         await self._store.vectors.save(self._model, job, made)
         await self._read([memory.id for memory in job])

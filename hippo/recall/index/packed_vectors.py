@@ -22,7 +22,7 @@ from hippo.store.records import SESSION, Memory
 # Raise it when passages or terms change. What is in another format is made again, and serves until then if
 # it is laid out alike.
 FORMAT = 5
-LAID_OUT_ALIKE = (3, 4, 5)
+LAID_OUT_ALIKE = (3, 4, FORMAT)
 WORDS_A_PASSAGE = 32
 # What a note's cues together count for in its vector, beside its text.
 CUES_WEIGHT = 0.8
@@ -46,15 +46,15 @@ class Unpacked:
 
 def make(memories: Sequence[Memory], embedder: Embedder) -> list[tuple[bytes, bytes]]:
     """For each memory, its two blobs."""
-    cut = [[it.text] if it.source == SESSION else passages(it.text) for it in memories]
+    cut = [[memory.text] if memory.source == SESSION else passages(memory.text) for memory in memories]
     read = iter(embedder.read_memories([passage for pieces in cut for passage in pieces]))
     made = []
     for memory, pieces in zip(memories, cut, strict=True):
         readings, cues = [next(read) for _ in pieces], embedder.read(memory.when.get("cues", []))
-        vectors = np.array([it.vector for it in readings])
-        groups = [it.word_vectors[:WORDS_A_PASSAGE] for it in readings]
+        vectors = np.array([reading.vector for reading in readings])
+        groups = [reading.word_vectors[:WORDS_A_PASSAGE] for reading in readings]
         if cues:
-            groups.append(np.array([it.vector for it in cues]))
+            groups.append(np.array([cue.vector for cue in cues]))
             vectors = unit(vectors + CUES_WEIGHT * groups[-1].mean(axis=0))
         signs = b"".join(bytes([len(group)]) + np.packbits(group > 0, axis=1).tobytes() for group in groups)
         made.append((pack(vectors, _terms_held(memory, pieces)), signs))
@@ -97,9 +97,9 @@ def quantize(vectors: Floats) -> NDArray[np.int8]:
     return codes
 
 
-def prefix(dimensions: int, format: int = FORMAT) -> bytes:
-    """How every blob of that format begins."""
-    return _HEADER.pack(format, dimensions, 0)[:4]
+def readable_prefixes(dimensions: int) -> tuple[bytes, ...]:
+    """How the blobs begin that the index can take. The last is the present format's."""
+    return tuple(_HEADER.pack(number, dimensions, 0)[:4] for number in LAID_OUT_ALIKE)
 
 
 def unpack(blobs: Sequence[bytes], dimensions: int) -> Unpacked:

@@ -10,7 +10,7 @@ _SENTENCE = re.compile(r"[^\n]+?(?:[.!?][\"'”’)]?(?=\s)|[。！？]|$)", re.
 
 
 def sentences(text: str) -> list[str]:
-    return [sentence for found in _SENTENCE.findall(text) if (sentence := found.strip())]
+    return [found.strip() for found in _SENTENCE.findall(text) if not found.isspace()]
 
 
 def passages(text: str) -> list[str]:

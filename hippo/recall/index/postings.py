@@ -34,7 +34,8 @@ class Postings:
 
     def keep(self, alive: NDArray[np.bool_]) -> None:
         for at, run in enumerate(self._runs):
-            if not (kept := alive[(run & _ROW_MASK).view(np.int64)]).all():
+            kept = alive[(run & _ROW_MASK).view(np.int64)]
+            if not kept.all():
                 self._runs[at] = run[kept]
         self._forget_answers()
 
@@ -53,9 +54,9 @@ class Postings:
 
     def _rows_of_any(self, term_ids: tuple[int, ...]) -> Rows:
         """In rising order. Quick for many terms, few of which are held."""
-        slices = [
-            run[start:end] for run, spans in self._spans(term_ids) for start, end in spans if end > start
-        ]
+        slices = []
+        for run, spans in self._spans(term_ids):
+            slices += [run[start:end] for start, end in spans if end > start]
         return np.array(sorted(set(_rows_in(slices).tolist())), np.int64)
 
     def _spans(self, term_ids: tuple[int, ...]) -> Iterator[tuple[NDArray[np.uint64], list[list[int]]]]:

@@ -60,9 +60,8 @@ class Index:
         self._projects = self._extended(self._projects, np.repeat(numbers, counts))
         self._revisions = self._extended(self._revisions, np.repeat(revisions, counts))
         self.memory_ids = self._extended(self.memory_ids, np.repeat(ids, counts))
-        self.passages = self._extended(
-            self.passages, rows - np.repeat(rows[counts.cumsum() - counts], counts)
-        )
+        first_rows = np.repeat(rows[counts.cumsum() - counts], counts)
+        self.passages = self._extended(self.passages, rows - first_rows)
         self.times = self._extended(self.times, np.repeat(times, counts))
         self.tiers = self._extended(self.tiers, np.repeat(tiers, counts))
         self._signs = list(map(self._extended, self._signs, _signs(unpacked.vectors).T))

@@ -27,7 +27,8 @@ class CachedReadings:
         self._runs: OrderedDict[str, _Run] = OrderedDict()
 
     def begin(self, text: str) -> _Run:
-        if (run := self._runs.get(text)) is None or run.has_failed:
+        run = self._runs.get(text)
+        if run is None or run.has_failed:
             run = self._runs[text] = _Run(self._pools.quick(self._embedder.read, [text]))
             if len(self._runs) > KEPT_READINGS:
                 self._runs.popitem(last=False)
@@ -35,7 +36,8 @@ class CachedReadings:
 
     async def read(self, text: str) -> Reading:
         """Listeners that ask about the same text share one run of the model."""
-        if (run := self.begin(text)).readings.done():
+        run = self.begin(text)
+        if run.readings.done():
             return run.readings.result()[0]
         run.waiting += 1
         try:

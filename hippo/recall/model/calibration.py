@@ -55,9 +55,8 @@ class Calibration:
         """From 0 for the commonest words to 1 for those that the model has no token for."""
         sought = np.array([term_id(term) for term in terms], np.uint32)
         places = self.vocabulary_ids.searchsorted(sought) % len(self.vocabulary_ids)
-        found = np.where(
-            self.vocabulary_ids[places] == sought, self.vocabulary_rarities[places], np.float32(1)
-        )
+        is_listed = self.vocabulary_ids[places] == sought
+        found = np.where(is_listed, self.vocabulary_rarities[places], np.float32(1))
         for at, term in enumerate(terms):
             if is_unspaced(term):  # One character, or a pair of Japanese endings, says little.
                 found[at] = 0.3 if len(term) == 1 or "ぁ" <= min(term) <= "ゟ" else 0.8
@@ -80,9 +79,7 @@ def _fit(embedder: Embedder) -> Calibration:
     readings = embedder.read(SAMPLES.read_text(encoding="utf-8").splitlines())
     vectors = np.array([reading.vector for reading in readings])
     cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
-    pairs = (
-        (one, other) for gap in range(1, 6) for one, other in zip(readings, readings[gap:], strict=False)
-    )
+    pairs = (pair for gap in range(1, 6) for pair in zip(readings, readings[gap:], strict=False))
     best = np.concatenate([(one.word_vectors @ other.word_vectors.T).max(axis=1) for one, other in pairs])
     vocabulary = embedder.model.vocabulary()
     rarities = _rarities(vocabulary)

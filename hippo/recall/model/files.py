@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+NAMES_MODEL = "spacy-model-en_core_web_sm"
 WEIGHTS = "model.onnx"
 TOKENIZER = "tokenizer.json"
 RECIPE = "recipe.json"

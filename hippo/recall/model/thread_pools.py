@@ -8,9 +8,8 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import ParamSpec, TypeVar
+from typing import TypeVar
 
-Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 QUICK_THREADS = 3
@@ -22,31 +21,21 @@ SWITCH_SECONDS = 0.0005
 M_ARENA_MAX = -8
 
 
+class Pool(ThreadPoolExecutor):
+    def __call__(self, work: Callable[..., Result], *args: object) -> asyncio.Future[Result]:
+        return asyncio.wrap_future(self.submit(work, *args))
+
+
 class ThreadPools:
     def __init__(self) -> None:
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-        self._quick = ThreadPoolExecutor(QUICK_THREADS, "hippo-quick")
-        self._alone = ThreadPoolExecutor(1, "hippo-alone")
-        self._bulk = ThreadPoolExecutor(min(cores, MOST_BULK_THREADS), "hippo-bulk", _give_way)
-
-    def quick(
-        self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
-    ) -> asyncio.Future[Result]:
-        return asyncio.wrap_future(self._quick.submit(work, *args, **kwargs))
-
-    def alone(
-        self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
-    ) -> asyncio.Future[Result]:
-        """Quick work that is not safe to run twice at once."""
-        return asyncio.wrap_future(self._alone.submit(work, *args, **kwargs))
-
-    def bulk(
-        self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
-    ) -> asyncio.Future[Result]:
-        return asyncio.wrap_future(self._bulk.submit(work, *args, **kwargs))
+        self.quick = Pool(QUICK_THREADS, "hippo-quick")
+        self.alone = Pool(1, "hippo-alone")
+        """For quick work that is not safe to run twice at once."""
+        self.bulk = Pool(min(cores, MOST_BULK_THREADS), "hippo-bulk", _give_way)
 
     def close(self) -> None:
-        for pool in (self._quick, self._alone, self._bulk):
+        for pool in (self.quick, self.alone, self.bulk):
             pool.shutdown(wait=False, cancel_futures=True)
 
 

@@ -31,9 +31,8 @@ class Transformer:
 
     def encode(self, text: str, max_tokens: int) -> list[int]:
         cut = tokenizers.Truncation(max_length=max_tokens)
-        return list(
-            self._tokenizer.encode(text, padding=None, truncation=cut, encode_special_tokens=True).ids
-        )
+        encoded = self._tokenizer.encode(text, padding=None, truncation=cut, encode_special_tokens=True)
+        return list(encoded.ids)
 
     def vocabulary(self) -> dict[str, int]:
         return dict(self._tokenizer.get_vocab())

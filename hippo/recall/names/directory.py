@@ -1,7 +1,6 @@
 """Alphapedia's names and aliases, by their first word. The bodies stay in Postgres."""
 
 import asyncio
-from collections import defaultdict
 from dataclasses import dataclass
 
 from hippo.recall.names.lexicon import Lexicon
@@ -23,7 +22,7 @@ class Listed:
     name: str
     project: str | None
     spellings: tuple[Spelling, ...]
-    is_silent: bool = False
+    is_silent: bool
     """It is quiet, or the user's own."""
 
 
@@ -34,36 +33,23 @@ class Directory:
         self._reading = asyncio.Lock()
         self._revisions: dict[int, int] = {}
         self._listed: dict[int, Listed] = {}
-        self._by_first_word: dict[str, dict[int, Listed]] = defaultdict(dict)
-
-    def beginning(self, folded: str) -> list[tuple[Spelling, Listed]]:
-        listed = self._by_first_word.get(folded)
-        return (
-            [(one, it) for it in listed.values() for one in it.spellings if one[0] == folded]
-            if listed
-            else []
-        )
+        self.by_first_word: dict[str, list[tuple[Spelling, Listed]]] = {}
 
     async def catch_up(self) -> None:
         async with self._reading:
             ids, revisions = await self._store.vectors.entry_revisions()
             now = {-one: revision for one, revision in zip(ids, revisions, strict=True)}
-            for gone in self._listed.keys() - now.keys():
-                self._remove(gone)
             changed = [one for one, revision in now.items() if self._revisions.get(one) != revision]
             for start in range(0, len(changed), PAGE):
                 for entry in await self._store.entries.get_many(changed[start : start + PAGE]):
-                    self._remove(entry.id)
-                    self._listed[entry.id] = it = Listed(
-                        entry.id, entry.name, entry.project, self._spellings(entry), _is_silent(entry)
-                    )
-                    for spelling in it.spellings:
-                        self._by_first_word[spelling[0]][entry.id] = it
-            self._revisions = now
-
-    def _remove(self, entry_id: int) -> None:
-        for spelling in it.spellings if (it := self._listed.pop(entry_id, None)) else ():
-            self._by_first_word[spelling[0]].pop(entry_id, None)
+                    is_silent = entry.quiet or any(alias.lower() in THE_USER for alias in entry.aliases)
+                    spellings = self._spellings(entry)
+                    self._listed[entry.id] = Listed(entry.id, entry.name, entry.project, spellings, is_silent)
+            self._listed = {one: listed for one, listed in self._listed.items() if one in now}
+            self._revisions, self.by_first_word = now, {}
+            for listed in self._listed.values():
+                for spelling in listed.spellings:
+                    self.by_first_word.setdefault(spelling[0], []).append((spelling, listed))
 
     def _spellings(self, entry: Entry) -> tuple[Spelling, ...]:
         spellings = [_spelling(name) for name in (entry.name, *entry.aliases) if name.lower() not in THE_USER]
@@ -75,10 +61,6 @@ class Directory:
             if not is_title and not (first[0] in self._lexicon and last[0] in self._lexicon):
                 spellings.append(first)
         return tuple(filter(None, dict.fromkeys(spellings)))
-
-
-def _is_silent(entry: Entry) -> bool:
-    return entry.quiet or any(it.lower() in THE_USER for it in entry.aliases)
 
 
 def _spelling(name: str) -> Spelling:

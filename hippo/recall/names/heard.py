@@ -5,7 +5,7 @@ memories a place before the gate: tools are names too, and are named all day.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -22,18 +22,12 @@ from hippo.recall.cascade.stages import DELIBERATE, NOTES, Stages, latest_first
 from hippo.recall.cue import Cue, Match
 from hippo.recall.index.postings import Rows
 from hippo.recall.model.thread_pools import ThreadPools
+from hippo.recall.names import name_or_word
 from hippo.recall.names.directory import Directory, Listed, Spelling
 from hippo.recall.names.lexicon import Lexicon
-from hippo.recall.names.name_or_word import (
-    Token,
-    is_addressed,
-    is_part_of_code,
-    is_personal,
-    is_used_as_name,
-    tokens,
-)
+from hippo.recall.names.name_or_word import Token, is_addressed, is_personal, tokens
 from hippo.recall.names.recogniser import Recogniser
-from hippo.recall.words import NAME, fold, is_stop_word, is_unspaced, stem, term_id, terms
+from hippo.recall.words import NAME, fold, is_unspaced, stem, term_id, terms
 from hippo.store import Store
 from hippo.store.records import Scope
 
@@ -93,33 +87,29 @@ class Names:
         prose, by_user = focus(cue.text).prose, cue.speaker == "user"
         names: dict[str, Name] = {}
         recognitions = 0
+
+        def is_news(name: str, said: list[Token], span: range) -> bool:
+            key = f"name:{name.casefold()}"
+            return key not in names and not is_spent(key) and (by_user or not is_addressed(said, span))
+
         for sentence in dict.fromkeys([*prose[: MOST_PASSAGES // 2], *prose[-MOST_PASSAGES // 2 :]]):
             said, covered = tokens(sentence), set[int]()
             for span, listed in self._entries_in(said, cue.scope):
                 covered.update(span)
-                name = Name(
-                    listed.name, _typed(sentence, said, span), sentence, listed.spellings, listed.id, by_user
-                )
-                if (
-                    listed.is_silent
-                    or name.key in names
-                    or is_spent(name.key)
-                    or (not by_user and is_addressed(said, span))
-                ):
+                typed = sentence[said[span[0]].start : said[span[-1]].start + len(said[span[-1]].typed)]
+                name = Name(listed.name, typed, sentence, listed.spellings, listed.id, by_user)
+                if listed.is_silent or not is_news(name.name, said, span):
                     continue
                 if self._is_unmistakable(said, span, by_user) or await self._bears_on_its_entry(name, cue):
                     names[name.key] = name
-            suspects = [
-                at
-                for at in self._stored_names_in(said, cue.scope)
-                if at not in covered and not is_spent(key := f"name:{said[at].typed.casefold()}")
-                if key not in names and (by_user or not is_addressed(said, range(at, at + 1)))
-            ]
+            stored = [at for at in self._stored_names_in(said, cue.scope) if at not in covered]
+            suspects = [at for at in stored if is_news(said[at].typed, said, range(at, at + 1))]
             if suspects and recognitions < MOST_RECOGNISED:
                 recognitions += 1
                 for name in await self._recognised(cue, sentence, said, suspects):
                     names.setdefault(name.key, name)
-        return [it for it in list(names.values())[:MOST_NAMES] if not await self._is_the_user(it.name, cue)]
+        first = list(names.values())[:MOST_NAMES]
+        return [name for name in first if not await self._is_the_user(name.name, cue)]
 
     async def lacking_entries(self, cue: Cue) -> list[str]:
         """The people and pets in a note who are in several others too."""
@@ -133,33 +123,24 @@ class Names:
             notes = await self._notes_naming(word.typed, cue.scope)
             if len(notes) < KEEPS_COMING_UP or await self._is_the_user(word.typed, cue):
                 continue
-            is_alive = any(_ALIVE.search(it) for it in notes)
-            entities = None if is_alive else await self._recogniser.entities(text, cue.deadline)
-            if is_alive or any(
-                start <= word.start < end and it == "PERSON" for start, end, it in entities or ()
-            ):
+            is_alive = any(map(_ALIVE.search, notes))
+            if is_alive or word.start in await self._recogniser.people_in(text, cue.deadline):
                 lacking.append(word.typed)
         return lacking
 
     async def _is_the_user(self, name: str, cue: Cue) -> bool:
         first = re.escape(name.split()[0])
-        says = re.compile(
-            rf"{_INTRODUCES}{first}\b(?!['’]s)|\b{first}(?: \w+)?(?: is| \(|,) ?the user\b(?!['’]s)", re.I
-        )
-        return any(map(says.search, await self._notes_naming(name.split()[0], cue.scope)))
+        says = rf"{_INTRODUCES}{first}\b(?!['’]s)|\b{first}(?: \w+)?(?: is| \(|,) ?the user\b(?!['’]s)"
+        notes = await self._notes_naming(name.split()[0], cue.scope)
+        return any(re.search(says, note, re.IGNORECASE) for note in notes)
 
     async def _notes_naming(self, word: str, scope: Scope) -> list[str]:
         """A few of them: first those that may introduce the user, and then the oldest."""
         index, view = self._stages.index, self._stages.view(scope, NOTES, entries=False)
         rows = index.holding([term_id(NAME + fold(word))], view.visible)[0]
         likely = np.isin(rows, index.holding_any(list(map(term_id, terms("name call user"))), view.visible))
-        probe = Probe(view, None)
-        chosen = (
-            probe.best_of(rows[np.argsort(~likely, kind="stable")[:CONSIDERED]], CONSIDERED)
-            if len(rows)
-            else []
-        )
-        return [it.memory.text[:NOTE_CHARACTERS] for it in await self._stages.judge(probe, chosen)]
+        judged = await self._stages.look_up(view, rows[np.argsort(~likely, kind="stable")[:CONSIDERED]])
+        return [one.memory.text[:NOTE_CHARACTERS] for one in judged]
 
     async def memories_of(self, name: Name, cue: Cue) -> list[Match]:
         """Those that fit the sentence best, with the latest in second place."""
@@ -174,22 +155,19 @@ class Names:
             rows = np.union1d(rows, each[counts == len(sought)])
         if not name.is_cue:
             matches = await self._passing_the_gate(cue, rows)
-            return [replace(it, reason=f"heard {name.heard}; {it.reason}") for it in matches]
+            return [replace(match, reason=f"heard {name.heard}; {match.reason}") for match in matches]
         judged = await stages.among(Probe(view, reading), rows, CONSIDERED)
-        judged = [it for it in judged if self._names(it.passage, name.spellings)]
-        # The recogniser was shown "Json", but nobody is written "JSON".
-        acronym = None if name.entry_id or is_unspaced(name.name) else name.name.upper()
-        judged = [it for it in judged if all(token.typed != acronym for token in tokens(it.passage))]
+        judged = [one for one in judged if self._is_named_in(one.passage, name)]
         latest = latest_first(judged[1:])[:1]
-        ordered = [*judged[:1], *latest, *(it for it in judged[1:] if it is not latest[0])]
-        ranked = [(it, it.match(0.45 - rank / 20, f"heard {name.heard}")) for rank, it in enumerate(ordered)]
+        ordered = [*judged[:1], *latest, *(one for one in judged[1:] if one is not latest[0])]
+        ranked = [one.match(0.45 - rank / 20, f"heard {name.heard}") for rank, one in enumerate(ordered)]
         return await with_changes(stages, cue.scope, ranked)
 
     async def _passing_the_gate(self, cue: Cue, rows: Rows) -> list[Match]:
         rows = rows[self._stages.view(cue.scope, NOTES).visible[rows]]
         ids = set(self._stages.index.memory_ids[rows].tolist())
         weighed = await weigh_utterance(self._stages, cue, also=rows) if ids else []
-        own = [it for it in weighed if it.judged.memory.id in ids]
+        own = [one for one in weighed if one.judged.memory.id in ids]
         return (await gated(self._stages, self._gate, cue, own, -SENTENCE_DOUBT)).matches
 
     async def _bears_on_its_entry(self, name: Name, cue: Cue) -> bool:
@@ -207,80 +185,70 @@ class Names:
         """The longest spelling wins, and a project's entry comes before a global one."""
         at = 0
         while at < len(said):
+            beginning = self._directory.by_first_word.get(said[at].folded, ())
             fitting = [
-                (len(spelling), listed.project is not None, listed)
-                for spelling, listed in self._directory.beginning(said[at].folded)
+                (len(spelling), listed)
+                for spelling, listed in beginning
                 if scope.sees(listed.project) and self._spells(said, at, spelling)
             ]
-            longest = max((length for length, _, _ in fitting), default=1)
-            for length, _, listed in sorted(fitting, key=lambda it: not it[1]):
-                is_someone_else = length == 1 and len(listed.spellings[0]) > 1 and _has_surname(said, at)
-                if length == longest and not is_someone_else:
+            longest = max((length for length, _ in fitting), default=1)
+            for length, listed in sorted(fitting, key=lambda pair: pair[1].project is None):
+                is_first_name = length == 1 and len(listed.spellings[0]) > 1
+                if length == longest and not (is_first_name and name_or_word.has_surname(said, at)):
                     yield range(at, at + length), listed
             at += longest
 
     def _stored_names_in(self, said: list[Token], scope: Scope) -> list[int]:
-        places = [
-            at
-            for at, it in enumerate(said)
-            if len(it.typed) > 1
-            and it.typed.isalpha()
-            and not it.typed.isupper()
-            and it.folded not in CALENDAR
-            and not is_part_of_code(said, at)
-            if it.typed[0].isupper() or it.folded not in self._lexicon
-        ]
         index, visible = self._stages.index, self._stages.view(scope, DELIBERATE, entries=False).visible
+        places = [at for at in range(len(said)) if self._may_be_a_name(said, at)]
         capitalised = index.holding([term_id(NAME + said[at].folded) for at in places], visible)
-        return [
-            at
-            for at, rows in zip(places, capitalised, strict=True)
-            if len(rows) and self._spells(said, at, (said[at].folded,))
-            if len(rows)
-            >= CAPITALISED_SHARE * len(index.holding([term_id(stem(said[at].folded))], visible)[0])
-        ]
+        found = []
+        for at, rows in zip(places, capitalised, strict=True):
+            if len(rows) and self._spells(said, at, (said[at].folded,)):
+                [in_any_case] = index.holding([term_id(stem(said[at].folded))], visible)
+                if len(rows) >= CAPITALISED_SHARE * len(in_any_case):
+                    found.append(at)
+        return found
 
-    async def _recognised(
-        self, cue: Cue, sentence: str, said: list[Token], suspects: list[int]
-    ) -> list[Name]:
+    def _may_be_a_name(self, said: list[Token], at: int) -> bool:
+        typed, folded = said[at].typed, said[at].folded
+        if len(typed) < 2 or not typed.isalpha() or typed.isupper() or folded in CALENDAR:
+            return False
+        is_ordinary = not typed[0].isupper() and folded in self._lexicon
+        return not is_ordinary and not name_or_word.is_part_of_code(said, at)
+
+    async def _recognised(self, cue: Cue, sentence: str, said: list[Token], places: list[int]) -> list[Name]:
         # The recogniser goes by capitals, so it is given those that the store has.
         letters = list(sentence)
-        for at in suspects:
+        for at in places:
             letters[said[at].start] = letters[said[at].start].upper()[0]
         # It takes many a tool for a person, so the grammar must agree.
-        personal = [at for at in suspects if cue.speaker == "user" and is_personal(said, at)]
-        entities = await self._recogniser.entities("".join(letters), cue.deadline) if personal else None
+        personal = [at for at in places if cue.speaker == "user" and is_personal(said, at)]
+        people = await self._recogniser.people_in("".join(letters), cue.deadline) if personal else set()
         names: list[Name] = []
-        for at in suspects:
+        for at in places:
             word = said[at]
             if names and said[at - 1].typed == names[-1].heard:
                 continue  # A surname: the first name stands for both.
-            label = next((label for start, end, label in entities or () if start <= word.start < end), None)
-            is_person = at in personal and label == "PERSON"
+            is_person = at in personal and word.start in people
             names.append(Name(word.typed, word.typed, sentence, ((word.folded,),), is_cue=is_person))
         return names
 
-    def _names(self, text: str, spellings: Sequence[Spelling]) -> bool:
+    def _is_named_in(self, text: str, name: Name) -> bool:
         said = tokens(text)
-        return any(self._spells(said, at, spelling) for spelling in spellings for at in range(len(said)))
+        # The recogniser was shown "Json", but nobody is written "JSON".
+        is_acronym = not is_unspaced(name.name) and any(token.typed == name.name.upper() for token in said)
+        if is_acronym and not name.entry_id:
+            return False
+        return any(self._spells(said, at, spelling) for spelling in name.spellings for at in range(len(said)))
 
     def _spells(self, said: list[Token], at: int, spelling: Spelling) -> bool:
         if said[at].folded != spelling[0]:
             return False
         if len(spelling) > 1:
             return tuple(token.folded for token in said[at : at + len(spelling)]) == spelling
-        return is_used_as_name(
-            said, at, ordinary=spelling[0] in self._lexicon, common=self._is_common(spelling[0])
-        )
+        ordinary, common = spelling[0] in self._lexicon, self._is_common(spelling[0])
+        return name_or_word.is_used_as_name(said, at, ordinary=ordinary, common=common)
 
     def _is_common(self, word: str, rarity: float = COMMON_RARITY) -> bool:
         return word in self._lexicon and bool(self._stages.calibration.rarities([stem(word)])[0] < rarity)
-
-
-def _typed(sentence: str, said: list[Token], span: range) -> str:
-    return sentence[said[span[0]].start : said[span[-1]].start + len(said[span[-1]].typed)]
-
-
-def _has_surname(said: list[Token], at: int) -> bool:
-    following = said[at + 1] if at + 1 < len(said) else None
-    return following is not None and following.typed.istitle() and not is_stop_word(following.folded)

@@ -43,16 +43,14 @@ def tokens(text: str) -> list[Token]:
 def is_used_as_name(said: list[Token], at: int, *, ordinary: bool, common: bool) -> bool:
     """`ordinary` says that the word is also in the dictionary, and `common` that it is often met there."""
     word = said[at]
-    before = said[at - 1].folded if at else ""
-    after = said[at + 1].folded if at + 1 < len(said) else ""
-    if word.folded in MONTHS + WEEKDAYS and (
-        before in WORDS_BEFORE_A_MONTH or before[:1].isdecimal() or after[:1].isdecimal()
-    ):
+    before, after = _token(said, at - 1).folded, _token(said, at + 1).folded
+    is_dated = before in WORDS_BEFORE_A_MONTH or before[:1].isdecimal() or after[:1].isdecimal()
+    if is_dated and word.folded in MONTHS + WEEKDAYS:
         return False
     if not ordinary:
         return True
     is_keyword = word.typed.isupper() and after.isalpha() and said[at + 1].typed.isupper()
-    is_versioned = re.fullmatch(r"\d+\.\d+", "".join(it.typed for it in said[at + 1 : at + 4]))
+    is_versioned = re.fullmatch(r"\d+\.\d+", "".join(token.typed for token in said[at + 1 : at + 4]))
     if is_keyword or is_versioned or (after == "as" and before in _SENTENCE_BREAKS):
         return False  # "ORDER BY", "Ruby 3.2", "Mark as done".
     capitalised, common = word.typed.istitle(), common or word.folded == "max"
@@ -60,19 +58,18 @@ def is_used_as_name(said: list[Token], at: int, *, ordinary: bool, common: bool)
         return True
     if before in DETERMINERS or before in ("i", "you", "he", "she", "we", "they"):
         return False
-    if after == "'s" or not any(it.folded.isalnum() for it in said if it is not word):
+    if after == "'s" or not any(token.folded.isalnum() for token in said if token is not word):
         return True
     if after in DETERMINERS or after in PRONOUNS:
-        return before in ("tell", "told", "ask", "asked", "remind") or (
-            not common and before in WORDS_BEFORE_A_PERSON
-        )
+        is_told = before in ("tell", "told", "ask", "asked", "remind")
+        return is_told or (not common and before in WORDS_BEFORE_A_PERSON)
     if not common:
         return before != "to" or capitalised or after in STOP_WORDS or not after.isalpha()
     ends_phrase = not after.isalpha() or after in STOP_WORDS
     if before in WORDS_BEFORE_A_PERSON or (before == "to" and after in ("about", "")):
         return ends_phrase
     opens_clause = before in _SENTENCE_BREAKS or before in (",", "and", "but", "think", "if", "when", "so")
-    has_verb = after in VERBS_AFTER_A_SUBJECT or (len(after) > 4 and after.endswith(("ed", "s")))
+    has_verb = _is_verb(after)
     # As a verb, "will" and "may" take these too: "will just restart", "will tests pass?". So does "max".
     if word.folded in ("will", "may", "can", "max") and not after.endswith("ed"):
         has_verb = after in _set("is was has had does said says told wants thinks likes needs and went got")
@@ -81,20 +78,19 @@ def is_used_as_name(said: list[Token], at: int, *, ordinary: bool, common: bool)
 
 def is_personal(said: list[Token], at: int) -> bool:
     """Whether it stands where someone would: it acts or owns, or is met, told or spoken of."""
-    end = (
-        at
-        + 1
-        + (at + 1 < len(said) and said[at + 1].typed.istitle() and said[at + 1].folded not in STOP_WORDS)
-    )
-    before = said[at - 1] if at else Token("", "", 0)
-    after = said[end].folded if end < len(said) else ""
+    end = at + 2 if has_surname(said, at) else at + 1
+    before, after = _token(said, at - 1), _token(said, end).folded
     if before.folded in WORDS_BEFORE_A_PERSON or before.folded in ("to", "and"):
         return True
     if before.typed.istitle() and before.folded not in STOP_WORDS:
         return False  # The second half of a longer name, as in "React Context".
-    is_alone = not any(it.folded.isalnum() for it in (*said[:at], *said[end:]))
-    acts = after in VERBS_AFTER_A_SUBJECT or (len(after) > 4 and after.endswith(("ed", "s")))
-    return is_alone or after == "'s" or (acts and before.folded not in DETERMINERS)
+    is_alone = not any(token.folded.isalnum() for token in (*said[:at], *said[end:]))
+    return is_alone or after == "'s" or (_is_verb(after) and before.folded not in DETERMINERS)
+
+
+def has_surname(said: list[Token], at: int) -> bool:
+    following = _token(said, at + 1)
+    return following.typed.istitle() and following.folded not in STOP_WORDS
 
 
 def is_part_of_code(said: list[Token], at: int) -> bool:
@@ -108,14 +104,17 @@ def is_part_of_code(said: list[Token], at: int) -> bool:
 
 def is_addressed(said: list[Token], span: range) -> bool:
     """As in "Thanks, Sam!" or "Sam, it works"."""
-    before = said[span[0] - 1].folded if span[0] else ""
-    after = said[span[-1] + 1].folded if span[-1] + 1 < len(said) else ""
-    is_set_off = before in (",", "hi", "hey", "hello", "thanks", "morning") and after in (
-        "",
-        ",",
-        ".",
-        "!",
-        "?",
-        "—",
-    )
-    return is_set_off or (before in _SENTENCE_BREAKS and after in (",", "!"))
+    before, after = _token(said, span[0] - 1).folded, _token(said, span[-1] + 1).folded
+    is_greeted = before in (",", "hi", "hey", "hello", "thanks", "morning")
+    if is_greeted and after in ("", ",", ".", "!", "?", "—"):
+        return True
+    return before in _SENTENCE_BREAKS and after in (",", "!")
+
+
+def _token(said: list[Token], at: int) -> Token:
+    """An empty one beyond either end."""
+    return said[at] if 0 <= at < len(said) else Token("", "", 0)
+
+
+def _is_verb(word: str) -> bool:
+    return word in VERBS_AFTER_A_SUBJECT or (len(word) > 4 and word.endswith(("ed", "s")))

@@ -25,16 +25,17 @@ class Recogniser:
         if "_pipeline" not in vars(self):
             self._pools.alone(self._recognise, "")
 
-    async def entities(self, text: str, deadline: float) -> list[tuple[int, int, str]] | None:
-        """The start, end and label of each. None if there was no time."""
+    async def people_in(self, text: str, deadline: float) -> set[int]:
+        """The places of the characters of people's names. None is found if there is no time."""
         with suppress(TimeoutError):
             async with asyncio.timeout((deadline - time.monotonic()) * WAITING_SHARE):
                 return await self._pools.alone(self._recognise, text)
-        return None
+        return set()
 
-    def _recognise(self, text: str) -> list[tuple[int, int, str]]:
+    def _recognise(self, text: str) -> set[int]:
         with self._pipeline.memory_zone():  # Or every word it ever meets would stay in its vocabulary.
-            return [(it.start_char, it.end_char, it.label_) for it in self._pipeline(text).ents]
+            people = [entity for entity in self._pipeline(text).ents if entity.label_ == "PERSON"]
+            return {at for person in people for at in range(person.start_char, person.end_char)}
 
     @cached_property
     def _pipeline(self) -> Any:
