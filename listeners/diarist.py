@@ -33,7 +33,8 @@ async def diarist(event: Event, mind: Mind) -> AsyncIterator[Thought]:
     """Ask for a diary before compaction, and save diaries and captures."""
     match event:
         case Prompt(text=text) if _DIARY_COMMAND.match(text):
-            if own := await mind.store.preferences.get(prompts.DIARY_PROMPT_KEY):
+            own = await mind.store.preferences.get(prompts.DIARY_PROMPT_KEY)
+            if own:
                 yield _request(f"The user's own diary prompt, which replaces the skill's:\n{own}", "/diary")
         case Stop(off_the_record=False):
             async for thought in _hear_reply(event, mind):
@@ -50,8 +51,7 @@ def _request(text: str, reason: str) -> Proposal:
 
 async def _hear_reply(event: Stop, mind: Mind) -> AsyncIterator[Thought]:
     text = event.text[-journal.CAPTURE_CHARACTERS :]
-    diaries = journal.diaries_in(text) if "diary" in text.lower() else []
-    for diary in diaries:
+    for diary in journal.diaries_in(text):
         yield await _keep(diary, event, mind)
     if _DIARY_MARKER.search(event.text, 0, len(event.text) - len(text)):
         yield Receipt(f"The diary was not saved: Hippo reads a reply's last {len(text):,} characters.")
@@ -90,9 +90,8 @@ async def _read_summary(event: PostCompact, mind: Mind) -> Thought:
     analysis, proper = journal.analysis_and_summary(event.summary[-journal.CAPTURE_CHARACTERS :])
     found = journal.diaries_in(proper, asked_for=True) or journal.diaries_in(analysis)
     known = [it.body["diary"] for it in await mind.store.episodes.diaries_of(event.session_id)]
-    if fresh := [it for it in found if it["diary"] not in known]:
-        return await _keep(fresh[-1], event, mind)
-    return Silence("the summary holds no new diary")
+    fresh = [diary for diary in found if diary["diary"] not in known]
+    return await _keep(fresh[-1], event, mind) if fresh else Silence("the summary holds no new diary")
 
 
 async def _keep(diary: journal.Fields, event: Event, mind: Mind) -> Receipt:
@@ -110,5 +109,6 @@ async def _keep(diary: journal.Fields, event: Event, mind: Mind) -> Receipt:
 async def _close_what_is_done(event: Stop, mind: Mind) -> None:
     requests_since = mind.turn - mind.state.get("written_in", mind.turn)
     diary = await mind.store.episodes.by_uid(UUID(mind.state["diary"])) if requests_since else None
-    if diary and (done := journal.overtaken(diary.body, event.text, requests_since)):
+    done = diary and journal.overtaken(diary.body, event.text, requests_since)
+    if diary and done:
         await mind.core.episodes.overtake(diary.uid, done)

@@ -111,7 +111,8 @@ def _framed(lines: list[str]) -> Iterator[tuple[list[str], bool]]:
     """Each capture's lines. Without an opening marker a capture begins where the text does."""
     start, is_open = 0, False
     for place, line in enumerate(lines):
-        if (heading := frame_heading(line)) and heading.name in ("start", "end"):
+        heading = frame_heading(line)
+        if heading and heading.name in ("start", "end"):
             yield lines[start:place], is_open
             start, is_open = place + 1, heading.name == "start"
     yield lines[start:], is_open
@@ -164,7 +165,8 @@ def _fields(lines: list[str], found: dict[int, Marker]) -> dict[Target, list[str
     kind, section = "entry", ""
     bare = _bare_labels(lines, found)
     for place, line in enumerate(lines):
-        if marker := found.get(place):
+        marker, tags = found.get(place), _tags_label(line)
+        if marker:
             target, line = marker.target, marker.heading.rest
             kind = marker.heading.name if target == NOWHERE else target[0]
             section = target[1] if target[0] == "save_state" and target[1] in PARTS else ""
@@ -172,7 +174,7 @@ def _fields(lines: list[str], found: dict[int, Marker]) -> dict[Target, list[str
         elif headings.STRANGE_SECTION.match(line):
             section = ""
             runs.append((NOWHERE, []))
-        elif not line.startswith(LITERAL) and (tags := headings.TAG_LABELS.heading(line)) and _is_label(tags):
+        elif tags:
             runs.append(((kind, "tags"), []))
             line = tags.rest
         elif not line.strip() and (section == "metrics" or runs[-1][0][-1] == "tags") and any(runs[-1][1]):
@@ -216,8 +218,11 @@ def _bare_labels(lines: list[str], found: dict[int, Marker]) -> set[int]:
     return set(bare.values())
 
 
-def _is_label(heading: Heading) -> bool:
-    return heading.is_set_off and not heading.is_bulleted and not heading.lead[:1].isspace()
+def _tags_label(line: str) -> Heading | None:
+    heading = None if line.startswith(LITERAL) else headings.TAG_LABELS.heading(line)
+    if heading and heading.is_set_off and not heading.is_bulleted and not heading.lead[:1].isspace():
+        return heading
+    return None
 
 
 def _without_a_part(section: str) -> Target:
@@ -231,7 +236,8 @@ def _without_a_part(section: str) -> Target:
 def _metric(name: str, text: str) -> tuple[object, list[str]]:
     """The number, and the text if it says more than that."""
     bare = text.replace("*", "").strip(" ,;|.")
-    if isinstance(value := number(bare), int | float):
+    value = number(bare)
+    if isinstance(value, int | float):
         return value, []
     value = number(bare, leading=True)
     strays = [] if _NO_NUMBER.fullmatch(bare) else [f"{PARTS['metrics'][name]}: {text}"]

@@ -71,6 +71,7 @@ PART_LABELS = {
     section: Labels((name, _OTHER_SPELLINGS.get(name, label)) for name, label in parts.items())
     for section, parts in PARTS.items()
 }
+_SYMBOLS_FOR_EMOJI = str.maketrans("❤⬆➡", "♥↑→")
 TAG_LABELS = Labels([("tags", "(?:workstream )?tags")])
 STRANGE_SECTION = re.compile(r"[#* ]{0,8}\[[A-Z][A-Z &/'-]{3,40}(?:\][* ]{0,3}(?::|$)|:\])")
 PART_ON_SAME_LINE = re.compile(
@@ -105,34 +106,48 @@ def marker_of(line: str, part: str) -> Marker | None:
     """The category or section that this line could open. `part` settles the labels that both have."""
     if line.startswith(LITERAL):
         return None
-    candidates = []
-    if it := _CATEGORIES.heading(line):
-        has_symbol = CATEGORIES[it.name][0] in it.lead.replace("❤", "♥").replace("⬆", "↑").replace("➡", "→")
-        if has_symbol and (it.is_set_off or it.label.istitle() or it.label.isupper()):
-            candidates.append(Marker(("entry", it.name), it, MARKED))
-        elif it.is_set_off and not any(symbol in it.lead for symbol in "→~🔴🟡🟢"):
-            candidates.append(Marker(("entry", it.name), it, _certainty(it)))
-    if (it := _SECTIONS.heading(line)) and it.is_set_off and not any(symbol in it.lead for symbol in "→~"):
-        is_marked = "[" in it.lead and not it.rest.startswith("(") and "[ ]" not in it.lead
-        candidates.append(Marker(("save_state", it.name), it, MARKED if is_marked else _certainty(it)))
-    return max(candidates, key=lambda it: (it.certainty, it.target[0] == (part or "entry")), default=None)
+    candidates = filter(None, [_category_in(line), _section_in(line)])
+    return max(candidates, key=lambda one: (one.certainty, one.target[0] == (part or "entry")), default=None)
+
+
+def _category_in(line: str) -> Marker | None:
+    heading = _CATEGORIES.heading(line)
+    if heading is None:
+        return None
+    has_symbol = CATEGORIES[heading.name][0] in heading.lead.translate(_SYMBOLS_FOR_EMOJI)
+    if has_symbol and (heading.is_set_off or heading.label.istitle() or heading.label.isupper()):
+        return Marker(("entry", heading.name), heading, MARKED)
+    if heading.is_set_off and set(heading.lead).isdisjoint("→~🔴🟡🟢"):
+        return Marker(("entry", heading.name), heading, _certainty(heading))
+    return None
+
+
+def _section_in(line: str) -> Marker | None:
+    heading = _SECTIONS.heading(line)
+    if not (heading and heading.is_set_off and set(heading.lead).isdisjoint("→~")):
+        return None
+    is_marked = "[" in heading.lead and not heading.rest.startswith("(") and "[ ]" not in heading.lead
+    return Marker(("save_state", heading.name), heading, MARKED if is_marked else _certainty(heading))
 
 
 def _certainty(heading: Heading) -> int:
-    return _BULLETED if heading.is_bulleted else _EMPHASISED if heading.is_emphasised else _PLAIN
+    if heading.is_bulleted:
+        return _BULLETED
+    return _EMPHASISED if heading.is_emphasised else _PLAIN
 
 
 def markers_in(lines: list[str]) -> dict[int, Marker]:
     """The lines that are headings. One loses to a surer heading for the same field."""
-    frames = {place: it for place, line in enumerate(lines) if (it := frame_heading(line))}
-    declared = {it.name for it in frames.values()}
+    frames = list(map(frame_heading, lines))
+    declared = {frame.name for frame in frames if frame}
     found: dict[int, Marker] = {}
     seen: set[Target] = set()
     part = ""
-    for place, line in enumerate(lines):
-        if heading := frames.get(place):
-            part, found[place] = heading.name, Marker(NOWHERE, heading, MARKED)
-        elif marker := marker_of(line, part):
+    for place, (line, frame) in enumerate(zip(lines, frames, strict=True)):
+        marker = marker_of(line, part)
+        if frame:
+            part, found[place] = frame.name, Marker(NOWHERE, frame, MARKED)
+        elif marker:
             if marker.target in seen and marker.certainty < MARKED and "save_state" not in declared:
                 marker = marker_of(line, "save_state") or marker
             kind = marker.target[0]
@@ -144,14 +159,12 @@ def markers_in(lines: list[str]) -> dict[int, Marker]:
     for marker in found.values():
         for key in (marker.target, marker.target[:1]):
             surest[key] = max(surest[key], marker.certainty)
-    return {
-        place: it
-        for place, it in found.items()
-        if it.certainty == surest[it.target]
-        and (
-            it.certainty > _BULLETED or not surest[it.target[:1]] or _stands_out(it.heading, lines[place - 1])
-        )
-    }
+    for place, marker in list(found.items()):
+        is_doubtful = marker.certainty == _BULLETED and surest[marker.target[:1]] > _BULLETED
+        is_item = is_doubtful and not _stands_out(marker.heading, lines[place - 1])
+        if is_item or marker.certainty < surest[marker.target]:
+            del found[place]
+    return found
 
 
 def _stands_out(bulleted: Heading, above: str) -> bool:

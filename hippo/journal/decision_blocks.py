@@ -13,7 +13,7 @@ WIDEST_LINE = 300
 
 _KEYS = {
     **{name: name for name in DECISION},
-    **dict.fromkeys(("what",), "decision"),
+    "what": "decision",
     **dict.fromkeys(("why", "because", "reason", "reasons", "reasoning"), "rationale"),
     **dict.fromkeys(("alternative", "alternatives considered", "over", "rejected"), "alternatives"),
 }
@@ -48,7 +48,8 @@ _NOTHING = re.compile(
 
 def parse_decisions(lines: list[str]) -> tuple[list[Fields], list[str]]:
     """The decisions, and the text that belongs to none."""
-    lines = _with_tables_as_blocks(lines)
+    rows = table_rows(lines)
+    lines = [_block_of(rows[place]) if place in rows else line for place, line in enumerate(lines)]
     text = "\n".join(line for line in lines if not (FENCE_LINE.fullmatch(line) or RULE.fullmatch(line)))
     decisions: list[Fields] = [{}]
     unplaced, place, in_braces, outer_indent = [], 0, False, 0
@@ -79,11 +80,6 @@ def parse_decisions(lines: list[str]) -> tuple[list[Fields], list[str]]:
                 decisions.append({"decision": words})
                 outer_indent = indent
     return [it for it in decisions if it], unplaced
-
-
-def _with_tables_as_blocks(lines: list[str]) -> list[str]:
-    rows = table_rows(lines)
-    return [_block_of(rows[place]) if place in rows else line for place, line in enumerate(lines)]
 
 
 def _block_of(row: dict[str, str]) -> str:
@@ -158,20 +154,18 @@ def _value(text: str, place: int) -> tuple[str, int]:
 
 
 def _alternatives(text: str, place: int) -> tuple[list[str], int]:
-    items = []
     if not text.startswith("[", place):
-        value, place = _value(text, place)
-        while not value and (below := _LISTED_BELOW.match(text, place)):
-            items.append(below[1].strip('"“” '))
-            place = below.end()
-        return items or [value], place
-    place += 1
-    while not _FIELD_AHEAD.match(text, place := _end_of(_BETWEEN_ITEMS, text, place)):
+        points, place = _points(text, place)
+        return [point.strip('"“” ') for point in points.split("\n")], place
+    items: list[str] = []
+    place = _end_of(_BETWEEN_ITEMS, text, place + 1)
+    while not _FIELD_AHEAD.match(text, place):
         if text[place] == "]":
             return items, place + 1
         is_quoted = text[place] in _CLOSERS
         item, place = _quoted(text, place, _AFTER_ITEM) if is_quoted else _up_to(_BARE_ITEM_END, text, place)
         items.append(item)
+        place = _end_of(_BETWEEN_ITEMS, text, place)
     return items, place
 
 

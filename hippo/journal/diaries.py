@@ -69,6 +69,8 @@ class _Opening:
 
 def diaries_in(text: str, *, asked_for: bool = False) -> list[Fields]:
     """Each diary between Hippo's markers. Where one was `asked_for`, a "Diary" heading or tag will do."""
+    if "diary" not in text.lower():
+        return []
     found = list(_diaries(text, loosely=False))
     if asked_for and not found:
         text = _DIARY_TAG.sub(lambda tag: "\nEND DIARY\n" if tag[1] else "\nDiary:\n", text)
@@ -78,8 +80,7 @@ def diaries_in(text: str, *, asked_for: bool = False) -> list[Fields]:
 
 def has_form(reply: str) -> bool:
     """Whether it holds a diary or a capture."""
-    end = reply[-CAPTURE_CHARACTERS:]
-    return opens_a_capture(reply) or ("diary" in end.lower() and bool(diaries_in(end)))
+    return opens_a_capture(reply) or bool(diaries_in(reply[-CAPTURE_CHARACTERS:]))
 
 
 def overtaken(diary: Fields, reply: str, requests_since: int) -> list[str]:

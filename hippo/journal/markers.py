@@ -52,14 +52,17 @@ class Labels:
 
     def heading(self, line: str) -> Heading | None:
         line = line.replace("\xa0", " ", 10).rstrip()
-        if not (found := self._pattern.match(line)) or not (tail := _TAIL.match(line, found.end())):
+        found = self._pattern.match(line)
+        tail = found and _TAIL.match(line, found.end())
+        if not (found and tail):
             return None
         name, lead, rest = str(found.lastgroup), found["lead"], line[tail.end() :]
         if lead.count("`") == 1 and rest.startswith("`") and not rest.strip("`:"):
             rest = ""
         elif "`" in lead or '"' in lead:
             return None
-        if closing := _CLOSING.match(rest):
+        closing = _CLOSING.match(rest)
+        if closing:
             rest = rest[closing.end() :]
         elif "**" in lead and "*" not in tail["close"]:
             rest = rest.replace("**", "", 1)

@@ -11,33 +11,25 @@ from psycopg.conninfo import conninfo_to_dict
 from hippo.errors import InvalidError
 
 CONNECT_SECONDS = 10
-PAGE_ROWS = 500
 
 
-class ForeignPond:
-    def __init__(self, connection: psycopg.Connection[Any]) -> None:
-        self._connection = connection
+def tenants_in(pond: psycopg.Connection[Any]) -> list[str]:
+    """The schemas that hold a table of Pond's shape."""
+    found = pond.execute(
+        """SELECT nspname FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid
+           JOIN pg_namespace ON pg_namespace.oid = relnamespace
+           WHERE relname = 'memories' AND relkind IN ('r', 'p') AND attname IN ('id', 'content', 'metadata')
+           GROUP BY nspname HAVING count(*) = 3 ORDER BY nspname"""
+    )
+    return [name for (name,) in found]
 
-    def tenants(self) -> list[str]:
-        """The schemas that hold a table of Pond's shape."""
-        found = self._connection.execute(
-            """SELECT nspname FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid
-               JOIN pg_namespace ON pg_namespace.oid = relnamespace
-               WHERE relname = 'memories' AND relkind IN ('r', 'p')
-                 AND attname IN ('id', 'content', 'metadata')
-               GROUP BY nspname HAVING count(*) = 3 ORDER BY nspname"""
-        )
-        return [name for (name,) in found]
 
-    def memories(self, tenant: str) -> Iterator[dict[str, Any]]:
-        """Every column but the two that are derived from the text."""
-        query = sql.SQL(
-            "SELECT to_jsonb(it) - '{{embedding,content_tsv}}'::text[] FROM {}.memories AS it ORDER BY id"
-        )
-        with self._connection.cursor("memories") as cursor:
-            cursor.itersize = PAGE_ROWS
-            for (row,) in cursor.execute(query.format(sql.Identifier(tenant))):
-                yield row
+def memories_in(pond: psycopg.Connection[Any], tenant: str) -> Iterator[dict[str, Any]]:
+    """Every column but the two that are derived from the text."""
+    query = "SELECT to_jsonb(it) - '{{embedding,content_tsv}}'::text[] FROM {}.memories AS it ORDER BY id"
+    with pond.cursor("memories") as cursor:
+        for (row,) in cursor.execute(sql.SQL(query).format(sql.Identifier(tenant))):
+            yield row
 
 
 def pond_name(url: str) -> str:
@@ -51,12 +43,12 @@ def pond_name(url: str) -> str:
 
 
 @contextmanager
-def open_pond(url: str) -> Iterator[ForeignPond]:
+def open_pond(url: str) -> Iterator[psycopg.Connection[Any]]:
     try:
         with psycopg.connect(url, connect_timeout=CONNECT_SECONDS, client_encoding="utf8") as connection:
             connection.read_only = True
             connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
-            yield ForeignPond(connection)
+            yield connection
     except psycopg.Error as error:
         cause = " ".join(str(error).split())
         raise InvalidError(f"Cannot read {pond_name(url)}: {cause}") from None

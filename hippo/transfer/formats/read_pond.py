@@ -8,7 +8,7 @@ from typing import Any
 
 from hippo.errors import InvalidError
 from hippo.phrases.timestamps import moment_of
-from hippo.store.foreign_pond import open_pond
+from hippo.store.foreign_pond import memories_in, open_pond, tenants_in
 from hippo.text import storable
 from hippo.transfer.files import Options
 from hippo.transfer.formats.read_memories import names_in
@@ -18,7 +18,7 @@ from hippo.transfer.report import Parsed, Record, Remark, or_skipped
 
 def read_pond(url: str, options: Options) -> Iterator[Parsed]:
     with open_pond(url) as pond:
-        tenants = pond.tenants()
+        tenants = tenants_in(pond)
         if not tenants:
             raise InvalidError("That database has no table `memories` with `id`, `content` and `metadata`.")
         if options.schema and options.schema not in tenants:
@@ -26,7 +26,7 @@ def read_pond(url: str, options: Options) -> Iterator[Parsed]:
         if len(tenants) > 1 and not options.schema:
             yield Remark(f"All of the schemas {', '.join(tenants)} were read. --schema picks one.")
         for tenant in [options.schema] if options.schema else tenants:
-            for row in pond.memories(tenant):
+            for row in memories_in(pond, tenant):
                 where = f"{tenant}.memories, id {row['id']}"
                 yield from or_skipped(where, _memory(where, tenant, row, options))
 
