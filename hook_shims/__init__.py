@@ -53,4 +53,4 @@ def preload(*files: str) -> None:
         vars(module).update(__package__=package, __file__=path)
         if name == package:
             module.__path__ = [f"{__path__[0]}/{folder}"]
-        exec(type(__spec__.loader)(name, path).get_code(name), vars(module))  # type: ignore[call-arg, union-attr, misc]
+        exec(type(__spec__.loader)(name, path).get_code(name), vars(module))  # type: ignore[call-arg, union-attr]

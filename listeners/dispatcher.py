@@ -22,6 +22,7 @@ ENTRY_CHARACTERS = 1200
 # Deep enough that asking again brings the next few.
 SEARCH_DEPTH = 30
 SHORTEST_LINE = 110
+MOST_DAYS = 732
 # For a line's mark, date and label.
 TRIMMINGS = 80
 
@@ -69,13 +70,13 @@ async def _answers(question: Question, room: int, event: Utterance, mind: Mind) 
 async def _rules(room: int, event: Utterance, mind: Mind) -> Proposal:
     """Those in force come first. The rest say until when or where they hold."""
     rules = (await mind.store.memories.rules(mind.scope, limits.PAGE_ITEMS)).items
-    rules = [it for it in rules if it.for_session in (None, event.session_id)]
+    rules = [rule for rule in rules if rule.for_session in (None, event.session_id)]
     if not rules:
         return _plainly("no rules for this project", "the rules")
     rules.sort(key=lambda rule: (objection(rule, event.place) is not None, not rule.is_users))
     told = rules[: max(room // (SHORTEST_LINE + TRIMMINGS), 1)]
     size = room // len(told) - TRIMMINGS
-    lines = [note_line(it, event.place, event.at.tzinfo, one_line(it.text, size)) for it in told]
+    lines = [note_line(rule, event.place, event.at.tzinfo, one_line(rule.text, size)) for rule in told]
     if len(told) < len(rules):
         lines.append(f"There are {len(rules) - len(told)} more. The page, `hippo open`, lists them all.")
     return _in_full("the rules", lines, told)
@@ -85,12 +86,12 @@ async def _reading_on(mark: int, room: int, event: Utterance, mind: Mind) -> Pro
     """That memory whole and, if it is part of a past session, as much of the rest as fits."""
     turns = await mind.store.past.session_of(mark, mind.scope)
     if not turns:
-        turns = [
-            it for it in await mind.store.memories.get_many([mark]) if it.live and mind.scope.sees(it.project)
-        ]
+        marked = await mind.store.memories.get_many([mark])
+        turns = [memory for memory in marked if memory.live and mind.scope.sees(memory.project)]
     if not turns:
         return _plainly(f"no memory m{mark} in this project", f"m{mark}")
-    lines = [note_line(it, event.place, event.at.tzinfo, shorten(it.text, room - TRIMMINGS)) for it in turns]
+    size = room - TRIMMINGS
+    lines = [note_line(turn, event.place, event.at.tzinfo, shorten(turn.text, size)) for turn in turns]
     first = next((place for place, turn in enumerate(turns) if turn.id == mark), 0)
     last = first + 1
     while last < len(turns) and sum(map(len, lines[first : last + 1])) <= room:
@@ -111,20 +112,19 @@ async def _on_a_subject(question: Question, stretch: Stretch | None, mind: Mind)
     if question.is_about_the_user:
         known, most = await _about_the_user(reason, mind), 3 * most
     else:
-        known = [
-            _of_entry(it, reason) for it in await mind.store.entries.called(question.subject, mind.scope)
-        ]
+        entries = await mind.store.entries.called(question.subject, mind.scope)
+        known = [_of_entry(entry, reason) for entry in entries]
         matches = await _search(question.subject, mind.scope, mind)
         if stretch and stretch.name.isalpha():
-            matches = [it for it in matches if stretch.name in it.passage.lower() and not it.memory.days]
-        matches = [match for match in matches if all(match.key != it.key for it in known)]
+            matches = [hit for hit in matches if stretch.name in hit.passage.lower() and not hit.memory.days]
+        matches = [match for match in matches if all(match.key != answer.key for answer in known)]
         known += [Proposal.of(match, reason=f"{reason}: {match.reason}", asked=True) for match in matches]
     if not known and stretch:
         return [_plainly(f"nothing stored for {stretch} about “{subject}”", subject)]
     if not known:
         hint = "" if question.is_about_the_user else await _elsewhere(question.subject, mind)
         return [_plainly(f"nothing stored about “{subject}”{hint}", subject)]
-    answers = [it for it in known if not mind.has_said(it.key)][:most]
+    answers = [answer for answer in known if not mind.has_said(answer.key)][:most]
     best = known[0]
     if mind.has_said(best.key):
         mark = f", as m{best.memory.id}" if best.memory else ""
@@ -137,12 +137,9 @@ async def _search(subject: str, scope: Scope, mind: Mind) -> list[Match]:
     matches = await mind.recall.search(replace(mind.cue(subject), scope=scope), SEARCH_DEPTH, entries=True)
     # The same words stored twice are one answer.
     matches = list({match.passage.casefold(): match for match in reversed(matches)}.values())
-    owner = _OWNER.search(subject.lower())
-    if owner:
-        # The cat's name is no answer to "my dog's name".
-        matches = [
-            it for it in matches if owner[1] in it.passage.lower() or owner[2] not in it.passage.lower()
-        ]
+    # The cat's name is no answer to "my dog's name".
+    for owner, thing in _OWNER.findall(subject.lower()):
+        matches = [hit for hit in matches if owner in hit.passage.lower() or thing not in hit.passage.lower()]
     return sorted(matches, key=lambda match: -match.score)
 
 
@@ -151,60 +148,58 @@ async def _elsewhere(subject: str, mind: Mind) -> str:
     if mind.scope.everywhere:
         return ""
     records: list[Entry | Memory] = [*await mind.store.entries.called(subject, EVERYWHERE)]
-    records += [it.memory for it in await _search(subject, EVERYWHERE, mind)]
-    others = (it.project for it in records if not mind.scope.sees(it.project))
-    project = next((it for it in others if not mind.core.projects.is_off(it)), None)
+    records += [match.memory for match in await _search(subject, EVERYWHERE, mind)]
+    others = (record.project for record in records if not mind.scope.sees(record.project))
+    project = next((other for other in others if not mind.core.projects.is_off(other)), None)
     return f" here, but another project knows something: {project}" if project else ""
 
 
 async def _about_the_user(reason: str, mind: Mind) -> list[Proposal]:
-    entries = [it for name in ("me", "the user") for it in await mind.store.entries.called(name, mind.scope)]
+    entries = list(await mind.store.entries.called("me", mind.scope))
+    entries += await mind.store.entries.called("the user", mind.scope)
     entries += await mind.store.entries.all(Scope(None), only_pinned=True)
-    notes = [
-        *(await mind.store.memories.rules(mind.scope, 8)).items,
-        *await mind.store.memories.notes(Scope(None), 100),
-    ]
+    notes = list((await mind.store.memories.rules(mind.scope, 8)).items)
+    notes += await mind.store.memories.notes(Scope(None), 100)
     own = await mind.store.memories.notes(mind.scope, 500)
-    notes += [it for it in own if re.match(r"(?i)(?:i|my|(?:the )?user)\b", it.text)]
-    return [_of_entry(it, reason) for it in {it.id: it for it in entries}.values()] + [
-        Proposal(it.key, shorten(it.text, 300), reason, memory=it, asked=True)
-        for it in {it.id: it for it in notes if not it.quiet}.values()
-    ]
+    notes += [note for note in own if re.match(r"(?i)(?:i|my|(?:the )?user)\b", note.text)]
+    known = [_of_entry(entry, reason) for entry in entries]
+    for note in notes:
+        if not note.quiet:
+            known.append(Proposal(note.key, shorten(note.text, 300), reason, memory=note, asked=True))
+    return list({proposal.key: proposal for proposal in known}.values())
 
 
 async def _happenings(stretch: Stretch, now: datetime, mind: Mind) -> list[Happening]:
     """In order."""
     memories, most = mind.store.memories, limits.PAGE_ITEMS
-    days = [
-        stretch.first + timedelta(days=it) for it in range(min((stretch.last - stretch.first).days + 1, 732))
-    ]
+    length = min((stretch.last - stretch.first).days + 1, MOST_DAYS)
+    days = [stretch.first + timedelta(days=step) for step in range(length)]
     start, end = _start_of(stretch.first, now), _start_of(stretch.last + timedelta(days=1), now)
     found: dict[str, Happening] = {}
     for memory in [] if stretch.is_coming else await memories.made_between(mind.scope, start, end, most):
         found[memory.key] = Happening(memory.created_at, memory)
     day_of = {spelling: day for day in reversed(days) for spelling in spellings_of(day)}
     for memory in await memories.speaking_of(mind.scope, list(day_of), most):
-        day, spelling = min((day_of[it], it) for it in memory.days if it in day_of)
+        day, spelling = min((day_of[spoken], spoken) for spoken in memory.days if spoken in day_of)
         label = f"({'its anniversary is' if spelling[0] == '-' else 'on'} {day:%a %d %b %Y}) "
         found.setdefault(memory.key, Happening(_start_of(day, now), memory, label))
-    todos = await mind.store.todos.page(
-        mind.scope, False if stretch.is_coming else None, limit=most, offset=0
-    )
+    done = False if stretch.is_coming else None
+    todos = await mind.store.todos.page(mind.scope, done, limit=most, offset=0)
     for todo in todos.items:
         due = todo.next_due(start) if stretch.first > now.date() else todo.as_of(now).due
         is_waiting = stretch.is_coming and stretch.first == now.date() and due and due < start
         if (due and start <= due < end) or is_waiting or stretch.has_all_todos:
             found[todo.key] = Happening(due or end, todo, _state_of(todo, due, now))
-    kept = [it for it in found.values() if stretch.subject or not getattr(it.record, "quiet", False)]
-    if stretch.subject:
-        keys = {it.key for it in await mind.recall.search(mind.cue(stretch.subject), 200)}
-        stems = [re.escape(word[:5]) for word in stretch.subject.split()]
-        kept = [
-            it
-            for it in kept
-            if it.record.key in keys or all(re.search(rf"(?i)\b{stem}", it.record.text) for stem in stems)
-        ]
-    return sorted(kept, key=lambda it: (it.at, it.record.id))
+    in_order = sorted(found.values(), key=lambda happening: (happening.at, happening.record.id))
+    if not stretch.subject:
+        return [happening for happening in in_order if not getattr(happening.record, "quiet", False)]
+    keys = {match.key for match in await mind.recall.search(mind.cue(stretch.subject), 200)}
+    stems = [re.compile(rf"(?i)\b{re.escape(word[:5])}") for word in stretch.subject.split()]
+
+    def is_about_it(record: Memory | Todo) -> bool:
+        return record.key in keys or all(stem.search(record.text) for stem in stems)
+
+    return [happening for happening in in_order if is_about_it(happening.record)]
 
 
 def _timeline(stretch: Stretch, found: list[Happening], room: int, event: Utterance) -> Proposal:
@@ -222,7 +217,7 @@ def _timeline(stretch: Stretch, found: list[Happening], room: int, event: Uttera
             lines.append(frame.line(text))
     if len(told) < len(found):
         lines.append(f"There are {len(found) - len(told)} more. Ask about fewer days, or name a subject.")
-    return _in_full(str(stretch), lines, [it.record for it in told if isinstance(it.record, Memory)])
+    return _in_full(str(stretch), lines, [item.record for item in told if isinstance(item.record, Memory)])
 
 
 def _in_full(subject: str, lines: list[str], told: list[Memory]) -> Proposal:
@@ -249,9 +244,8 @@ def _start_of(day: date, now: datetime) -> datetime:
 
 
 def _of_entry(entry: Entry, reason: str) -> Proposal:
-    return Proposal(
-        entry.key, f"{entry.name}: {shorten(entry.body, ENTRY_CHARACTERS)}", reason, 2, asked=True
-    )
+    text = f"{entry.name}: {shorten(entry.body, ENTRY_CHARACTERS)}"
+    return Proposal(entry.key, text, reason, 2, asked=True)
 
 
 def _plainly(answer: str, subject: str) -> Proposal:

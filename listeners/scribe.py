@@ -57,11 +57,8 @@ async def scribe(event: Utterance, mind: Mind) -> AsyncIterator[Thought]:
 async def _carry_out(deed: Deed, event: Utterance, mind: Mind) -> list[Thought]:
     match deed:
         case Note() | EntryLine() | Reminder() if event.off_the_record:
-            return (
-                [Receipt("Nothing was stored, as this turn is off the record.")]
-                if isinstance(event, Prompt)
-                else []
-            )
+            refusal = Receipt("Nothing was stored, as this turn is off the record.")
+            return [refusal] if isinstance(event, Prompt) else []
         case Note(replaces=None):
             receipt = await notes.store_note(deed, event, mind)
             return [receipt] if receipt else []
@@ -78,7 +75,8 @@ async def _carry_out(deed: Deed, event: Utterance, mind: Mind) -> list[Thought]:
         case Reminder():
             return [await todos.remind(deed, event, mind)]
         case TodoChange():
-            return await todos.change_todo(deed, event, mind)
+            receipt = await mind.once(partial(todos.change_todo, deed, event, mind))
+            return [receipt] if receipt else []
         case Forget(memory_id):
             return [await forgetting.forget(memory_id, mind)]
         case MemoryChange(subject=""):

@@ -1,6 +1,6 @@
 """Brings a todo back when it is due, and a note on its day."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
@@ -19,9 +19,9 @@ async def timekeeper(event: Prompt | SessionStart, mind: Mind) -> AsyncIterator[
     """Bring up a todo that has come due, what falls today or tomorrow, and today's anniversaries."""
     if event.replayed:
         return
-    overdue = [it.as_of(event.at) for it in await mind.store.todos.due(mind.scope, event.at)]
-    shown = [it.key for it in overdue if it.key in mind.state.get("shown", ())]
-    untold = [it for it in overdue if not mind.has_said(it.key) or it.key not in shown]
+    overdue = [todo.as_of(event.at) for todo in await mind.store.todos.due(mind.scope, event.at)]
+    shown = [todo.key for todo in overdue if todo.key in mind.state.get("shown", ())]
+    untold = [todo for todo in overdue if not mind.has_said(todo.key) or todo.key not in shown]
     for todo in untold[:TODOS_AT_ONCE]:
         due = f"{(todo.due or event.at).astimezone(event.at.tzinfo):%a %d %b %Y %H:%M}"
         text = f"Reminder, due since {due} (todo {todo.id}): {shorten(todo.text, 400)}"
@@ -34,8 +34,8 @@ async def timekeeper(event: Prompt | SessionStart, mind: Mind) -> AsyncIterator[
     if shown or "shown" in mind.state:
         mind.state["shown"] = shown
     notes = await _notes_for(event.at.date(), mind)
-    notes = [note for note in notes if not objection(note, event.place)]
-    for proposal in [it for note in notes for it in _on_its_day(note, event.at)][:NOTES_A_DAY]:
+    proposals = [_on_its_day(note, event.at) for note in notes if not objection(note, event.place)]
+    for proposal in list(filter(None, proposals))[:NOTES_A_DAY]:
         if not mind.has_said(proposal.key):
             yield proposal
 
@@ -45,26 +45,23 @@ async def _notes_for(today: date, mind: Mind) -> list[Memory]:
     if mind.state.get("none_in") == looked_in:
         return []
     days = [*spellings_of(today), (today + timedelta(days=1)).isoformat()]
-    notes = [it for it in await mind.store.memories.speaking_of(mind.scope, days, 100) if not it.quiet]
+    notes = [note for note in await mind.store.memories.speaking_of(mind.scope, days, 100) if not note.quiet]
     mind.state["none_in"] = None if notes else looked_in
     return notes
 
 
-def _on_its_day(note: Memory, now: datetime) -> Iterator[Proposal]:
-    today = now.date()
-    is_new = note.created_at >= now.replace(hour=0, minute=0, second=0, microsecond=0)
-    occasion = _occasion(note, today, is_new)
-    if occasion:
-        text = f"({occasion}) {shorten(note.text, 300)}"
-        # Even the session that made it needs to be told that the day has come.
-        memory = note if is_new else replace(note, session_id=None)
-        yield Proposal(f"day:{note.id}@{today}", text, "its day has come", 1.5, memory, covers=(note.key,))
-
-
-def _occasion(note: Memory, today: date, is_new: bool) -> str | None:
-    tomorrow = today + timedelta(days=1)
+def _on_its_day(note: Memory, now: datetime) -> Proposal | None:
+    today, tomorrow = now.date(), now.date() + timedelta(days=1)
+    is_new = note.created_at.astimezone(now.tzinfo).date() >= today
     if tomorrow.isoformat() in note.days:
-        return f"that is tomorrow, {tomorrow:%a %d %b}"
-    if today.isoformat() not in note.days:
-        return "today is the anniversary: be gentle, and mention it only if it fits"
-    return None if is_new else f"that is today, {today:%a %d %b}"
+        occasion = f"that is tomorrow, {tomorrow:%a %d %b}"
+    elif today.isoformat() not in note.days:
+        occasion = "today is the anniversary: be gentle, and mention it only if it fits"
+    elif is_new:
+        return None
+    else:
+        occasion = f"that is today, {today:%a %d %b}"
+    text = f"({occasion}) {shorten(note.text, 300)}"
+    # Even the session that made it needs to be told that the day has come.
+    memory = note if is_new else replace(note, session_id=None)
+    return Proposal(f"day:{note.id}@{today}", text, "its day has come", 1.5, memory, covers=(note.key,))

@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from hippo.deeds.receipts import quotation, standing_of
+from hippo.deeds.receipts import changed, quotation
 from hippo.deeds.repeats import twins_elsewhere
 from hippo.deeds.this_turn import just_heard_of
 from hippo.errors import InvalidError, NotFoundError
@@ -13,6 +13,7 @@ from hippo.phrases.requests import MemoryChange, Undo
 from hippo.store.records import Author, Entry, Memory
 
 QUIETENED = {"hush": "Kept for when you ask", "unhush": "May come up again"}
+NOTHING_CAME_UP = "Nothing changed, as nothing has just come up. Name its subject, or its mark, as in m12."
 
 
 async def forget(memory_id: int, mind: Mind) -> Receipt:
@@ -20,23 +21,20 @@ async def forget(memory_id: int, mind: Mind) -> Receipt:
         memory = await mind.forget(memory_id)
     except NotFoundError as missing:
         return Receipt(f"Nothing forgotten. {missing}")
-    return Receipt(f"Forgot [m{memory.id}]: {quotation(memory)} ({standing_of(memory)})", memory.key)
+    return Receipt(changed("Forgot", memory), memory.key)
 
 
 async def change_marked(change: MemoryChange, event: Utterance, mind: Mind) -> list[Thought]:
     """The memories that are named by their marks, or else what has just been stored or brought up."""
     receipts: list[Thought] = []
     for memory_id in change.ids or await just_heard_of("memory", event, mind):
-        receipts.append(
-            await change_memory(change.action, await visible_memory(memory_id, mind), event, mind)
-        )
+        memory = await visible_memory(memory_id, mind)
+        receipts.append(await change_memory(change.action, memory, event, mind))
     if not change.ids and change.action == "hush":
         for entry in await mind.store.entries.get_many(await just_heard_of("entry", event, mind)):
             receipts.append(await quieten_entry("hush", entry, mind))
     if change.is_plain and not receipts:
-        return [
-            Receipt("Nothing changed, as nothing has just come up. Name its subject, or its mark, as in m12.")
-        ]
+        return [Receipt(NOTHING_CAME_UP)]
     return receipts
 
 
@@ -47,7 +45,7 @@ async def change_memory(action: str, memory: Memory, event: Utterance, mind: Min
         return await _make_global(memory, event, mind)
     if action == "restore":
         memory = await mind.core.memories.restore(memory.id)
-        return Receipt(f"Restored [m{memory.id}]: {quotation(memory)} ({standing_of(memory)})", memory.key)
+        return Receipt(changed("Restored", memory), memory.key)
     await mind.core.memories.correct(memory.id, by=Author(event.speaker), quiet=action == "hush")
     return Receipt(f"{QUIETENED[action]} [m{memory.id}]: {quotation(memory)}", memory.key)
 
@@ -58,7 +56,7 @@ async def _make_global(memory: Memory, event: Utterance, mind: Mind) -> Receipt:
         raise InvalidError(f"Only your own words make a note global: “Hey Memno, make m{memory.id} global”.")
     twins = await twins_elsewhere(memory, mind) if memory.is_users and memory.kind == "rule" else []
     memory = await mind.core.memories.correct(memory.id, by=Author("user"), project=None, written_on=None)
-    said = f"Offered everywhere [m{memory.id}]: {quotation(memory)} ({standing_of(memory)})"
+    said = changed("Offered everywhere", memory)
     for twin in twins:
         if not memory.quiet and twin.when in ({}, memory.when):
             await mind.core.memories.correct(twin.id, superseded_by=memory.id)
@@ -78,7 +76,7 @@ async def undo_last(undo: Undo, event: Utterance, mind: Mind) -> list[Thought]:
     elif mind.state.get("user_undid") == mind.turn:
         return []  # Claude is only agreeing, and must not take back the note that the user put right.
     items = mind.state.get("stored", []) if mind.state.get("turn", -2) >= mind.turn - 1 else []
-    if not items or (undo.is_loose and not any(it.get("by_user") for it in items)):
+    if not items or (undo.is_loose and not any(item.get("by_user") for item in items)):
         advice = "Name a mark, as in “Hey Memno, forget m12”, or say “Hey Memno, forget everything about …”."
         # The shim has promised a receipt for one that it kept.
         is_awaited = undo.is_plain or (event.replayed and not undo.is_loose)

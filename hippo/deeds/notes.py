@@ -9,6 +9,8 @@ from hippo.core.users_words import quote_for
 from hippo.deeds.forgetting import visible_memory
 from hippo.deeds.receipts import (
     QUOTED_CHARACTERS,
+    changed,
+    is_users,
     its_triggers,
     noted,
     quotation,
@@ -16,7 +18,7 @@ from hippo.deeds.receipts import (
     standing_of,
 )
 from hippo.deeds.repeats import LIMITS, is_limited, outgrows, overturns, related_to, repeats, twins_elsewhere
-from hippo.deeds.this_turn import digests_of, instructions_heard, is_avoided, record, stored_so_far
+from hippo.deeds.this_turn import digests_of, is_avoided, record, stored_so_far
 from hippo.errors import InvalidError
 from hippo.loop import Event, Mind, Prompt, Receipt, Utterance
 from hippo.phrases.notes import Note
@@ -49,7 +51,7 @@ async def _as_heard(note: Note, event: Event, mind: Mind) -> tuple[NewMemory, st
     could_be_rule = note.kind == "rule" or (not note.kind and (is_worded_as_rule or is_order(note.text)))
     quote = None
     if not isinstance(event, Prompt) and (could_be_rule or "before" in note.when):
-        quote = quote_for(note.text, instructions_heard(mind))
+        quote = quote_for(note.text, mind.state.get("instructions", []))
     reach = _reach(note, quote, event)
     is_users_rule = quote or (isinstance(event, Prompt) and (is_worded_as_rule or reach != Reach()))
     # A line that could not be read stays in the text, so that nothing is lost.
@@ -92,16 +94,16 @@ def _reach(note: Note, quote: str | None, event: Event) -> Reach:
 
 
 async def _store(new: NewMemory, note: Note, remarks: str, event: Event, mind: Mind) -> Receipt | None:
-    related = await related_to(new, mind.scope, mind)
+    related = await related_to(new, mind)
     of_this_turn = {item.get("memory") for item in stored_so_far(mind)}
-    twin = next((it for it in related if repeats(new, it, in_one_turn=it.id in of_this_turn)), None)
+    twin = next((old for old in related if repeats(new, old, in_one_turn=old.id in of_this_turn)), None)
     if not isinstance(event, Utterance):
         # A summary retells old notes, and may be behind the times. It only adds what is missing.
         if twin:
             return None
         related = []
-    reversed_rules = [it for it in related if overturns(new, it)]
-    outgrown = [] if twin else [it for it in related if outgrows(new, it, event.at.date())]
+    reversed_rules = [old for old in related if overturns(new, old)]
+    outgrown = [] if twin else [old for old in related if outgrows(new, old, event.at.date())]
     if twin:
         memory = await _strengthen(twin, new, twin.id in of_this_turn, mind)
         if memory == twin and twin.id in of_this_turn:
@@ -127,7 +129,7 @@ async def _store(new: NewMemory, note: Note, remarks: str, event: Event, mind: M
 
 async def _strengthen(old: Memory, new: NewMemory, in_one_turn: bool, mind: Mind) -> Memory:
     changes = _gains(old, new)
-    if old.is_users and not (in_one_turn or new.speaker == "user" or new.quote):
+    if old.is_users and not (in_one_turn or is_users(new)):
         # Claude's word alone must not arm a note of the user's.
         harmless: When = {name: items for name, items in new.when.items() if name != "before"}
         changes = _gains(old, replace(new, when=harmless, kind="fact"))
@@ -143,11 +145,10 @@ async def _strengthen(old: Memory, new: NewMemory, in_one_turn: bool, mind: Mind
 
 def _gains(kept: Memory | NewMemory, other: Memory | NewMemory) -> dict[str, Any]:
     """What the one that is kept takes over from the other."""
-    when, _ = within_limits(
-        (name, it) for note in (kept, other) for name in note.when for it in note.when[name]
-    )
+    triggers = [(name, item) for note in (kept, other) for name in note.when for item in note.when[name]]
+    when, _ = within_limits(triggers)
     kinds = [note.settled_kind if isinstance(note, NewMemory) else note.kind for note in (kept, other)]
-    kind = next((it for it in kinds if it != "fact"), "fact")
+    kind = next((kind for kind in kinds if kind != "fact"), "fact")
     return {"when": when, "kind": kind, "quiet": kept.quiet or other.quiet}
 
 
@@ -155,12 +156,12 @@ async def _is_taught_twice(memory: Memory, mind: Mind) -> bool:
     """With a third project the offer was already made."""
     if memory.kind != "rule" or not (memory.is_users and memory.project) or is_limited(memory):
         return False
-    return len({it.project for it in await twins_elsewhere(memory, mind)}) == 1
+    return len({twin.project for twin in await twins_elsewhere(memory, mind)}) == 1
 
 
 async def quote_rules(event: Utterance, mind: Mind) -> list[Receipt]:
     """Give the user's words to the rules that Claude wrote from them in this turn by another way."""
-    instructions, receipts = instructions_heard(mind), []
+    instructions, receipts = mind.state.get("instructions"), []
     if not instructions:
         return []
     for note in await mind.store.memories.noted_in(mind.scope, event.session_id, 0, 20):
@@ -186,35 +187,28 @@ async def correct(memory_id: int, note: Note, event: Utterance, mind: Mind) -> R
     memory = await mind.core.memories.correct(memory_id, event.at, Author(event.speaker), **changes)
     if memory.id != memory_id and not memory.episode_id:
         record(mind, event, memory=memory.id, corrects=memory_id, words=digests_of(note))
-    said = f"Corrected m{memory_id} [m{memory.id}]: {quotation(memory)} ({standing_of(memory)})"
+    said = changed(f"Corrected m{memory_id}", memory)
     return Receipt(said + redaction_notice(memory.text, memory.when) + remarks, memory.key)
 
 
 async def add_to_entry(line: EntryLine, event: Utterance, mind: Mind) -> Receipt:
-    known = sorted(await mind.store.entries.called(line.name, mind.scope), key=lambda it: it.project is None)
-    old = next((it for it in known if not (line.everywhere and it.project)), None)
+    known = await mind.store.entries.called(line.name, mind.scope)
+    known = [entry for entry in known if not (line.everywhere and entry.project)]
+    old = min(known, key=lambda entry: entry.project is None, default=None)
     name, project = (old.name, old.project) if old else (line.name, event.project)
+    said = f"{line.name} {line.text}"
     if (line.everywhere or project is None) and event.project:
-        is_allowed = await mind.may_be_global(f"{line.name} {line.text}") or await mind.may_be_global(
-            line.name
-        )
+        is_allowed = await mind.may_be_global(said) or await mind.may_be_global(line.name)
         if old and not is_allowed:
             raise InvalidError(f"{old.name}: {NOT_CLAUDES_TO_CHANGE}")
         project = None if is_allowed else event.project
-    aliases = list(old.aliases) if old else []
-    aliases = list({it.casefold(): it for it in (*aliases, *line.aliases)}.values())[: limits.TAGS]
+    aliases = [*(old.aliases if old else ()), *line.aliases]
+    aliases = list({alias.casefold(): alias for alias in aliases}.values())[: limits.TAGS]
     text = storable_under(name, event.with_pastes(line.text))
-    quiet: dict[str, Any] = {"quiet": True} if is_avoided(f"{line.name} {line.text}", mind) else {}
+    quiet: dict[str, Any] = {"quiet": True} if is_avoided(said, mind) else {}
     entry = await mind.core.entries.put(name, project, text, append=True, aliases=aliases, **quiet)
     was = old and [len(old.body), len(old.aliases)]
     record(mind, event, entry=entry.id, was=was, now=len(entry.body), words=[])
-    opening = "Added to" if old else "New entry"
-    shown = one_line(text, QUOTED_CHARACTERS)
-    said = (
-        f"{opening} {entry.name}: {shown} (in this project)"
-        if project
-        else f"{opening} {entry.name} everywhere: {shown}"
-    )
-    return Receipt(
-        said + redaction_notice(text, entry.name, [storable(it) for it in line.aliases]), entry.key
-    )
+    opening, shown = f"{'Added to' if old else 'New entry'} {entry.name}", one_line(text, QUOTED_CHARACTERS)
+    receipt = f"{opening}: {shown} (in this project)" if project else f"{opening} everywhere: {shown}"
+    return Receipt(receipt + redaction_notice(text, entry.name, *map(storable, line.aliases)), entry.key)

@@ -23,7 +23,7 @@ TRIGGERS: dict[Trigger, str] = {
 def noted(memory: Memory, today: date, *, names_its_kind: bool = False) -> str:
     kind = f" as a {memory.kind}" if names_its_kind or memory.kind != "fact" else ""
     where = "" if memory.project else " everywhere"
-    said = f"Noted{kind}{where} [m{memory.id}]: {quotation(memory)} ({standing_of(memory)})"
+    said = changed(f"Noted{kind}{where}", memory)
     if not memory.quiet:
         said += _its_day(memory, today) + its_triggers(memory)
     return said + redaction_notice(memory.text, memory.when)
@@ -32,7 +32,7 @@ def noted(memory: Memory, today: date, *, names_its_kind: bool = False) -> str:
 def standing_of(note: Memory | NewMemory) -> str:
     """Whose it is, its kind and its reach, as in "your rule, in this project, until Fri 01 Jan 2027"."""
     owner = "Claude's" if note.speaker == "claude" and not note.quote else "a"
-    if note.kind == "rule" and (note.speaker == "user" or note.quote):
+    if note.kind == "rule" and is_users(note):
         owner = "your"
     parts = [f"{owner} {note.kind}", "in this project" if note.project else "in every project"]
     if note.folder:
@@ -46,6 +46,14 @@ def standing_of(note: Memory | NewMemory) -> str:
     if note.quiet:
         parts.append("kept for when you ask")
     return ", ".join(parts)
+
+
+def is_users(note: Memory | NewMemory) -> bool:
+    return note.speaker == "user" or bool(note.quote)
+
+
+def changed(outcome: str, memory: Memory) -> str:
+    return f"{outcome} [m{memory.id}]: {quotation(memory)} ({standing_of(memory)})"
 
 
 def listing_of(lines: list[str]) -> str:
@@ -72,9 +80,8 @@ def _its_day(memory: Memory, today: date) -> str:
 
 def its_triggers(note: Memory | NewMemory) -> str:
     """A prohibition in the user's words pauses its command, as a `before` does."""
-    paused = list(
-        dict.fromkeys(paused_commands(note.when, note.text if note.speaker == "user" else note.quote))
-    )
+    users_words = note.text if note.speaker == "user" else note.quote
+    paused = list(dict.fromkeys(paused_commands(note.when, users_words)))
     commands = [command for command in note.when.get("commands", []) if command not in paused]
     when: When = {**note.when, "before": paused, "commands": commands}
     named = [form.format(one_line(when[name][0], 40)) for name, form in TRIGGERS.items() if when.get(name)]

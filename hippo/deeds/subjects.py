@@ -14,8 +14,10 @@ from hippo.errors import NotFoundError
 from hippo.loop import Mind, Proposal, Receipt, Thought, Utterance
 from hippo.phrases.requests import MemoryChange
 from hippo.recall.words import terms
+from hippo.store.records import Entry, Memory
 from hippo.text import one_line, storable
 
+NO_SUCH_RULE = "Nothing changed: no rule here has those words. “Hey Memno, what are my rules?” lists them."
 _ONLY_POINTS = re.compile(r"(?i)\b(?:rules?|says?|against|last|previous|old|stupid|silly)\b")
 
 
@@ -32,13 +34,13 @@ async def change_subject(change: MemoryChange, event: Utterance, mind: Mind) -> 
     if change.action == "sweep" and (about.memories or about.entries or about.todos or about.lines):
         return _ask_first(change.subject, about, event, mind)
     # A rule that names the subject may well be the very one that says not to bring it up.
-    notes = [it for it in about.memories if it.kind != "rule" or change.action == "unhush"]
+    notes = [note for note in about.memories if note.kind != "rule" or change.action == "unhush"]
     receipts = [await change_memory(change.action, note, event, mind) for note in notes]
     receipts += [await quieten_entry(change.action, entry, mind) for entry in about.entries]
     if not receipts:
         nothing = Receipt(f"Nothing changed: no note or entry here names “{storable(change.subject)}”.")
         return [nothing] if change.is_plain else []
-    done: list[Thought] = [Receipt(listing_of([it.text for it in receipts]), receipts[0].key)]
+    done: list[Thought] = [Receipt(listing_of([receipt.text for receipt in receipts]), receipts[0].key)]
     if change.action == "hush":
         done.append(_tell_claude("Hippo will no longer bring that up unasked. Do likewise.", about))
     return done
@@ -60,11 +62,7 @@ async def _withdraw(change: MemoryChange, event: Utterance, mind: Mind) -> list[
         return []
     near = meant or sorted((rule for rule in rules if shared[rule.id]), key=lambda rule: -shared[rule.id])
     if not near:
-        return [
-            Receipt(
-                "Nothing changed: no rule here has those words. “Hey Memno, what are my rules?” lists them."
-            )
-        ]
+        return [Receipt(NO_SUCH_RULE)]
     listed = listing_of([f"  [m{rule.id}] {quotation(rule)}" for rule in near])
     return [Receipt(f"Nothing forgotten yet. Say which, as in “Hey Memno, forget m{near[0].id}”:\n{listed}")]
 
@@ -74,7 +72,7 @@ def _ask_first(words: str, about: Subject, event: Utterance, mind: Mind) -> list
     lines += [f"  todo {todo.id}: {quotation(todo)}" for todo in about.todos]
     lines += [f"  in a save-state: {one_line(line, QUOTED_CHARACTERS)}" for _, line in about.lines]
     lines += [f"  [m{memory.id}] {quotation(memory)}" for memory in about.memories]
-    stay = "".join(f"\nThe entry {it.name} mentions it too, and would stay." for it in about.mentioned_in)
+    stays = [f"The entry {entry.name} mentions it too, and would stay." for entry in about.mentioned_in]
     how = "Ask again to go ahead." if event.replayed else "Say “yes” to go ahead. Anything else keeps them."
     if not event.replayed:
         mind.state["to_forget"] = {
@@ -83,15 +81,15 @@ def _ask_first(words: str, about: Subject, event: Utterance, mind: Mind) -> list
             "todos": [todo.id for todo in about.todos],
             "lines": [[str(uid), line_digest(line)] for uid, line in about.lines],
         }
-    return [
-        Receipt(f"Forgetting “{storable(words)}” would take:\n{listing_of(lines)}{stay}\n{how}"),
-        _tell_claude("Hippo has shown the user what it would forget, and will do so if they say yes.", about),
-    ]
+    listing = "\n".join([f"Forgetting “{storable(words)}” would take:", listing_of(lines), *stays, how])
+    waiting = "Hippo has shown the user what it would forget, and will do so if they say yes."
+    return [Receipt(listing), _tell_claude(waiting, about)]
 
 
 async def forget_listed(listed: dict[str, list[Any]], mind: Mind) -> list[Thought]:
     forgotten = [await forget(memory_id, mind) for memory_id in listed["memories"]]
-    done, keys = [it.text.partition(":")[0] for it in forgotten], [it.key for it in forgotten]
+    done = [receipt.text.partition(":")[0] for receipt in forgotten]
+    keys = [receipt.key for receipt in forgotten]
     for entry in await mind.store.entries.get_many(listed["entries"]):
         await mind.core.entries.delete(entry.name, entry.project)
         done.append(f"Forgot the entry {entry.name} (`hippo entry restore` brings it back)")
@@ -116,7 +114,6 @@ async def forget_listed(listed: dict[str, list[Any]], mind: Mind) -> list[Though
 
 def _tell_claude(text: str, about: Subject) -> Proposal:
     """It covers what the request names, so that no other listener brings that up in answer."""
-    covers = (*(it.key for it in about.memories), *(it.key for it in about.entries + about.mentioned_in))
-    return Proposal(
-        "forgetting", text, "asked to", 20, covers=covers, form="directive", asked=True, once=False
-    )
+    named: list[Memory | Entry] = [*about.memories, *about.entries, *about.mentioned_in]
+    keys = tuple(record.key for record in named)
+    return Proposal("forgetting", text, "asked to", 20, covers=keys, form="directive", asked=True, once=False)

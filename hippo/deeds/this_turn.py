@@ -22,7 +22,7 @@ async def just_heard_of(kind: str, event: Utterance, mind: Mind) -> list[int]:
             keys.append(row.key)
     prefixes = "memory|day" if kind == "memory" else kind
     found = (re.match(rf"(?:{prefixes}):(\d{{1,18}})\b", key) for key in keys)
-    return list(dict.fromkeys(int(it[1]) for it in found if it))
+    return list(dict.fromkeys(int(match[1]) for match in found if match))
 
 
 def hear_instructions(event: Prompt, mind: Mind) -> None:
@@ -31,10 +31,6 @@ def hear_instructions(event: Prompt, mind: Mind) -> None:
     instructions = [] if event.off_the_record else instructions_in(event.text)
     if instructions:
         mind.state.update(instructions=instructions, heard_at=event.at.timestamp(), about=[])
-
-
-def instructions_heard(mind: Mind) -> list[str]:
-    return list(mind.state.get("instructions", []))
 
 
 def drop_instructions(mind: Mind) -> None:
@@ -58,9 +54,8 @@ def record(mind: Mind, event: Event, **item: object) -> None:
     stored_so_far(mind).append({**item, "by_user": isinstance(event, Prompt)})
     if "about" in mind.state:
         # A purge of the record takes the state that holds its words.
-        mind.state["about"] += [
-            f"{kind}:{item[kind]}" for kind in ("memory", "todo", "entry") if kind in item
-        ]
+        kinds = item.keys() & {"memory", "todo", "entry"}
+        mind.state["about"] += [f"{kind}:{item[kind]}" for kind in kinds]
 
 
 def stored_so_far(mind: Mind) -> list[dict[str, Any]]:

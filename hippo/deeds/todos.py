@@ -1,13 +1,12 @@
 """Make, finish and put off todos."""
 
 from datetime import datetime, timedelta
-from functools import partial
 
 from hippo import limits
 from hippo.deeds.receipts import LISTED, quotation, redaction_notice
 from hippo.deeds.this_turn import digests_of, just_heard_of, record
 from hippo.errors import InvalidError
-from hippo.loop import Mind, Prompt, Receipt, Stop, Thought, Utterance
+from hippo.loop import Mind, Prompt, Receipt, Stop, Utterance
 from hippo.phrases.deeds import Reminder, TodoChange
 from hippo.phrases.due import Schedule, read_schedule
 from hippo.phrases.zones import zone_key
@@ -30,19 +29,16 @@ async def remind(reminder: Reminder, event: Utterance, mind: Mind) -> Receipt:
     return Receipt(f"Todo {todo.id}{when}: {quotation(todo)}{redaction_notice(todo.text)}", todo.key)
 
 
-async def change_todo(change: TodoChange, event: Utterance, mind: Mind) -> list[Thought]:
-    receipt = await mind.once(partial(_change, change, event, mind))
-    return [receipt] if receipt else []
-
-
-async def _change(change: TodoChange, event: Utterance, mind: Mind) -> Receipt | None:
+async def change_todo(change: TodoChange, event: Utterance, mind: Mind) -> Receipt | None:
     page = await mind.store.todos.page(mind.scope, False, limit=limits.PAGE_ITEMS, offset=0)
     todos = {todo.id: todo for todo in page.items}
     meant = change.meant({todo.id: todo.text for todo in page.items})
     if meant is None:
-        meant = [it for it in await just_heard_of("todo", event, mind) if it in todos]
-    if len(meant) != 1:
-        return _asking_which([todos[it] for it in meant] or page.items) if change.is_plain or meant else None
+        meant = [todo_id for todo_id in await just_heard_of("todo", event, mind) if todo_id in todos]
+    if not meant:
+        return _asking_which(page.items) if change.is_plain else None
+    if len(meant) > 1:
+        return _asking_which([todos[todo_id] for todo_id in meant])
     todo = todos[meant[0]]
     this_change = [mind.turn, todo.id, change.action]
     # Claude often confirms what the user did, which must not use up the next time of a recurring todo.

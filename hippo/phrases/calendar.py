@@ -88,12 +88,6 @@ class WrittenDate:
     is_plain: bool
     """Otherwise it may be a version, a fraction or a log's timestamp, and counts only where a date is due."""
 
-    def day(self) -> Day:
-        if len(self.readings) != 1:
-            doubt = "could be day first or month first" if self.readings else "is not a date"
-            raise UnclearDateError(f"“{self.words}” {doubt}")
-        return self.readings[0]
-
 
 def written_dates(text: str) -> Iterator[WrittenDate]:
     if not _DIGIT.search(text):
@@ -124,11 +118,12 @@ def orders_of(first: int, second: int, mark: str = "") -> list[DateOrder]:
 
 def day_meant(words: str, written_on: date) -> date | None:
     """The day that words in a date field name: with no year, the nearest. None if they are unclear."""
-    found = [day for it in written_dates(f"on {words}") for day in it.readings] or days_in(words, written_on)
+    found = [day for written in written_dates(f"on {words}") for day in written.readings]
+    found = found or days_in(words, written_on)
     if len(found) != 1:
         return written_on if words.lower() in ("today", "this session") else None
     dates = found[0].dates(range(written_on.year - 4, min(written_on.year + 2, date.max.year)))
-    return min(dates, key=lambda it: abs(it - written_on), default=None)
+    return min(dates, key=lambda day: abs(day - written_on), default=None)
 
 
 def days_in(text: str, today: date) -> list[Day]:
@@ -156,7 +151,7 @@ def _written_days(text: str) -> list[Day]:
 
 
 def month_number(month: str) -> int:
-    return int(month) if month.isdecimal() else [it[:3] for it in MONTHS].index(month[:3].lower()) + 1
+    return int(month) if month.isdecimal() else [name[:3] for name in MONTHS].index(month[:3].lower()) + 1
 
 
 def _relative_day(found: re.Match[str], today: date) -> Day:

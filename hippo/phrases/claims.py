@@ -24,10 +24,10 @@ _RESPELLINGS = (
 )
 _IDLE = re.compile(
     r"(?<![^\s,(])(?:no,|ok,|nope,|(?:in|for) (?:this|the) (?:project|repo|repository|codebase)|from now on"
-    r"|going forward"
-    r"|(?:this|the) (?:project|repo|repository|codebase)(?= uses)|(?:make|be) sure(?: to| you)?|remember to"
-    r"|(?:(?:the )?user|i) (?:wants?(?: you| us)?(?: to)?|prefers?)|(?:we|you)(?: need to| have to)?"
-    r"|the|an?|please|here|ever|any ?more|instead|should|must|do|does|uses?|using|prefers?)(?![^\s,.!)])"
+    r"|going forward|(?:this|the) (?:project|repo|repository|codebase)(?= uses)|(?:make|be) sure(?: to| you)?"
+    r"|remember to|(?:(?:the )?user|i) (?:wants?(?: you| us)?(?: to)?|prefers?)|the|an?|please|here|ever"
+    r"|(?:we|you)(?: need to| have to)?|any ?more|instead|should|must|do|does|uses?|using|prefers?)"
+    r"(?![^\s,.!)])"
 )
 _DENIALS = ("not", "never", "no", "avoid")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|es|e|s)$")
@@ -46,7 +46,8 @@ def claims_in(text: str) -> tuple[tuple[Claim, ...], ...]:
     plain = re.sub(r"`|\*\*", "", plain).replace("’", "'")
     for spelling, usual in _RESPELLINGS:
         plain = re.sub(spelling, usual, plain)
-    sentences = (tuple(filter(None, map(_claim, _clauses(it)))) for it in _SENTENCE_END.split(plain))
+    claims = (map(_claim, _clauses(sentence)) for sentence in _SENTENCE_END.split(plain))
+    sentences = (tuple(filter(None, found)) for found in claims)
     return tuple(filter(None, sentences))
 
 
@@ -61,7 +62,7 @@ def _clauses(sentence: str) -> Iterator[str]:
 
 
 def _claim(clause: str) -> Claim | None:
-    words = [it.rstrip(".,:!)\"'”").lstrip("(\"'“") or it for it in _IDLE.sub("", clause).split()]
+    words = [word.rstrip(".,:!)\"'”").lstrip("(\"'“") or word for word in _IDLE.sub("", clause).split()]
     words = [word for word in words if word not in (".", ",", "!", "-", "*", "(", ")")]
     denials = [word for word in words if word in _DENIALS]
     is_denied = len(denials) == 1 and len(words) > 1

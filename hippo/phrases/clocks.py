@@ -108,7 +108,7 @@ def minutes_meant(clock: Clock, part: PartOfDay | None, words: str) -> tuple[int
     if part and part.minutes[0] == MORNING and early >= 60:
         return (early,)
     if part:
-        return (min(clock.minutes, key=lambda it: abs(it - part.minutes[0])),)
+        return (min(clock.minutes, key=lambda minute: abs(minute - part.minutes[0])),)
     if _EARLY.search(words) and early >= 3 * 60:
         return (early,)
     # Nobody means "at 5" to be five in the morning.
@@ -126,7 +126,7 @@ def _clock(found: re.Match[str]) -> Clock | None:
     if not minutes or not (is_plain or _is_placed(found, before, marked[end:], bool(ending))):
         return None
     if ending and len(minutes) > 1 and len(_minutes(ending)) == 1:
-        minutes = (max((it for it in minutes if it <= _minutes(ending)[0]), default=minutes[1]),)
+        minutes = (max((minute for minute in minutes if minute <= _minutes(ending)[0]), default=minutes[1]),)
     return Clock(found.start(), end, minutes, bool(ending))
 
 

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 from dateutil import rrule
 from dateutil.relativedelta import relativedelta
 
-from hippo.phrases.calendar import MONTH, MONTHS, WEEKDAYS, UnclearDateError, month_number, written_dates
+from hippo.phrases.calendar import MONTH, MONTHS, WEEKDAYS, month_number, written_dates
 from hippo.phrases.numerals import LENGTH, ORDINAL, is_whole_days, length_of, value_of
 
 Form: TypeAlias = Literal["date", "figures", "weekday", "nth", "near", "counted", "feast", "period", "name"]
@@ -106,7 +106,7 @@ class _Reader:
         for pattern, read in _RULES:
             candidates += filter(None, (read(self, found) for found in pattern.finditer(self.words)))
         named: list[Days] = []
-        for days in sorted(candidates, key=lambda it: (it.start, -it.end)):
+        for days in sorted(candidates, key=lambda days: (days.start, -days.end)):
             if named and days.start < named[-1].end:
                 continue
             days = self.counted_from(self.within(days))
@@ -122,8 +122,8 @@ class _Reader:
 
     def nearest(self, dates: list[date]) -> date:
         if self.is_ahead:
-            return next((it for it in dates if it >= self.today), dates[-1])
-        return next((it for it in reversed(dates) if it <= self.today), dates[0])
+            return next((day for day in dates if day >= self.today), dates[-1])
+        return next((day for day in reversed(dates) if day <= self.today), dates[0])
 
     def on(self, span: tuple[int, int], form: Form, month: int | None, day: int) -> Days:
         """The nearest such day of a month."""
@@ -131,13 +131,14 @@ class _Reader:
         for step in range(-8, 9):
             months = 12 * step + month - self.today.month if month else step
             dates.append(self.today + relativedelta(months=months, day=day))
-        dates = [it for it in dates if it.day == day]
+        dates = [found for found in dates if found.day == day]
         if not dates:
-            return self.unclear(span, f"“{self.words[span[0] : span[1]]}” is not a date")
+            return self.unclear(span, "is not a date")
         return _whole(span, form, self.nearest(dates))
 
     def unclear(self, span: tuple[int, int], doubt: str) -> Days:
-        return replace(_whole(span, "figures", self.today), doubt=doubt)
+        said = self.words[span[0] : span[1]]
+        return replace(_whole(span, "figures", self.today), doubt=f"“{said}” {doubt}")
 
     def written(self) -> Iterator[Days]:
         for written in written_dates(self.words):
@@ -147,11 +148,11 @@ class _Reader:
                 continue  # "On 3.13" is a version, and `figures` reads "on 3/13".
             if _BEFORE_A_DATE.match(self.words, written.place):
                 continue
-            try:
-                day = written.day()
-            except UnclearDateError as doubt:
-                yield self.unclear(span, str(doubt))
+            if len(written.readings) != 1:
+                doubt = "could be day first or month first" if written.readings else "is not a date"
+                yield self.unclear(span, doubt)
                 continue
+            [day] = written.readings
             if day.year:
                 yield _whole(span, form, date(day.year, day.month, day.day))
             else:
@@ -162,14 +163,14 @@ class _Reader:
         if not self.expects_a_date(found) or min(first, second) > 12 or max(first, second) > 31:
             return None
         if found["mark"] == "/" and first != second and max(first, second) <= 12:
-            return self.unclear(found.span(), f"“{found[0]}” could be day first or month first")
+            return self.unclear(found.span(), "could be day first or month first")
         day, month = (second, first) if second > 12 else (first, second)
         days = self.on(found.span(), "date", month, day if month else 0)
         if not found["year"] or days.doubt:
             return days
         dated = days.day + relativedelta(year=2000 + int(found["year"]))
         if dated.day != day:
-            return self.unclear(found.span(), f"“{found[0]}” is not a date")
+            return self.unclear(found.span(), "is not a date")
         is_stamp = re.match(r" \d\d:", self.words[found.end() :])
         return _whole(found.span(), "figures" if is_stamp else "date", dated)
 
@@ -196,7 +197,7 @@ class _Reader:
 
     def nth(self, found: re.Match[str]) -> Days | None:
         is_introduced = _NAMES_A_DAY.search(self.before(found.start()))
-        if not found["day"][0].isdecimal() and not (found["the"] and (is_introduced or found["of"])):
+        if not found["day"][0].isdecimal() and not (found["of"] or (found["the"] and is_introduced)):
             return None
         if found[0] in ("1st", "2nd", "3rd") and not is_introduced:
             is_beside = re.search(rf"\b{ANY_WEEKDAY},? $", self.before(found.start()))
@@ -208,7 +209,7 @@ class _Reader:
             return None
         return self.on(found.span(), "nth", None, value_of(found["day"]))
 
-    def feast(self, found: re.Match[str]) -> Days | None:
+    def feast(self, found: re.Match[str]) -> Days:
         month, day = _FEASTS[found["feast"] or "new year"]
         if found["eve"] or found[0] == "nye":
             eve = date(2001, month, day) - DAY
@@ -339,7 +340,8 @@ class _Reader:
             return None
         for part, whole in ((one, other), (other, one)):
             says = _SAYS.get(part.form, date.toordinal)
-            inside = (whole.first + it * DAY for it in range(min((whole.last - whole.first).days + 1, 366)))
+            length = min((whole.last - whole.first).days + 1, 366)
+            inside = (whole.first + step * DAY for step in range(length))
             fitting = [day for day in inside if says(day) == says(part.day)]
             if len(fitting) == 1 and part.first == part.last:
                 form: Form = "date" if "date" in (one.form, other.form) else "counted"

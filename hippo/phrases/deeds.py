@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import islice, zip_longest
 from typing import TypeAlias
 
 from hippo.hook_shims.common import grammar
@@ -19,6 +19,7 @@ __all__ = ["MAX_DEEDS", "Deed", "Forget", "Note", "Reminder", "TodoChange", "Und
 
 MAX_DEEDS = 200
 CHANGES = ("take_back", "finish", "drop", "put_off")
+IN_QUOTED_TEXT = "It stood in quoted text. If the words are yours, say them in a message of their own."
 
 # A manual goes on after the id: "Hey Memno, forget m12 forgets that memory".
 _AFTER_FORGET = re.compile(
@@ -49,28 +50,28 @@ def deeds_in(text: str, *, by_user: bool = False) -> Iterator[Deed]:
     Ordinary words count only `by_user`.
     """
     lowered, openers = grammar.folded(text), grammar.OPENERS if by_user else grammar.EXPLICIT
-    found = [it for opener in openers for it in islice(spoken(opener, text, lowered), MAX_DEEDS + 1)]
-    found = [it for it in found if it.opener.deed != "undo" or _stands_alone(it)]
+    found = [phrase for opener in openers for phrase in islice(spoken(opener, text, lowered), MAX_DEEDS + 1)]
+    found = [phrase for phrase in found if phrase.opener.deed != "undo" or _stands_alone(phrase)]
     if by_user and found:
         forwarded = _forwarded(found, text)
-        places = {it.place for it in forwarded}
-        found = [it for it in found if it.place not in places]
+        places = {phrase.place for phrase in forwarded}
+        found = [phrase for phrase in found if phrase.place not in places]
         if any(map(_may_be_the_users, forwarded)):
-            yield Unclear(
-                "It stood in quoted text. If the words are yours, say them in a message of their own."
-            )
+            yield Unclear(IN_QUOTED_TEXT)
     if any(map(_is_described, found)):
-        found = [it for it in found if it.opener.deed != "undo" or not is_list_item(it.lead)]
-    for phrase, following in pairwise([*_without_overlaps(_one_a_place(found, text), text), None]):
-        if phrase and not _is_described(phrase):
+        found = [phrase for phrase in found if phrase.opener.deed != "undo" or not is_list_item(phrase.lead)]
+    said = _without_overlaps(_one_a_place(found, text), text)
+    for phrase, following in zip_longest(said, said[1:]):
+        if not _is_described(phrase):
             yield from _READERS[phrase.opener.deed](_up_to(following, phrase))
 
 
 def _forwarded(found: list[Phrase], text: str) -> list[Phrase]:
     """Those in someone else's text. A note may well introduce one, and then the text is the note."""
-    noted = [range(it.place, _span(it)[1] + len(it.rest)) for it in found if it.opener in grammar.EXPLICIT]
+    explicit = (phrase for phrase in found if phrase.opener in grammar.EXPLICIT)
+    noted = [range(phrase.place, phrase.end + len(phrase.rest)) for phrase in explicit]
     parts = [part for part in forwarded_parts(text) if not any(part.start + 1 in note for note in noted)]
-    return [it for it in found if any(it.place in part for part in parts)]
+    return [phrase for phrase in found if any(phrase.place in part for part in parts)]
 
 
 def _may_be_the_users(phrase: Phrase) -> bool:
@@ -80,46 +81,52 @@ def _may_be_the_users(phrase: Phrase) -> bool:
 
 def _one_a_place(found: list[Phrase], text: str) -> list[Phrase]:
     """Where a request's words are matched twice, the more particular reading stands."""
-    kept = [it for it in found if it.opener.deed != "addressed" and it.opener not in grammar.REQUESTS]
-    taken = [_span(it) for it in kept if it.opener in grammar.EXPLICIT or _asks_something(it)]
-    loose = [it for it in found if it.opener in grammar.REQUESTS and is_typed(it, text)]
-    for phrase in (*(it for it in found if it.opener.deed == "addressed"), *loose):
-        start, end = _span(phrase)
-        if phrase.opener.deed == "addressed":
-            end += 1  # What follows an address is part of it.
-        is_taken = any(start < last and first < end for first, last in taken)
-        if not is_taken and _asks_something(phrase):
-            kept.append(phrase)
-            taken.append((start, end))
+    kept, taken = [], list[tuple[int, int]]()
+    for phrase in sorted(found, key=_looseness):
+        # What follows an address is part of it.
+        end = phrase.end + (phrase.opener.deed == "addressed")
+        if _looseness(phrase):
+            is_taken = any(phrase.place < last and first < end for first, last in taken)
+            is_said = phrase.opener in grammar.EXPLICIT or is_typed(phrase, text)
+            if is_taken or not (is_said and _asks_something(phrase)):
+                continue
+        elif phrase.opener not in grammar.EXPLICIT and not _asks_something(phrase):
+            continue
+        kept.append(phrase)
+        taken.append((phrase.place, end))
     return kept
+
+
+def _looseness(phrase: Phrase) -> int:
+    if phrase.opener in grammar.REQUESTS:
+        return 2
+    return int(phrase.opener.deed == "addressed")
 
 
 def _asks_something(phrase: Phrase) -> bool:
     return any(_READERS[phrase.opener.deed](phrase))
 
 
-def _span(phrase: Phrase) -> tuple[int, int]:
-    return phrase.place, phrase.place + len(phrase.match[0])
-
-
 def _without_overlaps(found: list[Phrase], text: str) -> list[Phrase]:
     """In order. Ordinary words that are no note, or lie within one, are only words."""
     kept: list[Phrase] = []
-    for phrase in sorted(found, key=lambda it: it.place):
-        if phrase.opener in grammar.ORDINARY:
-            if not (is_typed(phrase, text) and _asks_something(phrase)):
-                continue
-            between = text[_span(kept[-1])[1] : phrase.place] if kept else "\n"
-            if "\n" not in between:
-                is_explicit = kept[-1].opener.deed == "note" or kept[-1].opener in grammar.EXPLICIT
-                if phrase.opener in grammar.REQUESTS and kept[-1].opener.deed in CHANGES:
-                    pass  # "Tick off todo 1, and snooze todo 2."
-                elif not is_explicit and not between.strip() and "words" not in phrase.match.groupdict():
-                    kept.pop()  # "For future reference, remember that…"
-                elif kept[-1].opener.deed == "note" or not re.search(r"[.!?] ", between):
-                    continue
-        kept.append(phrase)
+    for phrase in sorted(found, key=lambda phrase: phrase.place):
+        if phrase.opener not in grammar.ORDINARY:
+            kept.append(phrase)
+        elif is_typed(phrase, text):
+            kept[-1:] = _both_or_one(kept[-1], phrase, text) if kept else [phrase]
     return kept
+
+
+def _both_or_one(earlier: Phrase, ordinary: Phrase, text: str) -> list[Phrase]:
+    between, is_note = text[earlier.end : ordinary.place], earlier.opener.deed == "note"
+    # "Tick off todo 1, and snooze todo 2."
+    if "\n" in between or (ordinary.opener in grammar.REQUESTS and earlier.opener.deed in CHANGES):
+        return [earlier, ordinary]
+    is_explicit = is_note or earlier.opener in grammar.EXPLICIT
+    if not is_explicit and not between.strip() and "words" not in ordinary.match.groupdict():
+        return [ordinary]  # "For future reference, remember that…"
+    return [earlier, ordinary] if not is_note and re.search(r"[.!?] ", between) else [earlier]
 
 
 def _stands_alone(phrase: Phrase) -> bool:
@@ -135,7 +142,7 @@ def _up_to(following: Phrase | None, phrase: Phrase) -> Phrase:
     """A phrase's words end where the next one begins, unless that is within its sentence."""
     if following is None or (not following.opens_line and following.lead.rstrip().endswith(",")):
         return phrase
-    room = following.place - phrase.place - len(phrase.match[0])
+    room = following.place - phrase.end
     if room <= len(phrase.rest):
         return replace(phrase, rest=phrase.rest[: max(room, 0)].rstrip("*_"), below="")
     return replace(phrase, below=phrase.below[: room - len(phrase.rest) - 1].rpartition("\n")[0])
@@ -167,6 +174,6 @@ _READERS: dict[str, Callable[[Phrase], Iterable[Deed]]] = {
     "forget": _forgets,
     "entry": entry_lines,
     "addressed": addressed,
-    **{it.deed: unaddressed for it in grammar.REQUESTS},
+    **{opener.deed: unaddressed for opener in grammar.REQUESTS},
 }
 """For each deed that the grammar names."""

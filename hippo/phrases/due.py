@@ -13,7 +13,7 @@ from hippo.phrases.roles import STARTING, Role, Wording
 from hippo.phrases.unread import decisive_words, lesser_words
 from hippo.phrases.zones import ZONE_WORDS, zone_named
 
-__all__ = ["Schedule", "UnclearDateError", "due_in", "read_schedule", "says_when", "schedule_in"]
+__all__ = ["Schedule", "UnclearDateError", "due_in", "read_schedule", "says_when"]
 
 Kind = TypeVar("Kind", bound=Mention)
 
@@ -47,16 +47,12 @@ def read_schedule(text: str, now: datetime, when: str = "") -> Schedule:
     return _Reading(text, now, when).schedule()
 
 
-def schedule_in(text: str, now: datetime, when: str = "") -> tuple[datetime | None, str | None]:
-    """The same, but it raises UnclearDateError where unclear words leave no time."""
-    schedule = read_schedule(text, now, when)
+def due_in(text: str, now: datetime) -> datetime | None:
+    """Raises UnclearDateError where unclear words leave no time."""
+    schedule = read_schedule(text, now)
     if schedule.unclear and not schedule.due:
         raise UnclearDateError(schedule.unclear)
-    return schedule.due, schedule.repeat
-
-
-def due_in(text: str, now: datetime) -> datetime | None:
-    return schedule_in(text, now)[0]
+    return schedule.due
 
 
 def says_when(words: str) -> bool:
@@ -80,9 +76,10 @@ class _Reading:
     def schedule(self) -> Schedule:
         wording, recurrence = self.wording, self.plainest(Recurrence)
         due, repeat = self.first_time(recurrence.repeat if recurrence else None)
-        named_day = [it for it in self.used if isinstance(it, Days | Delay | Recurrence)]
-        unused = [it for it, role in self.roles.items() if role <= Role.DESCRIBING and it not in self.used]
-        is_settled = any(self.roles[it] == Role.STATED for it in named_day)
+        named_day = [said for said in self.used if isinstance(said, Days | Delay | Recurrence)]
+        telling = (mention for mention, role in self.roles.items() if role <= Role.DESCRIBING)
+        unused = [mention for mention in telling if mention not in self.used]
+        is_settled = any(self.roles[said] == Role.STATED for said in named_day)
         for mention in decisive_words(wording.rest):
             if is_settled and mention.start > wording.stated_to and not repeat:
                 unused.append(mention)
@@ -90,7 +87,7 @@ class _Reading:
                 self.unclear.append(mention)
         if self.unclear:
             return Schedule(unread=wording.quoted(self.unclear), doubt=self.doubt)
-        has_hour = any(isinstance(it, Clock | Delay) for it in self.used)
+        has_hour = any(isinstance(said, Clock | Delay) for said in self.used)
         unused += lesser_words(wording.rest, has_due=bool(due), has_hour=has_hour, recurs=bool(repeat))
         unread = wording.quoted(unused + wording.passed_over)
         return Schedule(due, str(repeat) if repeat else None, unread, day_words=wording.quoted(named_day))
@@ -150,7 +147,8 @@ class _Reading:
         moments = [_at(day, minute, now) for day in dates for minute in minutes]
         if not moments:
             return None, None
-        return next((it for it in moments if it > now), moments[-1]).astimezone(self.now.tzinfo), None
+        due = next((moment for moment in moments if moment > now), moments[-1])
+        return due.astimezone(self.now.tzinfo), None
 
     def now_in_the_zone_of(self, clock: Clock) -> datetime:
         found = _ZONE.match(self.wording.rest, clock.end)
@@ -189,7 +187,7 @@ class _Reading:
             if repeat.unit == "month" and (start.day > 28 or (days and days.form == "nth")):
                 repeat = replace(repeat, month_day=start.day)
         if due and must_fit and due.date() != start and repeat.names_its_days:
-            self.unclear += [it for it in self.used if isinstance(it, Days | Recurrence)]
+            self.unclear += [said for said in self.used if isinstance(said, Days | Recurrence)]
         return (_at(due.date(), minute % MIDNIGHT, now) if due else None), repeat
 
 

@@ -22,9 +22,17 @@ _HANDS_OVER = (
     r"|what (?:does this (?:mean|say)|do you (?:think|make) (?:of|about) this)"
     r"|(?:sent|forwarded|posted)(?: me| us)? this)"
 )
+# The words that follow are for someone else, or are to be worked on.
+_DICTATES = (
+    r"(?:(?:fix|check|correct) (?:the|my) (?:grammar|spelling|wording|typos?)(?: in this| here)?"
+    r"|(?:rewrite|polish|shorten|improve) (?:this|the following)(?: \w+ly| (?:for|to) [\w ]{1,30})?"
+    r"|tell (?:the )?(?!me\b|you|claude)\w+(?: that| this)?"
+    r"|(?:add|put|append) (?:this|the following) (?:to|in|into) (?![^:]*(?:memory|notes|hippo))[^:\n]{1,40})"
+)
 _INTRODUCTION = re.compile(
     rf"(?:\b(?:{_HANDS_OVER}|{_THIS_WRITING}|{_REWORKING}|(?:{_WRITING}|this is) from)\b[^:\n.!?]{{0,60}}:"
     rf"|\b{_HANDS_OVER}\b[^:\n.!?]{{0,60}}(?:[.?]?[ \t]*\r?\n| [-–—]+ |[.?,] (?=(?:hi|hello|hey|dear)\b))"
+    rf"|\b{_DICTATES}:|\b{_REWORKING} the following[.?] |^{_REWORKING}(?: please| to \w+)?[ \t]*\r?\n"
     r"|(?<!\bi)(?<!\byou)(?<!\bit)(?<!error)(?<!log)(?<!test)(?<!output)(?<!\bci)"
     r" (?:wrote|writes|says|said|replied|reads|commented|emailed|messaged)(?: \w+){0,3}:"
     r"|^(?:fwd?:|from:.*\n(?:sent|date|to|subject):|subject:|(?:hi|hello|hey|dear) (?:team|all|everyone)\b"

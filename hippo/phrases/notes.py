@@ -69,7 +69,7 @@ def notes_in(phrase: Phrase) -> Iterator[Note]:
     openings = (line for above, line in pairwise(["text", *below[last:closed]]) if not above.strip())
     if closed > last and all(map(_REASON.match, openings)):
         text, last = "\n".join([text, *below[last:closed]]).strip(), closed
-    found = [it for place, items in triggers.items() if place <= last for it in items]
+    found = [item for place, items in triggers.items() if place <= last for item in items]
     if not text.strip("*_") and found:
         text = "\n".join(takewhile(str.strip, f"{phrase.words}\n{phrase.below}".strip().splitlines()))
     if text.strip("*_"):
@@ -78,7 +78,7 @@ def notes_in(phrase: Phrase) -> Iterator[Note]:
         mark = _REPLACES.search(labels)
         replaced = int(mark[1]) if mark else None
         everywhere, quiet = bool(_EVERYWHERE.search(labels)), bool(_QUIET.search(labels))
-        beside = "".join(f"{it}. " for it in _LIMITING_LABEL.findall(phrase.match[0]))
+        beside = "".join(f"{label}. " for label in _LIMITING_LABEL.findall(phrase.match[0]))
         yield Note(text, everywhere, kind, *within_limits(found), replaced, quiet, limits, beside)
 
 

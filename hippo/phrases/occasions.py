@@ -44,12 +44,16 @@ _HABIT = re.compile(
 _DESCRIBES = re.compile(r"\b(?:the|an?) $")
 _UNTIL = re.compile(r"(?:\b(?:until|till?|through|thru)|'til) (?:and including )?(?:the )?$")
 _FOR_NOW = re.compile(r"today|tonight|this |rest of |(?:the )?(?:next|coming) \S+ ")
+# "No deploys tomorrow" ends with that day. "Next week we launch" may begin something.
+_REFRAINS = re.compile(r"\b(?:no|don'?t|do not|skip|hold|avoid|pause|freeze) [^,.;]{1,60}$")
 _ENDS_TODAY = re.compile(
     r"\b(?:rest of the (?:day|morning|afternoon|evening)|(?:until|till?) (?:(?:the )?end of (?:the )?day|eod"
     r"|noon|midnight|\d\d?(?::\d\d)? ?[ap]m))\b"
 )
 _FOR_A_WHILE = re.compile(rf"^for (?P<length>{LENGTH})")
-_UNTIL_UNCLEAR = re.compile(rf"\b(?:until|till?) {MOVING_DAYS}\b")
+_UNTIL_UNCLEAR = re.compile(
+    rf"\b(?:(?:until|till?) {MOVING_DAYS}|(?:for|during|(?:until|till?) the end of) this sprint)\b"
+)
 _NOT_AN_END = re.compile(r"\b(?:from|as of|starting|beginning|since|after|before|by|like|than|earlier|of) $")
 
 
@@ -102,12 +106,13 @@ def last_day_in(text: str, today: date) -> LastDay | None:
         if days.form == "name" or words.startswith("'s", days.end):
             continue
         if until:
-            return LastDay(
-                None if days.doubt else _last_of(days, until[0], today), text[until.start() : days.end]
-            )
-        is_for_now = _FOR_NOW.match(words, days.start, days.end) or (
-            before.endswith("for ") and days.form == "near"
-        )
+            day = None if days.doubt else _last_of(days, until[0], today)
+            return LastDay(day, text[until.start() : days.end])
+        is_for_now = bool(_FOR_NOW.match(words, days.start, days.end))
+        if days.form == "near" and before.endswith("for "):
+            is_for_now = True
+        if words.startswith(("tomorrow", "next week"), days.start) and _REFRAINS.search(before):
+            is_for_now = True
         if is_for_now and days.last >= today and not _NOT_AN_END.search(before):
             for_now = for_now or LastDay(days.last, text[days.start : days.end])
     unclear = _UNTIL_UNCLEAR.search(words)
@@ -146,7 +151,8 @@ def _days(words: str, today: date) -> list[date]:
         coming = {days.start: days.day for days in named}
         gone = [days for days in days_named(words, today, is_ahead=False) if days.form == "date"]
         return [
-            it.day if is_past or today - it.day < JUST_GONE else coming.get(it.start, it.day) for it in gone
+            days.day if is_past or today - days.day < JUST_GONE else coming.get(days.start, days.day)
+            for days in gone
         ]
     for days in named:
         is_tonight = words.startswith("tonight", days.start)

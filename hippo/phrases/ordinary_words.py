@@ -102,22 +102,16 @@ def ordinary_notes(phrase: Phrase) -> Iterator[Note]:
 
 def _is_meant_to_last(words: str, phrase: Phrase) -> bool:
     opening = phrase.match[0].lower()
-    is_request = _ASKS_POLITELY.search(opening) or (
-        phrase.opener.deed == "rule" and _INSTRUCTION.match(words)
-    )
+    is_request = _ASKS_POLITELY.search(opening)
+    if phrase.opener.deed == "rule":
+        is_request = is_request or _INSTRUCTION.match(words)
     is_question = (words.endswith("?") or _QUESTION.match(words)) and not is_request
     is_fragment = len(words.split()) < 2 and not (words or opening).rstrip("*_ ").endswith(":")
     is_remark = _FOR_THIS_TASK.search(words) or (_FOR_NOW.search(words) and not is_order(words))
     is_recollection = "remember" in opening and _RECOLLECTION.match(words)
     is_for_a_file = "a note" in opening and _IN_A_FILE.search(words)
-    if (
-        is_question
-        or is_fragment
-        or is_remark
-        or is_recollection
-        or is_for_a_file
-        or _POINTS_BACK.fullmatch(words)
-    ):
+    says_nothing = is_fragment or _POINTS_BACK.fullmatch(words)
+    if is_question or says_nothing or is_remark or is_recollection or is_for_a_file:
         return False
     if phrase.match.groupdict().get("to"):
         return bool(_LASTING.search(opening + words) or ("please" in opening and not _ONCE.search(words)))
@@ -125,7 +119,7 @@ def _is_meant_to_last(words: str, phrase: Phrase) -> bool:
 
 
 def _end_of_note(line: str) -> int:
-    ends = (it.start() + 1 for it in sentence_ends(line, any_case=True) if not _GOES_ON.match(line, it.end()))
-    end = next(ends, len(line))
+    stops = sentence_ends(line, any_case=True)
+    end = next((stop.start() + 1 for stop in stops if not _GOES_ON.match(line, stop.end())), len(line))
     request = _MOVES_ON.search(line, 0, end)
     return request.start() if request else end

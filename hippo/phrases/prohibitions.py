@@ -14,31 +14,34 @@ from hippo.phrases.triggers import LONGEST_RULE, When
 _SPEAKER = r"(?:me|us|the user)"
 _CONSENT = r"(?:approval|permission|ok|okay|go-ahead|sign-?off|confirmation|consent)"
 _ASKING = (
-    rf"(?:ask|confirm|check(?: in)? with {_SPEAKER}|(?:get|wait for|need|have) "
+    rf"(?:ask|confirm|check(?: in)? with {_SPEAKER}|let me know|(?:get|wait for|need|have) "
     rf"(?:my|our|the user's|an?|explicit)(?: explicit)? {_CONSENT})"
 )
 _CLAUSE_START = r"(?:^|[.!;:,(\n]|\s[-–—]+\s|\b(?:and|but|so)\b)[\s*_-]{0,8}"
 _LEAD_IN = (
     r"(?:(?:please|pls|ok|okay|also|just|always|claude|remember|from now on|going forward|in future|we|you"
-    r"|should|must|will|are|are to|have to|need to|make sure to|(?:in|for) this \w+|here),? ){0,5}"
+    r"|(?:you|we)'?re|should|must|will|are|are to|have to|need to|make sure to|(?:in|for) this \w+"
+    r"|here),? ){0,5}"
 )
 _NEGATION = (
     r"(?:never|do not|don'?t|(?:must|should|are|may) not|(?:mustn|shouldn|can)'?t|cannot|no|avoid|stop"
-    r"|under no circumstances)(?:,? (?:ever,?|again|more|just|you|should|(?:allowed|supposed|try) to))*"
+    r"|not(?= allowed| supposed)|stay away from|under no circumstances)"
+    r"(?:,? (?:ever,?|again|more|just|you|should|(?:allowed|supposed|try) to))*"
     r"|i (?:never|do not|don'?t)(?: ever)? want (?:you|claude)(?: to)?"
 )
+_BEFORE = r"(?:before(?: you)?|(?:if|when) you(?: ever)? (?:want|need|have) to)"
 # Each is followed by what is not to be done.
 _OPENING = re.compile(
     rf"{_CLAUSE_START}{_LEAD_IN}(?:(?:{_NEGATION}) "
-    rf"|{_ASKING}[^.!;\n]{{0,30}}? before(?: you)?(?: ever)? "
-    rf"|before (?:you )?(?=[^\n;]{{1,80}}?[, ]+(?:always |please )?{_ASKING}(?: {_SPEAKER}| first|\W*$))"
+    rf"|{_ASKING}[^.!;\n]{{0,30}}? {_BEFORE}(?: ever)? "
+    rf"|{_BEFORE} (?=[^\n;]{{1,80}}?[, ]+(?:always |please )?{_ASKING}(?: {_SPEAKER}| first|\W*$))"
     r"|only (?=[^\n;]{1,80}? (?:when|if|after|once) i(?:'ve)? (?:say|said|tell|ask|approve)))"
     r"|\b(?:use|run) [^.;\n]{1,40}? (?:not|never|instead of) ",
     re.IGNORECASE,
 )
 _FORBIDDEN_SUBJECT = re.compile(
     rf"{_CLAUSE_START}(?=[^,;\n]{{1,60}}? (?:(?:is|are) (?:forbidden|banned|off[ -]limits|not allowed)"
-    rf"|(?:must|should) (?:never|not) be (?:run|used)"
+    r"|(?:must|should|is) (?:never|not) (?:to )?be (?:run|used)"
     rf"|(?:always )?(?:needs|requires) (?:my|our) {_CONSENT}|(?<=: )ask {_SPEAKER})\b)",
     re.IGNORECASE,
 )
@@ -86,8 +89,8 @@ def forbidden_clauses(words: str) -> tuple[str, ...]:
     if len(words) > LONGEST_RULE:
         return ()
     plain = re.sub(r"(?<![\w/*])\*\*|\*\*(?![\w/*])", "", words.replace("’", "'"))
-    starts = sorted({it.end() for form in (_OPENING, _FORBIDDEN_SUBJECT) for it in form.finditer(plain)})
-    clauses = (plain[start:].partition("\n")[0] for start in starts)
+    starts = {found.end() for form in (_OPENING, _FORBIDDEN_SUBJECT) for found in form.finditer(plain)}
+    clauses = (plain[start:].partition("\n")[0] for start in sorted(starts))
     return tuple(clause for clause in clauses if not re.match(r"[^.!;]*\?", clause))
 
 
@@ -100,9 +103,8 @@ def forbidden_commands(words: str, when: When) -> list[str]:
     """Those that the words name. For an act that they only describe, those that the note states."""
     found: list[str] = []
     for clause in forbidden_clauses(words):
-        found += list(_commands_opening(clause, when.get("commands", []))) or _carrying_out(
-            clause, words, when
-        )
+        named = list(_commands_opening(clause, when.get("commands", [])))
+        found += named or _carrying_out(clause, words, when)
     return list(dict.fromkeys(found))
 
 
@@ -130,21 +132,19 @@ def _command_opening(clause: str, stated: list[str], *, is_run: bool) -> tuple[s
     code = _CODE.match(clause)
     if code and not code[1].startswith("-"):
         return code[1], code.end()
+    of_other_tools = [command for command in stated if not command.startswith("git ")]
     for verb, command in _GIT_VERBS.items():
         found = re.match(rf"{verb}\w*", clause, re.IGNORECASE)
-        is_another_tools = found and any(
-            _has_verb(it, found[0]) and not it.startswith("git ") for it in stated
-        )
-        if found and not is_another_tools:
+        if found and not any(_has_verb(other, found[0]) for other in of_other_tools):
             return command.format(*found.groups()).lower(), found.end()
     bare = _BARE_COMMAND.match(clause)
     if not bare:
         return "", 0
     # Prose may go on from a command with no mark. A stated one shows where the command ends.
-    known = [it for it in stated if f"{bare[0]} ".startswith(f"{it} ") and " " in it and " -" not in bare[0]]
-    is_stated = any(f"{it} ".startswith(f"{bare[0]} ") for it in stated)
-    if known:
+    known = [command for command in stated if " " in command and f"{bare[0]} ".startswith(f"{command} ")]
+    if known and " -" not in bare[0]:
         return max(known, key=len), bare.end()
+    is_stated = any(f"{command} ".startswith(f"{bare[0]} ") for command in stated)
     if is_stated or names_a_program(bare[0]) or (is_run and (not stated or " " in bare[0])):
         return bare[0], bare.end()
     return "", 0

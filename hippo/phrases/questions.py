@@ -75,8 +75,8 @@ class Question:
 
 
 def asked_in(text: str) -> Iterator[Question]:
-    asked = (Question(first_sentence(it.partition("?")[0]), _subject(it)) for it in _addressed_to_memno(text))
-    return islice((it for it in asked if not PLACEHOLDER.match(it.subject)), MAX_QUESTIONS)
+    asked = map(_question, _addressed_to_memno(text))
+    return islice((question for question in asked if not PLACEHOLDER.match(question.subject)), MAX_QUESTIONS)
 
 
 def _addressed_to_memno(text: str) -> Iterator[str]:
@@ -86,14 +86,10 @@ def _addressed_to_memno(text: str) -> Iterator[str]:
         words = " ".join(words[:SUBJECT_CHARACTERS].replace("*", "").split()).strip("_")
         is_greeted = not phrase.match[0].lower().startswith("memno")
         # "Memno is a name" and "Hey Memno works like this" address nobody.
-        pause = phrase.match["pause"] or ""
-        is_question = _QUESTION_WORD.match(words) and (is_greeted or "," in pause)
-        is_meant = (
-            _ASKING.match(words)
-            or _ONLY_A_QUESTION.match(words)
-            or is_question
-            or (is_greeted and "," in pause)
-        )
+        has_comma = "," in (phrase.match["pause"] or "")
+        is_question = _QUESTION_WORD.match(words) and (is_greeted or has_comma)
+        is_meant = _ASKING.match(words) or _ONLY_A_QUESTION.match(words) or is_question
+        is_meant = is_meant or (is_greeted and has_comma)
         if is_meant and not _PLEASANTRY.match(words) and not _is_deed(f"Hey Memno, {first_sentence(words)}"):
             yield words
     for phrase in islice(spoken(_TRAILING_ADDRESS, text, lowered), 50):
@@ -101,14 +97,11 @@ def _addressed_to_memno(text: str) -> Iterator[str]:
 
 
 def _is_deed(said: str) -> bool:
-    others = (it for it in grammar.OPENERS if it.deed != "addressed")
-    return (
-        is_assent(said)
-        or any(re.match(it.pattern, said) for it in others)
-        or any(deeds_in(said, by_user=True))
-    )
+    opens_one = (opener.compiled.match(said) for opener in grammar.OPENERS if opener.deed != "addressed")
+    return is_assent(said) or any(opens_one) or any(deeds_in(said, by_user=True))
 
 
-def _subject(words: str) -> str:
+def _question(words: str) -> Question:
     asking = _ASKING.match(words)
-    return first_sentence(words[asking.end() if asking else 0 :].partition("?")[0]).strip(" _\"'`“”‘’")
+    subject = first_sentence(words[asking.end() if asking else 0 :].partition("?")[0])
+    return Question(first_sentence(words.partition("?")[0]), subject.strip(" _\"'`“”‘’"))

@@ -23,11 +23,12 @@ _VERBS = """add address allow always answer ask assign assume avoid base be bran
     freeze give go hold ignore import include indent keep label leave let limit link lint log make mark
     mention merge mock name never no only open pass pause pin ping point prefer prefix print push put rebase
     release reply require respond return review route run send set show sign skip sort speak squash stay
-    stick stop tag talk target tell test treat try turn update use validate wait warn work wrap write""".split()  # noqa: SIM905
-_IMPERATIVE = re.compile(
-    r"(?i)\W*(?:(?:please|pl[sz]|just|also|and|so|ok|then|now|let'?s|(?:can|could) you|you can) )*"
-    rf"(?:{'|'.join(_VERBS)})(?! (?:is|are|was|has|starts|ends)\b)(?![\w'/.-]+\w)\b"
+    stick stop tag talk target tell test treat try turn update use validate wait warn work wrap write"""
+IMPERATIVE = (
+    r"\W*(?:(?:please|pl[sz]|just|also|and|so|ok|then|now|let'?s|(?:can|could) you|you can) )*"
+    rf"(?:{'|'.join(_VERBS.split())})(?! (?:is|are|was|has|starts|ends)\b)(?![\w'/.-]+\w)\b"
 )
+_IMPERATIVE = re.compile(IMPERATIVE, re.IGNORECASE)
 _OBLIGES = _words(
     r"must|should|needs?|ha(?:ve|s) to|i (?:only )?(?:want|prefer)|i'd like|(?:ok|okay|fine|allowed) to"
     r"|off[ -]limits|not allowed|go(?:es)? (?:to|through)|we(?:'?re| are) (?:not|only)"
@@ -42,10 +43,7 @@ _ENDS = (
     (r"\b(?:up until|through to|(?:up )?to and including|between now and) ", "through "),
     (r"\b(?:for )?today (?:or|and|&) (?=tomorrow\W*$|tmrw|tomorrow[,.;])", "through "),
     (r"\b(?:for the )?(?:rest|remainder) of (?!the )", "through "),
-    (
-        rf"({_REFRAINS}) for (a|\d+|two|three) (?=(?:day|week|month)s?\W*(?:$|,))",
-        r"\1 for the next \2 ",
-    ),
+    (rf"({_REFRAINS}) for (a|\d+|two|three) (?=(?:day|week|month)s?\W*(?:$|,))", r"\1 for the next \2 "),
     (
         r"\bfor (?:another|one more|the coming|the next(?: a)?) (?=day|week|month|fortnight)",
         "for the next 1 ",
@@ -54,11 +52,8 @@ _ENDS = (
     (r"\bend of q([1-4])\b", lambda found: f"end of {month_name[3 * int(found[1])]}"),
     (r"\b(?:the )?last day\b(?! of (?:each|every))[^,.;]{0,30}? is ", "through "),
     (r"\b(\w+) is the last day", r"through \1,"),
-    (
-        r"(?:\b(?:the )?(?:freeze|ban|this) (?:ends|lifts)|(?:we can )?resume"
-        r"|(?<=\()(?:back|expires))(?: on)? ",
-        "until ",
-    ),
+    (r"\b(?:the )?(?:freeze|ban|this) (?:ends|lifts)(?: on)? ", "until "),
+    (r"(?:(?:we can )?resume|(?<=\()(?:back|expires))(?: on)? ", "until "),
     (r"\b(?:until|till?) (?:[^,.;]{1,40}? on|(?:the )?(?:end of day|eod|noon|\d+ ?[ap]m)) (?=\w)", "until "),
 )
 
@@ -101,11 +96,10 @@ _THIS_SESSION = _words(
 )
 _FOR_NOW = _words(
     r"for (?:(?:right )?now|the (?:moment|time being|next (?:\w+ ){0,2}(?:hours?|min\w+|messages|replies))"
-    r"|a (?:bit|while)"
-    r"|(?:the rest of )?(?:this|the current) (?:\w+ )?(?:task|change|fix|refactor|run|one(?! \w)))"
-    r"|this once|^(?:this time|temporarily|right now)|(?:this time|yet|right now)(?=\W*$|,)"
+    r"|a (?:bit|while)|(?:the rest of )?(?:this|the current) (?:\w+ )?(?:task|change|fix|refactor|run"
+    r"|one(?! \w)))|this once|^(?:this time|temporarily|right now)|(?:this time|yet|right now)(?=\W*$|,)"
     r"|(?:until|till?) (?:further notice|i(?:'?m| am| get| come) back"
-    r"|i (?:say|tell you) (?:so|otherwise|stop)"
+    r"|i (?:say|tell you)(?: (?:so|otherwise|stop)|(?=\W*$))"
     r"|(?:we|i)(?:'?re|'?m| are| am)? (?:done|finish\w*|wrap up)(?: with)? (?:here|this)"
     r"|i (?:log|sign) o(?:ff|ut))"
     r"|while (?:i|we)(?:'?re|'?m| are| am)? (?:\w+ ){1,4}(?:this|these)"
@@ -116,7 +110,9 @@ _IS_OCCUPIED = _words(
     r"(?! (?:a lot|most|every|all the|half))"
 )
 # It says how every such step is to be taken, and not for how long.
-_AWAITS_LEAVE = _words(r"(?:commit|push|merge|deploy|release|publish)\b[^,;]* (?:until|till?) i say so")
+_AWAITS_LEAVE = _words(
+    r"(?:commit|push|merge|deploy|release|publish)\b[^,;]* (?:until|till?) i (?:say so|(?:say|tell you)\W*$)"
+)
 
 _THIS_BRANCH = _words(
     r"(?:this|(?:the|my|our) current) (?:\w+ )?(?:b[ran]{3}ch|worktree|pr"
@@ -155,8 +151,7 @@ _PLACES_THINGS = _words(
 )
 _FRAGMENT = re.compile(
     r"(?i)\W*(?:(?:just|only|but|and|this is|that'?s) )*(?:for|in|inside|under|on|until|till?|through|this"
-    r"|today)\b"
-    r"(?!.*\b(?:is|are|was|has|there|we|i)\b)(?: \S+){0,6}\W*$"
+    r"|today)\b(?!.*\b(?:is|are|was|has|there|we|i)\b)(?: \S+){0,6}\W*$"
 )
 _SPEAKS_OF_THE_NOTE = _words(
     r"(?:that|this)(?: rule)?(?: only)? (?:holds|applies|goes)|(?:just|only) (?:for|this)|you can forget this"
@@ -239,9 +234,8 @@ def _is_an_end(words: str, day: str) -> bool:
     before, after = _clause_around(words, start, start + len(day))
     clause, rest = f"{before} {after}".strip(), words.replace(day, ",", 1)
     is_span = re.match(r"(?i)until|til|thr|for|up to|(?:the )?rest of", day)
-    if (_IS_PAST.search(clause) and not _IMPERATIVE.match(clause)) or (
-        _EXPIRES.search(clause) and not is_order(rest)
-    ):
+    is_history = _IS_PAST.search(clause) and not _IMPERATIVE.match(clause)
+    if is_history or (_EXPIRES.search(clause) and not is_order(rest)):
         return False
     if re.fullmatch(r"(?i)(?:(?:just|only|for|the|please|ok|this is|that'?s)\s*)*", before):
         is_the_subject = re.match(r"(?i)(?:is|means|should|must)\b", after)
@@ -266,10 +260,9 @@ def _is_for_now(words: str) -> bool:
         return False
     if plain:
         return True
-    is_doubtful = (
-        before and "for now" not in cue[0] and (_ALWAYS.search(words) or _IS_THE_OBJECT.search(before))
-    )
-    return not is_doubtful and is_order(f"{words[: cue.start()]},{words[cue.end() :]}")
+    if before and "for now" not in cue[0] and (_ALWAYS.search(words) or _IS_THE_OBJECT.search(before)):
+        return False
+    return is_order(f"{words[: cue.start()]},{words[cue.end() :]}")
 
 
 def _branch(words: str, checked_out: str | None) -> str | None:
@@ -277,10 +270,8 @@ def _branch(words: str, checked_out: str | None) -> str | None:
     if this:
         # "Always push to the current branch" is about whichever that is.
         before, _ = _clause_around(words, *this.span())
-        is_any = "current" in this[0] and (
-            _ALWAYS.search(words) or not re.search(r"(?i)\b(?:on|in|for)$", before)
-        )
-        return None if is_any else checked_out
+        is_placed = re.search(r"(?i)\b(?:on|in|for)$", before) and not _ALWAYS.search(words)
+        return checked_out if is_placed or "current" not in this[0] else None
     own = "" if checked_out in TRUNKS else checked_out or ""
     tells_where_it_is = re.search(r"(?i)\b(?:(?:is|are|lives?) on|from|into)\b", words)
     if not own.isalpha() and own and own in words and not tells_where_it_is:
@@ -295,20 +286,19 @@ def _branch(words: str, checked_out: str | None) -> str | None:
 
 
 def _folder(words: str, branches: tuple[str | None, ...]) -> str | None:
-    named = [it for it in _FOLDER.finditer(words) if it[1] or _IS_A_PATH.search(it[0])]
-    names = {_tidy_folder(it[1] or it[2]) for it in named}
+    named = [found for found in _FOLDER.finditer(words) if found[1] or _IS_A_PATH.search(found[0])]
+    names = {_tidy_folder(found[1] or found[2]) for found in named}
     if len(names) != 1 or names.intersection(branches):
         return None
     before, after = _clause_around(words, *named[0].span())
     is_placed = re.match(r"(?i)(?:in|inside|within|under|for|touching) ", named[0][0])
     if re.search(r"(?i)\b(?:except|everywhere|outside)\b|\bnot$", before) or _PLACES_THINGS.search(before):
         return None
+    is_limit = bool(_ONLY_THERE.search(words))
     if is_placed and _opens(words, named[0]):
         is_limit = not re.search(r"(?i)\b(?:there(?:'s| is| are)|you(?:'ll| will)? find)\b", words)
-    else:
-        is_limit = bool(
-            _ONLY_THERE.search(words) or (is_placed and after.lower() in ("", "only") and is_order(before))
-        )
+    elif is_placed and after.lower() in ("", "only") and is_order(before):
+        is_limit = True
     return names.pop() if is_limit else None
 
 

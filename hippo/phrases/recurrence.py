@@ -17,6 +17,7 @@ _WORKING_DAYS = (0, 1, 2, 3, 4)
 _NTH = {1: "first", 2: "second", 3: "third", 4: "fourth", -1: "last"}
 _UNITS = {"min": (1, "minute"), "hr": (1, "hour"), "h": (1, "hour"), "half hour": (30, "minute")}
 _UNITS |= {"fortnight": (2, "week"), "quarter": (3, "month"), "annual": (1, "year")}
+_EDGES_OF_A_MONTH = {"last": 31, "end": 31, "start": 1, "beginning": 1}
 _THROUGH = r"(?: ?[-–] ?| (?:to|through|thru|till?) )"
 _DAYS = rf"{ANY_WEEKDAY}s?\b(?:(?:,? and |,? | ?[/&+] ?|{_THROUGH}){ANY_WEEKDAY}s?\b){{0,6}}"
 _DAYS += r"|(?:week ?|work ?|working |business )days?|week ?nights?|weekends?"
@@ -57,7 +58,7 @@ class Repeat:
             return f"every {_NTH[self.nth.n]} {WEEKDAYS[self.nth.weekday].title()} of the month"
         if self.weekdays:
             every = {1: "every", 2: "every other"}.get(self.count, f"every {self.count}")
-            names = " and ".join(WEEKDAYS[it].title() for it in self.weekdays)
+            names = " and ".join(WEEKDAYS[day].title() for day in self.weekdays)
             return f"{every} {'weekday' if self.weekdays == _WORKING_DAYS else names}"
         every = f"every {self.count} {self.unit}s" if self.count > 1 else f"every {self.unit}"
         return f"{every} on the {ordinal(self.month_day)}" if self.month_day else every
@@ -95,7 +96,7 @@ def recurrences_in(words: str) -> Iterator[Recurrence]:
     candidates = [found for pattern in _REPEATS for found in pattern.finditer(words)]
     candidates = candidates or list(_OPENING.finditer(words))
     left_out, read_to = _EXCEPT.search(words), 0
-    for found in sorted(candidates, key=lambda it: (it.start(), -it.end())):
+    for found in sorted(candidates, key=lambda found: (found.start(), -found.end())):
         if found.start() < read_to or (left_out and left_out.start() <= found.start() < left_out.end()):
             continue
         repeat, read_to = _repeat(found), found.end()
@@ -149,13 +150,11 @@ def _repeat(found: re.Match[str]) -> Repeat:
         return Repeat(count, "week", _weekdays(parts["days"]) if parts["days"] != "weekend" else (5,))
     unit = parts.get("unit") or ("month" if parts.get("of_month") else "day")
     times, unit = _UNITS.get(unit, (1, "day" if re.fullmatch(f"dai|{PART}", unit) else unit))
-    month_day = None
-    if parts.get("of_month"):
-        first_word = parts["of_month"].removesuffix(" day")
-        month_day = {"last": 31, "end": 31, "start": 1, "beginning": 1}.get(first_word) or value_of(
-            first_word
-        )
-    return Repeat(count * times, unit, month_day=month_day and min(month_day, 31))
+    said_day = (parts.get("of_month") or "").removesuffix(" day")
+    if not said_day:
+        return Repeat(count * times, unit)
+    month_day = _EDGES_OF_A_MONTH.get(said_day) or value_of(said_day)
+    return Repeat(count * times, unit, month_day=min(month_day, 31))
 
 
 def _weekdays(words: str) -> tuple[int, ...]:

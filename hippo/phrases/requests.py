@@ -22,12 +22,17 @@ _LOOKS_BACK = re.compile(
     re.IGNORECASE,
 )
 _ASSENT = re.compile(
-    rf"(?:{grammar.MEMNO}\W+)?(?:(?:y|yes|yep|yeah|yup|sure|ok|okay|confirm"
-    r"(?:ed)?|go ahead|go on|do it|please"
-    r"|thanks|i['’]?m sure|all of (?:it|them)|(?:forget|delete) (?:it|them|those|all)"
-    r"(?: all)?)\b[\s,.!]*){1,5}",
+    rf"(?:{grammar.MEMNO}\W+)?(?:(?:y|yes|yep|yeah|yup|sure|ok|okay|confirm(?:ed)?|go ahead|go on|do it"
+    r"|please|thanks|i['’]?m sure|all of (?:it|them)|(?:forget|delete) (?:it|them|those|all)(?: all)?)"
+    r"\b[\s,.!]*){1,5}",
     re.IGNORECASE,
 )
+_ENTRY = re.compile(
+    r"(?P<name>[^\W_][^:()\n]{0,80}?)(?: ?\((?P<aliases>[^()]{1,300})\))?(?::| [-–—=]+|(?= is )) (?P<text>.+)"
+)
+_BEFORE_ALIASES = re.compile(r"(?i)^(?:a\.?k\.?a\.?|alias(?:es)?|also(?: called| known as)?):? ")
+# "It is 5434" and "5434, not 5433" say nothing without the text that they correct.
+_ONLY_AMENDS = re.compile(r"(?i)(?:it|its|that|they|\S+(?: \S+)?,? not \S+$)\b")
 # How a delay is said, and how the same is said of a due time.
 _DELAYS = (
     (r"^(?:for|by) (?:another )?(?=\d|an? |half|\w+ (?:min|hour|day|week))", "in "),
@@ -77,7 +82,8 @@ class TodoChange:
         """Those of these todos that fit the words best. None if the words tell nothing."""
         if self.number is not None:
             return [self.number] if self.number in todos else []
-        if not (said := set(_stems(self.words))):
+        said = set(_stems(self.words))
+        if not said:
             return None
         scores = {}
         for number, text in todos.items():
@@ -117,7 +123,7 @@ def addressed(phrase: Phrase) -> Iterator[Request]:
     """What follows "Hey Memno", unless it is a question."""
     words = phrase.words.replace("*", "").strip("_ ")
     for opener in (*grammar.REQUESTS, *grammar.TO_MEMNO):
-        match = re.match(opener.pattern, words)
+        match = opener.compiled.match(words)
         found = list(_read(opener.deed, match, "", True)) if match else []
         if found:
             yield from found
@@ -132,20 +138,13 @@ def unaddressed(phrase: Phrase) -> Iterator[Request]:
 
 
 def entry_lines(phrase: Phrase) -> Iterator[EntryLine | Unclear]:
-    found = re.match(
-        r"(?P<name>[^\W_][^:()\n]{0,80}?)(?: ?\((?P<aliases>[^()]{1,300})\))?(?::| [-–—=]+|(?= is )) "
-        r"(?P<text>.+)",
-        phrase.words.replace("**", ""),
-    )
+    found = _ENTRY.match(phrase.words.replace("**", ""))
     if found and not PLACEHOLDER.match(found["text"]):
-        listed = re.sub(
-            r"(?i)^(?:a\.?k\.?a\.?|alias(?:es)?|also(?: called| known as)?):? ", "", found["aliases"] or ""
-        )
-        aliases = tuple(filter(None, (it.strip(" \"'“”`")[:100] for it in re.split(r"[,;]| or ", listed))))
+        listed = re.split(r"[,;]| or ", _BEFORE_ALIASES.sub("", found["aliases"] or ""))
+        aliases = tuple(filter(None, (alias.strip(" \"'“”`")[:100] for alias in listed)))
         text = f"{found['name']} {found['text']}" if found["text"].startswith("is ") else found["text"]
-        yield EntryLine(
-            found["name"].strip("_ "), text, aliases[:20], "everywhere" in phrase.match[0].lower()
-        )
+        everywhere = "everywhere" in phrase.match[0].lower()
+        yield EntryLine(found["name"].strip("_ "), text, aliases[:20], everywhere)
     elif not found and phrase.opens_line and (0 < len(phrase.words.split()) < 3 or ": " in phrase.words):
         yield Unclear("Write an entry as “Alphapedia: Name (other names): what is known”.")
 
@@ -166,9 +165,7 @@ def _read(deed: str, match: re.Match[str], lead: str, is_addressed: bool) -> Ite
             yield from _todo_changes(deed, what, parts.get("when", ""), lead, is_plain, is_reminder)
         case "correct":
             text = match.string[match.end() :].strip()
-            if len(text.split()) > 2 and not re.match(
-                r"(?i)(?:it|its|that|they|\S+(?: \S+)?,? not \S+$)\b", text
-            ):
+            if len(text.split()) > 2 and not _ONLY_AMENDS.match(text):
                 yield Note(re.sub(r'^["“]([^"“”]*)["”]\.?$', r"\1", text), replaces=int(parts["id"]))
             elif not PLACEHOLDER.match(text or "words"):
                 yield Unclear(f"Give the whole new text, as in “Hey Memno, correct m{parts['id']}: …”.")
@@ -204,11 +201,10 @@ def _todo_changes(
     if when and not (is_plain or says_when(when)):
         return
     is_plain = is_plain or is_reminder
-    numbers = [_NUMBERED.fullmatch(it) for it in _AND.split(re.sub(r"(?i)^to-?dos", "todo", what))]
+    numbers = [_NUMBERED.fullmatch(name) for name in _AND.split(re.sub(r"(?i)^to-?dos", "todo", what))]
     if all(numbers):
-        yield from (
-            TodoChange(action, int(it[1]), when=when, is_plain=True) for it in numbers if it and is_plain
-        )
+        for number in filter(None, numbers if is_plain else []):
+            yield TodoChange(action, int(number[1]), when=when, is_plain=True)
     elif what and not _THAT.fullmatch(what):
         yield TodoChange(action, None, what, True, when, is_plain)
     else:
@@ -216,5 +212,5 @@ def _todo_changes(
 
 
 def _stems(words: str) -> list[str]:
-    kept = (it for it in re.findall(r"[^\W\d_]{2,}", words.lower().replace("to-do", "")) if it not in _IDLE)
-    return [re.sub(r"(?<=\w{3})(?:ing|ed|es|e|s)$", "", it)[:6] for it in kept]
+    found = re.findall(r"[^\W\d_]{2,}", words.lower().replace("to-do", ""))
+    return [re.sub(r"(?<=\w{3})(?:ing|ed|es|e|s)$", "", word)[:6] for word in found if word not in _IDLE]

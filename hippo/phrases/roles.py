@@ -60,9 +60,10 @@ class Wording:
         delays = list(delays_in(_marked(marked, found, DAY_MARK)))
         marked = _marked(_marked(marked, found, DAY_MARK), delays, TIME_MARK)
         times = [*clocks_in(marked, now), *parts_in(self.words, marked)]
-        self.rest: str = _marked(marked, [it for it in times if marked[it.start] != DAY_MARK], TIME_MARK)
+        apart = [time for time in times if marked[time.start] != DAY_MARK]
+        self.rest: str = _marked(marked, apart, TIME_MARK)
         """The words, with every mention marked."""
-        for mention in sorted(dict.fromkeys([*found, *delays, *times]), key=lambda it: it.start):
+        for mention in sorted(dict.fromkeys([*found, *delays, *times]), key=lambda mention: mention.start):
             self.roles[mention] = self._role_of(mention)
 
     def before(self, mention: Mention) -> str:
@@ -71,7 +72,7 @@ class Wording:
     def quoted(self, mentions: Iterable[Mention]) -> tuple[str, ...]:
         """As they were typed, with neighbours joined."""
         spans: list[list[int]] = []
-        for mention in sorted(mentions, key=lambda it: it.start):
+        for mention in sorted(mentions, key=lambda mention: mention.start):
             if spans and not self.words[spans[-1][1] : mention.start].strip(" -/&,"):
                 spans[-1][1] = max(spans[-1][1], mention.end)
             else:
@@ -87,12 +88,9 @@ class Wording:
         role = self._role_by_wording(mention, before)
         if not isinstance(mention, Days) or role == Role.NONE:
             return role
-        if (
-            mention.form == "date"
-            and previous
-            and self.words[previous.end : mention.start] in (" to ", " - ")
-        ):
-            return Role.NONE  # The end of a range.
+        ends_a_range = previous and self.words[previous.end : mention.start] in (" to ", " - ")
+        if mention.form == "date" and ends_a_range:
+            return Role.NONE
         if self.recurs and STARTING.search(before):
             return min(role, Role.PLAIN)
         if self._is_beside_the_point(mention, role, before):
@@ -137,11 +135,11 @@ class Wording:
         """As in "every day until Friday", "call at 5 about Friday" and "restore the dump from Jan 5"."""
         if self.recurs:
             return role > Role.ASIDE or before.endswith(("until ", "till "))
-        if role > Role.ASIDE and any(isinstance(it, Clock) and self.roles[it] < role for it in self.roles):
+        of_clocks = [self.roles[mention] for mention in self.roles if isinstance(mention, Clock)]
+        if role > Role.ASIDE and min(of_clocks, default=role) < role:
             return True
-        return (
-            days.form == "date" and before.endswith("from ") and not self.words.startswith(" to ", days.end)
-        )
+        is_an_origin = before.endswith("from ") and not self.words.startswith(" to ", days.end)
+        return days.form == "date" and is_an_origin
 
 
 def _tidied(text: str) -> str:

@@ -18,9 +18,8 @@ def sentence_ends(words: str, *, any_case: bool = False) -> Iterator[re.Match[st
     """Each closing mark that a sentence follows. With `any_case` that may begin with a small letter."""
     for stop in _STOP.finditer(words):
         is_abbreviated = _ABBREVIATION.search(words, max(stop.start() - 8, 0), stop.start() + 1)
-        if (any_case or words[stop.end()].isupper()) and (
-            not is_abbreviated or _OPENER.match(words, stop.end())
-        ):
+        is_full_stop = not is_abbreviated or _OPENER.match(words, stop.end())
+        if is_full_stop and (any_case or words[stop.end()].isupper()):
             yield stop
 
 

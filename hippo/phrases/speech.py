@@ -66,6 +66,10 @@ class Phrase:
     """The end of all that stands before it."""
 
     @property
+    def end(self) -> int:
+        return self.place + len(self.match[0])
+
+    @property
     def words(self) -> str:
         """The rest of the line, without the emphasis or brackets around the phrase or its words."""
         words = self.rest.strip()
@@ -82,7 +86,7 @@ class Phrase:
 def spoken(opener: grammar.Opener, text: str, lowered: str) -> Iterator[Phrase]:
     """Where it is really said. `lowered` is the text as `grammar.folded` gives it."""
     hint, mentions = opener.hinted, count()
-    stretches = [it for it in grammar.stretches(opener, len(text)) if hint.search(lowered, *it)]
+    stretches = [part for part in grammar.stretches(opener, len(text)) if hint.search(lowered, *part)]
     lines = _prose_lines_with(hint, text, lowered, stretches) if stretches else ()
     for start, end in islice(lines, grammar.MAX_MENTIONS):
         line = text[start:end]
@@ -91,14 +95,12 @@ def spoken(opener: grammar.Opener, text: str, lowered: str) -> Iterator[Phrase]:
         if _is_shown(line, body) or _is_comment(text, start, end) or _is_inside_quotation(text, start, end):
             continue
         quotes = _Quotes(line)
-        for match in re.finditer(opener.pattern, line):
+        for match in _matches(opener, line, [(first - start, last - start) for first, last in stretches]):
             if next(mentions) >= grammar.MAX_MENTIONS:
                 return
             near = max(match.start() - 80, 0)
             filler = _FILLER.search(line, near, match.start())
             begins = filler.start() if filler else match.start()
-            if not any(first <= start + match.start() < last for first, last in stretches):
-                continue
             is_opening = begins <= body or _opens_clause(line[max(near, body) : begins])
             if is_opening and not quotes.open_at(match.start()):
                 rest = line[match.end() : match.end() + BLOCK_CHARACTERS]
@@ -120,6 +122,13 @@ def list_opening(lines: list[str]) -> list[str]:
 
 def without_list_mark(line: str) -> str:
     return _LIST_ITEM.sub("", line, count=1).strip()
+
+
+def _matches(opener: grammar.Opener, line: str, stretches: list[tuple[int, int]]) -> Iterator[re.Match[str]]:
+    """Those that begin within these stretches. The rest of a huge line is not searched."""
+    for first, last in stretches:
+        found = opener.compiled.finditer(line, first, last + grammar.TYPED_CHARACTERS)
+        yield from (match for match in found if match.start() < last)
 
 
 def _opens_clause(before: str) -> bool:
@@ -180,8 +189,10 @@ def _prose_lines_with(
     """The start and end of each line outside fenced code that holds `hint` within these stretches."""
     for start, end in unfenced(text):
         for first, last in stretches:
-            while found := hint.search(lowered, max(start, first), min(end, last)):
+            found = hint.search(lowered, max(start, first), min(end, last))
+            while found:
                 line_start = max(text.rfind("\n", start, found.start()) + 1, start)
                 line_end = text.find("\n", found.start(), end)
                 start = end if line_end < 0 else line_end
                 yield line_start, start
+                found = hint.search(lowered, start, min(end, last))

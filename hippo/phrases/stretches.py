@@ -21,6 +21,7 @@ _LOOKS_AHEAD = re.compile(
 _AGENDA = re.compile(
     r"\b(?:coming up|upcoming|overdue|(?:is|'s|anything) due\W*$|on (?:my|the) (?:calendar|agenda))"
 )
+_A_DATE_FOLLOWS = re.compile(rf",? (?:{MONTH} \d|\d+\w* {MONTH})")
 _TODOS = re.compile(r"\b(?:to-?dos?|to-?do list|reminders)\b")
 _ONLY_ASKS = frozenset(
     """what whats s which when where who how did do does done doing is are am was were be been have has had
@@ -46,7 +47,7 @@ class Stretch:
     has_all_todos: bool = False
 
     def __str__(self) -> str:
-        return " to ".join(f"{it:%a %d %b %Y}" for it in dict.fromkeys((self.first, self.last)))
+        return " to ".join(f"{day:%a %d %b %Y}" for day in dict.fromkeys((self.first, self.last)))
 
 
 def stretch_in(question: str, today: date) -> Stretch | None:
@@ -60,9 +61,7 @@ def stretch_in(question: str, today: date) -> Stretch | None:
         if days.form != "figures" and not describes:
             if said in WEEKDAYS and days.day == today + timedelta(days=7):
                 spans.append((today, today))
-            elif days.form != "weekday" or not re.match(
-                rf",? (?:{MONTH} \d|\d+\w* {MONTH})", words[days.end :]
-            ):
+            elif days.form != "weekday" or not _A_DATE_FOLLOWS.match(words, days.end):
                 spans.append((days.first, days.last))
             rest = re.sub(rf"{re.escape(said)}(?: {PART})?", " ", rest)
             if days.form == "date" or said in WEEKDAYS:

@@ -70,7 +70,8 @@ def _spelled(written: str, zone: tzinfo, order: DateOrder | None) -> datetime:
         return datetime.fromisoformat(written)
     text = _GMT.sub("", _CJK.sub(r"\1-\2-\3 ", written))
     day_first = False
-    if not _YEAR_FIRST.match(text) and (numbers := _YEAR_LAST.search(text)):
+    numbers = _YEAR_LAST.search(text)
+    if numbers and not _YEAR_FIRST.match(text):
         possible = [order] if order else orders_of(int(numbers[1]), int(numbers[3]), numbers[2])
         if len(possible) > 1:
             raise AmbiguousDateError(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import cast
 
 from hippo.phrases.triggers import ERROR_NAME, Trigger
 from hippo.phrases.triggers import triggers_in as named_in
@@ -22,7 +23,7 @@ _VERBS: dict[Trigger, str] = {
     "cues": r"cues?|topics?|(?:user|someone) says|saying|ask(?:s|ed|ing)|mention(?:s|ed|ing)?|about(?! to)",
 }
 _VERB = re.compile(
-    rf"\b(?:{'|'.join(f'(?P<{name}>{it})' for name, it in _VERBS.items())})(?::|(?![\w/.-]))", re.I
+    rf"\b(?:{'|'.join(f'(?P<{name}>{verb})' for name, verb in _VERBS.items())})(?::|(?![\w/.-]))", re.I
 )
 _LEAD_IN = re.compile(r"(?:(?:or|and|when|whenever|before|after|while|if|on|you|i|we|an?|the|any) )*", re.I)
 _PROGRAM = re.compile(
@@ -48,8 +49,6 @@ _PROSE = re.compile(
     r"(?:^| )(?:an?|the|on|in|to|of|for|from|with|without|against|after|before|is|are|was|has|it|this|that"
     r"|my|our|any|anything|fails?|hangs|breaks|locally|again)(?= |$)"
 )
-
-
 _EXCEPTION = re.compile(
     r"(?:,? \(?|\()(?:except|excluding|other than|(?:but )?not)(?: for| in| when| \w+ing){0,2} "
     r"[`\"]x+[`\"](?:(?:,| or| and) `x+`)*\)?"
@@ -59,7 +58,7 @@ _PLACE = re.compile(r" (?:to|on|in|into|from|against|with|for) (?:the )?$")
 
 def masked(line: str) -> str:
     """As long as the line, with the inside of each span blanked out."""
-    return SPAN.sub(lambda it: it[0][0] + "x" * (len(it[0]) - 2) + it[0][-1], line)
+    return SPAN.sub(lambda span: span[0][0] + "x" * (len(span[0]) - 2) + span[0][-1], line)
 
 
 def names_a_program(words: str) -> bool:
@@ -73,7 +72,7 @@ def triggers_in(line: str) -> Iterator[tuple[Trigger, str]]:
 
 
 def _pieces(divider: re.Pattern[str], line: str) -> Iterator[tuple[int, int]]:
-    edges = [0, *(edge for it in divider.finditer(masked(line)) for edge in it.span()), len(line)]
+    edges = [0, *(edge for found in divider.finditer(masked(line)) for edge in found.span()), len(line)]
     return zip(edges[::2], edges[1::2], strict=True)
 
 
@@ -84,13 +83,16 @@ def _item(item: str) -> Iterator[tuple[Trigger, str]]:
     follows_prose = False
     for start, end in _pieces(_CLAUSE_END, item):
         clause = _trimmed(item[start:end])
-        words = clause[_end_of(_LEAD_IN, clause) :]
+        words = _LEAD_IN.sub("", clause, count=1)
         opening = _VERB.match(words)
-        verb = _last_verb(opening[0]) if opening else verb if SPAN.match(words) else None
+        if opening:
+            verb = _last_verb(opening[0])
+        elif not SPAN.match(words):
+            verb = None
         found = list(_spans(clause, verb) if SPAN.search(clause) else _bare(words, opening, verb))
         yield from found
         if not any(trigger == "errors" for trigger, _ in found):
-            yield from (("errors", it) for it in ERROR_NAME.findall(masked(clause)))
+            yield from (("errors", name) for name in ERROR_NAME.findall(masked(clause)))
         if not found:
             cues.append((cues.pop()[0] if follows_prose else start, end))
         follows_prose = not found
@@ -98,7 +100,7 @@ def _item(item: str) -> Iterator[tuple[Trigger, str]]:
         cue = re.sub(r"(?i)^(?:(?:or|and|when|whenever) |cues?: )+", "", _trimmed(item[start:end]))
         if any(map(str.isalnum, cue)) and cue.lower() not in ("none", "n/a", "always", "etc"):
             yield "cues", cue
-            yield from (("paths", it) for it in named_in(masked(cue)).get("paths", ()))
+            yield from (("paths", path) for path in named_in(masked(cue)).get("paths", ()))
 
 
 def _spans(clause: str, verb: Trigger | None) -> Iterator[tuple[Trigger, str]]:
@@ -108,7 +110,8 @@ def _spans(clause: str, verb: Trigger | None) -> Iterator[tuple[Trigger, str]]:
         verb = _last_verb(before[-40:]) or (None if any(map(str.isalpha, before)) else verb)
         words = span[0][1:-1].removeprefix("$ ").strip(" …").removesuffix("...")
         words = (words[1:-1] if span[0].startswith("``") else words).strip()
-        words = inner[0][1:-1] if (inner := SPAN.fullmatch(words)) else words
+        if SPAN.fullmatch(words):
+            words = words[1:-1]
         # In "`git push` to `main`" the second only says where.
         is_place = span.start() > len(before) and _PLACE.search(before)
         trigger = _sorted(words, verb, is_code=span[0][0] == "`" and not is_place)
@@ -150,7 +153,8 @@ def _bare(words: str, opening: re.Match[str] | None, verb: Trigger | None) -> It
         yield "paths", rest
     elif verb == "paths":
         # Among other words, "read/write" is one of them.
-        yield from (("paths", it) for it in rest.split() if _is_path(it) and not re.fullmatch(r"\w+/\w+", it))
+        paths = filter(_is_path, rest.split())
+        yield from (("paths", path) for path in paths if not re.fullmatch(r"\w+/\w+", path))
     elif re.fullmatch(r"[A-Z]\w+", rest) and _ERROR.search(rest):
         yield "errors", rest
 
@@ -163,9 +167,8 @@ def _is_error_text(words: str) -> bool:
 
 def _is_whole_command(words: str) -> bool:
     """ "git push", but not "docker networking problems"."""
-    return not _PROSE.search(words) and (
-        " -" in words or not re.search(r"ing\b| \w+[^su]s$|( \S+){3}", words)
-    )
+    has_plain_words = " -" not in words and re.search(r"ing\b| \w+[^su]s$|( \S+){3}", words)
+    return not (has_plain_words or _PROSE.search(words))
 
 
 def _is_path(words: str) -> bool:
@@ -174,14 +177,11 @@ def _is_path(words: str) -> bool:
 
 def _last_verb(words: str) -> Trigger | None:
     """In "error in `x`" the last one tells."""
-    return next((name for it in reversed(list(_VERB.finditer(words))) for name in _VERBS if it[name]), None)
+    verbs = [found.lastgroup for found in _VERB.finditer(words)]
+    return cast(Trigger, verbs[-1]) if verbs else None
 
 
 def _trimmed(words: str) -> str:
     """Without emphasis around it, though a glob keeps its stars."""
     words = re.sub(r"(?<![\w/*])(\*\*?|__?)(?=[A-Za-z`\"])([^*_/]+|`[^`]+`)\1(?![\w./*])", r"\2", words)
     return words.strip().rstrip(".,").strip()
-
-
-def _end_of(pattern: re.Pattern[str], words: str) -> int:
-    return found.end() if (found := pattern.match(words)) else 0

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain
 from typing import TypeAlias
 
 from hippo import limits
@@ -42,6 +42,7 @@ _IS_CONTENT = re.compile(
 # A label in lower case has a colon or a command after it.
 _IN_A_SENTENCE = re.compile(r"\s*[*_(\"]{0,3}[a-z](?![a-z ]{0,20}[*_]{0,3} ?[:：])(?![a-z ]{0,20}`)")
 _AFTER = re.compile(r"(?:^|\s)[*_]{0,3}After[*_]{0,3}:|(?:→|[-=]>) ?[Aa]fter\b")
+_MAY_HOLD_A_LABEL = re.compile("when|before|trigger|cue", re.IGNORECASE)
 _ONE_LIST = re.compile(r"\W{0,9}(?:commands?|paths?|errors?)[*_]{0,3}:", re.IGNORECASE)
 
 
@@ -53,9 +54,7 @@ def split_triggers(lines: list[str]) -> tuple[list[str], dict[int, Found]]:
     place = 0
     while place < len(lines):
         line, below = lines[place], "".join(lines[place + 1 : place + 2])
-        is_text = place in code or not any(
-            word in line.lower() for word in ("when", "before", "trigger", "cue")
-        )
+        is_text = place in code or not _MAY_HOLD_A_LABEL.search(line)
         labels = [] if is_text else _labels(line, below, may_open=bool(place) and not _goes_on(lines, place))
         place += 1
         if not labels or labels[0].start():
@@ -76,7 +75,7 @@ def within_limits(found: Iterable[tuple[Trigger, str]]) -> tuple[When, bool]:
         if words.strip():
             lists.setdefault(trigger, {})[" ".join(words.split())] = None
     when: When = {
-        trigger: [it[: limits.TRIGGER_CHARACTERS] for it in items][: limits.TRIGGERS]
+        trigger: [item[: limits.TRIGGER_CHARACTERS] for item in items][: limits.TRIGGERS]
         for trigger, items in lists.items()
     }
     return when, all(when[trigger] == list(items) for trigger, items in lists.items())
@@ -91,8 +90,8 @@ def _labels(line: str, below: str, *, may_open: bool) -> list[re.Match[str]]:
     opening = _ON_ITS_LINE.match(line) if may_open else None
     labels = [opening] if opening else []
     labels += _WITHIN_A_LINE.finditer(masked(line), opening.end() if opening else 0)
-    is_contrast = any(it["before"] for it in labels) and (_AFTER.search(line) or _AFTER.search(below))
-    return [] if is_contrast else [it for it in labels if not _IS_CONTENT.match(line, it.end())]
+    is_contrast = any(label["before"] for label in labels) and (_AFTER.search(line) or _AFTER.search(below))
+    return [] if is_contrast else [label for label in labels if not _IS_CONTENT.match(line, label.end())]
 
 
 def _continuation(line: str, lines: list[str], start: int, *, is_open: bool) -> Iterator[str]:
@@ -116,21 +115,19 @@ def _continuation(line: str, lines: list[str], start: int, *, is_open: bool) -> 
 
 
 def _read(line: str, labels: list[re.Match[str]], more: list[str]) -> Iterator[tuple[Trigger, str]]:
-    for label, following in pairwise([*labels, None]):
-        if label:
-            words = line[label.end() : following.start() if following else None].strip()
-            opened = without_list_mark(label[0])
-            # The bracket or emphasis may close only after the items.
-            for opener, closer in ("()", "[]", "**", "__"):
-                if opener in opened and closer not in opened.lstrip(opener):
-                    words = words.rstrip(".").removesuffix(closer * min(opened.count(opener), 3))
-            is_run = label["before"] and (
-                label["before"].lower().endswith("running") or names_a_program(words)
-            )
-            verb = "running " if is_run else ""
-            for item in (verb + words, *(() if following else map(without_list_mark, more))):
-                for trigger, it in triggers_in(item):
-                    yield ("before" if label["before"] and trigger == "commands" else trigger), it
+    ends = [*(label.start() for label in labels[1:]), len(line)]
+    for label, end in zip(labels, ends, strict=True):
+        words, opened = line[label.end() : end].strip(), without_list_mark(label[0])
+        # The bracket or emphasis may close only after the items.
+        for opener, closer in ("()", "[]", "**", "__"):
+            if opener in opened and closer not in opened.lstrip(opener):
+                words = words.rstrip(".").removesuffix(closer * min(opened.count(opener), 3))
+        before = (label["before"] or "").lower()
+        if before and (before.endswith("running") or names_a_program(words)):
+            words = f"running {words}"
+        listed_below = map(without_list_mark, more) if label is labels[-1] else ()
+        for trigger, item in chain.from_iterable(map(triggers_in, (words, *listed_below))):
+            yield ("before" if before and trigger == "commands" else trigger), item
 
 
 def _indent(line: str) -> int:

@@ -108,7 +108,7 @@ def tidied(when: Mapping[Trigger, Sequence[str] | None] | None) -> When:
         items = list(dict.fromkeys(filter(None, spaced)))
         if items:
             tidy[name] = items
-        if len(items) > limits.TRIGGERS or any(len(it) > limits.TRIGGER_CHARACTERS for it in items):
+        if len(items) > limits.TRIGGERS or any(len(item) > limits.TRIGGER_CHARACTERS for item in items):
             raise InvalidError(
                 f"The limit is {limits.TRIGGERS} {name} in `when`, "
                 f"each of at most {limits.TRIGGER_CHARACTERS} characters."
@@ -160,8 +160,4 @@ def _is_path(path: str) -> bool:
     """Not "and/or", "Node.js", a mere ending or an address."""
     if "/" not in path:
         return not re.fullmatch(r"(?i)(?:node|next|nuxt|vue|react|three|chart|d3)\.js|\.(?!env)\w+", path)
-    return (
-        path.endswith("/")
-        or path.count("/") > 1
-        or bool(re.search(r"[*_.]|^(?:src|apps|packages|docs)/", path))
-    )
+    return path.count("/") > 1 or bool(re.search(r"/$|[*_.]|^(?:src|apps|packages|docs)/", path))

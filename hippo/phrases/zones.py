@@ -42,7 +42,7 @@ def zone_named(said: str, own: tzinfo | None) -> tzinfo:
     if offset:
         ahead = timedelta(hours=int(offset[2] or 0), minutes=int(offset[3] or 0))
         return timezone(-ahead if offset[1] == "-" else ahead)
-    if own and name.upper() in (datetime.now(own).replace(month=it, day=1).tzname() for it in (1, 7)):
+    if own and name.upper() in (datetime.now(own).replace(month=month, day=1).tzname() for month in (1, 7)):
         return own
     zone = stored_zone(_ZONES.get(name) or _CITIES.get(name) or (name.title() if "/" in name else None))
     if not zone:

@@ -5,57 +5,32 @@ from __future__ import annotations
 import posix
 import time
 
-from . import Shim, remove
+from . import Shim
 from .link import Hook, Link
-from .project import mark_file
 
 BACKGROUND_SECONDS = 60
-# After these a file may have moved, or a branch have been merged or deleted.
-_CHANGING = (
-    "mv",
-    "rm",
-    "commit",
-    "checkout",
-    "switch",
-    "merge",
-    "pull",
-    "rebase",
-    "reset",
-    "branch",
-    "stash",
-)
 
 
 def after_hook(
-    shim: Shim,
-    link: Link,
-    hook: Hook,
-    event: str,
-    payload: dict[str, object],
-    calls: list[tuple[str, str, str]],
-    until: float,
+    shim: Shim, link: Link, hook: Hook, payload: dict[str, object], written: str, until: float
 ) -> None:
-    """A memory file that was just written goes at once. Nobody waits for the rest, or hears of a failure."""
-    if event == "session_end":
-        remove(mark_file(link.home, "worked-in", str(payload.get("session_id"))))
-    touched = [path for action, _, path in calls if action == "edit"] + [command for _, command, _ in calls]
-    touches_markdown = any(".md" in it.lower() or "/memory" in it for it in touched)
-    words = (word for _, command, _ in calls for word in command.split())
-    changes_checkout = "Entered" in hook.more or any(word in _CHANGING for word in words)
-    if calls and not (touches_markdown or changes_checkout):
-        return
+    """A memory file that was just written goes at once. Nobody waits for the rest, or hears of a failure.
+
+    `written` has this step's paths and commands, if one may be of a memory file.
+    """
+    event = shim.EVENTS.get(str(payload.get("hook_event_name")))
     try:
-        if touches_markdown:
+        if written:
             from .listings import send_memory_folder
 
-            send_memory_folder(shim, link, hook, payload, until, touched)
+            send_memory_folder(shim, link, hook, payload, until, written)
         if not posix.fork():
             _in_background(shim, link, hook, event, payload)
     except Exception:
         return
 
 
-def _in_background(shim: Shim, link: Link, hook: Hook, event: str, payload: dict[str, object]) -> None:
+def _in_background(shim: Shim, link: Link, hook: Hook, event: str | None, payload: dict[str, object]) -> None:
     try:
         posix.setsid()
         # The agent waits for our output to close.

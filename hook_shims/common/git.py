@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
+from functools import partial
 
 from .remotes import TRUNKS
 
@@ -18,6 +19,7 @@ LANDED_IF_LIVE, LANDED_IF_DELETED = 0.9, 0.5
 _GIT = ("git", "-c", "core.fsmonitor=", "-c", "log.showSignature=false", "-c", "log.diffMerges=separate")
 _SAFE = {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}
 _DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules", "-M")
+_BRANCHES = ("refs/heads", "refs/remotes")
 _LOG = ("log", *_DIFF, f"-n{MOST_COMMITS}")
 
 
@@ -36,9 +38,8 @@ def git(root: str, *arguments: str) -> str:
 def removals(root: str, since: float) -> list[tuple[float, str, str]]:
     """When a file left its place, that place, and where it went or "". The oldest first, the index last."""
     names = ("--diff-filter=DR", "--name-status", "-z")
-    log = git(
-        root, *_LOG, *names, "--first-parent", "-m", "--reverse", f"--since={int(since)}", "--format=%ct"
-    )
+    oldest_first = ("--first-parent", "-m", "--reverse", f"--since={int(since)}")
+    log = git(root, *_LOG, *names, *oldest_first, "--format=%ct")
     staged = git(root, "diff-index", "--cached", *_DIFF, *names, "HEAD")
     found, moment = [], 0.0
     fields = iter(f"{log}inf\0{staged}".split("\0")[:-1])
@@ -52,55 +53,49 @@ def removals(root: str, since: float) -> list[tuple[float, str, str]]:
 
 class Branches:
     def __init__(self, root: str) -> None:
-        self._root = root
-        listed = git(
-            root, "for-each-ref", "--format=%(refname) %(objectname) %(symref)", "refs/heads", "refs/remotes"
-        )
+        self._git = partial(git, root)
+        listed = self._git("for-each-ref", "--format=%(refname) %(objectname) %(symref)", *_BRANCHES)
         self.local: dict[str, str] = {}
         self._remote: dict[str, str] = {}
-        self.trunk_names: set[str] = set(TRUNKS)
-        tips = []
+        self._trunk_names = set(TRUNKS)
         for ref, commit, target in (line.split(" ") for line in listed.splitlines()):
             if target:
-                self.trunk_names.add(target.split("/", 3)[-1])  # The remote's default branch.
+                self._trunk_names.add(target.split("/", 3)[-1])  # The remote's default branch.
             elif ref.startswith("refs/heads/"):
                 self.local[ref.split("/", 2)[-1]] = commit
             else:
                 self._remote[ref.split("/", 3)[-1]] = commit
-        for name in self.trunk_names:
+        tips = []
+        for name in self._trunk_names:
             tips += [known[name] for known in (self.local, self._remote) if name in known]
         # With no branch of a usual name, what is checked out is the nearest thing to a trunk.
-        self._trunks = list(dict.fromkeys(tips)) or git(root, "rev-parse", "--verify", "-q", "HEAD").split()
+        self._trunks = list(dict.fromkeys(tips)) or self._git("rev-parse", "--verify", "-q", "HEAD").split()
 
     def fate_of(self, branch: str, last_tip: str, *, was_local: bool) -> dict[str, str]:
         """Its `state` (open, merged or abandoned), its `branch` by now, and its `tip` if it has commits."""
-        if branch in self.trunk_names:
+        if branch in self._trunk_names:
             return {"state": "merged"}
         tip = self.local.get(branch) or self._remote.get(branch)
         is_live = bool(tip)
         tip = tip or self._tip_when_left(branch) or last_tip
-        if not tip or not git(self._root, "rev-parse", "--verify", "-q", f"{tip}^{{commit}}"):
+        if not tip or not self._git("rev-parse", "--verify", "-q", f"{tip}^{{commit}}"):
             return {"state": "open"}
-        if not git(self._root, "rev-list", "-n1", tip, "--not", *self._trunks):
+        if not self._git("rev-list", "-n1", tip, "--not", *self._trunks):
             # A branch that has no commits yet is in the trunk too.
-            has_commits = last_tip or "commit" in git(
-                self._root, "reflog", "--format=%gs", f"refs/heads/{branch}"
-            )
+            has_commits = last_tip or "commit" in self._git("reflog", "--format=%gs", f"refs/heads/{branch}")
             return {"state": "merged" if has_commits or not is_live else "open"}
         if self._share_landed(tip) >= (LANDED_IF_LIVE if is_live else LANDED_IF_DELETED):
             return {"state": "merged"}
         if is_live or not was_local:
             return {"state": "open", "tip": tip}
-        heirs = git(
-            self._root, "for-each-ref", "--format=%(refname:lstrip=2)", "--contains", tip, "refs/heads"
-        )
+        heirs = self._git("for-each-ref", "--format=%(refname:lstrip=2)", "--contains", tip, "refs/heads")
         if heirs:  # It was renamed, or merged into another side branch.
             return {"state": "open", "tip": tip, "branch": heirs.split()[0]}
         return {"state": "abandoned", "tip": tip}
 
     def _tip_when_left(self, branch: str) -> str:
         """A deleted branch may have had commits that no check saw."""
-        entries = git(self._root, "reflog", f"-n{MOST_COMMITS}", "--format=%H %gs").splitlines()
+        entries = self._git("reflog", f"-n{MOST_COMMITS}", "--format=%H %gs").splitlines()
         for entry, earlier in zip(entries, entries[1:]):  # noqa: B905, RUF007
             commit, deed, *_ = (*earlier.split(), "")
             if f" checkout: moving from {branch} to " in entry and deed not in ("checkout:", "reset:"):
@@ -111,16 +106,13 @@ class Branches:
         """A squash or a rebase leaves no trace of the commits, so their lines are compared."""
         best = 0.0
         for trunk in self._trunks:
-            base = git(self._root, "merge-base", tip, trunk).strip()
-            changed = git(
-                self._root, "diff-tree", "-r", *_DIFF, "--name-only", "-z", "--no-renames", base, tip
-            )
+            base = self._git("merge-base", tip, trunk).strip()
+            changed = self._git("diff-tree", "-r", *_DIFF, "--name-only", "-z", "--no-renames", base, tip)
             if base and changed:
                 paths = [f":(literal){path}" for path in changed.split("\0")[:-1][:MOST_COMMITS]]
-                own = _changes(git(self._root, "diff-tree", "-p", "-U0", *_DIFF, base, tip, "--", *paths))
-                taken = _changes(
-                    git(self._root, *_LOG, "-p", "-U0", "--format=", f"{base}..{trunk}", "--", *paths)
-                )
+                patch = ("-p", "-U0", "--format=")
+                own = _changes(self._git("diff-tree", *patch, *_DIFF, base, tip, "--", *paths))
+                taken = _changes(self._git(*_LOG, *patch, f"{base}..{trunk}", "--", *paths))
                 best = max(best, len(own & taken) / max(len(own), 1))
         return best
 
@@ -128,4 +120,5 @@ class Branches:
 def _changes(patch: str) -> set[str]:
     """The lines that it adds or removes, and the files that it moves or that have no lines."""
     lines = (line.strip() for line in patch.split("\n") if not line.startswith(("+++ ", "--- ")))
-    return {it for it in lines if it.startswith(("+", "-", "rename to ", "Binary files ")) and len(it) > 1}
+    changes = ("+", "-", "rename to ", "Binary files ")
+    return {line for line in lines if line.startswith(changes) and len(line) > 1}

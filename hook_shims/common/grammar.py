@@ -27,8 +27,8 @@ _WHEN = (
     r"(?:later|tomorrow|tmrw|tonight|today|this|next|in|on|at|by|around|before|after|eve?ry|each|first thing"
     r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}(?= \d)"
     r"|(?:mon|tues?|weds?|thu(?:rs?)?|fri|sat|sun|noon|midday|midnight|eod|end of)"
-    r"|daily|weekly|monthly|hourly|nightly|yearly|once an?|\w{3,6}days?|the day|an? "
-    r"(?:day|week|month)|\d+\w{0,2})\b"
+    r"|daily|weekly|monthly|hourly|nightly|yearly|once an?|\w{3,6}days?|the day"
+    r"|an? (?:day|week|month)|\d+\w{0,2})\b"
     r"(?:(?!(?:what|which|whom|where|how)\b)[\w :,./'-]){0,50}?"
 )
 _LABELS = (
@@ -51,6 +51,10 @@ class Opener:
     @cached_property
     def hinted(self) -> re.Pattern[str]:
         return re.compile(self.hint)
+
+    @cached_property
+    def compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
 
 
 EXPLICIT = (
@@ -153,16 +157,14 @@ _UNTIL = (
     rf"(?:[^,.;!?\n]|\.(?=\w)){{0,50}}?){_ENDS}"
 )
 _JUST_STORED = (
-    r"(?:(?:that|this|(?:that|the|my) last|the previous) (?:note|memory|reminder)|(?:that|the) last "
-    r"(?:one|bit|thing)"
-    r"|what i just (?:said|told you)|i (?:ever )?(?:said|mentioned) (?:that|it|anything))"
+    r"(?:(?:that|this|(?:that|the|my) last|the previous) (?:note|memory|reminder)"
+    r"|(?:that|the) last (?:one|bit|thing)|what i just (?:said|told you)"
+    r"|i (?:ever )?(?:said|mentioned) (?:that|it|anything))"
 )
 _A_MISTAKE = (
-    r"(?:(?:that|it)(?:['’]?s| is| was) (?:actually )?(?:wrong|not "
-    r"(?:true|right|correct)|incorrect|a mistake|outdated)"
-    r"|i was wrong|my (?:bad|mistake)|i (?:misspoke|got (?:it|that) wrong|changed my mind)|wrong \w+"
-    r"|never ?mind"
-    r"|note to self|remind me)"
+    r"(?:(?:that|it)(?:['’]?s| is| was) (?:actually )?(?:wrong|not (?:true|right|correct)|incorrect|a mistake"
+    r"|outdated)|i was wrong|my (?:bad|mistake)|i (?:misspoke|got (?:it|that) wrong|changed my mind)"
+    r"|wrong \w+|never ?mind|note to self|remind me)"
 )
 _DO_NOT = r"(?:do not|don['’]?t|never)(?: ever)?"
 _KEEP_IT = rf"(?:keep|hang on to) {_IT}(?: note| memory)?,? but "
@@ -170,299 +172,181 @@ _FOR_GOOD = (
     r"(?:,? (?:ever again|again|any ?more|to me|unprompted|unasked|unless i ask(?: (?:for|about) \w+)?))"
 )
 _A_RULE = rf"(?:{_SOME} )?rule\b(?: {_SOME})?"
+_ANY = rf"(?P<what>{_SOME})"
+_IN_THE_SENTENCE = r"(?:[^.!?\n]|\.(?=\w))"
 
-REQUESTS = (
-    Opener(
-        "take_back",
-        r"forget|scratch|strike|scrap|undo|delete|remove|cancel|erase|discard|disregard|never ?mind|save"
-        r"|store|remember",
-        r"\b(?:(?:actually|no|nope|nah|wait|oh|ah|oops|hmm|um|ugh|on second thoughts?|never ?mind"
-        rf"|nvm)\W{{1,4}}){{0,3}}"
-        rf"{_PLEASE}(?:forget(?: about)?|scratch|strike|scrap|undo|delete|remove|cancel|erase|discard"
-        r"|disregard"
-        rf"|never ?mind|{_DO_NOT} (?:save|store|remember)) (?:{_JUST_STORED}{_ENDS}"
+# For each deed and its hint, the ways to ask for it.
+_REQUESTS = {
+    ("take_back", "forget|scra|strike|undo|delete|remove|cancel|erase|dis[cr]|mind|save|store|remember"): [
+        r"\b(?:(?:actually|no|nope|nah|wait|oh|ah|oops|hmm|um|ugh|on second thoughts?|never ?mind|nvm)"
+        rf"\W{{1,4}}){{0,3}}{_PLEASE}(?:forget(?: about)?|scratch|strike|scrap|undo|delete|remove|cancel"
+        rf"|erase|discard|disregard|never ?mind|{_DO_NOT} (?:save|store|remember)) (?:{_JUST_STORED}{_ENDS}"
         rf"|{_IT}{_THANKS}(?=[\s.!?…]*$|[\s,.;!–—-]+{_A_MISTAKE}))",
-    ),
-    Opener(
-        "todo",
-        "remi?nd|ping me|nudge",
-        rf"{_PLEASE}(?:remi?nd me|(?:(?:ping|nudge) me|give me a nudge)"
-        rf"(?= {_WHEN} (?:to|about) ))(?: (?P<when>{_WHEN}))??"
-        rf"(?: (?P<link>about|of|that|re|i (?:need|have) to)|:|(?<!remind me) to) {_NO_QUESTION}"
-        r"(?!why|when|who)",
-    ),
-    Opener(
-        "todo",
-        "remind me",
+    ],
+    ("todo", "remi?nd|ping me|nudge|forget|remember|my to-?do"): [
+        # Remind me about the dentist on Friday.
+        rf"{_PLEASE}(?:remi?nd me|(?:(?:ping|nudge) me|give me a nudge)(?= {_WHEN} (?:to|about) ))"
+        rf"(?: (?P<when>{_WHEN}))??(?: (?P<link>about|of|that|re|i (?:need|have) to)|:|(?<!remind me) to) "
+        rf"{_NO_QUESTION}(?!why|when|who)",
+        # Remind me when I get home to eat.
         rf"{_PLEASE}remind me (?P<when>(?:when|once|if|as soon as) (?:i|we|the|it|you)\b[^,.?\n]{{1,60}}?"
         r"(?<!need)(?<!have)(?<!want)(?<!ed)(?<!going)),? to (?!.*\?)",
-    ),
-    Opener("todo", "remind me", rf"\b(?P<first>{_WHEN}) remind me (?:to|about|that) "),
-    Opener("todo", "remind me", rf"\b(?P<what>{_SOME}),?(?: so)? remind me(?P<timed>){_THANKS}(?=[\s.!]*$)"),
-    Opener(
-        "todo",
-        "let me forget",
+        rf"\b(?P<first>{_WHEN}) remind me (?:to|about|that) ",
+        rf"\b{_ANY},?(?: so)? remind me(?P<timed>){_THANKS}(?=[\s.!]*$)",
+        # Her birthday is the 16th, don't let me forget.
         r"(?:^|(?<=[.!?] ))(?P<what>[^\W_][^.!?\n]{5,200}?)(?:[.,;!]| [-–—])? (?:so |and )?(?:please )?"
         rf"(?:do not|don['’]?t) let me forget(?: about)?(?: {_IT})?{_THANKS}(?=[\s.!]*$|[.!] )",
-    ),
-    Opener("todo", "reminder", r"\b(?:reminder:|(?:set|add) an? (?P<first>\w+ly) reminder to) (?P<timed>)"),
-    Opener(
-        "todo",
-        "forget|remember",
+        r"\b(?:reminder:|(?:set|add) an? (?P<first>\w+ly) reminder to) (?P<timed>)",
         rf"{_PLEASE}(?:(?:do not|don['’]?t) let me forget|make sure i (?:don['’]?t forget|remember))"
         rf"(?: (?P<when>{_WHEN}))??(?: to| about| that|:)? (?!{_IT}{_ENDS})",
-    ),
-    Opener(
-        "todo",
-        "reminder",
+        # Set a reminder for 5pm to call Ada.
         rf"{_PLEASE}(?:(?:set|add|create|make|give me|i need|i['’]d like|can i (?:get|have))(?: up| me)? a "
         rf"(?:new |quick )?reminder|reminder(?= {_WHEN}:| for {_WHEN}:))(?: for me)?"
-        rf"(?: (?:for )?(?P<when>{_WHEN}))??(?: to(?! the\b)| about|[:,]| that| for(?= my |.* "
-        r"(?:on|at|tomorrow)\b)) ",
-    ),
-    Opener(
-        "todo",
-        "my to-?do|my reminder",
-        rf"{_PLEASE}(?:add|put) (?:(?P<what>{_SOME}) )?(?:to|on) my (?:to-?do list|to-?dos|reminders)"
+        rf"(?: (?:for )?(?P<when>{_WHEN}))??"
+        r"(?: to(?! the\b)| about|[:,]| that| for(?= my |.* (?:on|at|tomorrow)\b)) ",
+        # Put milk on my todo list.
+        rf"{_PLEASE}(?:add|put) (?:{_ANY} )?(?:to|on) my (?:to-?do list|to-?dos|reminders)"
         rf"(?: (?:for )?(?P<when>{_WHEN}))??(?(what){_ENDS}|: )",
-    ),
-    Opener(
-        "finish",
-        "off",
-        rf"{_PLEASE}(?:tick|cross|check|scratch|strike) (?P<what>{_SOME}) off{_OFF_LIST}{_ENDS}",
-    ),
-    Opener("finish", "off", rf"{_PLEASE}(?:tick|cross|check) off (?P<what>{_SOME}){_OFF_LIST}{_ENDS}"),
-    Opener("finish", "mark", rf"{_PLEASE}mark (?P<what>{_SOME}) (?:off|(?:as )?{_DONE}){_ENDS}"),
-    Opener(
-        "finish",
-        "to-?do|reminder",
+    ],
+    ("finish", "off|mark|to-?do|reminder"): [
+        rf"{_PLEASE}(?:tick|cross|check|scratch|strike) {_ANY} off{_OFF_LIST}{_ENDS}",
+        rf"{_PLEASE}(?:tick|cross|check) off {_ANY}{_OFF_LIST}{_ENDS}",
+        rf"{_PLEASE}mark {_ANY} (?:off|(?:as )?{_DONE}){_ENDS}",
         rf"{_PLEASE}(?:i['’]?m |i['’]ve |i )?(?:finish(?:ed)?|completed?|closed?|did|done(?: with)?|tick) "
         rf"(?P<what>{_A_TODO}){_ENDS}",
-    ),
-    Opener(
-        "finish",
-        "to-?do|reminder",
         rf"\b(?P<what>{_A_TODO})(?: is| are|['’]s|:)?(?: now| all)? {_DONE}(?!\?){_ENDS}",
-    ),
-    Opener(
-        "drop",
-        "to-?do|reminder",
+    ],
+    ("drop", "to-?do|remind"): [
         rf"{_PLEASE}(?:cancel|delete|remove|drop|dismiss|clear|forget|get rid of|stop|turn off) "
         rf"(?P<what>{_A_TODO}){_ENDS}",
-    ),
-    Opener(
-        "drop",
-        "remind",
-        rf"{_PLEASE}(?:stop reminding|no need to remind|{_DO_NOT} remind) me (?:to|about) (?P<what>{_SOME})"
+        rf"{_PLEASE}(?:stop reminding|no need to remind|{_DO_NOT} remind) me (?:to|about) {_ANY}"
         rf"{_FOR_GOOD}?{_ENDS}",
-    ),
-    Opener(
-        "put_off",
-        "to-?do|reminder",
+    ],
+    ("put_off", "to-?do|remind|day|tomorrow|next week|snooze|postpone|reschedule|defer|off"): [
         rf"{_PLEASE}(?:move|push(?: back)?|bump|change|delay|put off|put) (?P<what>{_A_TODO})"
         rf"(?: back| off| out)? {_UNTIL}",
-    ),
-    Opener(
-        "put_off",
-        "day|tomorrow|next week",
-        rf"{_PLEASE}(?:move|push) (?!{_IT} )(?P<what>{_SOME}) (?=to (?:\w+day|tomorrow|next week)\b){_UNTIL}",
-    ),
-    Opener(
-        "put_off",
-        "snooze|postpone|reschedule|defer|off",
+        rf"{_PLEASE}(?:move|push) (?!{_IT} ){_ANY} (?=to (?:\w+day|tomorrow|next week)\b){_UNTIL}",
         rf"{_PLEASE}(?:snooze|postpone|reschedule|defer|(?:put|push)(?= off| {_IT} off))(?: off)?"
-        rf"(?: (?P<what>{_SOME}))??(?: off)?(?: {_UNTIL}|{_ENDS})",
-    ),
-    Opener(
-        "put_off",
-        "remind me",
+        rf"(?: {_ANY})??(?: off)?(?: {_UNTIL}|{_ENDS})",
         rf"{_PLEASE}remind me(?: (?:about|of) (?P<what>{_IT}|{_A_TODO}))?(?: again)? (?P<when>{_WHEN})"
         rf"(?: instead)?{_THANKS}(?=[\s.!?]*$)",
-    ),
-    Opener(
-        "sweep",
-        "forget|delete|erase|wipe|remove",
-        rf"{_PLEASE}(?:forget (?:everything|all|anything|what)(?: (?:you know|you have|i(?:['’]ve)? "
-        r"(?:ever )?(?:said|told you)))?"
+    ],
+    ("sweep", "forget|delete|erase|wipe|remove"): [
+        rf"{_PLEASE}(?:forget (?:everything|all|anything|what)"
+        r"(?: (?:you know|you have|i(?:['’]ve)? (?:ever )?(?:said|told you)))?"
         r"|(?:forget|delete|erase|wipe|remove) (?:(?:all |every )(?:of )?(?:the |my |your )?|your )"
         r"(?:notes?|memory|memories)|(?:delete|erase|wipe) everything you (?:know|have|remember))"
         rf" (?:about|on|of|regarding) (?P<what>{_NAME}|(?!(?:it|that|this|them)\b)\w+){_THANKS}(?=[\s.!?]*$)",
-    ),
-    Opener(
-        "hush",
-        "bring|mention",
+    ],
+    ("hush", "bring|mention|remind"): [
+        # Don't bring that up.
         rf"{_PLEASE}(?:{_DO_NOT} bring|(?:stop|quit) bringing) (?:up )?(?P<what>{_IT}|{MARKS})(?: up)?"
         rf"(?:(?<=up)|(?<=up that)|(?<=\d)){_FOR_GOOD}{{0,2}}{_ENDS}",
-    ),
-    Opener(
-        "hush",
-        "bring|mention|remind",
+        # Keep that note, but stop mentioning it.
         rf"{_PLEASE}(?:{_KEEP_IT}(?:{_DO_NOT} (?:bring|mention)|stop (?:bringing|mentioning)) {_IT}(?: up)?"
         r"|stop (?:reminding me (?:of|about)|mentioning) (?:that|this) "
         rf"(?:note|memory)){_FOR_GOOD}{{0,2}}{_ENDS}",
-    ),
-    Opener(
-        "hush",
-        "bring|mention",
-        rf"{_PLEASE}(?:{_DO_NOT} (?:bring|mention)(?=.{{1,60}}(?:again|any ?more|unless i ask))|"
-        r"(?:stop|quit) "
-        rf"(?:bringing|mentioning))(?: up)? (?P<what>that|{_NAME})(?: up)?{_FOR_GOOD}{{0,2}}{_ENDS}",
-    ),
-    Opener(
-        "avoid",
-        "talk|hear|think|discuss|reminded",
+        # Never mention Dana again.
+        rf"{_PLEASE}(?:{_DO_NOT} (?:bring|mention)(?=.{{1,60}}(?:again|any ?more|unless i ask))"
+        r"|(?:never|(?:do not|don['’]?t) ever) bring(?= up my )|(?:stop|quit) (?:bringing|mentioning))"
+        rf"(?: up)? (?P<what>that|{_NAME})(?: up)?{_FOR_GOOD}{{0,2}}{_ENDS}",
+    ],
+    ("avoid", "talk|hear|think|discuss|reminded"): [
         r"\b(?:i (?:really )?(?:do not|don['’]?t|never)(?: ever)? (?:want to|wanna)|i['’]?d rather not"
         r"|let['’]?s (?:not|never)) (?:(?:talk|hear|think) about|discuss|be reminded (?:of|about)) "
-        rf"(?!{_IT}\b)(?P<what>{_SOME})(?P<ever>,? ever\b|{_FOR_GOOD}){{0,2}}(?<! now)(?<! yet){_ENDS}",
-    ),
-    Opener(
-        "withdraw",
-        "rule",
-        rf"{_PLEASE}forget (?:about )?(?:the|my) (?P<what>{_A_RULE}){_ENDS}",
-    ),
-    Opener(
-        "correct",
-        r"m\d",
+        rf"(?!{_IT}\b){_ANY}(?P<ever>,? ever\b|{_FOR_GOOD}){{0,2}}(?<! now)(?<! yet){_ENDS}",
+    ],
+    ("withdraw", "rule"): [rf"{_PLEASE}forget (?:about )?(?:the|my) (?P<what>{_A_RULE}){_ENDS}"],
+    ("correct", r"m\d"): [
         rf"{_PLEASE}(?:correct|correction (?:to|for)|update|change|replace|amend|fix|edit) (?:memory |note )?"
         r"\[?(?-i:m)(?P<id>\d{1,18})\]?(?:[:,]| [-–—]| to say:?| to read:?| to:?| with:?) ",
-    ),
-    Opener(
-        "correct",
-        r"m\d",
         r"(?:\b|\[)(?:memory )?(?-i:m)(?P<id>\d{1,18})\]? (?:should (?:say|read|be(?= .* not )):?"
         r"|is (?:wrong|outdated|out of date|stale|incorrect)(?:[:,.;]| [-–—])) ",
-    ),
-)
-"""About what is stored, and more ways to ask for a reminder. Claude must address them to Memno."""
+    ],
+}
 
-_ANY = rf"(?P<what>{_SOME})"
-TO_MEMNO = (
-    Opener("take_back", "", rf"(?:forget|scratch|undo|delete)(?: about)?(?: {_IT})?{_ENDS}"),
-    Opener(
-        "todo",
-        "",
-        rf"(?:(?:add|create|make|new)(?: a| a new)? )?to-?do(?: (?:for )?(?P<when>{_WHEN}))??(?::| to) ",
-    ),
-    Opener(
-        "finish", "", rf"(?:i['’]?m |i['’]ve |i )?(?:finish(?:ed)?|completed?|did|done with) {_ANY}{_ENDS}"
-    ),
-    Opener("finish", "", rf"(?!wh|how){_ANY}(?: is|['’]s) {_DONE}(?!\?){_ENDS}"),
-    Opener("finish", "", rf"i(?:['’]ve| have)?(?: just)? (?P<what>\w+ed {_SOME}){_ENDS}"),
-    Opener("put_off", "", rf"(?:move|push|bump|delay) {_ANY}(?: back)? {_UNTIL}"),
-    Opener(
-        "withdraw",
-        "",
+_TO_MEMNO = {
+    "take_back": [rf"(?:forget|scratch|undo|delete)(?: about)?(?: {_IT})?{_ENDS}"],
+    "todo": [
+        rf"(?:(?:add|create|make|new)(?: a| a new)? )?to-?do(?: (?:for )?(?P<when>{_WHEN}))??(?::| to) "
+    ],
+    "finish": [
+        rf"(?:i['’]?m |i['’]ve |i )?(?:finish(?:ed)?|completed?|did|done with) {_ANY}{_ENDS}",
+        rf"(?!wh|how){_ANY}(?: is|['’]s) {_DONE}(?!\?){_ENDS}",
+        rf"i(?:['’]ve| have)?(?: just)? (?P<what>\w+ed {_SOME}){_ENDS}",
+    ],
+    "put_off": [rf"(?:move|push|bump|delay) {_ANY}(?: back)? {_UNTIL}"],
+    "withdraw": [
         r"(?:forget|delete|erase|remove|drop|retire|withdraw|cancel|scrap|revoke|undo|lift|get rid of"
-        rf"|stop (?:following|applying))(?: about)? (?!all |every)(?P<what>{_A_RULE}){_ENDS}",
-    ),
-    Opener(
-        "withdraw",
-        "",
-        rf"(?P<what>{_A_RULE}) (?:no longer (?:applies|holds)|(?:does not"
-        rf"|doesn['’]?t) apply any ?more){_ENDS}",
-    ),
-    Opener("restore", "", rf"(?:restore|unforget|bring back|undelete) (?P<what>{MARKS}){_ENDS}"),
-    Opener(
-        "share", "", rf"(?:make|remember|share|offer) (?P<what>{_IT}|{MARKS}) (?:global|everywhere){_ENDS}"
-    ),
-    Opener("share", "", rf"(?P<what>{_IT}|{MARKS}) (?:holds|applies|is true|goes) everywhere{_ENDS}"),
-    Opener(
-        "unhush",
-        "",
-        rf"(?:you (?:can|may) (?:bring|mention)|unmute)(?: up)? {_ANY}(?: up)?(?: again)?{_ENDS}",
-    ),
-    Opener(
-        "hush",
-        "",
-        rf"(?:{_DO_NOT} (?:bring|mention|raise|talk about|remind me of)|mute|keep(?=.* quiet)|"
-        r"(?:stop|quit|no need to keep"
-        r"|you (?:do not|don['’]?t) (?:need|have) to keep) "
+        r"|stop (?:following|applying)|(?:i|we) (?:no longer|do not|don['’]?t) (?:want|need))(?: about)? "
+        rf"(?!all |every)(?P<what>{_A_RULE}){_ENDS}",
+        rf"(?P<what>{_A_RULE}) (?:no longer (?:applies|holds)|does(?: not|n['’]?t) apply any ?more){_ENDS}",
+    ],
+    "restore": [rf"(?:restore|unforget|bring back|undelete) (?P<what>{MARKS}){_ENDS}"],
+    "share": [
+        rf"(?:make|remember|share|offer) (?P<what>{_IT}|{MARKS}) (?:global|everywhere){_ENDS}",
+        rf"(?P<what>{_IT}|{MARKS}) (?:holds|applies|is true|goes) everywhere{_ENDS}",
+    ],
+    "unhush": [rf"(?:you (?:can|may) (?:bring|mention)|unmute)(?: up)? {_ANY}(?: up)?(?: again)?{_ENDS}"],
+    "hush": [
+        rf"(?:{_DO_NOT} (?:bring|mention|raise|talk about|remind me of)|mute|keep(?=.* quiet)"
+        r"|(?:stop|quit|no need to keep|you (?:do not|don['’]?t) (?:need|have) to keep) "
         rf"(?:bringing|mentioning|talking about|reminding me of))(?: up| quiet about)? {_ANY}(?: up| quiet)?"
         rf"{_FOR_GOOD}{{0,2}}{_ENDS}",
-    ),
-    Opener("forget", "", rf"(?:delete|erase|remove|drop|retire) (?:memory |note )?(?P<what>{MARKS}){_ENDS}"),
-    Opener(
-        "sweep",
-        "",
-        rf"(?:(?:forget|delete|erase|wipe|remove) (?:[\w'’]+ ){{0,6}}?"
-        r"(?:about|on|regarding|to do with|related to)"
-        rf"|forget(?: that)?) (?!everything|all\b){_ANY}{_ENDS}",
-    ),
-    Opener(
-        "unclear",
-        "",
-        r"(?:forget|delete|erase|remove|wipe|purge|clear|drop|cancel|undo|restore|remember"
-        r"(?! wh|.*\?)|store|save"
-        r"|note|add|set|make|create|schedule|mark|tick|finish|snooze|move|change|update|correct|fix|edit"
-        r"|replace"
-        r"|rename|merge|pin|stop|do not|don['’]?t|never(?! ?mind)|send|email|text|call|book|order|play|export"
-        r"|wake|turn|keep|give me a|hang on to|bin|put|write|remind(?! (?:me|us) (?:about|of|wh|how)))"
-        r"(?![\w'’-])",
-    ),
-)
-"""What else counts after "Hey Memno". The first that fits is meant."""
+    ],
+    "forget": [rf"(?:delete|erase|remove|drop|retire) (?:memory |note )?(?P<what>{MARKS}){_ENDS}"],
+    "sweep": [
+        r"(?:(?:forget|delete|erase|wipe|remove) (?:[\w'’]+ ){0,6}?(?:about|on|regarding|to do with"
+        rf"|related to)|forget(?: that)?) (?!everything|all\b){_ANY}{_ENDS}",
+    ],
+    "unclear": [
+        r"(?:forget|delete|erase|remove|wipe|purge|clear|drop|cancel|undo|restore|remember(?! wh|.*\?)|store"
+        r"|save|note|add|set|make|create|schedule|mark|tick|finish|snooze|move|change|update|correct|fix|edit"
+        r"|replace|rename|merge|pin|stop|do not|don['’]?t|never(?! ?mind)|send|email|text|call|book|order"
+        r"|play|export|wake|turn|keep|give me a|hang on to|bin|put|write"
+        r"|remind(?! (?:me|us) (?:about|of|wh|how)))(?![\w'’-])",
+    ],
+}
 
-ORDINARY = (
-    *REQUESTS,
-    Opener(
-        "fact",
-        "remem?ber|forget",
+_NOTES = {
+    ("fact", "remem?ber|forget|note|jot|memor|mind|future|next time"): [
         rf"{_ASKED}{_REMEMBER}(?:(?: this)? {_LATER})?(?:{_THAT}| (?P<to>to) | {_STATEMENT})",
-    ),
-    Opener(
-        "fact",
-        "note|jot|memor|mind",
+        # Make a note that…
         rf"{_ASKED}(?:(?:(?:make|take) a (?:mental |quick )?note(?: of)?"
         r"|take note|(?:note|jot) (?:this )?down|memori[sz]e"
         rf"|(?:save|store|add|commit) (?:this )?(?:to|in) (?:your )?memory)(?: {_LATER})?"
         rf"|(?:note|(?:keep|bear) (?:this )?in mind) {_LATER}){_THAT}",
-    ),
-    Opener(
-        "fact",
-        "future|next time",
         rf"{_ASKED}for (?:(?:your )?future ref(?:erence)?{_PAUSE}"
         r"|(?:the future|future sessions|next time)[,:] )",
-    ),
-    Opener(
-        "fact",
-        "remember th|future ref",
+        # …, remember that.
         r"(?:^|(?<=[.!] ))(?P<words>[^\W_][^.!?\n]{5,200}?)(?:[.,;!]| [-–—]) "
         rf"(?:(?:please |so )?remember th(?:at|is)(?: {_LATER}| please)?|for future reference)(?=[.!]|\s*$)",
-    ),
-    Opener(
-        "note",
-        "note to self",
+    ],
+    ("note", "note to self"): [
         rf"{_ASKED}note to self (?=\w)(?!(?:is|was|has|does|did|should|can|will|and|or|in|with|works?|stores"
         r"|saves|feature|phrase|syntax|command|line|thing)(?:n['’]?t)?\b)(?:that )?",
-    ),
-    Opener(
-        "rule",
-        "from (?:now|here|today|this point) on|henceforth",
+    ],
+    ("rule", "from (?:now|here|t)|henceforth|forward|future|next time|this (?:week|month)|til|rule:"): [
         rf"{_ASKED}(?:{_FROM_NOW}|henceforth){_PAUSE}",
-    ),
-    Opener("rule", "forward|future|next time", rf"{_ASKED}(?:{_FORWARD}|next time){_PAUSE}{_STANDING}"),
-    Opener(
-        "rule",
-        "next time",
-        rf"\b(?P<words>next time (?:you|i|we)\b[^,.\n]{{1,80}}, {INSTRUCTION}(?:[^.!?\n]|\.(?=\w)){{0,200}})",
-    ),
-    Opener(
-        "rule",
-        "this week|this month|until|till",
+        rf"{_ASKED}(?:{_FORWARD}|next time){_PAUSE}{_STANDING}",
+        rf"\b(?P<words>next time (?:you|i|we)\b[^,.\n]{{1,80}}, {INSTRUCTION}{_IN_THE_SENTENCE}{{0,200}})",
         # An instruction that names its last day is meant to outlast the task.
         r"\b(?P<words>(?:please )?(?:do not|don['’]?t|skip|avoid|hold off|no (?=\w+s\b))"
-        r"(?:[^.!?\n]|\.(?=\w)){2,120}? (?:this (?:week|month)|(?:until|till) (?:next )?(?:week|tomorrow"
+        rf"{_IN_THE_SENTENCE}{{2,120}}? (?:this (?:week|month)|(?:until|till) (?:next )?(?:week|tomorrow"
         r"|\w{3,6}day)))(?=[.!,]|\s*$| please)",
-    ),
-    Opener("rule", "rule:", rf"\b(?:new|standing|house) rule:{GAP}(?={INSTRUCTION})"),
-    Opener(
-        "rule",
-        "from (?:now|here|today|this point) on|forward",
+        rf"\b(?:new|standing|house) rule:{GAP}(?={INSTRUCTION})",
+        # … from now on.
         rf"\b(?P<words>(?:we |{INSTRUCTION}|(?!is|are|was|does)[a-z]+ (?=(?:every|each|all|any) ))"
-        rf"(?:[^.!?\n]|\.(?=\w)){{2,200}}?),? (?:{_FROM_NOW}|going forward)(?=[.!,]|\s*$| please| [-–—(]"
-        r"| but)",
-    ),
-)
+        rf"{_IN_THE_SENTENCE}{{2,200}}?)(?<!:),? (?:{_FROM_NOW}|going forward)"
+        r"(?=[.!,]|\s*$| please| [-–—(]| but)",
+    ],
+}
+
+REQUESTS = tuple(Opener(deed, hint, way) for (deed, hint), ways in _REQUESTS.items() for way in ways)
+"""About what is stored, and more ways to ask for a reminder. Claude must address them to Memno."""
+TO_MEMNO = tuple(Opener(deed, "", way) for deed, ways in _TO_MEMNO.items() for way in ways)
+"""What else counts after "Hey Memno". The first that fits is meant."""
+ORDINARY = (*REQUESTS, *(Opener(deed, hint, way) for (deed, hint), ways in _NOTES.items() for way in ways))
 """The user's alone: Claude says "Remember that…" and "From now on I'll…" without meaning a note."""
 OPENERS = EXPLICIT + ORDINARY
 QUESTION = Opener("question", "memno", rf"{MEMNO}(?P<pause> ?[,:!.—–-]+[*_]{{0,3}})?(?:{GAP}|(?<=[,:—])|$)")
@@ -472,13 +356,18 @@ _OFF_THE_RECORD = (
     # Not "read the id off the record".
     r"(?im)(?:(?:^|[.!?,;:(\[*_–—-])[ \t]{0,9}(?:(?:and|but|so|ok|okay|btw|also|just) ){0,2}"
     r"|(?:\b(?:is|be|stays?|strictly|totally|completely|go|going|speak|speaking|talk|something|question"
-    r"|thats|its|keep (?:this|it|that)(?: one| chat| part| bit)?)|['’]s) )off[ -]the[ -]record\b(?!['’]s)"
-    rf"|(?<!\bi )\b{_DO_NOT} (?:save|store|record|remember|keep|note|memori[sz]e|write|make a note of)"
-    r"(?: or \w+)? (?:(?:any of )?this(?: one| part| bit| message| chat| conversation| turn)?"
-    r"|the following|what follows|what i(?:['’]?m| am) about to (?:say|tell you))(?: down)?"
+    r"|thats|its|keep (?:this|it|that)(?: one| chat| part| bit)?)|['’]s) )"
+    r"off[ -](?:the[ -])?record\b(?!['’]s)"
+    rf"|(?<!\bi )\b{_DO_NOT} (?:save|store|record|remember|keep|note|memori[sz]e|write"
+    r"|(?:make|take|keep) (?:a |any )?(?:note|record)s? (?:of|on|about))(?: or \w+)? "
+    r"(?:(?:any of )?this(?: one| part| bit| message| chat| conversation| turn)?|that(?= anywhere)"
+    r"|the following|what follows|what i(?:['’]?m| am) (?:about to (?:say|tell you)|telling you))(?: down)?"
     r"(?: anywhere| (?:in|to) (?:your )?(?:memory|notes|hippo)| please| but\b|[ \t]{0,3}(?:[:,.;!)–—-]|\r?$))"
     r"|\b(?:(?:this (?:is|stays)|keep (?:this|it)|just|strictly) between (?:us|you and me)"
     r"|between you and me(?=[,:])|keep this out of (?:your )?(?:memory|notes|hippo)|not for the record)\b"
+    rf"|\b{_DO_NOT} (?:put|add) (?:this|that|it) (?:in|into|to) (?:your (?:memory|notes)|hippo)\b"
+    rf"|\bthis is (?:private|confidential)\W+(?:so |please )*{_DO_NOT} (?:save|store|remember|keep) it\b"
+    r"|\bkeep this (?:confidential\b|private:)|\bno notes (?:on|about) this\b|\bforget this after"
 )
 
 
@@ -488,10 +377,8 @@ def is_off_the_record(text: str) -> bool:
     if len(text) > 2 * TYPED_CHARACTERS:
         ends = f"{text[:TYPED_CHARACTERS]}\n{text[-TYPED_CHARACTERS:]}"
     # Most prompts are spared the cost of compiling the pattern.
-    lowered = ends.lower()
-    if not any(hint in lowered for hint in ("record", "between", "this", "follow", "about to")):
-        return False
-    return re.search(_OFF_THE_RECORD, ends) is not None
+    hints = ("record", "between", "this", "follow", "about to", "telling", "anywhere", "your ", "hippo")
+    return any(map(ends.lower().__contains__, hints)) and re.search(_OFF_THE_RECORD, ends) is not None
 
 
 def folded(text: str) -> str:
@@ -514,5 +401,5 @@ def mentions(text: str, openers: Sequence[Opener] = OPENERS) -> Iterator[int]:
             found = opener.hinted.finditer(lowered, start, end)
             # The hint of an ordinary phrase is an everyday word, and too little to go by.
             if opener in ORDINARY and next(found, None):
-                found = re.compile(opener.pattern).finditer(text, start, end + TYPED_CHARACTERS)
-            yield from (it.start() for it in islice(found, MAX_MENTIONS))
+                found = opener.compiled.finditer(text, start, end + TYPED_CHARACTERS)
+            yield from (place.start() for place in islice(found, MAX_MENTIONS))

@@ -91,7 +91,7 @@ class Contents:
         kept = {name: value for name, value in self.payload.items() if name in (*KEPT, self._shim.TURN_ID)}
         crons = self.payload.get("session_crons")
         if isinstance(crons, list):
-            kept["session_crons"] = [{"prompt_digest": it} for it in schedules_in(crons)]
+            kept["session_crons"] = [{"prompt_digest": task} for task in schedules_in(crons)]
         if self.asks_for_privacy:
             kept["off_the_record"] = True
         return kept
@@ -118,7 +118,8 @@ def _thinned(text: str) -> str:
     places = list(islice(mentions(text), SPANS))
     reach = min(max(2 * LONG_TEXT // max(len(places), 1), MARGIN), WHOLE_NOTE)
     spans += [(place - MARGIN // 4, place + reach) for place in places]
-    spans += [(it.start() - 80, it.end() + 80) for it in islice(re.finditer("```|~~~", text), 2 * SPANS)]
+    fences = islice(re.finditer("```|~~~", text), 2 * SPANS)
+    spans += [(fence.start() - 80, fence.end() + 80) for fence in fences]
     pieces, reached = [], 0
     for start, end in sorted(spans):
         if start > reached:

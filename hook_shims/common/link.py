@@ -22,13 +22,15 @@ class NoAnswerError(Exception):
 
 
 class Hook:
-    def __init__(self, id: str, at: float, project: str, timezone: str, body: bytes) -> None:
+    def __init__(
+        self, id: str, at: float, project: str, timezone: str, body: bytes, more: dict[str, str]
+    ) -> None:
         self.id = id
         self.at = at
         self.project = project
         self.timezone = timezone
         self.body = body
-        self.more: dict[str, str] = {}
+        self.more = more
         """Further `X-Hippo-` headers. The spool keeps only those that will still hold later."""
 
 

@@ -5,13 +5,12 @@ from __future__ import annotations
 import json
 import os
 from binascii import b2a_base64
-from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from .. import AGENTS
+from .. import AGENTS, folder_of
 from . import Shim, read, setting
 from .link import Hook, Link
 from .project import locate
@@ -22,23 +21,22 @@ FOLDER_BYTES = 6_000_000
 
 
 def own_files_of(agent: str) -> Any:
-    return import_module(f"..{agent.replace('-', '_')}.own_files", __package__)
+    return import_module(f"..{folder_of(agent)}.own_files", __package__)
 
 
 def post(link: Link, hook: Hook, route: str, body: object, until: float) -> Any:
-    request = Hook(hook.id, hook.at, hook.project, hook.timezone, json.dumps(body).encode())
-    request.more = hook.more
+    request = Hook(hook.id, hook.at, hook.project, hook.timezone, json.dumps(body).encode(), hook.more)
     return json.loads(link.send(request, until, route=route))
 
 
 def send_memory_folder(
-    shim: Shim, link: Link, hook: Hook, payload: dict[str, object], until: float, touched: Iterable[str] = ()
+    shim: Shim, link: Link, hook: Hook, payload: dict[str, object], until: float, touched: str = ""
 ) -> None:
-    """With `touched`, only if one of those paths and commands is in it."""
+    """With `touched`, only if those paths and commands name it."""
     launched_in = shim.launched_in() or str(payload.get("cwd"))
     own_files = own_files_of(shim.NAME)
     folder, is_repositorys_choice = own_files.memory_folder(payload, launched_in)
-    if not folder or (touched and not any("/".join(folder.split("/")[-2:]) in it for it in touched)):
+    if not folder or (touched and "/".join(folder.split("/")[-2:]) not in touched):
         return
     # The folder belongs to the project where the session began, wherever it has gone since.
     project, headers = locate("", launched_in)
@@ -46,7 +44,8 @@ def send_memory_folder(
     if link.is_off(project) or _is_switched_off(link, "follow_claude_memory") or not _can_be_listed(top):
         return
     names = sorted(str(path.relative_to(top)) for path in top.rglob("*.[mM][dD]"))
-    names = [it for it in names if it.upper() != own_files.MEMORY_INDEX.upper() and "/." not in f"/{it}"]
+    index = own_files.MEMORY_INDEX.upper()
+    names = [name for name in names if name.upper() != index and "/." not in f"/{name}"]
     if is_repositorys_choice:
         # A clone can name any folder of the user's. Only what looks like a memory may leave it.
         names = [name for name in names if _has_a_type(top / name)]
@@ -55,8 +54,7 @@ def send_memory_folder(
         "session_id": payload.get("session_id") if touched else None,
         "files": _contents(top, names),
     }
-    of_folder = Hook(hook.id, hook.at, project, hook.timezone, b"")
-    of_folder.more = headers
+    of_folder = Hook(hook.id, hook.at, project, hook.timezone, b"", headers)
     post(link, of_folder, "/api/followed/memories", listing, until)
 
 

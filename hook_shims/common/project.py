@@ -71,12 +71,7 @@ def branch_of(folder: str) -> "str | None":
 
 
 def locate(
-    home: str,
-    folder: str,
-    launched_in: str = "",
-    calls: "Calls" = (),
-    session_id: str = "",
-    prompt: str = "",
+    home: str, folder: str, launched_in: str = "", calls: "Calls" = (), session_id: str = "", prompt: str = ""
 ) -> "tuple[str, dict[str, str]]":
     """The project, and the `X-Hippo-` headers that say more."""
     launched_in = launched_in.rstrip("/")

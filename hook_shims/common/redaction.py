@@ -50,7 +50,7 @@ _PREFIXES = r"""
     ATATT NRAK- tskey- sntry[su]_ pscale_(?:pw|tkn)_ dp\.(?:st|pt|sa|ct)\. pul- rubygems_ xkeysib- nfp_
     figd_ lsv2_ tvly- nvapi- pcsk_ fm2_ HRKU- AGE-SECRET-KEY-1 LS0tLS1CRUdJTiB(?=[SPFQ])
 """.split()  # noqa: SIM905
-_PREFIX_HINTS = "|".join(re.split(r"[\[(]|\\d", it)[0].replace("\\", "").lower() for it in _PREFIXES)
+_PREFIX_HINTS = "|".join(re.split(r"[\[(]|\\d", prefix)[0].replace("\\", "").lower() for prefix in _PREFIXES)
 _IF_NOISE = [
     (_PREFIX_HINTS, rf"{_START}(?:{'|'.join(_PREFIXES)})[A-Za-z0-9_+=-]{{10,}}(?:\.[A-Za-z0-9_-]{{16,}})*"),
     ("sg.", rf"{_START}SG\.[\w-]{{16,40}}\.[\w-]{{16,}}"),
@@ -169,8 +169,7 @@ _KEYWORD = (
     r"(?P<word>pass(?:word|wd|phrase|code)?|pwd?|psk|pin|secret|token|key"
     r"|auth|credentials?|creds|salt|pepper|pat)"
     r"(?:[_.-]?(?:base(?:64)?|b64|hex|value|data|string|prod(?:uction)?|staging|dev|test|live|old|new"
-    r"|\d{1,2}))?"
-    r"(?![a-z0-9_])"
+    r"|\d{1,2}))?(?![a-z0-9_])"
 )
 _KEYWORD_HINTS = "pass pw psk pin secret token key auth cred salt pepper pat totp".split()  # noqa: SIM905
 _FENCE = r"(?:```\w{0,9}\r?\n)?"
@@ -210,7 +209,7 @@ def redact(text: str) -> str:
     lowered = text.lower()
     hinted = _rows_by_hint()
     for _, pattern, judge in sorted({row for hint in hinted if hint in lowered for row in hinted[hint]}):
-        text = _compiled(pattern).sub(judge, text)
+        text = re.sub(pattern, judge, text)
     if not any(map(lowered.__contains__, _KEYWORD_HINTS)):
         return text
     under_headings = partial(table_cells, kind_of_heading=_kind_of_field)
@@ -240,7 +239,7 @@ def redact_field(name: str, value: str) -> str:
 
 @lru_cache(maxsize=1000)
 def _kind_of_field(name: str) -> str | None:
-    named = next((it for it in _NAMED.finditer(f"{name}=x") if it.end() == len(name) + 1), None)
+    named = next((found for found in _NAMED.finditer(f"{name}=x") if found.end() == len(name) + 1), None)
     kind = values.kind_of(name[: named.start()], named["word"]) if named else None
     return None if kind == values.KEY else kind
 
@@ -253,11 +252,6 @@ def _rows_by_hint() -> dict[str, list[_Row]]:
         for hint in hints.split("|"):
             hinted[hint].append((order, pattern, judge))
     return hinted
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern)
 
 
 def _always(found: re.Match[str]) -> str:
@@ -326,15 +320,10 @@ def _secret_after(named: re.Match[str], text: str) -> tuple[int, int] | None:
     is_told = how != SAID or not named["said"].endswith(" to") or bool(_CHANGES_IT.search(before))
     is_own = how == SAID and "my" in words[-3:] and text.startswith((" and ", " but ", " so ", " if "), end)
     is_last = is_own or bool(_IS_LAST.match(text, end))
-    if not values.is_secret(
-        kind,
-        how,
-        value,
-        # Backticks mark code, whose names are no secrets.
-        quoted=quoted and quote != "`",
-        is_last=is_last and is_told and not is_a_verb,
-        before=words[-1] if words else "",
-    ):
+    is_last = is_last and is_told and not is_a_verb
+    # Backticks mark code, whose names are no secrets.
+    is_string = quoted and quote != "`"
+    if not values.is_secret(kind, how, value, quoted=is_string, is_last=is_last, before="".join(words[-1:])):
         return None
     return start, _REST.match(text, end).end() if len(value) >= 115 and not quoted else end  # type: ignore[union-attr]
 
@@ -357,9 +346,8 @@ def _reading(named: re.Match[str], kind: str, name: str, lead: str, quoted: bool
         is_listed = named["markup"][-1] in ", (" and "value" not in named["markup"] and not is_variable
         return (BESIDE if is_listed else LITERAL), kind
     if named["beside"]:
-        is_sql = (
-            quoted and kind == PASSWORD and (is_variable or lead.lower().endswith(("with ", "encrypted ")))
-        )
+        follows_sql = is_variable or lead.lower().endswith(("with ", "encrypted "))
+        is_sql = quoted and kind == PASSWORD and follows_sql
         is_directive = name.lower() in ("requirepass", "masterauth") or lead.endswith("ENV ")
         if is_sql or is_directive or (is_option and quoted):
             return LITERAL, kind

@@ -13,7 +13,8 @@ from .project import locate, mark_file
 WAITING_SHARE = 0.6
 LARGEST_PAYLOAD = 8_000_000
 FAILED = "Hippo failed ({}) and could NOT keep that. `hippo doctor` says more."
-FILE_HINTS = (".md", "/memory", "mv ", "rm ", "git ", "gh pr ")
+# After these a file may have moved, or a branch have been merged or deleted.
+CHANGING = {"mv", "rm", "commit", "checkout", "switch", "merge", "pull", "rebase", "reset", "branch", "stash"}
 LEARN_CHECKED = "learn-checked"
 LEARN_EVERY_SECONDS = 24 * 3600
 
@@ -33,8 +34,8 @@ def relay(shim: Shim, home: str, body: bytes, pauses: str) -> None:
 
             calls, body = actions_in(shim, event, payload), cues_of(event, payload)
         project, headers = _locate(shim, event, payload, calls, home)
-        hook = Hook(posix.urandom(12).hex(), time.time(), project, _timezone(), body)
-        hook.more = {**headers, "Client": shim.NAME, "Pauses": pauses.partition("\n")[0] or "none"}
+        headers |= {"Client": shim.NAME, "Pauses": pauses.partition("\n")[0] or "none"}
+        hook = Hook(posix.urandom(12).hex(), time.time(), project, _timezone(), body, headers)
         if event == "before_tool" and not is_worth_asking(calls[0], hook, pauses):
             return
         hook.more |= shim.changes_of_context(event, payload)
@@ -53,10 +54,18 @@ def relay(shim: Shim, home: str, body: bytes, pauses: str) -> None:
         return
     if event == "session_start":
         _learn_if_due(link)
-    if _may_concern_files(event, payload, calls, hook, answer):
+    done = " ".join(command or path for action, command, path in calls if action in ("run", "edit"))
+    written = done if ".md" in done.lower() or "/memory" in done else ""
+    if event in ("session_start", "session_end"):
+        concerns_files = "agent_id" not in payload
+    elif event == "tool_step":
+        concerns_files = bool(written) or "Entered" in hook.more or _changes_checkout(done)
+    else:
+        concerns_files = not calls and b'"systemMessage"' in answer  # A new note may name a file.
+    if concerns_files:
         from .following import after_hook
 
-        after_hook(shim, link, hook, event, payload, calls, until)
+        after_hook(shim, link, hook, payload, written, until)
 
 
 def _locate(
@@ -71,16 +80,9 @@ def _locate(
     return locate(home, folder, shim.launched_in(), calls, session, str(payload.get("prompt") or ""))
 
 
-def _may_concern_files(
-    event: str, payload: "dict[str, object]", calls: "list[tuple[str, str, str]]", hook: Hook, answer: bytes
-) -> bool:
-    """A quick look, to spare most hooks an import."""
-    if event in ("session_start", "session_end"):
-        return "agent_id" not in payload
-    if event != "tool_step":
-        return not calls and b'"systemMessage"' in answer  # A new note may name a file.
-    done = " ".join(command or path for action, command, path in calls if action in ("run", "edit")).lower()
-    return "Entered" in hook.more or any(map(done.__contains__, FILE_HINTS))
+def _changes_checkout(commands: str) -> bool:
+    words = set(commands.split())
+    return bool(words & CHANGING) and any(map(commands.__contains__, ("git ", "gh pr ", "mv ", "rm ")))
 
 
 def _send_or_keep(shim: Shim, link: Link, hook: Hook, payload: "dict[str, object]", until: float) -> bytes:
@@ -138,6 +140,7 @@ def _print(answer: bytes, event: str, payload: "dict[str, object]", home: str) -
         write(record_file(home, payload), record)
     if event == "session_end":
         remove(record_file(home, payload))
+        remove(mark_file(home, "worked-in", str(payload.get("session_id"))))
     if event == "before_compaction":
         answer = str(parse(answer).get("text", "")).encode()
     while answer and answer != b"{}":

@@ -47,8 +47,7 @@ _NOT_A_VALUE = re.compile(
     r"|same-origin|inherit|read|write|bearer|basic|(?:en|dis)abled|(?:new|current|old|my|user)?[_-]?"
     r"(?:pass(?:word|phrase)?|pwd?|secret|token|(?:api[_-]?)?key):?|[a-z1]*password"
     r"|(?:scram-|hmac-)?(?:sha|md|aes|argon|base|utf|pbkdf|rsa|oauth|fido|[her]s|ed)-?\d{1,5}(?:id?"
-    r"|(?:-\w+)*)"
-    r"|[bs]crypt|\d{1,3}\+?-?(?:char|digit|bit|byte|word|day|month|hour|min)[\w-]*|2fa"
+    r"|(?:-\w+)*)|[bs]crypt|\d{1,3}\+?-?(?:char|digit|bit|byte|word|day|month|hour|min)[\w-]*|2fa"
 )
 _REMARK = re.compile(
     r"(?i)[a-z-]{2,20}(?:ed|ing|ly|ble|ory|tions?|less|ual|atic|ive)|(?:in)?correct|(?:in)?valid|unknown"
@@ -104,8 +103,8 @@ def is_noise(value: str) -> bool:
 
 def is_long_noise(value: str) -> bool:
     """A stricter test, for a value that no name introduces. Even a terse identifier has longer pieces."""
-    runs = (it for it in _RUNS.findall(value) if len(it) >= 20 and not it.isalpha())
-    return any(_is_noisy(it) and len(it) <= 4 * len(_PIECES.findall(it)) for it in runs)
+    runs = (run for run in _RUNS.findall(value) if len(run) >= 20 and not run.isalpha())
+    return any(_is_noisy(run) and len(run) <= 4 * len(_PIECES.findall(run)) for run in runs)
 
 
 def _is_noisy(run: str) -> bool:
@@ -122,20 +121,16 @@ def _is_noisy(run: str) -> bool:
 
 def is_stand_in(value: str) -> bool:
     """A variable, a path, a mask or a placeholder, where the secret would be."""
-    return bool(
-        _REFERENCE.match(value) or _MASK.search(value) or (_PLACEHOLDER.search(value) and not is_noise(value))
-    )
+    is_placeholder = _PLACEHOLDER.search(value) and not is_noise(value)
+    return bool(is_placeholder or _REFERENCE.match(value) or _MASK.search(value))
 
 
 def is_secret(kind: str, how: str, value: str, *, quoted: bool, is_last: bool, before: str = "") -> bool:
     """`is_last` says that no further words follow the value, and `before` is the word before its name."""
     noisy = is_noise(value)
-    if (
-        len(value) < 4
-        or (kind in (KEY, TOKEN) and not noisy)
-        or is_stand_in(value)
-        or _NOT_A_VALUE.fullmatch(value)
-    ):
+    if kind in (KEY, TOKEN) and not noisy:
+        return False
+    if len(value) < 4 or is_stand_in(value) or _NOT_A_VALUE.fullmatch(value):
         return False
     if " " in value:
         is_phrase = kind in (PASSWORD, SECRET) and how != BESIDE and not _MESSAGE.search(value)

@@ -26,8 +26,7 @@ _WORD_AND_NUMBER = re.compile(r"[A-Z][a-z]{3,}\d{3,}|[A-Za-z]{4,}(?:123\d*|(?:19
 # An address, a package's version, an issue, a line of a file, or a setting.
 _TECHNICAL = re.compile(r".*://|[\w.+-]+@[\w-]+\.[\w.:/-]+$|@?[\w./-]+@[v^~]?\d[\d.x]*$|[\w./-]+#L?\d+$")
 _VERSIONED = re.compile(
-    r"(?i)(?:python|postgres|ubuntu|oauth|argon|float|pbkdf|[a-z]{1,4})"
-    r"\d{1,5}(?:id)?|\d+(?:[a-z]{1,4})"
+    r"(?i)(?:python|postgres|ubuntu|oauth|argon|float|pbkdf|[a-z]{1,4})\d{1,5}(?:id)?|\d+[a-z]{1,4}"
 )
 
 

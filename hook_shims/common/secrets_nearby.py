@@ -27,7 +27,7 @@ def random_words(text: str) -> Iterator[tuple[int, int]]:
         before = text[max(word.start() - REACH, 0) : word.start()].rpartition("\n")[2]
         after = text[word.end() : word.end() + REACH // 2].partition("\n")[0]
         around = f"{before} {after}"
-        names = [values.kind_of(around[: it.start()], it[0]) for it in _NAME.finditer(around)]
+        names = [values.kind_of(around[: name.start()], name[0]) for name in _NAME.finditer(around)]
         if names and all(names) and not _IDENTIFIES.search(around) and _may_open_something(word[0]):
             yield word.span()
 
@@ -41,7 +41,7 @@ def _may_open_something(word: str) -> bool:
 def table_cells(text: str, kind_of_heading: Callable[[str], str | None]) -> Iterator[tuple[int, int]]:
     """Those of a Markdown table, under a heading such as "Password"."""
     for table in _TABLE.finditer(text):
-        kinds = [kind_of_heading(it.strip(" *`\r")[-60:]) for it in table[1].split("|")]
+        kinds = [kind_of_heading(heading.strip(" *`\r")[-60:]) for heading in table[1].split("|")]
         start = table.start(2)
         for row in table[2].split("\n"):
             for column, cell in enumerate(row.split("|")):

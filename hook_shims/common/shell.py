@@ -29,15 +29,36 @@ _WITH_VALUE = frozenset(
 _MAYBE_WITH_VALUE = frozenset(("-f", "-n", "-u", "-R", "-w", "-p", "-j"))
 
 
+class Command:
+    def __init__(self, written: "list[str]", redirections: "list[tuple[str, str]]", shell: str) -> None:
+        self.written = written
+        self.words = without_leads(written)
+        self.redirections = redirections
+        """The operator and the target of each."""
+        self.shell = shell
+        """Empty in the line's own shell. A subshell's name begins with that of the shell around it."""
+
+
 def commands_in(line: str) -> "list[list[str]]":
     """Each as its words, without variable assignments and wrappers such as `sudo`."""
-    return [words for words, _ in redirected_commands_in(line) if words]
+    return [command.words for command in scanned(line) if command.words]
 
 
-def redirected_commands_in(line: str) -> "list[tuple[list[str], list[tuple[str, str]]]]":
-    """Each command, with the operator and the target of each of its redirections."""
-    scanner = _Scanner(line[:LONGEST_LINE])
-    return list(zip(map(without_leads, scanner.commands), scanner.redirections))  # noqa: B905
+def scanned(line: str, longest: int = LONGEST_LINE) -> "list[Command]":
+    """With those of any script that is given to `bash -c`."""
+    commands = []
+    for place, command in enumerate(_Scanner(line[:longest]).commands):
+        commands.append(command)
+        script = _script_given(command.words)
+        for inner in _Scanner(script).commands if script else ():
+            inner.shell = f"{command.shell}c{place}/{inner.shell}"
+            commands.append(inner)
+    return commands
+
+
+def _script_given(words: "list[str]") -> str:
+    is_shell = len(words) > 2 and program_of(words) in ("bash", "sh", "zsh")
+    return words[2] if is_shell and words[1] in ("-c", "-lc", "-ec", "-xc") else ""
 
 
 def run_by(commands: "list[list[str]]") -> "list[list[str]]":
@@ -81,39 +102,40 @@ def is_paused_by(line: str, befores: "list[str]") -> "list[str]":
     """Those of `befores` that this line runs. It is stricter than a cue, as a wrong pause is in the way."""
     if not befores:
         return []
-    written = [it for it in _Scanner(line[:LONGEST_PAUSED_LINE]).commands if "--help" not in it]
-    ways = [(words, it) for words in written if without_leads(words) for it in run_by([without_leads(words)])]
+    commands = scanned(line, LONGEST_PAUSED_LINE)
+    commands = [command for command in commands if command.words and "--help" not in command.written]
 
     def is_run(prefix: "list[str]") -> bool:
-        bare = without_leads(prefix)
-        # `sudo rm` and `STAGE=live make` say more than `rm` and `make`.
-        leads = [it for it in prefix[: len(prefix) - len(bare)] if not bare or it == "sudo" or "=" in it]
-        return any(
-            all(it in words for it in leads) and (not bare or begins(run, bare)) for words, run in ways
-        )
+        return any(_runs(command, prefix) for command in commands)
 
     parts = {before: prefixes_in(before) for before in befores}
     return [before for before in befores if parts[before] and all(map(is_run, parts[before]))]
 
 
+def _runs(command: Command, prefix: "list[str]") -> bool:
+    bare = without_leads(prefix)
+    leads = prefix[: len(prefix) - len(bare)]
+    # `sudo rm` and `STAGE=live make` say more than `rm` and `make`.
+    if any(lead not in command.written for lead in leads if not bare or lead == "sudo" or "=" in lead):
+        return False
+    return not bare or any(begins(run, bare) for run in run_by([command.words]))
+
+
 def prefixes_in(before: str) -> "list[list[str]]":
     """What follows a placeholder, as in `git push <remote>`, is not part of how a command begins."""
     prefixes = []
-    for words in _Scanner(before.replace("<", " *")).commands:
-        ends = (at for at, word in enumerate(words) if word[:1] in "*…" or word == "...")
-        prefixes.append(words[: next(ends, None)])
+    for command in _Scanner(before.replace("<", " *")).commands:
+        ends = (at for at, word in enumerate(command.written) if word[:1] in "*…" or word == "...")
+        prefixes.append(command.written[: next(ends, None)])
     return list(filter(None, prefixes))
 
 
 def plain_words(before: str) -> "list[str]":
     """Words that any line which it pauses holds letter for letter, in JSON too."""
     prefixes = filter(None, map(without_leads, prefixes_in(before)))
-    words = (word.rpartition("/")[2] for it in prefixes for word in (program_of(it), *_plain(it)))
-    return [
-        it
-        for it in words
-        if it.isascii() and it[:1] != "-" and it.replace("-", "").replace(".", "").replace("_", "").isalnum()
-    ]
+    words = (word.rpartition("/")[2] for prefix in prefixes for word in (program_of(prefix), *_plain(prefix)))
+    plain = (word for word in words if word.isascii() and word[:1] != "-")
+    return [word for word in plain if word.translate(dict.fromkeys(b"-._")).isalnum()]
 
 
 def begins(command: "list[str]", prefix: "list[str]") -> bool:
@@ -121,7 +143,7 @@ def begins(command: "list[str]", prefix: "list[str]") -> bool:
     program = program_of(command)
     if not prefix or program != program_of(prefix):
         return False
-    if not all(_has_option(command, it) for it in prefix[1:] if it.startswith("-")):
+    if not all(_has_option(command, word) for word in prefix[1:] if word.startswith("-")):
         return False
     wanted = _plain(prefix)
     for before, word in zip(command, command[1:]):  # noqa: B905, RUF007
@@ -139,12 +161,14 @@ def begins(command: "list[str]", prefix: "list[str]") -> bool:
 def _has_option(command: "list[str]", option: str) -> bool:
     """`-rf` is also in `-fr`, `-rfv` and `-r -f`."""
     if program_of(command) in ("git", "rm"):
-        option, *command = ("-f" if it == "--force" else it for it in (option, *command))
-    letters = "".join(it[1:] for it in command if it[:1] == "-" and it[1:].isalpha() and len(it) <= 5)
-    is_cluster = option[1:].isalpha() and len(option) <= 4
-    return any(_opens(it, option) for it in command) or (
-        is_cluster and all(it in letters for it in option[1:])
-    )
+        option, *command = ("-f" if word == "--force" else word for word in (option, *command))
+    letters = "".join(word[1:] for word in command if _is_cluster(word, 4))
+    is_in_a_cluster = _is_cluster(option, 3) and set(option[1:]) <= set(letters)
+    return is_in_a_cluster or any(_opens(word, option) for word in command)
+
+
+def _is_cluster(word: str, most: int) -> bool:
+    return word[:1] == "-" and word[1:].isalpha() and len(word[1:]) <= most
 
 
 def _opens(word: str, start: str) -> bool:
@@ -166,8 +190,7 @@ def without_leads(words: "list[str]") -> "list[str]":
 
 class _Scanner:
     def __init__(self, line: str) -> None:
-        self.commands: list[list[str]] = []
-        self.redirections: list[list[tuple[str, str]]] = []
+        self.commands: list[Command] = []
         self._line = line
         self._redirections: list[tuple[str, str]] = []
         self._words: list[str] = []
@@ -175,8 +198,9 @@ class _Scanner:
         self._is_quoted = False
         self._operator = ""
         """That of the redirection whose target is the next word."""
-        self._outer: list[tuple[str, list[str], list[str] | None, bool]] = []
+        self._outer: list[tuple[str, list[str], list[str] | None, bool, str]] = []
         """For each bracket or substitution that is open: what closes it, and what it interrupted."""
+        self._shell, self._opened = "", 0
         self._muted = 0
         """How many of those were opened within quotes."""
         self._documents: list[str] = []
@@ -266,13 +290,16 @@ class _Scanner:
         return len(self._line) if end < 0 else end
 
     def _open(self, closer: str) -> None:
-        self._outer.append((closer, self._words, self._word, self._is_quoted))
+        self._outer.append((closer, self._words, self._word, self._is_quoted, self._shell))
+        self._opened += 1
+        # Deeper ones share a name, so that a flood of brackets costs no more than its length.
+        self._shell = f"{self._shell}{self._opened}/"[:100]
         self._muted += self._is_quoted
         self._words, self._word, self._is_quoted, self._operator = [], None, False, ""
 
     def _close(self) -> None:
         self._end_command()
-        _, self._words, self._word, self._is_quoted = self._outer.pop()
+        _, self._words, self._word, self._is_quoted, self._shell = self._outer.pop()
         self._muted -= self._is_quoted
         self._add("")
 
@@ -293,6 +320,5 @@ class _Scanner:
     def _end_command(self) -> None:
         self._end_word()
         if any(self._words) and not self._muted:
-            self.commands.append(self._words)
-            self.redirections.append(self._redirections)
+            self.commands.append(Command(self._words, self._redirections, self._shell))
         self._words, self._redirections, self._operator = [], [], ""

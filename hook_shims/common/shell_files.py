@@ -2,7 +2,7 @@
 
 import posixpath
 
-from .shell import program_of, redirected_commands_in
+from .shell import program_of, scanned
 
 MOST_COMMANDS = 30
 MOST_FILES = 20
@@ -25,11 +25,15 @@ class ShellLine:
         """Where each command runs."""
         self.read: list[str] = []
         self.changed: list[str] = []
-        for words, redirections in redirected_commands_in(line)[:MOST_COMMANDS]:
-            read = [target for operator, target in redirections if operator == "<"]
-            changed = [target for operator, target in redirections if operator.endswith(">")]
+        folders = {"": folder}
+        for command in scanned(line)[:MOST_COMMANDS]:
+            words = command.words
+            read = [target for operator, target in command.redirections if operator == "<"]
+            changed = [target for operator, target in command.redirections if operator.endswith(">")]
+            # A `cd` lasts as long as its subshell.
+            folder = folders[max(filter(command.shell.startswith, folders), key=len)]
             if words[:1] in (["cd"], ["pushd"]):
-                folder = _resolved(words[-1], folder) if words[1:] else ""
+                folder = folders[command.shell] = _resolved(words[-1], folder) if words[1:] else ""
             if words:
                 self.commands.append(words)
                 self.folders.append(_resolved(_folder_given(words), folder))
@@ -43,7 +47,8 @@ class ShellLine:
 def places_in(line: str, folder: str) -> "list[str]":
     """The folders and files that it acts on, other than the one where it begins."""
     shell = ShellLine(line, folder)
-    return [it for it in dict.fromkeys((*shell.folders, *shell.changed, *shell.read)) if it and it != folder]
+    places = dict.fromkeys((*shell.folders, *shell.changed, *shell.read))
+    return [place for place in places if place and place != folder]
 
 
 def _folder_given(words: "list[str]") -> str:

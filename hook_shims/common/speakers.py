@@ -28,7 +28,7 @@ class Speech:
         """A part of `own`, such as a note, with what was pasted into it."""
         if not self.pasted:
             return words
-        return re.sub(STANDS_IN, lambda it: "".join(self.pasted[int(it[1]) - 1 : int(it[1])]), words)
+        return re.sub(STANDS_IN, lambda found: "".join(self.pasted[int(found[1]) - 1 : int(found[1])]), words)
 
     def without_pastes(self, words: str) -> str:
         return re.sub(STANDS_IN, "[pasted text]", words) if self.pasted else words
@@ -36,12 +36,6 @@ class Speech:
 
 def stand_in(number: int) -> str:
     return f"{STAND_IN}{number}⟧"
-
-
-def speech_in(prompt: str) -> Speech:
-    from ..claude_code.wrappers import speech_in
-
-    return speech_in(prompt)
 
 
 def without_private(text: str, *, closed: bool = False) -> str:
@@ -62,8 +56,8 @@ def digest(prompt: str) -> str:
 
 
 def schedules_in(session_crons: list[object]) -> list[str]:
-    listed = (it for it in session_crons if isinstance(it, dict))
-    return [str(it.get("prompt_digest") or digest(str(it.get("prompt"))))[:16] for it in listed]
+    listed = (cron for cron in session_crons if isinstance(cron, dict))
+    return [str(cron.get("prompt_digest") or digest(str(cron.get("prompt"))))[:16] for cron in listed]
 
 
 def with_spans_replaced(

@@ -17,10 +17,6 @@ MAX_BYTES = 50_000_000
 LASTING_HEADERS = ("Client", "Branch", "Above")
 
 
-class SpoolFullError(OSError):
-    pass
-
-
 class Spool:
     """It also holds the marks of an outage, so an empty folder tells the usual path that all is well."""
 
@@ -40,7 +36,7 @@ class Spool:
         waiting = self.waiting()
         size = sum(int(name.split(".")[3]) for name in waiting)
         if len(waiting) >= MAX_HOOKS or size + len(content) > MAX_BYTES:
-            raise SpoolFullError("the spool is full")
+            raise OSError("the spool is full")
         # Never before the last one, even if the clock was set back.
         moment = max(time.time_ns(), int(waiting[-1].split(".")[0]) + 1 if waiting else 0)
         self.write(f"{moment:020}.{_tag(payload.get('session_id'))}.{kind}.{len(content)}.hook", content)
@@ -49,9 +45,7 @@ class Spool:
         with open(self._path(name), encoding="utf-8") as file:
             kept = json.load(file)
         body = json.dumps(kept["payload"]).encode()
-        hook = Hook(kept["id"], kept["at"], kept["project"], kept["timezone"], body)
-        hook.more = kept.get("more", {})
-        return hook
+        return Hook(kept["id"], kept["at"], kept["project"], kept["timezone"], body, kept.get("more", {}))
 
     def set_aside(self, name: str) -> str:
         folder = f"{self._folder}-refused"

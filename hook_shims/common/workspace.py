@@ -14,12 +14,7 @@ _NOT_IN_A_NAME = str.maketrans(dict.fromkeys("/`'\",:;!?()@", " "))
 
 
 def repository_worked_in(
-    home: str,
-    top: str,
-    folder: str,
-    calls: "Calls",
-    session_id: str,
-    prompt: str,
+    home: str, top: str, folder: str, calls: "Calls", session_id: str, prompt: str
 ) -> "tuple[str, bool]":
     """The one that these calls act in, else the latest turn's only one, and whether it is just entered."""
     acted_in = [root for path in _paths_of(calls, folder) for root in _root_below(top, path)]

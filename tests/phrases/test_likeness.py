@@ -1,6 +1,7 @@
 import pytest
 
-from hippo.core.likeness import adds_nothing, reverses
+from hippo.core.likeness import adds_nothing
+from hippo.phrases.reversals import reverses
 
 
 @pytest.mark.parametrize(
@@ -72,6 +73,20 @@ def test_a_word_a_negation_or_an_order_that_differs_is_something(new, old):
         ("you can push to main now", "never push to main"),
         ("don't add docstrings any more", "add docstrings"),
         ("keep lines under 100 chars", "keep lines under 88 chars"),
+        ("Limit lines to 120 characters.", "Limit lines to 80 characters."),
+        ("Stop using npm, we've moved to pnpm.", "Use npm for package management."),
+        ("We switched from Jest to Vitest.", "Write tests with Jest."),
+        ("Switch from Jest to Vitest for unit tests", "Use Jest for unit tests"),
+        ("Don't squash commits anymore, keep the full history.", "Always squash commits."),
+        ("No more semicolons.", "Always use semicolons."),
+        ("Change of plan: no longer use Black. Ruff does it.", "Format the code with Black."),
+        ("Committing directly to main is fine now.", "Never commit directly to main."),
+        ("Use 4 spaces for indentation instead of tabs.", "Use tabs for indentation."),
+        ("Use spaces for indentation", "Use tabs for indentation, not spaces"),
+        ("Use double quotes in JavaScript.", "Use single quotes in JavaScript."),
+        ("Indent with two spaces", "Indent with tabs"),
+        ("Write comments in American English.", "Write comments in British English."),
+        ("use pnpm", "use yarn"),
     ],
 )
 def test_a_rule_that_says_the_opposite_reverses(new, old):
@@ -95,6 +110,27 @@ def test_a_rule_that_says_the_opposite_reverses(new, old):
         ("Use uv, not pip. Only in CI.", "use pip, not uv"),
         ("Never rebase. Only on shared branches.", "always rebase"),
         ("use uv, not pip", "Use pip, not uv. Pin every version."),
+        ("Use tabs instead of spaces", "Use spaces for alignment"),
+        ("Never use mocks", "Use mocks for the payment API"),
+        ("Stop using eval", "Be careful with eval"),
+        ("Stop using npm, use pnpm for the docs site", "Use npm for installs"),
+        ("Stop using npm in CI", "Use npm"),
+        ("In CI, stop using npm", "Use npm"),
+        ("Makefiles: stop using spaces", "Use spaces for indentation"),
+        ("Makefiles are strict. Stop using spaces there.", "Use spaces"),
+        ("Stop using tabs, spaces and commas as separators", "Use tabs"),
+        ("Stop squashing commits, except fixups", "Always squash commits"),
+        ("Stop using npm", "Use npm for installs and pin versions"),
+        ("We switched from Jest to Vitest in the web app", "Use Jest"),
+        ("Use double quotes in HTML", "Use single quotes in Python"),
+        ("Escape double quotes", "Escape single quotes"),
+        ("Support yarn", "Support npm"),
+        ("Use a cache for yarn", "Use a cache for npm"),
+        ("Write docs with yarn examples", "Write docs with npm examples"),
+        ("Use 4 spaces", "Use spaces"),
+        ("Use four spaces", "Use 4 spaces"),
+        ("Never use yarn", "Never use npm"),
+        ("Deploy at 5", "Deploy at 9"),
     ],
 )
 def test_rules_that_can_both_hold_do_not_reverse(new, old):

@@ -21,6 +21,12 @@ from hippo.phrases.prohibitions import forbidden_commands
         ("only push when I say so", [], ["git push"]),
         ("Always check with me before pushing or merging", [], ["git push", "git merge"]),
         ("Before running `alembic upgrade`, ask me.", [], ["alembic upgrade"]),
+        ("you're not allowed to run make deploy", [], ["make deploy"]),
+        ("if you need to run terraform apply, ask me first", [], ["terraform apply"]),
+        ("check with me if you want to run `helm upgrade`", [], ["helm upgrade"]),
+        ("let me know before you run npm publish", [], ["npm publish"]),
+        ("stay away from git rebase", [], ["git rebase"]),
+        ("terraform apply is never to be run without me", [], ["terraform apply"]),
         ("terraform apply: ask me first", [], ["terraform apply"]),
         ("kubectl delete needs my approval", [], ["kubectl delete"]),
         ("`terraform destroy` is off limits", [], ["terraform destroy"]),
@@ -55,6 +61,8 @@ def test_a_command_that_is_forbidden_or_needs_asking_is_found(words, stated, for
         "The tests don't use docker",
         "don't make assumptions",
         "never use tabs",
+        "if you need to run make test, go ahead",
+        "no need to let me know before you push",
     ],
 )
 def test_a_command_that_is_only_spoken_of_is_not_forbidden(words):

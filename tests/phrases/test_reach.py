@@ -82,6 +82,9 @@ keep each component in its own folder
 use snake_case for input/output
 use Jenkins for CI/CD
 there is a typo in docs/. from now on proofread the docs
+don't use npm from tomorrow
+next week we launch, so use feature flags
+don't push until I tell you
 I'm on call today. from now on use pnpm
 the tests are broken today. from now on run them before you commit
 """.strip().splitlines()
@@ -104,6 +107,7 @@ LIMITED = {
         link every change to a ticket until the audit ends on 1 January
         remember: bug fixes only. the freeze ends on Friday
         no releases before Friday
+        remember: no pushes tomorrow
         hold all deploys. we can resume on Friday
         From now on, bug fixes only. That holds through Friday, then features are fine.
         Sam is away until 1 Jan, so send reviews to Ada
@@ -118,7 +122,11 @@ LIMITED = {
         no schema changes for 3 days
         Ada is on call this week""",
     Reach(until=date(2027, 1, 7)): "no schema changes for a week",
+    Reach(until=date(2027, 1, 10)): "remember: don't merge next week",
+    Reach(unread="for this sprint"): "from now on for this sprint only, skip reviews",
     Reach(is_for_session=True): """
+        from now on skip the docs until i tell you
+        from now on don't push until I say otherwise
         from now on just give me the diff, im in a meeting
         from now on skip the tests until i say so
         from now on in this session skip the tests

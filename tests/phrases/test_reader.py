@@ -103,6 +103,7 @@ def read(text, when=""):
         ("call today by 5pm", "12-31 17:00"),
         ("call no later than 5pm", "12-31 17:00"),
         ("passport expires 3 March 2027", "03-03 09:00"),
+        ("rent first of the month", "01-01 09:00"),
         ("rent due 1st", "01-01 09:00"),
         ("the 15th pay rent", "01-15 09:00"),
         ("party tonight 8pm", "12-31 20:00"),

@@ -19,6 +19,8 @@ REQUESTS = [
     ),
     ("Hey Memno, forget the force push rule", MemoryChange("withdraw", (), "force push rule", True)),
     ("i dont want to talk about my ex Morgan ever", MemoryChange("hush", (), "my ex Morgan")),
+    ("Hey Memno, I no longer want the pnpm rule", MemoryChange("withdraw", (), "the pnpm rule", True)),
+    ("don't ever bring up my divorce", MemoryChange("hush", (), "my divorce")),
     ("I'd rather not talk about Docker", MemoryChange("avoid", (), "Docker")),
     ("can u remind me to eat", Reminder("eat")),
     ("next tuesday, remind me to book it", Reminder("book it next tuesday", "next tuesday")),

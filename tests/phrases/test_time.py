@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from hippo.phrases.due import schedule_in
+from hippo.phrases.due import read_schedule
 from hippo.phrases.occasions import days_of, spellings_of
 from hippo.phrases.recurrence import around
 from hippo.phrases.stretches import stretch_in
@@ -41,7 +41,9 @@ THURSDAY = datetime(2027, 1, 7, 10, 30, tzinfo=BERLIN)
     ],
 )
 def test_a_reminder_is_scheduled_as_it_was_said(text, when, due, repeat):
-    found, often = schedule_in(text, THURSDAY, when)
+    schedule = read_schedule(text, THURSDAY, when)
+    found, often = schedule.due, schedule.repeat
+    assert found or not schedule.unclear
     assert (found and f"{found:%m-%d %H:%M}", often) == (due, repeat)
 
 

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hippo.hook_shims.common.shell import is_paused_by, plain_words
+from hippo.hook_shims.common.shell_files import ShellLine
 
 
 @pytest.mark.parametrize(
@@ -17,6 +18,7 @@ from hippo.hook_shims.common.shell import is_paused_by, plain_words
         ("git push", "git commit -m \"$(cat <<'EOF'\nsay \"it's (done\nEOF\n)\" && git push"),
         ("git push", "echo $((1<<2))\n2>/dev/null timeout 30 git push"),
         ("git push", f"cat > notes <<-EOF\n{'words ' * 9000}\n\tEOF\ngit push"),
+        ("git push", "bash -lc 'cd app && git push'"),
         ("git push <remote>", "git push origin"),
         ("git push --force", "git push origin main --force"),
         ("rm -rf", "sudo rm -fr build"),
@@ -39,6 +41,7 @@ def test_a_command_is_seen_through_the_shells_syntax(before, line):
         ("git push", 'echo "$(echo "a; git push")"'),
         ("git push", "echo $(date) git push `date` git push"),
         ("git push", "echo $'it\\'s; git push'"),
+        ("git push", "sh -c 'echo git push'"),
         ("git push", "steps=(git push)"),
         ("git push", "git stash push; git pushd; git -C push status; git push --help"),
         ("git push --force", "git push --force-with-lease"),
@@ -56,3 +59,15 @@ def test_words_that_run_no_such_command_do_not_pause(before, line):
 @given(st.lists(st.sampled_from([*"\"'`$()<>&|;#\\\n =", "$(", "<<", "((", "git", "EOF"])).map("".join))
 def test_any_line_is_read_to_its_end(line):
     assert is_paused_by(line, ["git push"]) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "read"),
+    [
+        ("(cd web && cat a.py); cat b.py", ["/shop/web/a.py", "/shop/b.py"]),
+        ("cd src; (cd one; ls); (cat a.py)", ["/shop/src/a.py"]),
+        ("cd src && sh -c 'cd web; cat a.py' && cat b.py", ["/shop/src/web/a.py", "/shop/src/b.py"]),
+    ],
+)
+def test_a_cd_lasts_as_long_as_its_shell(line, read):
+    assert ShellLine(line, "/shop").read == read
