@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from typing import TypeAlias
 
 from hippo.hook_shims.common import grammar
@@ -49,8 +49,7 @@ def deeds_in(text: str, *, by_user: bool = False) -> Iterator[Deed]:
 
     Ordinary words count only `by_user`.
     """
-    lowered, openers = grammar.folded(text), grammar.OPENERS if by_user else grammar.EXPLICIT
-    found = [phrase for opener in openers for phrase in islice(spoken(opener, text, lowered), MAX_DEEDS + 1)]
+    found = list(spoken(grammar.OPENERS if by_user else grammar.EXPLICIT, text, MAX_DEEDS + 1))
     found = [phrase for phrase in found if phrase.opener.deed != "undo" or _stands_alone(phrase)]
     if by_user and found:
         forwarded = _forwarded(found, text)

@@ -12,6 +12,7 @@ from hippo.phrases.sentences import first_sentence
 from hippo.phrases.speech import PLACEHOLDER, spoken
 
 MAX_QUESTIONS = 3
+MOST_ADDRESSES = 50
 SUBJECT_CHARACTERS = 500
 
 _ABOUT = r"(?:about|on|of|regarding|concerning|re|for|around)"
@@ -80,8 +81,7 @@ def asked_in(text: str) -> Iterator[Question]:
 
 
 def _addressed_to_memno(text: str) -> Iterator[str]:
-    lowered = grammar.folded(text)
-    for phrase in islice(spoken(grammar.QUESTION, text, lowered), 50):
+    for phrase in spoken([grammar.QUESTION], text, MOST_ADDRESSES):
         words = phrase.rest.strip() or phrase.below.strip().partition("\n")[0]
         words = " ".join(words[:SUBJECT_CHARACTERS].replace("*", "").split()).strip("_")
         is_greeted = not phrase.match[0].lower().startswith("memno")
@@ -92,7 +92,7 @@ def _addressed_to_memno(text: str) -> Iterator[str]:
         is_meant = is_meant or (is_greeted and has_comma)
         if is_meant and not _PLEASANTRY.match(words) and not _is_deed(f"Hey Memno, {first_sentence(words)}"):
             yield words
-    for phrase in islice(spoken(_TRAILING_ADDRESS, text, lowered), 50):
+    for phrase in spoken([_TRAILING_ADDRESS], text, MOST_ADDRESSES):
         yield phrase.match["words"]
 
 

@@ -16,15 +16,16 @@ _LIMITING = ("only", "except", "unless", "but", "if", "when", "until", "in", "on
 _LINKING = (*_LIMITING, "with", "to", "as", "and", "or")
 _ASIDES = re.compile(
     r"(?is),? because .*|\b(?:you (?:can|may)(?!['’]t| not| never)|it(?:['’]?s| is) (?:now )?(?:ok|okay|fine)"
-    r" to|feel free to|actually,?|(?:is (?:now )?(?:ok|okay|fine|allowed)|again|now)(?: again| now)?\W*$)"
-    r"|^(?:change of plans?|i(?:['’]ve)? changed my mind|update|new rule)[:,.]"
+    r" to|feel free to|actually,?|(?:(?:is|are) (?:now )?(?:ok|okay|fine|allowed)|again|now)"
+    r"(?: again| now)?\W*$)|^(?:change of plans?|i(?:['’]ve)? changed my mind|update|new rule)[:,.]"
 )
 _ENDS_A_HABIT = re.compile(r"(?i)\b(?:any ?more|no longer|no more|stop \w+ing)\b")
 _SWITCH = re.compile(
     r"(?i)(?:\bwe(?:['’](?:ve|re)| have| are)? )?\b(?:switch(?:ed|ing)?|m(?:ov|igrat)(?:ed|ing)) from "
     r"(\S+(?: \S+)?) to \S+?(?: (?!for |in |on )\S+?)?(?= (?:for|in|on) |[.,;]?(?:$|(?<=\W) ))"
 )
-_CLAUSE_END = re.compile(rf"(?i)[.;!]\s+|\s[-–—]+\s|—|,\s+(?=(?:we|i|it|they|so)\b|{IMPERATIVE})")
+_TELLS_OF_A_CHANGE = re.compile(r"(?i)\W*we\S*(?: have| are)? (?:switch|mov|migrat)\w+ to \S+$")
+_CLAUSE_END = re.compile(rf"(?i)[.;!]\s+|\s[-–—]+\s|—|, \b(?=(?:we|i|it|they|so)\b|{IMPERATIVE})")
 _EXCEPTION = re.compile(r"(?i)\b(?:only|except|unless|but|if|when|while|until|there|those|these|just for)\b")
 _SCOPE = re.compile(r"(?i)\b(?:for|in|on|inside|under) (.*)")
 _NAMES_A_TOOL = re.compile(
@@ -53,7 +54,7 @@ class _Point(NamedTuple):
 def reverses(new: str, old: str) -> bool:
     """Whether `new` surely says the opposite of all that `old` says."""
     older = _point_of(old) if max(len(new), len(old)) <= LONGEST else None
-    if not older:
+    if not older or "?" in new:
         return False
     new = _SWITCH.sub(r"stop using \1", new)
     newer, is_of_a_tool = _point_of(new), bool(_NAMES_A_TOOL.match(old))
@@ -125,7 +126,7 @@ def _differ_only_in(part: re.Pattern[str], one: Words, other: Words) -> bool:
 
 
 def _ends_it(new: str, older: _Point, is_of_a_tool: bool) -> bool:
-    """Whether a clause such as "stop using npm" ends the older rule, and no other clause narrows that."""
+    """Whether an opening such as "stop using npm" ends the older rule, and no other clause narrows that."""
     clauses = _CLAUSE_END.split(_ASIDES.sub("", new))
     if not older.wanted or any(map(_EXCEPTION.search, clauses)):
         return False
@@ -134,8 +135,10 @@ def _ends_it(new: str, older: _Point, is_of_a_tool: bool) -> bool:
     if not scoped <= set(older.wanted):
         return False
     ended = [older.wanted, *(_tools_in(older.wanted) if is_of_a_tool else [])]
-    points = [_point_of(clause) for clause in clauses if _ENDS_A_HABIT.search(clause)]
-    return any(point and not point.wanted and point.rejected in ended for point in points)
+    # Any other clause before it may say where it holds.
+    opening = next((clause for clause in clauses if not _TELLS_OF_A_CHANGE.match(clause)), "")
+    point = _point_of(opening) if _ENDS_A_HABIT.search(opening) else None
+    return bool(point and not point.wanted and point.rejected in ended)
 
 
 def _tools_in(wanted: Words) -> list[Words]:

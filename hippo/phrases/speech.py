@@ -1,12 +1,15 @@
 """Tell what is being said from what is only shown: code, quotations and examples."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count, islice, takewhile
+from typing import TypeAlias
 
 from hippo.hook_shims.common import grammar
 from hippo.phrases.fences import unfenced
+
+Span: TypeAlias = tuple[int, int]
 
 BLOCK_CHARACTERS = 60_000
 PARAGRAPH_CHARACTERS = 600
@@ -83,11 +86,22 @@ class Phrase:
         return emphasised[2] if emphasised and " " in words else words
 
 
-def spoken(opener: grammar.Opener, text: str, lowered: str) -> Iterator[Phrase]:
-    """Where it is really said. `lowered` is the text as `grammar.folded` gives it."""
-    hint, mentions = opener.hinted, count()
-    stretches = [part for part in grammar.stretches(opener, len(text)) if hint.search(lowered, *part)]
-    lines = _prose_lines_with(hint, text, lowered, stretches) if stretches else ()
+def spoken(openers: Iterable[grammar.Opener], text: str, most: int) -> Iterator[Phrase]:
+    """Where each is really said, up to `most` times."""
+    lowered, prose = grammar.folded(text), None
+    for opener in openers:
+        stretches = grammar.stretches(opener, len(text))
+        stretches = [stretch for stretch in stretches if opener.hinted.search(lowered, *stretch)]
+        if stretches:
+            prose = prose or list(unfenced(text))
+            lines = _lines_with(opener.hinted, text, lowered, prose, stretches)
+            yield from islice(_phrases(opener, text, lines, stretches), most)
+
+
+def _phrases(
+    opener: grammar.Opener, text: str, lines: Iterable[Span], stretches: list[Span]
+) -> Iterator[Phrase]:
+    mentions = count()
     for start, end in islice(lines, grammar.MAX_MENTIONS):
         line = text[start:end]
         lead = _LINE_LEAD.match(line)
@@ -124,7 +138,7 @@ def without_list_mark(line: str) -> str:
     return _LIST_ITEM.sub("", line, count=1).strip()
 
 
-def _matches(opener: grammar.Opener, line: str, stretches: list[tuple[int, int]]) -> Iterator[re.Match[str]]:
+def _matches(opener: grammar.Opener, line: str, stretches: list[Span]) -> Iterator[re.Match[str]]:
     """Those that begin within these stretches. The rest of a huge line is not searched."""
     for first, last in stretches:
         found = opener.compiled.finditer(line, first, last + grammar.TYPED_CHARACTERS)
@@ -165,13 +179,14 @@ class _Quotes:
 
     def __init__(self, line: str) -> None:
         self._line = line
-        self._marks = _QUOTE.finditer(line)
+        self._read_to = 0
         self._open = ""
-        self._next = next(self._marks, None)
 
     def open_at(self, place: int) -> bool:
-        while self._next and self._next.start() < place:
-            mark, self._next = self._next, next(self._marks, None)
+        # A mark is judged by the character after it too.
+        for mark in _QUOTE.finditer(self._line, self._read_to, place + 1):
+            if mark.start() >= place:
+                break
             kind = mark[0].translate(_PLAIN_QUOTES)
             before = self._line[mark.start() - 1 : mark.start()]
             # An apostrophe after a word, or an inch mark after a number, opens nothing.
@@ -180,14 +195,15 @@ class _Quotes:
                 self._open = ""
             elif not self._open and can_open:
                 self._open = kind
+        self._read_to = place
         return bool(self._open)
 
 
-def _prose_lines_with(
-    hint: re.Pattern[str], text: str, lowered: str, stretches: list[tuple[int, int]]
-) -> Iterator[tuple[int, int]]:
-    """The start and end of each line outside fenced code that holds `hint` within these stretches."""
-    for start, end in unfenced(text):
+def _lines_with(
+    hint: re.Pattern[str], text: str, lowered: str, prose: list[Span], stretches: list[Span]
+) -> Iterator[Span]:
+    """Each line of prose that holds `hint` within these stretches."""
+    for start, end in prose:
         for first, last in stretches:
             found = hint.search(lowered, max(start, first), min(end, last))
             while found:

@@ -177,6 +177,13 @@ def test_a_newer_rule_replaces_the_one_it_reverses_and_can_be_taken_back(life):
     assert "use pip not uv in this repo" in life.notes()
 
 
+def test_ending_a_habit_replaces_its_rule_and_no_other(life):
+    [old] = marks_in(life.say("from now on use npm for installs").user)
+    life.say("from now on use tabs")
+    assert f"It replaces [m{old}]" in life.on(5).say("from now on stop using npm, we moved to pnpm").user
+    assert sorted(life.notes()) == ["stop using npm, we moved to pnpm", "use tabs"]
+
+
 def test_a_rule_taught_in_two_projects_is_offered_once_for_all(life):
     receipts = [
         life.on(day).say("from now on sign your commits", project=f"/p{day}").user for day in (4, 5, 6)

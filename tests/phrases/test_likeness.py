@@ -86,6 +86,7 @@ def test_a_word_a_negation_or_an_order_that_differs_is_something(new, old):
         ("Use double quotes in JavaScript.", "Use single quotes in JavaScript."),
         ("Indent with two spaces", "Indent with tabs"),
         ("Write comments in American English.", "Write comments in British English."),
+        ("We've switched to date-fns, stop using Moment.js", "Use Moment.js for dates"),
         ("use pnpm", "use yarn"),
     ],
 )
@@ -124,6 +125,8 @@ def test_a_rule_that_says_the_opposite_reverses(new, old):
         ("We switched from Jest to Vitest in the web app", "Use Jest"),
         ("Use double quotes in HTML", "Use single quotes in Python"),
         ("Escape double quotes", "Escape single quotes"),
+        ("The YAML files are different. No more tabs.", "Use tabs"),
+        ("Should we switch from Jest to Vitest?", "Use Jest"),
         ("Support yarn", "Support npm"),
         ("Use a cache for yarn", "Use a cache for npm"),
         ("Write docs with yarn examples", "Write docs with npm examples"),
