@@ -34,10 +34,7 @@ from hippo.recall.cascade.gate import SHIPPED, Evidence
 TRIGGERS = ("command", "read", "broad", "stated", "in context", "outranked")
 LIKENESS = ("distinctive", "meaning", "fit", "shared", "coverage", "exact", "behind")
 INPUTS = {
-    "acted": (
-        *("command", "command words", "glob", "broad", "share", "stated", "failed", "fix"),
-        *("in context", "near last", "outranked"),
-    ),
+    "acted": ("broad", "share", "stated", "near last", "outranked"),
     "in conversation": (*TRIGGERS, *LIKENESS, "cued", "has cues", "conversation", "words", "rule"),
     "stands alone": (
         *("best distinctive", "best fit", "best shared", "best exact", "best pointed at"),
@@ -51,8 +48,9 @@ INPUTS = {
 FREEDOM = {"acted": 0.03, "in conversation": 0.03, "stands alone": 0.3}
 # Added to what is fitted. Under a reason's own name, it moves the bias to where misses and strays balance.
 # No set has a stray remark in the middle of work, so one "under way" is simply held to a higher bar.
+# A note on a glob holds for all of an area. Two projects are too few to fit that: they disagree in sign.
 ADJUSTMENTS = {
-    "acted": {"acted": -1.1, "stated": 0.6},
+    "acted": {"acted": -1.1, "stated": 0.6, "glob": 0.8},
     "in conversation": {"in conversation": -0.6},
     "stands alone": {"stands alone": 0.1, "behind": -0.1, "under way": -2.5},
     "restates": {"restates": 0.6, "behind": -0.1, "under way": -2.5},
@@ -120,10 +118,8 @@ def _groups(candidates: dict[int, Evidence]) -> Iterator[tuple[str, Evidence, se
 
 def _is_plain(evidence: Evidence) -> bool:
     """Roughly what any gate would say. A note's later chances then matter little, since it is said once."""
-    return (
-        3 * evidence.get("distinctive", 0) + 2 * evidence["in context"] + 0.8 * evidence.get("command", 0)
-        > 1.5
-    )
+    near_conversation = evidence.get("in context", evidence.get("near last", 0))
+    return 3 * evidence.get("distinctive", 0) + 2 * near_conversation + 0.8 * evidence.get("command", 0) > 1.5
 
 
 async def examples(embedder: RememberingEmbedder, folder: Path) -> dict[str, list[Example]]:

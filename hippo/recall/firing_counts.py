@@ -12,12 +12,12 @@ from hippo.store import Store
 # with `benchmarks.sessions`.
 BROAD_SHARE = 0.1
 BROAD_ERROR_SHARE = 0.2
-# A project is crowded if files set off more triggers than this in a turn. There a file's must be rarer.
-CROWDED = 0.7
-CROWDED_FILE_SHARE = 0.05
 # A project is counted as having had this many turns at least, and nothing is learnt from fewer steps.
 FEWEST_TURNS = 30
 FEWEST_STEPS = 60
+# A project is crowded if files set off more triggers than this in a turn. There a file's must be rarer.
+CROWDED = 0.7
+CROWDED_FILE_SHARE = 1 / FEWEST_TURNS
 # At this many turns every count is halved, so that a trigger which was busy long ago is a promise again.
 REMEMBERED_TURNS = 200
 SAVED_EVERY_TURNS = 10
@@ -53,15 +53,12 @@ class FiringCounts:
         return self._share(_key(memory_id, firing))
 
     def is_broad(self, memory_id: int, firing: Firing) -> bool:
-        if not self._has_learnt or firing.way == "folder":
-            return False
-        if firing.is_of_a_file and self.is_crowded:
-            return self.share(memory_id, firing) > CROWDED_FILE_SHARE
+        if firing.is_broad or not self._has_learnt or firing.way == "folder":
+            return firing.is_broad
+        if firing.is_of_a_file and self._share(FILES) > CROWDED:
+            # Most files are only looked at, so here the promise waits for a change.
+            return firing.way == "read" or self.share(memory_id, firing) > CROWDED_FILE_SHARE
         return self.share(memory_id, firing) > (BROAD_ERROR_SHARE if firing.way == "error" else BROAD_SHARE)
-
-    @property
-    def is_crowded(self) -> bool:
-        return self._has_learnt and self._share(FILES) > CROWDED
 
     def usual_notes(self) -> list[int]:
         """The ids of the notes whose commands are run too often to bring them, the most often first."""

@@ -30,7 +30,7 @@ def spelt_out(glob: str) -> list[str]:
     pieces = _BRACES.split(re.sub(r"<[\w -]+>", "*", glob))
     choices = [[piece] for piece in pieces]
     choices[1::2] = [list(map(str.strip, braced.split(","))) for braced in pieces[1::2]]
-    return ["".join(it) for it in islice(product(*choices), MOST_GLOBS)]
+    return ["".join(choice) for choice in islice(product(*choices), MOST_GLOBS)]
 
 
 @lru_cache(maxsize=1024)
@@ -57,7 +57,11 @@ def _fits(name: str, pattern: str) -> bool:
     return name == pattern or fnmatchcase(name, pattern)  # `[id].tsx` is also a file's plain name.
 
 
-def is_broad(glob: str) -> bool:
+def is_anywhere(glob: str) -> bool:
+    """It fits most of a project's code."""
     parts = [part for part in segments(glob.lower()) if part.strip("*")]
-    is_anywhere = re.fullmatch(r"src|lib|app|\*?\.(?:py|[jt]sx?|go|rs|rb|java|cs|md)", "/".join(parts))
-    return not parts or bool(is_anywhere) or (len(parts) == 1 and parts[0] in MANIFESTS)
+    return bool(re.fullmatch(r"|src|lib|app|\*?\.(?:py|[jt]sx?|go|rs|rb|java|cs|md)", "/".join(parts)))
+
+
+def is_broad(glob: str) -> bool:
+    return is_anywhere(glob) or "/".join(segments(glob.lower())).strip("*/") in MANIFESTS

@@ -27,7 +27,7 @@ _LOOKING_PROGRAMS = frozenset(
     tree nl diff less bat test [ [[ for done fi source . export set""".split()  # noqa: SIM905
 )
 _LOOKING = [
-    *(["git", it] for it in ("status", "diff", "log", "show", "branch", "blame", "grep", "fetch", "add")),
+    *(["git", verb] for verb in ("status", "diff", "log", "show", "branch", "blame", "grep", "fetch", "add")),
     ["gh", "pr", "diff"],
 ]
 _SHOWS_FAILURE = re.compile(r"\s*(?:Exit code [1-9]|<tool_use_error>|(?:MCP )?[Ee]rror\b)")
@@ -39,7 +39,7 @@ _LOG = re.compile(r"(?<!console)\.log\b(?!\()|/logs?/(?!\S{0,200}\.(?:[jt]sx?|py
 _GAP = re.compile(r"<[\w -]{1,30}>|\.{3}|…|(?<!\w)\*(?!\w)")
 _VAGUE_ERROR = re.compile(
     r"(?:(?:value|type|key|index|runtime|attribute|assertion|syntax|import|os)?(?:error|exception)s?"
-    r"|fail(?:ed|ure)?|fatal|warning|traceback|time(?:d )?out|not found|(?:exit code )?\d+|)\W*"
+    r"|fail(?:ed|ure)?|fatal|warning|traceback|time(?:d )?out|not found|exit code \d|\d{1,4}|)\W*"
     r"|[@\w.-]*/[@\w./-]+"  # A package or a file is named by every build of it, whatever went wrong.
 )
 _ERROR_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|\d{3,}|[^\W\x00-\x7f]")
@@ -73,7 +73,6 @@ class Happening:
     edited: Sequence[str] = ()
     read: Sequence[str] = ()
     output: str = ""
-    has_failed: bool = False
     root: str = ""
     folders: Sequence[str] = ()
     """Where its commands ran."""
@@ -95,9 +94,8 @@ class Happening:
                 (edited if call.action == "edit" else read).append(call.path)
             if _may_hold_error(call, shell.commands):
                 outputs.append(call.result)
-        has_failed = any(_SHOWS_FAILURE.match(call.result) for call in calls)
         root = calls[0].root if calls else ""
-        return cls(run_by(commands), edited, read, "\n".join(outputs), has_failed, root, folders)
+        return cls(run_by(commands), edited, read, "\n".join(outputs), root, folders)
 
     @classmethod
     def of_words(cls, text: str) -> "Happening":
@@ -119,33 +117,31 @@ class Happening:
         places = {*self.folders, *self.edited, *self.read}
         return keys | {f"@{part}" for place in places for part in globs.segments(place.lower())}
 
+    def touches(self, folder: str) -> bool:
+        places = (*self.folders, *self.edited, *self.read)
+        return any(globs.is_within(place, folder, self.root) for place in places)
+
     def is_in(self, folder: str) -> bool:
         """Whether it ran there, or names a file there. If it is not known where it ran, it may have."""
         operands = (word for command in self.commands for word in command[1:] if "/" in word)
-        places = (*self.folders, *self.edited, *self.read, *operands)
-        return "" in self.folders or any(globs.is_within(place, folder, self.root) for place in places)
+        names_it = any(globs.is_within(operand, folder, self.root) for operand in operands)
+        return names_it or "" in self.folders or self.touches(folder)
 
     def firings(self, when: When, *, is_stated: bool = True) -> Iterator[Firing]:
         """The more telling ways first."""
         for fragment in when.get("errors", ()):
             if self._shows(fragment):
                 yield Firing("error", fragment, _is_broad_error(fragment, is_stated))
-        for line in (*when.get("commands", ()), *when.get("before", ())):
+        for line in _command_lines(when):
             for prefix in _prefixes_in(line):
                 if any(begins(command, prefix) for command in self.commands):
                     yield Firing("command", line, _is_broad_command(prefix, is_stated))
         for glob in when.get("paths", ()):
             if any(globs.is_within(path, glob, self.root) for path in self.edited):
-                yield Firing("edit", glob, globs.is_broad(glob))
+                # Every session reads the Makefile, but one that changes it has done what the note names.
+                yield Firing("edit", glob, globs.is_anywhere(glob) if is_stated else globs.is_broad(glob))
             elif any(globs.is_within(path, glob, self.root) for path in self.read):
                 yield Firing("read", glob, globs.is_broad(glob))
-
-    def firings_in(self, folder: str) -> Iterator[Firing]:
-        """For a note that holds there, and states no trigger."""
-        if any(
-            globs.is_within(place, folder, self.root) for place in (*self.edited, *self.read, *self.folders)
-        ):
-            yield Firing("folder", folder, is_broad=False)
 
     def _shows(self, fragment: str) -> bool:
         """A placeholder in it, such as <name> or "...", stands for anything."""
@@ -182,24 +178,24 @@ class Watch:
         if self.folder and not happening.is_in(self.folder):
             return []
         found = list(happening.firings(self.when, is_stated=self.is_stated))
-        if self.folder and not self.is_stated:
-            found += happening.firings_in(self.folder)
+        if self.folder and not self.is_stated and happening.touches(self.folder):
+            found.append(Firing("folder", self.folder, is_broad=False))
         return found
+
+    def means(self, firing: Firing) -> bool:
+        """Whether the note was written for this, and does not just mention it."""
+        is_rules_command = firing.way == "command" and self.kind == "rule"
+        return self.is_stated or is_rules_command or firing.way in ("error", "folder")
 
     @property
     def can_bring_it(self) -> bool:
         """Whether some trigger does not fire everywhere, and so can be relied on."""
-        commands = (*self.when.get("commands", ()), *self.when.get("before", ()))
-        telling = [
-            *(
-                it
-                for it in commands
-                if not all(_is_broad_command(one, self.is_stated) for one in _prefixes_in(it))
-            ),
-            *(it for it in self.when.get("paths", ()) if not globs.is_broad(it)),
-            *(it for it in self.when.get("errors", ()) if not _is_broad_error(it, self.is_stated)),
-        ]
-        return bool(self.folder) or not set(telling) <= set(self.broad)
+        telling = {glob for glob in self.when.get("paths", ()) if not globs.is_broad(glob)}
+        telling |= {text for text in self.when.get("errors", ()) if not _is_broad_error(text, self.is_stated)}
+        for line in _command_lines(self.when):
+            if not all(_is_broad_command(prefix, self.is_stated) for prefix in _prefixes_in(line)):
+                telling.add(line)
+        return bool(self.folder or telling - set(self.broad))
 
 
 def broad_triggers(whens: Sequence[When], calls: Sequence[ToolCall]) -> list[list[str]]:
@@ -237,29 +233,33 @@ def folder_term(folder: str) -> str:
     return f"{STATED}@{globs.segments(folder.lower())[-1]}"
 
 
+def _command_lines(when: When) -> list[str]:
+    return [*when.get("commands", ()), *when.get("before", ())]
+
+
 def _prefixes(when: When) -> list[list[str]]:
-    return [it for line in (*when.get("commands", ()), *when.get("before", ())) for it in _prefixes_in(line)]
+    return [prefix for line in _command_lines(when) for prefix in _prefixes_in(line)]
 
 
 @lru_cache(maxsize=1024)
 def _prefixes_in(line: str) -> list[list[str]]:
     """In `cd web && npm test` only the second tells."""
     parts = list(filter(None, map(without_leads, prefixes_in(line))))
-    return [it for it in parts if not only_looks(it)] or parts
+    return [part for part in parts if not only_looks(part)] or parts
 
 
 def only_looks(command: list[str]) -> bool:
     program = program_of(command)
-    return program in _LOOKING_PROGRAMS or any(it[0] == program and begins(command, it) for it in _LOOKING)
+    looking = (prefix for prefix in _LOOKING if prefix[0] == program)
+    return program in _LOOKING_PROGRAMS or any(begins(command, prefix) for prefix in looking)
 
 
 def _is_broad_command(prefix: list[str], is_stated: bool) -> bool:
     """A text that merely names a program is not about every use of it."""
     if len(prefix) > 1:
         return prefix in _LOOKING
-    return prefix[0] in (*_LOOKING_PROGRAMS, "git") or (
-        not is_stated and prefix[0] in PROGRAMS_WITH_SUBCOMMANDS
-    )
+    is_merely_named = not is_stated and prefix[0] in PROGRAMS_WITH_SUBCOMMANDS
+    return is_merely_named or prefix[0] in (*_LOOKING_PROGRAMS, "git")
 
 
 def _is_broad_error(fragment: str, is_stated: bool) -> bool:

@@ -6,6 +6,7 @@ from benchmarks.real_sessions import load_project
 from benchmarks.recall_sets import OWN_SETS, load
 from benchmarks.rig import PROJECT, context_of, marks_in
 from benchmarks.sessions import replay, strays
+from hippo.loop.running import MAX_PROPOSALS
 from tests.rig.databases import sql
 from tests.rig.waiting import eventually
 
@@ -211,3 +212,18 @@ def test_a_long_note_comes_by_the_passage_that_names_the_error(hippo):
     hippo.remember(f"{filler}\n\nKilnOverheatError means that the probe has slipped.")
     call = {"tool_name": "Bash", "tool_input": {"command": "./fire"}, "tool_response": "KilnOverheatError"}
     assert "the probe has slipped" in context_of(hippo.hook("PostToolBatch", tool_calls=[call]))
+
+
+def test_a_change_to_an_everyday_file_or_a_telling_number_keeps_a_stated_promise(hippo):
+    file = hippo.remember("Indent recipes with tabs.", when={"paths": ["Makefile"]})
+    error = hippo.remember("The runner is short of memory.", when={"errors": ["exit code 137", "40001"]})
+    assert step(hippo, tool="Read", file_path="/shop/Makefile") == []
+    assert step(hippo, tool="Edit", file_path="/shop/Makefile") == [file]
+    for result in ("Exit code 137", "ERROR 40001"):
+        assert step(hippo, command="make", result=result) == [error]
+
+
+def test_a_flood_of_notes_on_one_command_does_not_silence_it(hippo):
+    texts = [text for name in ("maps", "mobile") for text in load(OWN_SETS / f"work-{name}.json").texts[:60]]
+    hippo.call("POST", "/api/memories", [{"text": it, "when": {"commands": ["make ship"]}} for it in texts])
+    assert len(texts) > MAX_PROPOSALS and all(step(hippo, command="make ship") for _ in range(4))

@@ -77,3 +77,12 @@ async def test_vectors_of_the_last_format_serve_until_they_are_made_again(
     assert await found(reopened, cue("Sparkle")) == [cat]
     assert await store.db.value("SELECT get_byte(vector, 0) FROM hippo.vectors") == packed_vectors.FORMAT
     await reopened.close()
+
+
+async def test_a_silence_says_how_many_memories_wait_to_be_indexed(store, recall, cue, monkeypatch):
+    await store.memories.add([NewMemory(CAT), NewMemory(BACKUPS)])
+    monkeypatch.setattr(indexer, "AWAITED_BACKLOG", 0)
+    with monkeypatch.context() as busy:
+        busy.setattr(indexer.Indexer, "_persist", lambda _: asyncio.sleep(0))
+        await recall.catch_up()
+    assert (await recall.associate(cue("Sparkle"))).doubt == "2 memories are waiting to be indexed"

@@ -43,7 +43,6 @@ RESTATED_CUE = 0.75
 NAMED_PLACE = 0.3
 # In a store of no more notes, an inferred trigger is taken at its word.
 SMALL_STORE = 20
-_NO_ROWS = np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,8 +62,6 @@ class Suspects:
 
     @classmethod
     def of(cls, happening: Happening, view: View) -> "Suspects":
-        if not happening.keys:
-            return cls(happening, _NO_ROWS, _NO_ROWS)
         sought = (term_ids(happening.keys, mark) for mark in (STATED, INFERRED))
         return cls(happening, *(view.index.holding_any(ids, view.visible)[-AMONG_ROWS:] for ids in sought))
 
