@@ -16,18 +16,21 @@ NOTES_SHOWN = 10
 CHARACTERS = 4000
 QUOTE_CHARACTERS = 300
 _ON_THE_TRUNK = re.compile(r"\bcommit\w*(?: \w+)? (?:to|on|onto) (?:the )?`?(?:main|master)\b", re.IGNORECASE)
+_WORD = re.compile(r"\w{3,}")
 _MOVES = re.compile(r"\b(?:checkout|switch|cd)\b| -C ")
 
 
 @listener(BeforeTool)
 async def sentry(event: BeforeTool, mind: Mind) -> AsyncIterator[Thought]:
     """Stop a command that the user forbids, or that a "Before:" names, and give Claude the note."""
-    # A tool's input is never kept, so a line is known by its digest.
-    spoken = " ".join([event.session_id, *event.call.command.split()])
+    # A tool's input is never kept, so a line is known by its digest. On another branch it does another thing.
+    spoken = " ".join([event.session_id, event.branch or "", *event.call.command.split()])
     line = sha256(spoken.encode(errors="replace")).hexdigest()[:12]
     due = []
     for note, before in await mind.notes_before(event.call.command):
-        turns = [f"pause:{note.id}#{number}" for number in range(MOST_PAUSES)]
+        # Harmless pushes must not use up the pause for a push to the branch that the note names.
+        aim = "!" if _names_its_target(note, before, event) else "#"
+        turns = [f"pause:{note.id}{aim}{number}" for number in range(MOST_PAUSES)]
         unused = [key for key in turns if not mind.has_said(key)]
         key, excuse = f"pause:{note.id}:{line}", _excuse(note, before, event)
         if excuse:
@@ -45,15 +48,18 @@ async def sentry(event: BeforeTool, mind: Mind) -> AsyncIterator[Thought]:
         yield Proposal(key, text, f"paused before `{before}`", 1, note, covers=(note.key, turn, *unshown))
 
 
+def _names_its_target(note: Memory, before: str, event: BeforeTool) -> bool:
+    operands = event.call.command.rpartition(before.split()[-1])[2]
+    named = set(_WORD.findall(f"{note.text} {note.quote or ''}".lower()))
+    return not named.isdisjoint(_WORD.findall(f"{operands} {event.branch or ''}".lower()))
+
+
 def _excuse(note: Memory, before: str, event: BeforeTool) -> str | None:
     """Why the note does not bear on this call after all."""
     if note.folder and not Happening.of_calls([event.call]).is_in(note.folder):
         return f"it holds only in {note.folder}"
-    if (
-        before == "git commit"
-        and before not in note.when.get("before", ())
-        and _is_off_the_trunk(note, event)
-    ):
+    is_inferred = before not in note.when.get("before", ())
+    if is_inferred and before == "git commit" and _is_off_the_trunk(note, event):
         return f"it forbids a commit to the trunk, and this is {event.branch}"
     return objection(note, event.place)
 

@@ -1,5 +1,6 @@
 """The rules that open a briefing: the user's as orders, and anyone else's as recollections."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
@@ -20,7 +21,8 @@ RULE_CHARACTERS = 700
 # Where room is short, a rule that its trigger will bring is cut to this.
 BRIEF_CHARACTERS = 160
 # The order in which they keep their places.
-FORBIDS_AN_ACT, FORBIDS, HAS_NO_TRIGGER, COMES_AGAIN, COMES_IN_TIME = range(5)
+FORBIDS_AN_ACT, FORBIDS, FORBIDS_A_STYLE, HAS_NO_TRIGGER, COMES_AGAIN, COMES_IN_TIME = range(6)
+_OF_STYLE = re.compile(r"(?:us|writ|add|put|leav|includ|nam|start|end|mix|nest)(?:e|t?ing)?\b", re.IGNORECASE)
 HEADING = (
     "The user has asked for these. Follow them unless told otherwise. Of two that clash, the newer holds."
 )
@@ -60,7 +62,7 @@ async def rules_in_force(store: Store, scope: Scope, place: Place, usual: Sequen
     def holds(note: Memory) -> bool:
         return not objection(note, place) and not is_in_instruction_file(note, place)
 
-    notes = sorted((it for it in notes if rank(it) <= len(ranks) and holds(it)), key=rank)[:MOST_USUAL]
+    notes = sorted((one for one in notes if rank(one) <= len(ranks) and holds(one)), key=rank)[:MOST_USUAL]
     items = sorted([*filter(holds, rules.items), *notes], key=rank)
     return Page(items, len(items) + rules.total - len(rules.items))
 
@@ -112,10 +114,13 @@ def _framed(notes: Sequence[Memory], lines: dict[int, str], left_out: int) -> st
 def _giving_way(note: Memory) -> tuple[int, bool, int]:
     """The highest gives way first."""
     words, watch = note.quote or note.text, Watch.of(note, note.text)
+    clauses = forbidden_clauses(words) if note.is_users else ()
     if note.kind != "rule":
         group = COMES_AGAIN
-    elif note.is_users and forbidden_clauses(words):
-        group = FORBIDS_AN_ACT if forbids_an_act(words) or "before" in note.when else FORBIDS
+    elif clauses and (forbids_an_act(words) or "before" in note.when):
+        group = FORBIDS_AN_ACT
+    elif clauses:
+        group = FORBIDS_A_STYLE if all(map(_OF_STYLE.match, clauses)) else FORBIDS
     elif not watch.can_bring_it:
         group = HAS_NO_TRIGGER
     elif not watch.is_stated or "commands" in watch.when:

@@ -88,3 +88,10 @@ def test_a_projects_rules_come_when_a_step_first_enters_it(hippo):
     hippo.hook("SessionStart", "one", "/projects", source="startup")
     assert ran(hippo, "ls", project="/projects") == ""
     assert [marks_in(ran(hippo, "ls")) for _ in range(2)] == [[rule], []]
+
+
+def test_a_prohibition_of_style_gives_way_before_any_other(hippo):
+    kept = [hippo.remember(it, kind="rule") for it in ("Never email customers.", "The vault is off limits.")]
+    styles = [{"text": f"Never use style {n} for the names in module {n}."} for n in range(90)]
+    hippo.call("POST", "/api/memories", styles)
+    assert set(kept) <= set(marks_in(briefing(hippo)))

@@ -137,3 +137,12 @@ def test_with_the_daemon_away_tools_run_and_leave_no_backlog(hippo, tmp_path):
     assert laptop.run(payload("PreToolUse", **bash("git push"))) == b""
     assert laptop.run(payload("PostToolBatch", tool_calls=[bash("git push")])) == b""
     assert not list(tmp_path.glob("spool/*"))
+
+
+def test_harmless_lines_do_not_use_up_the_pause_for_what_the_note_names(hippo):
+    hippo.remember(RULE, when={"before": ["git push"]})
+    on = {name: {"headers": {"X-Hippo-Branch": name}} for name in ("main", "side")}
+    harmless = ["git push", *(f"git commit -m 'main part {number}' && git push" for number in range(5))]
+    assert [bool(tried(hippo, line, **on["side"])) for line in harmless] == [True] * 4 + [False] * 2
+    for line, branch in (("git push origin HEAD:main", "side"), ("git push", "main")):
+        assert [bool(tried(hippo, line, **on[branch])) for _ in range(2)] == [True, False]
