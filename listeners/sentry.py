@@ -29,8 +29,8 @@ async def sentry(event: BeforeTool, mind: Mind) -> AsyncIterator[Thought]:
     due = []
     for note, before in await mind.notes_before(event.call.command):
         # Harmless pushes must not use up the pause for a push to the branch that the note names.
-        aim = "!" if _names_its_target(note, before, event) else "#"
-        turns = [f"pause:{note.id}{aim}{number}" for number in range(MOST_PAUSES)]
+        most = 2 * MOST_PAUSES if _names_its_target(note, before, event) else MOST_PAUSES
+        turns = [f"pause:{note.id}#{number}" for number in range(most)]
         unused = [key for key in turns if not mind.has_said(key)]
         key, excuse = f"pause:{note.id}:{line}", _excuse(note, before, event)
         if excuse:
