@@ -67,4 +67,6 @@ def _tells_of(record: Record, receipt: str) -> bool:
 def _text_of(record: Record) -> str:
     if isinstance(record, Episode):
         return sentences_of(record.body)
+    if isinstance(record, Memory) and record.quote:
+        return f"{record.text}\n{record.quote}"
     return record.body if isinstance(record, Entry) else record.text

@@ -20,10 +20,10 @@ class Overheard(Owner):
     async def stored_since(self, session_id: str, project: str | None, since: float) -> list[Memory]:
         """The notes that a session may have stored since that `time.time()`, by any path."""
         moment = datetime.fromtimestamp(since, UTC)
-        return await self._store.overheard.stored_since(session_id, project, moment)
+        return await self._store.past.stored_since(session_id, project, moment)
 
     async def lines_of(self, keys: Sequence[str]) -> list[Line]:
-        return await self._store.overheard.lines_of(keys) if keys else []
+        return await self._store.past.lines_of(keys) if keys else []
 
     async def keep_turn(
         self, new: NewMemory, requests: int, asked_at: float, met: Sequence[str]
@@ -35,13 +35,13 @@ class Overheard(Owner):
         record = with_turn([KeptTurn.of(row.text) for row in rows], KeptTurn.of(new.text), requests)
         if record is None:
             return None
-        known = await self.lines_of([*met, *await self._store.overheard.met_by(session_id)])
+        known = await self.lines_of([*met, *await self._store.past.met_by(session_id)])
         made_from = [*await self.stored_since(session_id, new.project, asked_at), *_retold(new.text, known)]
         async with self._writer.change():
             await self._store.memories.purge(*(row.id for row in rows[len(record) - 1 :]))
             [turn] = await self._store.memories.add([new])
             await self._store.past.note_heard(turn)
-            await self._store.overheard.link([turn.id], [str(source.uid) for source in made_from])
+            await self._store.past.link([turn.id], [str(source.uid) for source in made_from])
         return turn
 
 
@@ -57,7 +57,7 @@ async def link_retellings(store: Store, note: Memory) -> None:
     for turn in await store.past.holding(stems, math.ceil(len(stems) / 2), note.project):
         if _retold(turn.text, [note], strictly=turn.session_id != note.session_id):
             retellings.append(turn.id)
-    await store.overheard.link(retellings, [str(note.uid)])
+    await store.past.link(retellings, [str(note.uid)])
 
 
 def _retold(text: str, notes: Iterable[Memory | Line], *, strictly: bool = False) -> list[Memory | Line]:

@@ -18,15 +18,19 @@ MOST, SOME = 0.6, 1 / 3
 
 # What sets a standing wish apart from the task at hand.
 _STANDING = re.compile(
-    r"\b(?:always|never|do not|don['’]?t|not to|stop \w+ing|avoid|from now on|going forward"
-    r"|in (?:the )?future"
-    r"|(?:next|every|each|any) ?time|whenever|prefer|instead of|rather than|must(?:n['’]?t)?"
-    r"|should(?:n['’]?t)?"
-    r"|make sure|remember|only|ask (?:me|first|before)|before (?:you|\w+ing)|no more|i (?:like|hate)|use"
-    r"|this week|until)\b|, not ",
+    r"\b(?:always|n?ever|do not|don['’]?t|not (?:to|allowed|supposed)|(?:you|please) not|stop \w+ing|avoid"
+    r"|from now on|going forward|in (?:the )?future|(?:next|every|each|any) ?time|whenever|this week|until"
+    r"|prefer|instead of|rather than|must(?:n['’]?t)?|should(?:n['’]?t)?|make sure|remember|only|use|keep"
+    r"|ask (?:me|first|before)|before (?:you|\w+ing)|no more|under no|i (?:like|hate|want)"
+    r"|off.limits|forbidden|banned)\b|, not ",
     re.IGNORECASE,
 )
-_QUESTION = re.compile(r"(?!(?:can|could|would) you).*\?$", re.IGNORECASE)
+# A question, or a report such as "it never builds".
+_NO_WISH = re.compile(
+    r"(?!(?:can|could|would) you).*\?$|(?:why|how come|did|does|(?:it|this|that|he|she) (?:never|always))\b",
+    re.IGNORECASE,
+)
+_FORBIDDEN = re.compile(r"^(.+) (?:is|are) (?:off.limits|forbidden|banned)\b", re.IGNORECASE)
 _OF_ONESELF = re.compile(r"\b(?:i|im|my|me|mine|we|our)\b", re.IGNORECASE)
 _ASKS_FOR_EVERYWHERE = re.compile(
     r"\b(?:(?:remember|note|save|store|make (?:it|that|this|m\d+))\b[^.]{0,40}\b(?:global(?:ly)?|everywhere)"
@@ -35,7 +39,7 @@ _ASKS_FOR_EVERYWHERE = re.compile(
 )
 _ASKS_FIRST = re.compile(r"\b(?:ask|confirm|approv|permission|wait|show|tel)", re.IGNORECASE)
 _SETS_AN_ORDER = re.compile(r"\b(?:befor|first|after|only)\b")
-_HAS_A_CONDITION = re.compile(r"\b(?:without|unles|until|befor)\b")
+_CONDITION = re.compile(r"\b(?:without|unles|until|befor|when|if|after|onc)\b")
 # "Don't commit it" is about the work at hand.
 _POINTS = claims_in("it this that them yet")[0][0].words
 _NEXT_POINT = re.compile(r"(?<=[.!;])\s|\n|,? and (?=always|never|also|then)")
@@ -51,8 +55,8 @@ def instructions_in(prompt: str) -> list[str]:
         return []
     sentences, found = own_sentences(prompt), []
     for place, sentence in enumerate(sentences):
-        is_statement = len(sentence) <= SENTENCE_CHARACTERS and not _QUESTION.match(sentence)
-        if is_statement and _STANDING.search(sentence):
+        is_wish = len(sentence) <= SENTENCE_CHARACTERS and not _NO_WISH.match(sentence)
+        if is_wish and _STANDING.search(sentence):
             before = limits_beside(sentence, sentences[max(place - 1, 0) : place])
             after = limits_beside(sentence, sentences[place + 1 : place + 2])
             found.append(f"{before} {sentence} {after}".strip())
@@ -64,7 +68,9 @@ def quote_for(rule: str, instructions: Iterable[str]) -> str | None:
     claims = _claims(rule, sentences=2)
     restated = []
     for said in instructions:
-        if any(_restates(claim, own) for claim in claims for own in _claims(said)):
+        if any(
+            _restates(claim, own) for claim in claims for own in _claims(_FORBIDDEN.sub(r"never \1", said))
+        ):
             restated.append(said)
     known = _key_words(" ".join(restated))
     for point in _NEXT_POINT.split(rule):
@@ -106,13 +112,24 @@ def _restates(claim: Claim, said: Claim) -> bool:
     return shared > 0 and (is_shortened or is_filled_out) and _agree(claim, said)
 
 
-def _agree(one: Claim, other: Claim) -> bool:
+def _agree(claim: Claim, said: Claim) -> bool:
     """ "Never push without asking" agrees with "ask before you push", and not with "push without asking"."""
-    if one.is_denied == other.is_denied:
+    if claim.is_denied and said.is_denied:
         return True
-    affirmed, denied = (" ".join(claim.words) for claim in sorted((one, other)))
-    if "without" in affirmed:
+    if not claim.is_denied and not said.is_denied:
+        return _keeps_its_condition(" ".join(claim.words), " ".join(said.words))
+    affirmed, denied = (" ".join(one.words) for one in sorted((claim, said)))
+    forbidden_act, *conditions = _CONDITION.split(denied)
+    if "without" in affirmed or _ASKS_FIRST.search(forbidden_act):
         return False
-    return bool(
-        _ASKS_FIRST.search(affirmed) or (_SETS_AN_ORDER.search(affirmed) and _HAS_A_CONDITION.search(denied))
-    )
+    return bool(_ASKS_FIRST.search(affirmed) or (conditions and _SETS_AN_ORDER.search(affirmed)))
+
+
+def _keeps_its_condition(rule: str, said: str) -> bool:
+    """ "Lint before you push" bears out "always lint", but neither "always push" nor "push without lint"."""
+    if "without" in rule:
+        return "without" in said
+    act, *conditions = _CONDITION.split(said)
+    if not conditions or not act or _CONDITION.search(rule) or _SETS_AN_ORDER.search(rule):
+        return True
+    return "only" not in act.split() and bool(_key_words(act) & _key_words(rule))

@@ -9,9 +9,8 @@ from hippo.store.followed import Followed
 from hippo.store.imports import Imports
 from hippo.store.memories import MemoryTable
 from hippo.store.notices import Notices
-from hippo.store.overheard import Provenance
+from hippo.store.overheard import PastSessions
 from hippo.store.overviews import Overviews
-from hippo.store.past import PastSessions
 from hippo.store.pauses import Pauses
 from hippo.store.preferences import Preferences
 from hippo.store.projects import Projects
@@ -32,7 +31,6 @@ class Store:
         self.entries = EntryTable(db)
         self.episodes = EpisodeTable(db)
         self.followed = Followed(db)
-        self.overheard = Provenance(db)
         self.past = PastSessions(db)
         self.imports = Imports(db)
         self.rows = Rows(db)

@@ -1,4 +1,4 @@
-"""Which records a session's turn was made from.
+"""The kept turns of past sessions, which are memories, and the records that each was made from.
 
 By the triggers of migration 0004, what is made from a memory is forgotten, restored and purged with it. So is
 any session state that lists the memory's uid under `made_from`. `Purges.erase` does the same for the rest.
@@ -9,12 +9,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from hippo.store.memories import IS_NOTE, MemoryQueries
-from hippo.store.records import Memory
+from hippo.store.matching import pattern_of, unaccented
+from hippo.store.memories import IS_NOTE, LIVE, MEMORY, NEWEST_FIRST, MemoryQueries
+from hippo.store.records import SESSION, Memory, Scope
 
 CLAUDE_MEMORY = "claude-memory"
 MOST_IN_PLAY = 300
-
+MOST_TURNS = 200
+LIVE_TURN = f"source = '{SESSION}' AND {LIVE}"
 # What came from a file or a study meanwhile was not written in this session.
 _BY_SESSION = f"""(session_id = $1 OR session_id IS NULL
                    AND COALESCE(source, '') NOT IN ('{CLAUDE_MEMORY}', 'instructions', 'study'))"""
@@ -30,7 +32,39 @@ class Line:
     created_at: datetime
 
 
-class Provenance(MemoryQueries):
+class PastSessions(MemoryQueries):
+    async def turns(self, session_id: str | None, project: str | None) -> list[Memory]:
+        """What was kept of a session in one project, in order."""
+        condition = f"""{LIVE_TURN} AND session_id = $1 AND project IS NOT DISTINCT FROM $2
+                        ORDER BY {NEWEST_FIRST} LIMIT 5 * {MOST_TURNS}"""
+        return (await self._where(condition, session_id, project))[::-1]
+
+    async def session_of(self, memory_id: int, scope: Scope) -> list[Memory]:
+        """The same for the session that this memory is a turn of. Empty if it is none."""
+        turn = await self._first(f"{LIVE_TURN} AND id = $1", memory_id)
+        if turn is None or not scope.sees(turn.project):
+            return []
+        return await self.turns(turn.session_id, turn.project) or [turn]
+
+    async def latest(self, project: str | None, branch: str | None) -> list[Memory]:
+        """The project's last turns and that branch's, the newest first."""
+        here = f"SELECT {MEMORY} FROM hippo.memories WHERE {LIVE_TURN} AND NOT quiet AND project = $1"
+        order = f"ORDER BY {NEWEST_FIRST}"
+        sql = f"""({here} {order} LIMIT {MOST_TURNS})
+                  UNION ({here} AND written_on = $2 {order} LIMIT 10) {order}"""
+        return await self._db.all(Memory, sql, project, branch)
+
+    async def holding(self, stems: Sequence[str], least: int, project: str | None) -> list[Memory]:
+        """The turns that hold at least so many of these, in any project if that is None."""
+        held = f"SELECT count(*) FROM unnest($1::text[]) AS stem WHERE {unaccented('text')} ~ stem"
+        condition = f"source = '{SESSION}' AND ($3::text IS NULL OR project = $3) AND ({held}) >= $2"
+        return await self._where(condition, [pattern_of(stem) for stem in stems], least, project)
+
+    async def note_heard(self, turn: Memory) -> None:
+        """So that an import of its transcript leaves this turn out, even after it was purged."""
+        sql = "INSERT INTO hippo.heard_turns VALUES (md5($1 || $2)::uuid) ON CONFLICT DO NOTHING"
+        await self._db.rows(sql, turn.session_id, turn.text)
+
     async def stored_since(self, session_id: str, project: str | None, since: datetime) -> list[Memory]:
         """The notes that this session may have stored, by any path."""
         # Ordered by id alone, Postgres comes to walk the whole table in the hope of reaching the limit soon.

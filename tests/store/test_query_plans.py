@@ -21,7 +21,7 @@ async def test_what_hooks_ask_does_not_read_the_whole_store(store):
     async with store.db.transaction():
         for _ in range(12):
             before = await store.db.value(ROWS_READ)
-            assert await store.overheard.stored_since("s", "kiln", began) == [new]
+            assert await store.past.stored_since("s", "kiln", began) == [new]
             assert await store.memories.noted_in(EVERYWHERE, "s", 0, 100) == [new]
             assert await store.memories.usual(KILN, [], 20) == []
             assert await store.memories.speaking_of(KILN, ["12-16"], 20) == []
