@@ -12,5 +12,5 @@ def test_a_compaction_summary_makes_no_rule_and_its_receipt_comes_with_the_next_
     assert (note["kind"], note["speaker"]) == ("fact", "claude") and note["project"]
     shown = json.dumps(claude.events)
     [request] = claude.say("Good morning")
-    assert f"Noted [m{note['id']}]" in shown + json.dumps(claude.events)
+    assert f"Noted as a fact [m{note['id']}]" in shown + json.dumps(claude.events)
     assert "has asked for these" not in request
