@@ -63,6 +63,8 @@ def import_sessions(daemon: Daemon, project: str, sessions: Sequence[Sequence[Tu
             "\n".join(json.dumps(shared | it) for it in rows)
         )
     daemon.cli("import", str(folder)).check_returncode()
+    while daemon.get("/api/stats")["waiting"]:
+        time.sleep(0.2)
 
 
 def judged(folder: Path | None, name: str, task: str, items: Sequence[str]) -> list[dict[str, Any]]:

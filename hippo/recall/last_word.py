@@ -16,21 +16,25 @@ _TURNS_DOWN = re.compile(
 _RETRACTS = re.compile(r"\b(?:I was (?:wrong|mistaken)|my mistake|scratch that|correction:)", re.IGNORECASE)
 
 
-def last_word(turns: Sequence[Memory], near: Collection[int], room: int) -> tuple[Memory, str]:
+def matter_in(turns: Sequence[Memory], near: Collection[int]) -> list[Memory]:
     """A matter runs from the first of these turns through those that are `near` it."""
-    last, matter = turns[0], [KeptTurn.of(turns[0].text)]
+    matter, opening = [turns[0]], KeptTurn.of(turns[0].text)
     for previous, row in pairwise(turns):
         turn = KeptTurn.of(row.text)
         # "No, only the share" has no subject of its own, and "I was wrong" may have a new one.
-        is_verdict = previous is last and turn.answers(matter[-1])
-        is_verdict = is_verdict and (previous.id in near or bool(_TURNS_DOWN.match(turn.request)))
-        if row.id in near or (_RETRACTS.search(turn.reply) and turn.terms & matter[0].terms):
-            last = row
-            matter.append(turn)
+        is_answer = previous.id == matter[-1].id and turn.answers(KeptTurn.of(previous.text))
+        is_verdict = is_answer and (previous.id in near or _TURNS_DOWN.match(turn.request))
+        if row.id in near or (_RETRACTS.search(turn.reply) and turn.terms & opening.terms):
+            matter.append(row)
         elif is_verdict:
-            last = row
-            matter.append(replace(turn, reply=kept_reply(turn.reply, SHORTEST_REPLY)))
-    return last, within(_what_stood(matter), room)
+            # Its reply may go on to something else, and must not crowd the matter out.
+            brief = replace(turn, reply=kept_reply(turn.reply, SHORTEST_REPLY))
+            matter.append(replace(row, text=brief.text))
+    return matter
+
+
+def last_word(matter: Sequence[Memory], room: int) -> str:
+    return within(_what_stood([KeptTurn.of(turn.text) for turn in matter]), room)
 
 
 def within(turns: Sequence[KeptTurn], room: int) -> str:

@@ -3,14 +3,13 @@
 import builtins
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-import numpy as np
-
 from hippo.phrases.bare_prompts import ROUTINE
-from hippo.phrases.triggers import ERROR_NAME
+from hippo.phrases.triggers import ERROR_NAME, FILE_ENDINGS
 from hippo.recall.cascade.focus import ends_of, gist
 from hippo.recall.cascade.gate import chance
 from hippo.recall.cascade.shortlist import WORDS, Candidate, Probe
@@ -18,7 +17,10 @@ from hippo.recall.cascade.stages import Stages
 from hippo.recall.cascade.view import View
 from hippo.recall.cascade.wording import Wording, wording_of
 from hippo.recall.cue import Association, Cue, Match, key_of
-from hippo.recall.last_word import last_word
+from hippo.recall.index.postings import Rows
+from hippo.recall.last_word import last_word, matter_in
+from hippo.recall.model.embedder import unit
+from hippo.recall.model.transformer import Floats
 from hippo.recall.turns import KeptTurn
 from hippo.recall.words import terms
 from hippo.store import Store
@@ -31,11 +33,16 @@ BAR, BAR_PER_LOG_TURNS, BAR_PER_RIVAL = 0.42, 0.032, 0.3
 RIVAL_RANK = 8
 # People repeat a request every day, so a turn that only carried one out must be this much nearer.
 MERELY_DONE = 0.14
+# With a shorter reply it has nothing to tell.
+TELLING_REPLY_TERMS = 20
+# A function or variable that few turns name is a strong sign of the same matter. A file is not.
+SAME_SYMBOL = 0.2
 LOG_ODDS_A_STRENGTH = 12
 # What the words in common must weigh, without those of everyday chores.
 SHARED_WEIGHT = 0.44
-RETURNS_TO_IT = 1.1
-SAME_MATTER = 0.4
+# How like a matter a turn must be to belong to it: in its own session, and in a later one.
+SAME_MATTER, RETURNS_TO_IT = 0.4, 0.5
+CANDIDATES_READ = 3
 # A failure's line is known if one turn holds this share of its words, and they weigh this much.
 LINE_COVERAGE, LINE_WEIGHT = 0.85, 2.0
 LINE_CHARACTERS = 200
@@ -46,7 +53,7 @@ SHORTLIST = 40
 SHOWN_CHARACTERS = 1_240
 MARK_CHARACTERS = 60
 
-_ADDRESS = re.compile(r"https?://\S+")
+_ADDRESS_OR_SKILL = re.compile(r"https?://\S+|(?<!\S)/[\w-]+(?!\S)")
 _ERROR_CODE = re.compile(r"(?:[A-Z]{3,}|[Ee]rror|code)\W{1,3}(?!19|20)(\d\d[\dA-Z]\d{1,3})\b")
 _FAILURE = re.compile("rror|ERR|Exception|FAIL|fail|fatal|panic|denied|refused")
 _CHORES = frozenset(terms(" ".join(ROUTINE)))
@@ -57,7 +64,7 @@ async def at_prompt(stages: Stages, store: Store, cue: Cue, leaning: float) -> A
     view = stages.view(cue.scope, (SESSION,), entries=False)
     if not view.rows:
         return None
-    text = gist(_ADDRESS.sub("", ends_of(cue.text)))
+    text = gist(_ADDRESS_OR_SKILL.sub("", ends_of(cue.text)))
     wording = wording_of(view, text)
     rows = wording.sharing_most(SHORTLIST)
     shared = wording.held_by(rows) @ (wording.weights * [term not in _CHORES for term in wording.terms])
@@ -87,9 +94,9 @@ async def at_error(
         ids = view.index.memory_ids[rows[held >= max(LINE_COVERAGE * wording.weights.sum(), least_weight)]]
         if 0 < len(ids) <= MOST_HOLDERS and not any(is_spent(key_of(one)) for one in ids):
             turns = await _of_other_sessions(store, cue, ids.tolist())
-            latest = sorted(turns.values(), key=_recency)[-1:]
-            if found := await _told(view, store, error, latest, 0.6, "a past session names this error"):
-                return found
+            if turns:
+                matter = await _matter_of(view, store, error, max(turns.values(), key=_recency))
+                return _told([matter], 0.6, "a past session names this error")
     return None
 
 
@@ -102,13 +109,21 @@ async def with_endings(stages: Stages, store: Store, cue: Cue, matches: Sequence
     most = min((it.score for it in others), default=1.0)
     view = stages.view(cue.scope, (SESSION,), entries=False)
     for match in sessions.values():
-        _, text = await _ending(view, store, cue.text, match.memory, SHOWN_CHARACTERS)
+        text = last_word(await _matter_of(view, store, cue.text, match.memory), SHOWN_CHARACTERS)
         others.append(replace(match, passage=text, score=min(match.score, most)))
     return others
 
 
 def _strength(candidate: Candidate) -> float:
-    return candidate.distinctive + WORDS * math.log1p(candidate.shared_weight)
+    strength = candidate.distinctive + WORDS * math.log1p(candidate.shared_weight)
+    if _shares_symbol(candidate):
+        strength += SAME_SYMBOL
+    return strength
+
+
+def _shares_symbol(candidate: Candidate) -> bool:
+    name = candidate.exact or ""
+    return bool(name) and "/" not in name and name.rpartition(".")[2] not in FILE_ENDINGS
 
 
 def _recency(turn: Memory) -> tuple[datetime, int]:
@@ -130,48 +145,62 @@ async def _of_other_sessions(store: Store, cue: Cue, ids: Sequence[int]) -> dict
 async def _of_best(
     view: View, store: Store, cue: Cue, ranked: Sequence[Candidate], bar: float
 ) -> Association | None:
-    """The best turn's session. A later one leads if it is near both that turn and the cue."""
+    """The best turn's matter, led by the latest session that returned to it."""
     turns = await _of_other_sessions(store, cue, [it.memory_id for it in ranked])
-    ranked = [it for it in ranked if it.memory_id in turns]
-
-    def margin(candidate: Candidate) -> float:
-        concludes = KeptTurn.of(turns[candidate.memory_id].text).concludes
-        return _strength(candidate) - bar - (0 if concludes else MERELY_DONE)
-
-    best = next((it for it in ranked if _strength(it) > bar and margin(it) > 0), None)
-    if best is None:
-        return None
-    first = turns[best.memory_id]
-    likenesses = view.centred(np.array([it.vector for it in ranked])) @ view.centred(best.vector)
-    near = [it for it, like in zip(ranked, likenesses, strict=True) if _strength(it) + like >= RETURNS_TO_IT]
-    latest = max((turns[it.memory_id] for it in near), key=_recency, default=first)
-    told = [first] if latest.session_id == first.session_id else [latest, first]
-    reason = f"a past session shares {', '.join(f'“{word}”' for word in best.shared[:3])}"
-    return await _told(view, store, cue.text, told, chance(LOG_ODDS_A_STRENGTH * margin(best)), reason)
-
-
-async def _told(
-    view: View, store: Store, subject: str, turns: Sequence[Memory], score: float, reason: str
-) -> Association | None:
-    matches: list[Match] = []
-    room = SHOWN_CHARACTERS
-    for turn in turns:
-        share = room if turn is turns[-1] else room * 3 // 5
-        last, text = await _ending(view, store, subject, turn, share)
-        if turn is turns[-1]:
-            text += f"\n(More: Hey Memno, read on from m{last.id})"
-        matches.append(Match(last, round(score - len(matches) / 100, 3), text, reason))
-        room -= len(text) + MARK_CHARACTERS
-    return Association(matches) if matches else None
+    times_asked = Counter(KeptTurn.of(turn.text).request for turn in turns.values())
+    passing = [it for it in ranked if it.memory_id in turns and _strength(it) > bar]
+    for candidate in passing[:CANDIDATES_READ]:
+        matter = await _matter_of(view, store, cue.text, turns[candidate.memory_id])
+        first = KeptTurn.of(matter[0].text)
+        was_merely_done = len(matter) == 1 and not first.concludes
+        if was_merely_done and len(terms(first.reply)) < TELLING_REPLY_TERMS:
+            continue
+        margin = _strength(candidate) - bar
+        if was_merely_done or times_asked[first.request] > 1:
+            margin -= MERELY_DONE
+        if margin > 0:
+            later = await _return_to(view, store, cue, matter)
+            reason = f"a past session shares {', '.join(f'“{word}”' for word in candidate.shared[:3])}"
+            return _told([later, matter] if later else [matter], chance(LOG_ODDS_A_STRENGTH * margin), reason)
+    return None
 
 
-async def _ending(view: View, store: Store, subject: str, found: Memory, room: int) -> tuple[Memory, str]:
-    """The session's last turn on the matter of this one, and what to show."""
+async def _return_to(view: View, store: Store, cue: Cue, matter: Sequence[Memory]) -> list[Memory]:
+    """The same matter in the latest other session. That need not share the cue's words."""
+    subject = unit(_vectors_of(view, matter)[1].sum(axis=0))
+    rows = view.index.nearest(subject, view.visible, SHORTLIST)
+    alike = rows[view.centred(view.index.vectors(rows)) @ subject >= RETURNS_TO_IT]
+    turns = await _of_other_sessions(store, cue, view.index.memory_ids[alike].tolist())
+    later = [turn for turn in turns.values() if turn.session_id != matter[0].session_id]
+    latest = max([matter[-1], *later], key=_recency)
+    return [] if latest is matter[-1] else await _matter_of(view, store, cue.text, latest)
+
+
+async def _matter_of(view: View, store: Store, subject: str, found: Memory) -> list[Memory]:
+    """This turn, and the later ones of its session that go on with the subject."""
     turns = await store.past.turns(found.session_id, found.project)
     turns = [found, *(it for it in turns if _recency(it) > _recency(found) and not it.quiet)]
-    rows = view.index.rows_of([it.id for it in turns])
-    ids, vectors = view.index.memory_ids[rows], view.centred(view.index.vectors(rows))
+    ids, vectors = _vectors_of(view, turns)
     likenesses = vectors @ vectors[ids == found.id].sum(axis=0)
-    alike, words = set(ids[likenesses >= SAME_MATTER].tolist()), set(terms(ends_of(subject))) - _CHORES
+    alike = set(ids[likenesses >= SAME_MATTER].tolist())
+    words = set(terms(ends_of(subject))) - _CHORES
     near = {it.id for it in turns if it.id in alike and words & KeptTurn.of(it.text).terms}
-    return last_word(turns, {found.id, *near}, room)
+    return matter_in(turns, {found.id, *near})
+
+
+def _vectors_of(view: View, turns: Sequence[Memory]) -> tuple[Rows, Floats]:
+    rows = view.index.rows_of([turn.id for turn in turns])
+    return view.index.memory_ids[rows], view.centred(view.index.vectors(rows))
+
+
+def _told(matters: Sequence[Sequence[Memory]], score: float, reason: str) -> Association:
+    matches: list[Match] = []
+    room = SHOWN_CHARACTERS
+    for matter in matters:
+        if matter is matters[-1]:
+            text = f"{last_word(matter, room)}\n(More: Hey Memno, read on from m{matter[-1].id})"
+        else:
+            text = last_word(matter, room * 3 // 5)
+        matches.append(Match(matter[-1], round(score - len(matches) / 100, 3), text, reason))
+        room -= len(text) + MARK_CHARACTERS
+    return Association(matches)
