@@ -13,7 +13,7 @@ from hippo.journal.capture import parse_capture
 from hippo.journal.diaries import diaries_in
 from hippo.phrases.deeds import deeds_in
 from hippo.phrases.due import UnclearDateError, due_in
-from hippo.phrases.questions import questions_in
+from hippo.phrases.questions import asked_in
 from hippo.text import storable
 
 SHORT, LONG = 20_000, 160_000
@@ -83,7 +83,7 @@ FRAGMENTS = (
 )
 PARSERS: dict[str, Callable[[str], object]] = {
     "deeds": lambda text: list(deeds_in(text)),
-    "questions": lambda text: list(questions_in(text)),
+    "questions": lambda text: list(asked_in(text)),
     "due": lambda text: due_in(text, datetime.now(UTC)),
     "capture": parse_capture,
     "diary": diaries_in,

@@ -110,7 +110,7 @@ def items_of(text: str) -> list[str]:
     """A list that was written as lines or as a table. An indented line with no bullet continues an item."""
     items: list[list[str]] = []
     lines = text.split("\n")
-    rows = table_rows(lines)
+    rows, is_bulleted = table_rows(lines), False
     for place, line in enumerate(lines):
         if place in rows:
             line = "; ".join(filter(None, rows[place].values()))
@@ -118,10 +118,12 @@ def items_of(text: str) -> list[str]:
         if not bare:
             continue
         bullet = _BULLET.match(bare)
-        if items and not bullet and line[0].isspace():
+        is_wrapped = line[0].isspace() or (is_bulleted and line[0].islower())
+        if items and not bullet and is_wrapped:
             items[-1].append(bare)
         else:
             items.append([bare[bullet.end() :] if bullet else bare])
+            is_bulleted = bool(bullet)
     return [" ".join(item) for item in items]
 
 

@@ -11,7 +11,9 @@ from hippo.store.records import Memory
 SHORTEST_REPLY = 200
 
 _TURNS_DOWN = re.compile(
-    r"\W*(?:no|nope)\s*[,.!–—-]|.*\b(?:still (?:fail|broken)|did(?:n['’]t| not) (?:work|help))", re.I
+    r"\W*(?:(?:no|nope|wrong|do(?:n['’]?t| not) do that)\s*[,.!–—-]|nah\b)"
+    r"|.*\b(?:still (?:fail|broken|happen)|did(?:n['’]t| not) (?:work|help))",
+    re.IGNORECASE,
 )
 _RETRACTS = re.compile(r"\b(?:I was (?:wrong|mistaken)|my mistake|scratch that|correction:)", re.IGNORECASE)
 

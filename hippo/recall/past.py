@@ -109,8 +109,9 @@ async def with_endings(stages: Stages, store: Store, cue: Cue, matches: Sequence
     most = min((it.score for it in others), default=1.0)
     view = stages.view(cue.scope, (SESSION,), entries=False)
     for match in sessions.values():
-        text = last_word(await _matter_of(view, store, cue.text, match.memory), SHOWN_CHARACTERS)
-        others.append(replace(match, passage=text, score=min(match.score, most)))
+        matter = await _matter_of(view, store, cue.text, match.memory)
+        text = last_word(matter, SHOWN_CHARACTERS)
+        others.append(replace(match, memory=matter[-1], passage=text, score=min(match.score, most)))
     return others
 
 

@@ -29,7 +29,8 @@ HIPPO_COMMANDS = ("/diary", "/hibernate", "/wake", "$diary", "$hibernate", "$wak
 
 _MARKDOWN = re.compile(r"\*\*|^\s*(?:#{1,6}|[-*•>])\s+|\(?https?://\S{60,}|\[m\d+\]")
 _LIMITS_WHAT_PRECEDES = re.compile(
-    r"\b(?:not|never|dont|except|unless|however|actually)\b|n['’]t\b|^(?:but|only|no)\b", re.IGNORECASE
+    r"\b(?:not|never|dont|except|unless|however|actually|avoid|under no)\b|n['’]t\b|^(?:but|only|no)\b",
+    re.IGNORECASE,
 )
 _CONCLUDES = re.compile(
     r"\b(?:cause[ds]?|culprit|fixed|the fix|solved|turn(?:s|ed) out|wrong|mistaken?|scratch that|correction"
@@ -37,7 +38,9 @@ _CONCLUDES = re.compile(
     r"|let['’]s use|instead of|rather than)\b",
     re.IGNORECASE,
 )
-_PROPOSES = re.compile(r"\b(?:I['’](?:ll|d)|I would|I can|we (?:can|could)|plan|suggest|propose)\b|\?$")
+_PROPOSES = re.compile(
+    r"\b(?:I['’](?:ll|d)|I (?:will|would|can)|we (?:can|could)|plan|suggest|propose)\b|\?$"
+)
 _REFERS_BACK = re.compile(
     r"\W*(?:no|nope|not|yes|yeah|ok|okay|sure|right|but|wait|actually|still|only)\b"
     r"|[^.]*\b(?:that|it|those|instead|rather)\b",
@@ -80,7 +83,9 @@ class KeptTurn:
         """The user took up what Claude had said, and asked nothing new."""
         if not self.request or is_question(self.request):
             return False
-        if earlier.reply.endswith("?") or _REFERS_BACK.match(self.request):
+        # Whatever follows a proposal may be the verdict on it.
+        closing = earlier.reply.rpartition(". ")[2]
+        if _PROPOSES.search(closing) or _REFERS_BACK.match(self.request):
             return True
         return len(earlier.terms.intersection(terms(self.request))) >= SHARED_TERMS
 

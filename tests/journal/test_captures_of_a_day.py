@@ -129,6 +129,11 @@ def test_wrapped_lines_and_tables_make_no_false_decisions(written):
     ]
 
 
+def test_a_bullet_that_wraps_with_no_indent_is_one_decision(hippo):
+    paste(hippo, "[JOURNAL ENTRY]\n⚖ Key Decisions:\n- Use gas, as the supplier is\nround the corner")
+    assert hippo.get("/api/decisions")["total"] == 1
+
+
 def test_a_table_in_an_entry_is_a_decision_a_row(hippo):
     paste(hippo, "[JOURNAL ENTRY]\n⚖ Key Decisions:\n| What | Why |\n|---|---|\n| Gas | even heat |")
     assert [it["decision"] for it in hippo.get("/api/decisions")["items"]] == ["Gas; even heat"]

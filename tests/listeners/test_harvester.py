@@ -65,6 +65,17 @@ def test_a_proposal_never_comes_without_the_users_verdict(hippo, verdict):
     assert ("deduct all" in said) == (not verdict.startswith("No"))
 
 
+@pytest.mark.parametrize(
+    "verdict", ["Wrong, admins must see them.", "nah let admins see", "Admins need them."]
+)
+def test_whatever_follows_a_proposal_comes_with_its_matter_and_once(hippo, verdict):
+    asked = "The search box shows archived products."
+    talk(hippo, asked, "I will hide archived products for everybody.", verdict, "Done.")
+    assert verdict in hippo.prompt("archived products show up in the search box")
+    answer = hippo.prompt("Hey Memno, what did we decide about archived products in the search box?")
+    assert answer.count(verdict) == 1
+
+
 def test_a_cause_that_claude_took_back_is_not_given(hippo):
     talk(
         hippo,
@@ -86,6 +97,22 @@ def test_a_later_session_that_returned_to_the_matter_leads(hippo):
     talk(hippo, amended, "A failed webhook delivery is now retried twice.", session="t")
     said = hippo.prompt("failed webhook deliveries to the warehouse are retried without end")
     assert 0 < said.index("retried twice") < said.index("five times")
+
+
+def test_an_amendment_leads_though_it_shares_few_words_with_the_report(hippo):
+    asked = "Thumbnails come out blurry. What should resize_photo do about JPEG quality?"
+    talk(hippo, asked, "Decided: resize_photo saves thumbnails as JPEG at quality 70.", days_ago=20)
+    amended = "Change the decision on JPEG quality 70 for thumbnails: the designers hate the artefacts."
+    talk(hippo, amended, "Decided: thumbnails are saved as JPEG at quality 90.", session="t")
+    said = hippo.prompt("resize_photo gives blurry pictures")
+    assert 0 < said.index("quality 90") < said.index("Decided: resize_photo")
+
+
+def test_a_chore_that_was_merely_done_is_not_brought_back(hippo):
+    chore = "tick it off in the kiln maintenance checklist"
+    talk(hippo, ASKED, CAUSE, chore, "Ticked off.")
+    assert len(kept(hippo)) == 2
+    assert hippo.prompt(chore) == ""
 
 
 def test_a_note_comes_before_a_past_session(hippo):
