@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from uuid import uuid4
 
-from hippo.core.likeness import adds_nothing, reverses, terms_in
+from hippo.core.likeness import adds_nothing, terms_in
 from hippo.core.writer import Owner
 from hippo.phrases.claims import claims_in
+from hippo.phrases.reversals import reverses
 from hippo.recall.triggers import Watch
 from hippo.store import Store
 from hippo.store.followed import INSTRUCTIONS, MEMORY_FILE, UNKNOWN_PLACE, LedgerLine, place_of_instructions

@@ -245,18 +245,6 @@ def body_of(kind: Kind, raw: object) -> Fields:
     return _group(FIELDS[kind], "", given)
 
 
-def entry_body(raw: object) -> Fields:
-    return body_of("entry", raw)
-
-
-def save_state_body(raw: object) -> Fields:
-    return body_of("save_state", raw)
-
-
-def diary_body(raw: object) -> Fields:
-    return body_of("diary", raw)
-
-
 def decision_body(raw: object) -> Fields:
     return _group(DECISION, "decision", raw)
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 from hippo import limits
 from hippo.core.fingerprints import fingerprint, restates
-from hippo.core.likeness import adds_nothing, reverses
+from hippo.core.likeness import adds_nothing
 from hippo.core.writer import Owner
 from hippo.errors import ConflictError
+from hippo.phrases.reversals import reverses
 from hippo.store import Store
 from hippo.store.followed import MEMORY_FILE
 from hippo.store.records import Memory, NewMemory, When

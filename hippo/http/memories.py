@@ -10,7 +10,6 @@ from fastapi import APIRouter, Query
 from pydantic import Discriminator, Field, Tag
 
 from hippo import limits
-from hippo.core.likeness import reverses
 from hippo.core.note_lines import whose
 from hippo.errors import InvalidError, NotFoundError
 from hippo.http.authors import name_of, tell_user, users_words
@@ -18,6 +17,7 @@ from hippo.http.notes import Correction, Note
 from hippo.http.parameters import Body, By, Hippo, Id, Paging, Seeing, Zone, in_zone
 from hippo.http.redactions import has_secret
 from hippo.phrases.occasions import days_of
+from hippo.phrases.reversals import reverses
 from hippo.recall import Cue, Match
 from hippo.store.erasing import Erasure
 from hippo.store.matching import has_phrase

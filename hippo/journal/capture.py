@@ -11,11 +11,10 @@ from hippo.core.episode_saving import Capture
 from hippo.core.shapes import (
     CATEGORIES,
     SCORES,
-    entry_body,
+    body_of,
     is_blank,
     is_on_the_scale,
     number,
-    save_state_body,
     with_scores_read,
 )
 from hippo.errors import InvalidError
@@ -146,7 +145,7 @@ def _read(lines: list[str], is_framed: bool) -> Capture | None:
                 bodies[kind][name] = text
             case _:
                 unplaced += [text] if text else []
-    entry, state = entry_body(bodies["entry"]), save_state_body(bodies["save_state"])
+    entry, state = body_of("entry", bodies["entry"]), body_of("save_state", bodies["save_state"])
     state["decisions"] = [it for it in state["decisions"] if it["decision"] not in _HINTS]
     if is_blank("entry", entry) and not state["tags"]:
         state["tags"] = entry["tags"]
@@ -229,7 +228,7 @@ def _without_a_part(section: str) -> Target:
     """Where a section's text goes when it has no labels, as in v2.1."""
     if section == "metrics":
         return NOWHERE
-    [name] = [name for name, text in save_state_body({section: "?"})[section].items() if text]
+    [name] = [name for name, text in body_of("save_state", {section: "?"})[section].items() if text]
     return "save_state", section, name
 
 

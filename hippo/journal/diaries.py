@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from hippo.core.likeness import adds_nothing, quotes, terms_in
 from hippo.core.pieces import DIARY_LISTS
-from hippo.core.shapes import OVERTAKEN, diary_body
+from hippo.core.shapes import OVERTAKEN, body_of
 from hippo.hook_shims.common.redaction import warily
 from hippo.journal import markers
 from hippo.journal.capture import CAPTURE_CHARACTERS, opens_a_capture
@@ -179,4 +179,4 @@ def _body(lines: list[str]) -> Fields:
             name = "diary"  # What follows is no item of the list above.
         if not markers.is_hint(line, _HINTS) and not (name != "diary" and _NOTHING.fullmatch(line)):
             fields[name].append(line)
-    return diary_body({name: "\n".join(markers.without_wrapping(it)) for name, it in fields.items()})
+    return body_of("diary", {name: "\n".join(markers.without_wrapping(it)) for name, it in fields.items()})

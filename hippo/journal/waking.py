@@ -12,7 +12,7 @@ from hippo.journal.briefing_material import BriefingOptions, Standing
 from hippo.journal.rules import Rules, rules_within
 from hippo.journal.workstreams import tells_of_its_day, tells_where_work_stands
 from hippo.store.episodes import Episode
-from hippo.store.overheard import CLAUDE_MEMORY
+from hippo.store.followed import MEMORY_FILE
 from hippo.store.records import Page
 
 # Sizes in characters. A glimpse is a sentence or two, and less than LEAST says nothing.
@@ -38,7 +38,7 @@ class Waking:
 def waking(standing: Standing, options: BriefingOptions) -> Waking:
     zone = standing.now.tzinfo
     # The agent has just given Claude the index of these itself.
-    own = [it for it in standing.rules.items if it.source != CLAUDE_MEMORY]
+    own = [it for it in standing.rules.items if it.source != MEMORY_FILE]
     standing = replace(standing, rules=Page(own, standing.rules.total - len(standing.rules.items) + len(own)))
     rules = rules_within(standing.rules, int(options.budget * RULES_SHARE), zone, standing.place)
     budget = options.budget - len(rules.text) - 1

@@ -117,14 +117,13 @@ async def with_endings(stages: Stages, store: Store, cue: Cue, matches: Sequence
 
 def _strength(candidate: Candidate) -> float:
     strength = candidate.distinctive + WORDS * math.log1p(candidate.shared_weight)
-    if _shares_symbol(candidate):
+    if any(map(_is_symbol, candidate.exact)):
         strength += SAME_SYMBOL
     return strength
 
 
-def _shares_symbol(candidate: Candidate) -> bool:
-    name = candidate.exact or ""
-    return bool(name) and "/" not in name and name.rpartition(".")[2] not in FILE_ENDINGS
+def _is_symbol(name: str) -> bool:
+    return "/" not in name and name.rpartition(".")[2] not in FILE_ENDINGS
 
 
 def _recency(turn: Memory) -> tuple[datetime, int]:

@@ -9,17 +9,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
+from hippo.store.followed import MEMORY_FILE
 from hippo.store.matching import pattern_of, unaccented
 from hippo.store.memories import IS_NOTE, LIVE, MEMORY, NEWEST_FIRST, MemoryQueries
 from hippo.store.records import SESSION, Memory, Scope
 
-CLAUDE_MEMORY = "claude-memory"
 MOST_IN_PLAY = 300
 MOST_TURNS = 200
 LIVE_TURN = f"source = '{SESSION}' AND {LIVE}"
 # What came from a file or a study meanwhile was not written in this session.
 _BY_SESSION = f"""(session_id = $1 OR session_id IS NULL
-                   AND COALESCE(source, '') NOT IN ('{CLAUDE_MEMORY}', 'instructions', 'study'))"""
+                   AND COALESCE(source, '') NOT IN ('{MEMORY_FILE}', 'instructions', 'study'))"""
 
 
 @dataclass(frozen=True, slots=True)

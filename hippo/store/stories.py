@@ -83,7 +83,7 @@ class Stories(Queries):
                    (array_agg(reason ORDER BY id DESC))[1] AS reason
             FROM hippo.trace, jsonb_to_recordset(verdicts) AS verdict(outcome text, key text, reason text)
             WHERE {SPOKE} AND {in_scope(1)} AND outcome = 'said'
-              AND key ~ '^(memory|pause):[0-9]{{1,18}}$'
+              AND key ~ '^(memory|pause):[0-9]{{1,18}}(:|$)'
             GROUP BY 1) AS said JOIN hippo.trace ON id = step
           WHERE (cardinality($3::bigint[]) = 0 OR memory_id = ANY($3)) AND EXISTS (
             SELECT FROM hippo.memories WHERE id = memory_id AND {LIVE})

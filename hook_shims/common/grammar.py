@@ -366,7 +366,8 @@ _OFF_THE_RECORD = (
     r"|\b(?:(?:this (?:is|stays)|keep (?:this|it)|just|strictly) between (?:us|you and me)"
     r"|between you and me(?=[,:])|keep this out of (?:your )?(?:memory|notes|hippo)|not for the record)\b"
     rf"|\b{_DO_NOT} (?:put|add) (?:this|that|it) (?:in|into|to) (?:your (?:memory|notes)|hippo)\b"
-    rf"|\bthis is (?:private|confidential)\W+(?:so |please )*{_DO_NOT} (?:save|store|remember|keep) it\b"
+    rf"|\bthis is (?:private|confidential|sensitive)\W+(?:so |please )*{_DO_NOT} "
+    r"(?:save|store|remember|keep|log|record|note) it\b"
     r"|\bkeep this (?:confidential\b|private:)|\bno notes (?:on|about) this\b|\bforget this after"
 )
 

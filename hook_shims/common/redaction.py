@@ -150,7 +150,8 @@ _IF_GIVEN = [
     ),
     (
         "passphrase",
-        r"((?i:passphrase)(?: is:?|:) )(?!(?:\w+ ){0,5}(?:the|an?|in|on|at|to|for|of|and|or|by|my|not|too)\b)"
+        r"((?i:passphrase)(?: (?:for|of|to)(?: [\w.-]{1,40}){1,4}?)?(?: is:?|:) )"
+        r"(?!(?:\w+ ){0,5}(?:the|an?|in|on|at|to|for|of|and|or|by|my|not|too)\b)"
         r"(?:[a-z]{3,12} ){2,9}[a-z]{3,12}\b",
     ),
     (
@@ -284,7 +285,9 @@ def _before_names(text: str) -> Iterator[tuple[int, int]]:
     for named in _NAME_LAST.finditer(text):
         word = (text[max(named.start() - 120, done) : named.start()].split() or [""])[-1]
         value, kind = word.strip("\"'`"), values.kind_of(named[0][: -len(named[1])], named[1])
-        if kind and values.is_secret(kind, BESIDE, value, quoted=False, is_last=False):
+        # "Banana is my password" tells one, as "my password is banana" does.
+        is_told = named[0].startswith(" is my ") and bool(_IS_LAST.match(text, named.end()))
+        if kind and values.is_secret(kind, SAID if is_told else BESIDE, value, quoted=False, is_last=is_told):
             start = text.rindex(value, done, named.start())
             yield start, start + len(value)
         done = named.end()

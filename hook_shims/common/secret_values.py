@@ -66,7 +66,8 @@ DESCRIPTIONS = """wrong right good fine okay weak long short simple easy hard sa
     held here there above below inside outside elsewhere somewhere nowhere that this what mine yours ours
     theirs reset written shown taken public static dynamic fixed temporary permanent current present
     absent global local common ready back again correct important enough bogus garbage numeric
-    alphanumeric lowercase uppercase case-sensitive vault something nothing anything everything""".split()  # noqa: SIM905
+    alphanumeric lowercase uppercase case-sensitive vault something nothing anything everything where which
+    when neither""".split()  # noqa: SIM905
 _ACTS_ON = ("reset", "forgot", "forgotten", "change", "confirm", "enter", "invalid", "wrong", "about", "re")
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hippo.core.shapes import CATEGORIES, GROUPS, METRICS, SCORES, entry_body, save_state_body
+from hippo.core.shapes import CATEGORIES, GROUPS, METRICS, SCORES, body_of
 from hippo.errors import InvalidError
 from hippo.journal.capture import CAPTURE_CHARACTERS, parse_capture
 from hippo.journal.prompts import CAPTURE_FORM, HIBERNATE_PROMPT
@@ -37,7 +37,7 @@ decisions = st.fixed_dictionaries(
 )
 entries = st.fixed_dictionaries(
     {**dict.fromkeys(CATEGORIES, texts), "momentum": texts.map("On {}".format), "tags": tags}
-).map(entry_body)
+).map(lambda raw: body_of("entry", raw))
 save_states = st.fixed_dictionaries(
     {
         **{name: st.fixed_dictionaries(dict.fromkeys(parts, texts)) for name, parts in GROUPS.items()},
@@ -47,7 +47,7 @@ save_states = st.fixed_dictionaries(
         "decisions": st.lists(decisions, max_size=3),
         "tags": tags,
     }
-).map(save_state_body)
+).map(lambda raw: body_of("save_state", raw))
 
 
 @settings(max_examples=150)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.rig import marks_in
-from hippo.core.shapes import diary_body
+from hippo.core.shapes import body_of
 from hippo.journal.briefing_material import BriefingOptions, Standing, cooled
 from hippo.journal.capture import parse_capture
 from hippo.journal.waking import waking
@@ -33,7 +33,7 @@ def standing(diaries=(), pinned=(), todos=(), state=SAVED.save_state):
         [Entry(n, uuid4(), f"Fact {n}", None, text, [], [], True, NOW, NOW) for n, text in enumerate(pinned)],
         [episode(-1, "save_state", state)],
         [episode(-2, "entry", SAVED.entry)],
-        [episode(n, "diary", diary_body(body)) for n, body in enumerate(diaries)],
+        [episode(n, "diary", body_of("diary", body)) for n, body in enumerate(diaries)],
         Page([Todo(n, uuid4(), text, None, None, False, NOW) for n, text in enumerate(todos)], len(todos)),
         defaultdict(list, rows),
     )

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import Any
 
-from hippo.core.shapes import diary_body, is_blank, unknown_keys
+from hippo.core.shapes import body_of, is_blank, unknown_keys
 from hippo.errors import InvalidError
 from hippo.hook_shims import USUAL_AGENT
 from hippo.phrases.timestamps import moment_of
@@ -22,7 +22,7 @@ FILED_NAME = re.compile(r"(\d{8})_(\d{6})")
 def read_remembrance(file: File, options: Options) -> Iterator[Parsed]:
     with json_document(file) as stream:
         given = stream.value()
-    body = diary_body(given)
+    body = body_of("diary", given)
     if is_blank("diary", body):
         raise InvalidError("It holds no diary.")
     for name in unknown_keys("diary", body):

@@ -50,6 +50,11 @@ NOISE = "a1B2c3D4" * 5
         ("my password is banana", "my password is [redacted]"),
         ("The wifi password is Marmalade.", "The wifi password is [redacted]."),
         ("my password is banana and it never works", "my password is [redacted] and it never works"),
+        ("Banana is my password.", "[redacted] is my password."),
+        (
+            "the passphrase for the vault is correct horse battery",
+            "the passphrase for the vault is [redacted]",
+        ),
         ("I changed the password to banana", "I changed the password to [redacted]"),
         ("the passphrase is correct horse battery staple", "the passphrase is [redacted]"),
         (f"/maps?key={NOISE}&q=1", "/maps?key=[redacted]&q=1"),

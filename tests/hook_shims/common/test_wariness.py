@@ -53,6 +53,7 @@ def test_what_is_kept_unasked_keeps_its_technical_words(text):
         ("off record, we are letting him go", True),
         ("Priya is leaving. Don't save that anywhere", True),
         ("this is confidential, don't save it", True),
+        ("this is sensitive so dont log it", True),
         ("don't keep a record of this", True),
         ("don't put it in your memory", True),
         ("dont store what im telling you", True),
