@@ -164,3 +164,10 @@ def furnish(daemon, ages=(1, 2, 4)):
     daemon.call("POST", "/api/todos", {"text": "Ask the courier about weights", "due": f"{day(-1)}T15:00"})
     daemon.call("POST", "/api/memories", [it | {"project": PROJECT, "speaker": "claude"} for it in NOTES])
     work(daemon)
+
+
+def study_of(hippo, *notes):
+    blank = {"kind": "rule", "when": {}, "broad": [], "until": None, "replaces": [], "quote": None}
+    dated = [blank | {"created_at": f"{day(3)}T09:00:00Z"} | note for note in notes]
+    study = {"project": PROJECT, "sessions": ["one"], "turns": ["a"], "retire": [], "hunches": []}
+    hippo.call("POST", "/api/studies", {**study, "notes": dated, "tokens": 10, "dollars": None})

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from benchmarks.rig import context_of, marks_in
 from tests.transfer.rig import exported
-from tests.web.example import MEMORIES, PROJECT, day
+from tests.web.example import MEMORIES, PROJECT, day, study_of
 
 
 def texts(hippo, state="live"):
@@ -288,14 +288,8 @@ def test_what_needs_a_look_is_answered_with_one_click(tab, hippo):
 
 
 def test_a_studys_notes_are_shown_with_their_quotes_and_it_can_be_undone(tab, hippo):
-    blank = {"kind": "rule", "when": {}, "broad": [], "until": None, "replaces": [], "quote": None}
-    notes = [
-        {**blank, "text": "Glaze on Fridays only.", "quote": "we only ever glaze on fridays"},
-        {**blank, "text": "The kiln needs an hour to warm."},
-    ]
-    study = {"project": PROJECT, "sessions": ["one"], "turns": ["a"], "retire": [], "hunches": []}
-    dated = [{**note, "created_at": f"{day(3)}T09:00:00Z"} for note in notes]
-    hippo.call("POST", "/api/studies", {**study, "notes": dated, "tokens": 10, "dollars": None})
+    quoted = {"text": "Glaze on Fridays only.", "quote": "we only ever glaze on fridays"}
+    study_of(hippo, quoted, {"text": "The kiln needs an hour to warm."})
     tab.visit("memories/studies")
     tab.follow("2 added")
     tab.shows("You said: “we only ever glaze on fridays”")

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from benchmarks.page import sign_in_url
 from hippo.http import page
-from tests.web.example import PROJECT, day, furnish
+from tests.web.example import PROJECT, day, furnish, study_of
 from tests.web.tab import NARROW, VIEWS, WIDE
 
 MARKUP = '<img src=x onerror="alert(1)"><b>#?%&'
@@ -119,10 +119,15 @@ def test_stored_markup_is_shown_as_text_in_every_view(tab, hippo):
     hippo.call("PUT", "/api/entries/<b>", {"body": MARKUP, "aliases": [long_word]})
     hippo.call("POST", "/api/todos", {"text": MARKUP})
     hippo.remember(MARKUP, tags=[long_word], kind="rule", when={"paths": [long_word]})
+    hippo.remember(f"{MARKUP} lapsed", until=day(3))
+    study_of(hippo, {"text": f"{MARKUP} learnt", "quote": long_word})
     hippo.prompt(long_word, project=PROJECT)
     tab.page.set_viewport_size(NARROW)
     for view in VIEWS:
         tab.visit(view)
+        if view == "memories/studies":
+            tab.follow("1 added")
+            tab.shows("You said")
         typed = tab.page.locator("textarea").evaluate_all("all => all.map(it => it.value).join()")
         assert MARKUP in tab.page.locator("main").inner_text() + typed, view
         assert tab.page.locator("[onerror]").count() == 0, view

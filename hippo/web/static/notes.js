@@ -10,7 +10,6 @@ const SOURCES = {
   cli: "from the command line",
   mcp: "Claude stored it",
   study: "learnt in a study",
-  session: "from a past session",
 };
 
 export function kindBadge(kind) {
@@ -18,7 +17,8 @@ export function kindBadge(kind) {
 }
 
 export function originOf({ episode_id, source, speaker, origin, corrected_at }) {
-  if (episode_id) return source === "session" ? SOURCES.session : "from the journal";
+  if (source === "session") return origin ? `from a past ${origin} session` : "from a past session";
+  if (episode_id) return "from the journal";
   if (corrected_at) return `corrected ${nearDay(corrected_at)}`;
   if (origin) return `from ${origin}`;
   return SOURCES[source] ?? SPEAKERS[speaker] ?? (source && `from ${source}`);

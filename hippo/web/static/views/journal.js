@@ -24,7 +24,7 @@ export async function draw(page) {
       h("h2.rule", "The day’s diaries"),
       diaries.items.map((diary) => diaryCard(page, diary, sources)),
       diaries.total === 0 &&
-        h("p.hint", "None on this day. A diary is written when a Claude Code session is compacted or ends."),
+        h("p.hint", "None on this day. A diary is written at a compaction, or when you type /diary."),
     ),
   ];
 }

@@ -1,7 +1,7 @@
 // What Hippo holds besides the journal, as tabs.
 
 import { heading } from "../controls/layout.js";
-import { h } from "../dom.js";
+import { h, whenShown } from "../dom.js";
 import { scopeName } from "../words.js";
 import { alphapediaTab } from "./alphapedia.js";
 import { looksTab } from "./looks.js";
@@ -27,9 +27,12 @@ export async function draw(page) {
       { id: `tab-${tab.title}`, href: page.href(["memories", tab.name]), "aria-current": tab === shown && "page" },
       tab.title,
     );
+  const tabs = h("nav.tabs", { "aria-label": "Kinds of memory" }, TABS.map(link));
+  // On a phone the row slides, and the chosen tab may be past its edge.
+  whenShown(tabs).then(() => (tabs.scrollLeft = tabs.children[TABS.indexOf(shown)].offsetLeft - tabs.clientWidth / 2));
   return [
     heading(scopeName(shown.isGlobal ? null : page.project), "Memories"),
-    h("nav.tabs", { "aria-label": "Kinds of memory" }, TABS.map(link)),
+    tabs,
     await shown.draw(page),
   ];
 }

@@ -82,9 +82,10 @@ export async function rulesTab(page) {
   return [rememberForm(page, "rule", "Never push to main…"), list.element];
 }
 
-function fitBadge({ id, briefing }) {
+function fitBadge({ id, briefing, until, branch, for_session }) {
   if (!briefing) return "the briefing is switched off";
-  return marksIn(briefing).includes(id) ? h("b.fits", "in the briefing") : "no room in the briefing";
+  if (marksIn(briefing).includes(id)) return h("b.fits", "in the briefing");
+  return until || branch || for_session ? "not in the briefing" : "no room in the briefing";
 }
 
 async function find({ project, query: { q, deep } }, state, window) {
