@@ -34,6 +34,9 @@ LONGEST = (
     "test_install",
     "test_page",
     "test_random_edits",
+    "test_saving",
+    "test_journal",
+    "test_memories",
 )
 
 

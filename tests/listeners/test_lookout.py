@@ -142,9 +142,11 @@ def test_a_rule_comes_before_the_notes_that_merely_name_its_command(hippo):
 
 
 def test_of_notes_alike_the_one_said_again_comes(hippo):
-    notes = [hippo.remember(f"`just seed` fills the {it}.") for it in ("cache", "index", "queue", "bucket")]
-    sql(hippo.database_url, f"UPDATE hippo.memories SET repeats = 3 WHERE id = {notes[0]}")
-    assert notes[0] in step(hippo, command="just seed")
+    for filled in ("cache", "cache", "index", "queue", "bucket"):
+        hippo.prompt(f"Note to self: `just seed` fills the {filled}.")
+    *_, oldest = hippo.get("/api/memories")["items"]
+    assert oldest["repeats"] == 1
+    assert oldest["id"] in step(hippo, command="just seed")
 
 
 def test_a_quoted_phrase_in_a_note_is_no_error(hippo):

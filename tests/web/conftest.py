@@ -1,3 +1,6 @@
+import os
+import shutil
+
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -11,7 +14,11 @@ from tests.web.tab import WIDE, Tab
 @pytest.fixture(scope="module")
 def browser(shared_daemon):
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(**launch_options())
+        options = launch_options()
+        # The same engine without the browser's own windows takes half the CPU time.
+        if shutil.which("chromium-headless-shell") and "HIPPO_TEST_CHROMIUM" not in os.environ:
+            options["executable_path"] = shutil.which("chromium-headless-shell")
+        chromium = playwright.chromium.launch(**options)
         yield chromium.new_context(viewport=WIDE, locale="en-GB", reduced_motion="reduce")
 
 
