@@ -15,8 +15,8 @@ from hippo.recall.cue import ToolCall
 from hippo.store.records import Memory
 
 # A trigger is broad if it fires on more than this share of a project's steps, counted as at least so many.
-BROAD_SHARE = 0.03
-FEWEST_STEPS = 300
+BROAD_SHARE = 0.015
+FEWEST_STEPS = 600
 LOOKED_UP_WORDS = 6
 # Stated triggers have terms of their own, so that no number of inferred ones can crowd them out.
 STATED, INFERRED = "!", "?"
