@@ -24,8 +24,8 @@ def matter_in(turns: Sequence[Memory], near: Collection[int]) -> list[Memory]:
     for previous, row in pairwise(turns):
         turn = KeptTurn.of(row.text)
         # "No, only the share" has no subject of its own, and "I was wrong" may have a new one.
-        is_answer = previous.id == matter[-1].id and turn.answers(KeptTurn.of(previous.text))
-        is_verdict = is_answer and (previous.id in near or _TURNS_DOWN.match(turn.request))
+        is_open = previous.id in near or previous.text.endswith("?") or _TURNS_DOWN.match(turn.request)
+        is_verdict = is_open and previous.id == matter[-1].id and turn.answers(KeptTurn.of(previous.text))
         if row.id in near or (_RETRACTS.search(turn.reply) and turn.terms & opening.terms):
             matter.append(row)
         elif is_verdict:

@@ -29,14 +29,14 @@ from hippo.store.vectors import SESSION
 
 # These were set with benchmarks/past_sessions.py. The more turns there are, and the stronger the rivals of
 # the best, the likelier a match by chance, so the bar rises with both.
-BAR, BAR_PER_LOG_TURNS, BAR_PER_RIVAL = 0.42, 0.032, 0.3
+BAR, BAR_PER_LOG_TURNS, BAR_PER_RIVAL = 0.45, 0.032, 0.3
 RIVAL_RANK = 8
 # People repeat a request every day, so a turn that only carried one out must be this much nearer.
 MERELY_DONE = 0.14
 # With a shorter reply it has nothing to tell.
 TELLING_REPLY_TERMS = 20
 # A function or variable that few turns name is a strong sign of the same matter. A file is not.
-SAME_SYMBOL = 0.2
+SAME_SYMBOL = 0.25
 LOG_ODDS_A_STRENGTH = 12
 # What the words in common must weigh, without those of everyday chores.
 SHARED_WEIGHT = 0.44
@@ -152,7 +152,8 @@ async def _of_best(
     for candidate in passing[:CANDIDATES_READ]:
         matter = await _matter_of(view, store, cue.text, turns[candidate.memory_id])
         first = KeptTurn.of(matter[0].text)
-        was_merely_done = len(matter) == 1 and not first.concludes
+        was_discussed = len(matter) > 1 and (first.proposes or any(map(_is_symbol, candidate.exact)))
+        was_merely_done = not (first.concludes or was_discussed)
         if was_merely_done and len(terms(first.reply)) < TELLING_REPLY_TERMS:
             continue
         margin = _strength(candidate) - bar

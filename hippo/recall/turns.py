@@ -27,7 +27,7 @@ REQUESTS_OF_WORK = 3
 GAP = "…"
 HIPPO_COMMANDS = ("/diary", "/hibernate", "/wake", "$diary", "$hibernate", "$wake")
 
-_MARKDOWN = re.compile(r"\*\*|^\s*(?:#{1,6}|[-*•>])\s+|\(?https?://\S{60,}|\[m\d+\]")
+_MARKDOWN = re.compile(r"(?<!\*)\*\*(?!\*)|^\s*(?:#{1,6}|[-*•>])\s+|\(?https?://\S{60,}|\[m\d+\]")
 _LIMITS_WHAT_PRECEDES = re.compile(
     r"\b(?:not|never|dont|except|unless|however|actually|avoid|under no)\b|n['’]t\b|^(?:but|only|no)\b",
     re.IGNORECASE,
@@ -78,6 +78,10 @@ class KeptTurn:
         """It deals with a fault, or states a cause or a decision outright."""
         is_troubled = reports_fault(self.request) or "why" in self.request.lower().split()
         return (is_troubled and len(terms(self.reply)) > 1) or bool(_CONCLUDES.search(self.text))
+
+    @property
+    def proposes(self) -> bool:
+        return bool(_PROPOSES.search(self.reply))
 
     def answers(self, earlier: "KeptTurn") -> bool:
         """The user took up what Claude had said, and asked nothing new."""
@@ -160,7 +164,7 @@ def _settles(turn: KeptTurn, record: Sequence[KeptTurn]) -> bool:
 
 def _begins_work(turn: KeptTurn, requests: int) -> bool:
     """A proposal is kept until the next turn shows whether the user takes it up."""
-    if _PROPOSES.search(turn.reply) and not is_question(turn.request) and len(terms(turn.request)) > 2:
+    if turn.proposes and not is_question(turn.request) and len(terms(turn.request)) > 2:
         return True
     names_code = "`" in turn.text or bool(identifiers(turn.text))
     return turn.is_substantial and (names_code or requests >= REQUESTS_OF_WORK)

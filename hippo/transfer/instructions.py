@@ -14,6 +14,7 @@ from hippo.errors import InvalidError
 from hippo.phrases.trigger_lines import Found, split_triggers, within_limits
 from hippo.phrases.triggers import Trigger, When, tidied, triggers_in
 from hippo.recall.triggers import Watch
+from hippo.recall.words import terms
 from hippo.text import shorten
 from hippo.transfer.formats.front_matter import property_value, split_front_matter
 
@@ -21,6 +22,7 @@ LINE_CHARACTERS = 360
 CONTEXT_CHARACTERS = 140
 # With fewer, what stands above a block of commands is a label, and they are no sequence of steps.
 SENTENCE_WORDS = 4
+GLOSS_TERMS = 3
 APPLIES_WHEN = "Applies when: "
 """Opens a last paragraph that says in words what `when:` does."""
 
@@ -33,7 +35,9 @@ _DIRECTIVE = re.compile(
     re.IGNORECASE,
 )
 _FORBIDS = re.compile(r"\b(?:never|not|don['’]?ts?|avoid|forbidden|banned|anti-?patterns?)\b", re.I)
-_MAP_ENTRY = re.compile(r"(?:\w+: )?\S+(?: [-–—]+ |[:;] )")
+_MAP_ENTRY = re.compile(r"(?:\w+: )?\S+(?: [-–—]+ |[:;] )|See |[\w -]+ \(`[^`]+`\)\W*$")
+_SAYS_WHEN_TO_RUN = re.compile(r"(?:[\w ]+: )?run `[^`]+` (?:when|if|to) [\w ]+\.?", re.IGNORECASE)
+_CODE = re.compile(r"`[^`]*`")
 _FILE = re.compile(r"[^*]*\.\w+|\w+")
 _REMEDY = re.compile(
     r"(?<!never )(?<!not )(?<!n't )\b(?:run|use) (`[^`]+`)(?! (?:only|with|without|from|in|on)\b)",
@@ -97,7 +101,10 @@ def _triggers_of(instruction: Instruction) -> Found:
     ]
     # "Before committing, run `make lint`" is needed at the commit, and no longer when the linter runs.
     remedies = instruction.words if instruction.is_steps else " ".join(_REMEDY.findall(instruction.words))
-    return [(name, item) for name, item in found if f"`{item}" not in remedies] or found
+    others = [(name, item) for name, item in found if f"`{item}" not in remedies]
+    if others or _SAYS_WHEN_TO_RUN.fullmatch(instruction.words):
+        return others
+    return found
 
 
 def _tells(instruction: Instruction, name: Trigger, item: str) -> bool:
@@ -105,12 +112,21 @@ def _tells(instruction: Instruction, name: Trigger, item: str) -> bool:
     is_pattern = f"{item}<" in instruction.text or item.rstrip("/").isdecimal()
     if is_pattern or not Watch({name: [item]}, False, "fact", (), None).can_bring_it:
         return False
-    if name == "errors" or _DIRECTIVE.search(instruction.text):
+    # A heading such as "Before committing" directs a command. It makes no rule of a file named below.
+    words = instruction.text if name == "commands" else f"{instruction.lead}: {instruction.words}"
+    if name == "errors" or _DIRECTIVE.search(words) or _FORBIDS.search(instruction.heading):
         return True
+    # Much of such a page is a glossary or a map of the code, which tells nothing to someone already there.
     if name == "commands":
-        return f"`{item}" in instruction.text
-    # Much of such a page is a map of the code, which tells nothing to someone who is already there.
+        return f"`{item}" in instruction.text and not _is_a_gloss(instruction.words, item)
     return bool(_FILE.fullmatch(item)) and not _MAP_ENTRY.match(instruction.words)
+
+
+def _is_a_gloss(words: str, command: str) -> bool:
+    """As "`make build` (build all packages)" is. It says little but the command's own name."""
+    prose = _CODE.sub("", words).replace("-", "")
+    said = terms(prose)
+    return len(said) <= GLOSS_TERMS and not set(said).isdisjoint(terms(command.split()[-1]))
 
 
 def _in_blocks(blocks: Sequence[SyntaxTreeNode], outer: Instruction) -> Iterator[Instruction]:

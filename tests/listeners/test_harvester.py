@@ -108,6 +108,16 @@ def test_an_amendment_leads_though_it_shares_few_words_with_the_report(hippo):
     assert 0 < said.index("quality 90") < said.index("Decided: resize_photo")
 
 
+def test_a_matter_does_not_end_on_a_question_that_was_answered(hippo):
+    talk(
+        hippo,
+        *(POINTS, "I will deduct all of the order's points."),
+        *("Fine, but warn them first.", "By email or by text?"),
+        *("Text, to a mask like ***1234.", "Done."),
+    )
+    assert "***1234" in hippo.prompt("Customers still keep their points when they send goods back")
+
+
 def test_a_chore_that_was_merely_done_is_not_brought_back(hippo):
     chore = "tick it off in the kiln maintenance checklist"
     talk(hippo, ASKED, CAUSE, chore, "Ticked off.")

@@ -55,6 +55,22 @@ def test_each_instruction_comes_at_its_action_with_its_files_name_and_nowhere_el
     assert [session.run("make test"), session.run("make secret"), session.edit("src/cart.py")] == ["", "", ""]
 
 
+@pytest.mark.parametrize(
+    ("line", "comes"),
+    [
+        ("```sh\nmake docs  # build the docs\n```", False),
+        ("```sh\nmake docs  # the docs need Graphviz\n```", True),
+        ("Run `make glaze` when changing the recipes.", False),
+        ("Run `make glaze` when the kiln is cold, or it cracks.", True),
+        ("See `kiln.py` for examples.", False),
+        ("The heater (`kiln.py`)", False),
+        ("Temperatures in `kiln.py` are in Kelvin.", True),
+    ],
+)
+def test_a_line_comes_only_if_it_tells_more_than_the_action_itself(line, comes):
+    assert any(when for _, when in lines_of(line.encode())) == comes
+
+
 @pytest.mark.parametrize("content", [PAGE.replace("\n", "\r\n").encode("utf-8-sig"), PAGE.encode("utf-16")])
 def test_a_page_is_read_however_it_was_saved(content):
     assert lines_of(content) == lines_of(PAGE.encode())
