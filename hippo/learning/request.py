@@ -7,6 +7,7 @@ from importlib.resources import files
 from itertools import groupby
 from typing import Any
 
+from hippo.core.studies import SOURCE
 from hippo.hook_shims.common.redaction import warily
 from hippo.hook_shims.common.speakers import without_private
 from hippo.learning.digest import Digest, safe_line
@@ -21,6 +22,7 @@ INSTRUCTIONS_CHARACTERS = 30_000
 NOTE_CHARACTERS = 700
 CHARACTERS_A_TOKEN = 3.5
 ANSWER_TOKENS_A_TURN = 80
+TURNS_A_FURTHER_NOTE = 3
 
 
 @dataclass(frozen=True)
@@ -64,8 +66,20 @@ def request_for(batch: Sequence[Digest], background: Background) -> str:
     }
     tagged = ["\n".join([f"<{tag}>", *lines, f"</{tag}>"]) for tag, lines in parts.items()]
     task = files(__package__).joinpath("request.txt").read_text(encoding="utf-8")
-    closing = f"\nThat was the last of {len(batch)} turns. Now write the JSON object.\n"
-    return "\n".join([task, *tagged, history, closing])
+    return "\n".join([task, *tagged, history, _closing(len(batch), background)])
+
+
+def _closing(turns: int, background: Background) -> str:
+    """Asked for no number, a model finds more in a short batch, and many studies would swell the store."""
+    restraint = ""
+    if any(note["source"] == SOURCE for note in background.notes):
+        further = math.ceil(turns / TURNS_A_FURTHER_NOTE)
+        restraint = (
+            f"Earlier sessions were studied, so the notes should grow by no more than {further}, unless the "
+            "user states more rules than that. Add to a note on the same matter before you start another, "
+            "and leave the least lasting findings as hunches. "
+        )
+    return f"\nThat was the last of {turns} turns. {restraint}Now write the JSON object.\n"
 
 
 def tokens_for(request: str, turns: int) -> int:
