@@ -57,8 +57,7 @@ class FollowedFiles(Owner):
 
     async def mark_rules_in_files(self, project: str, instructions: dict[str, list[str]]) -> None:
         """An agent need not be briefed on a rule that it reads in a file. `instructions` is by agent."""
-        notes = await self._store.followed.notes(project)
-        rules = [note for note in notes if note.live and note.kind == "rule"]
+        rules = await self._store.followed.rules(project)
         readers = await asyncio.to_thread(lambda: [_readers_of(rule, instructions) for rule in rules])
         async with self._change():
             for rule, agents in zip(rules, readers, strict=True):

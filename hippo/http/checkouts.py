@@ -1,5 +1,6 @@
 """What the shim finds in a checkout, the notes that need a look, and sharing through the repository."""
 
+import asyncio
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -60,11 +61,15 @@ async def arrive(arrival: Arrival, request: Request, hippo: Hippo) -> dict[str, 
 @router.post("/checkouts/survey")
 async def survey(hippo: Hippo, project: ShimsProject) -> dict[str, Any]:
     """What the shim is to look for in its checkout, and the files that it is to write there."""
-    notes = await hippo.store.followed.notes(project) if project else []
-    notes = [note for note in notes if note.live and note.source != INSTRUCTIONS]
-    questions = [asked for asked in map(_question, notes) if asked["paths"] or asked["branch"]]
-    shares = []
+    notes = await hippo.store.followed.tied_to_checkout(project) if project else []
+    questions, shares = [], []
     for note in notes:
+        if note.source == INSTRUCTIONS:
+            continue
+        await asyncio.sleep(0)  # Reading thousands of notes must not hold a hook up.
+        question = _question(note)
+        if question["paths"] or question["branch"]:
+            questions.append(question)
         if note.checkout.get("to_share") and not (note.quiet or note.until or note.branch):
             shares.append(RuleFile(note.id, project, *rule_file(note)))
     return {"notes": questions[:MOST_SURVEYED], "shares": shares}

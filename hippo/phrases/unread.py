@@ -37,7 +37,7 @@ _DECISIVE_FORMS = (
     rf"\b(?:{_SOME_NUMBER}|{ORDINAL})(?: and| or| ?&) (?={_READ})",
     rf"\b(?:{ANY_WEEKDAY}|today|tonight|tomorrow)(?:[/-](?:{ANY_WEEKDAY}|{PART}|tomorrow|\d\w*))+\b",
     # Days that cannot be placed.
-    rf"\b{_LEAD} {MOVING_DAYS}{BREAK}|\bmid-?(?:week|{MONTH})\b",
+    rf"\b(?:{_LEAD}|(?:end|start|beginning|middle) of) {MOVING_DAYS}{BREAK}|\bmid-?(?:week|{MONTH})\b",
     rf"\b(?:{LENGTH}|the (?:day|night|week)) (?:before|after|prior|ahead|early|earlier|later)\b",
     rf"\b(?:in|next) (?:\S+ ){{1,3}}{_UNIT}{BREAK}|\b(?:next|first|last) (?:business|working) day",
     r"\b(?:(?:first|second|third|last) week (?:of|in)|(?<!look )after(?: the)?|the week of) §+",

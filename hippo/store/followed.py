@@ -15,6 +15,7 @@ INSTRUCTIONS = "instructions"
 """The sources of followed memories."""
 UNKNOWN_PLACE = "?"
 MOST_NOTES = 5_000
+PAGE_NOTES = 100
 
 
 @dataclass(slots=True)
@@ -73,10 +74,25 @@ class Followed(MemoryQueries):
 
     async def notes(self, project: str) -> list[Memory]:
         """The project's own in their latest versions, forgotten or not, the newest first."""
-        condition = (
-            f"project = $1 AND {IS_NOTE} AND superseded_by IS NULL ORDER BY id DESC LIMIT {MOST_NOTES}"
-        )
-        return await self._where(condition, project)
+        return await self._notes(project, "superseded_by IS NULL")
+
+    async def rules(self, project: str) -> list[Memory]:
+        return await self._notes(project, f"{LIVE} AND kind = 'rule'")
+
+    async def tied_to_checkout(self, project: str) -> list[Memory]:
+        """The live notes that may name a file, were written on a branch, or wait to be shared."""
+        may_name_a_file = """text ~ '/|[.][a-z]|file' OR "when" ?| '{paths,commands,before}'"""
+        is_tied = f"{may_name_a_file} OR written_on IS NOT NULL OR checkout ? 'to_share'"
+        return await self._notes(project, f"{LIVE} AND ({is_tied})")
+
+    async def _notes(self, project: str, condition: str) -> list[Memory]:
+        """A page at a time, so that hooks are answered in between."""
+        page = f"project = $1 AND {IS_NOTE} AND {condition} AND id < $2 ORDER BY id DESC LIMIT {PAGE_NOTES}"
+        notes = latest = await self._where(page, project, 2**63 - 1)
+        while len(latest) == PAGE_NOTES and len(notes) < MOST_NOTES:
+            latest = await self._where(page, project, latest[-1].id)
+            notes = notes + latest
+        return notes
 
     async def in_doubt(self, scope: Scope, today: date) -> list[Memory]:
         """The live notes that may need a look, the newest first."""

@@ -21,7 +21,6 @@ def report_on_checkout(link: Link, hook: Hook, root: str, until: float) -> None:
     shared = {share["id"]: write_shared(root, share["file"], share["content"]) for share in survey["shares"]}
     findings = []
     if survey["notes"] and os.path.isdir(root):
-        os.nice(10)
         checkout = _Checkout(root, machine_of(link), min(note["written_at"] for note in survey["notes"]))
         findings = [checkout.finding_for(note) for note in survey["notes"]]
     if findings or shared:

@@ -20,19 +20,23 @@ def after_hook(
     """
     event = shim.EVENTS.get(str(payload.get("hook_event_name")))
     try:
-        if written:
+        # Finding the folder costs more than a whole hook, so one of another name waits for the background.
+        if "memory" in written:
             from .listings import send_memory_folder
 
             send_memory_folder(shim, link, hook, payload, until, written)
         if not posix.fork():
-            _in_background(shim, link, hook, event, payload)
+            _in_background(shim, link, hook, event, payload, "" if "memory" in written else written)
     except Exception:
         return
 
 
-def _in_background(shim: Shim, link: Link, hook: Hook, event: str | None, payload: dict[str, object]) -> None:
+def _in_background(
+    shim: Shim, link: Link, hook: Hook, event: str | None, payload: dict[str, object], written: str
+) -> None:
     try:
         posix.setsid()
+        posix.nice(10)
         # The agent waits for our output to close.
         for descriptor in (0, 1, 2):
             posix.dup2(posix.open("/dev/null", posix.O_RDWR), descriptor)
@@ -49,9 +53,9 @@ def _in_background(shim: Shim, link: Link, hook: Hook, event: str | None, payloa
         with open(posix.open(f"{link.home}/following.lock", posix.O_CREAT | posix.O_WRONLY, 0o600)) as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             until = time.monotonic() + BACKGROUND_SECONDS
-            if event in ("session_start", "session_end"):
+            if written or event in ("session_start", "session_end"):
                 with suppress(Exception):
-                    send_memory_folder(shim, link, hook, payload, until)
+                    send_memory_folder(shim, link, hook, payload, until, written)
             if not (link.is_off(hook.project) or link.is_off(hook.more.get("Above") or hook.project)):
                 with suppress(Exception):
                     send_instructions(link, hook, root, until)

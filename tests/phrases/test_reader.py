@@ -194,6 +194,7 @@ def test_ordinary_words_give_no_time_and_raise_no_alarm(text):
     [
         ("pay on the 1st and 15th of every month", ["the 1st", "15th of every month"]),
         ("call Thrusday at 3", ["Thrusday"]),
+        ("retire the old kiln by end of Q1", ["end of Q1"]),
         ("run every day at 7 except holidays", ["except holidays"]),
         ("pills twice a day", ["twice a day"]),
         ("pills every day at 9am and 5pm", ["9am", "5pm"]),
