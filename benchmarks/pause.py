@@ -48,6 +48,17 @@ def compare(shim: list[str], cases: dict[str, bytes], runs: int) -> None:
         print(f"{name:<42}{clock:6.1f} ms {ratios[0]:5.2f}x   CPU {cpu:5.1f} ms {ratios[1]:5.2f}x")
 
 
+def compare_agents(
+    cases: dict[str, tuple[bytes, bytes]], shims: tuple[list[str], list[str]], runs: int
+) -> None:
+    for name, bodies in cases.items():
+        rounds = [
+            [timed(shim, body)[0] for shim, body in zip(shims, bodies, strict=True)] for _ in range(runs)
+        ]
+        claude_code, codex = map(statistics.median, zip(*rounds, strict=True))
+        print(f"a silent {name:<8}Claude Code {claude_code:5.1f} ms   Codex {codex:5.1f} ms")
+
+
 def main(runs: Annotated[int, typer.Option(min=1)] = 200) -> None:
     with scratch_daemon() as hippo:
         for before in BEFORES:
@@ -69,6 +80,20 @@ def main(runs: Annotated[int, typer.Option(min=1)] = 200) -> None:
         finally:
             os.kill(hippo.process.pid, signal.SIGCONT)
         compare(shim, {"a silent tool step, with its round trip": step}, runs)
+        print("Both agents, in turns:")
+        codex_step = payload("PostToolUse", "s", **bash(USUAL), tool_response="12 passed\n" * 40)
+        before, prompt = (
+            payload("PreToolUse", "s", **bash(USUAL)),
+            payload("UserPromptSubmit", "s", prompt="ok"),
+        )
+        hippo.prompt("ok", "s")  # A session's first prompt gets the briefing.
+        codex = shim_command(home, agent="codex")
+        timed(codex, codex_step)
+        compare_agents(
+            {"call": (call, call), "step": (step, codex_step), "prompt": (prompt, prompt)},
+            (shim, codex),
+            runs,
+        )
 
 
 if __name__ == "__main__":

@@ -12,7 +12,8 @@ from hippo.frame import without_injections
 from hippo.hook_shims.claude_code.own_files import RULES_FOLDER
 from hippo.hook_shims.common.redaction import warily
 from hippo.hook_shims.common.speakers import without_private
-from hippo.phrases.triggers import Trigger, When
+from hippo.phrases.triggers import Trigger, When, triggers_in
+from hippo.recall.triggers import states_triggers
 from hippo.store.followed import INSTRUCTIONS
 from hippo.store.records import Memory, NewMemory
 from hippo.text import storable
@@ -54,13 +55,21 @@ def rule_file(memory: Memory) -> tuple[str, str]:
         )
     slug = "-".join(re.findall(r"[^\W_]{1,20}", memory.text.lower())[:SLUG_WORDS]) or "note"
     name = memory.checkout.get("shared_as") or f"{RULES_FOLDER}/{slug}-{memory.uid.hex[:4]}.md"
-    front = [f"when: {json.dumps(memory.when, ensure_ascii=False)}"]
+    front = [f"when: {json.dumps(_triggers_of(memory), ensure_ascii=False)}"]
     paths = _globs(memory.when, memory.folder)
     if paths:
         front += ["paths:", *(f"  - {json.dumps(path, ensure_ascii=False)}" for path in paths)]
     moments = [wording.format(it) for name, wording in _WORDING.items() for it in memory.when.get(name, ())]
     body = f"{memory.text}\n\n{APPLIES_WHEN}{'; '.join(moments)}" if moments else memory.text
     return name, "\n".join(["---", *front, "---", body, ""])
+
+
+def _triggers_of(memory: Memory) -> When:
+    """A teammate's Hippo takes only those in the file, so it also gets those that this one infers."""
+    if states_triggers(memory.when):
+        return memory.when
+    in_folder: When = {"paths": _globs({}, memory.folder)} if memory.folder else {}
+    return memory.when | (triggers_in(memory.text) or in_folder)
 
 
 def _globs(when: When, folder: str | None) -> list[str]:

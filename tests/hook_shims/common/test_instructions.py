@@ -147,6 +147,19 @@ def test_the_page_shares_a_note_through_the_next_session_and_it_stays_one_note(h
     assert not file.exists()
 
 
+@pytest.mark.parametrize(
+    ("fields", "when"),
+    [
+        ({"text": "Never run `make reset`."}, {"commands": ["make reset"]}),
+        ({"text": "Indent with tabs.", "folder": "web"}, {"paths": ["web/**"]}),
+    ],
+)
+def test_a_shared_note_that_states_no_trigger_takes_its_inferred_ones_along(hippo, shop, fields, when):
+    note = hippo.remember(project=str(shop), **fields)
+    shared = hippo.call("POST", f"/api/memories/{note}/share", {"now": True})
+    assert lines_of(shared["content"].encode()) == [(fields["text"], when)]
+
+
 def test_a_note_is_not_shared_into_another_project_or_through_a_link(hippo, shop, tmp_path):
     note = hippo.remember("Prices are in pence.", project=str(shop))
     assert "belongs to" in hippo.cli("share", f"m{note}", cwd=repository(tmp_path / "blog")).stderr
