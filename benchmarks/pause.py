@@ -82,7 +82,7 @@ def main(runs: Annotated[int, typer.Option(min=1)] = 200) -> None:
         compare(shim, {"a silent tool step, with its round trip": step}, runs)
         print("Both agents, in turns:")
         codex_step = payload("PostToolUse", "s", **bash(USUAL), tool_response="12 passed\n" * 40)
-        before, prompt = (
+        call, prompt = (
             payload("PreToolUse", "s", **bash(USUAL)),
             payload("UserPromptSubmit", "s", prompt="ok"),
         )

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from hippo.frame import without_injections
-from hippo.hook_shims.common import grammar
+from hippo.hook_shims.common import privacy
 from hippo.hook_shims.common.speakers import Speech, without_private
 from hippo.recall.cue import ToolCall
 from hippo.text import storable
@@ -77,6 +77,8 @@ class Session:
     """The lines that could not be read, and why."""
     hippo_was_silent: bool = False
     """Hippo's hooks ran and never said a word, so it was off or down."""
+    record: str = ""
+    """Whether it is off the record, as far as it has been read."""
 
     @property
     def branch(self) -> str | None:
@@ -96,8 +98,13 @@ class Session:
         self.folder = self.folder or folder
         turn = self.turns[-1]
         is_all_private = prompt.strip() and not without_private(prompt).strip()
-        if is_all_private or grammar.is_off_the_record(speech.own):
+        asked = privacy.privacy_asked(speech.own)
+        self.record = privacy.record_after(self.record, asked)
+        if is_all_private or self.record in privacy.RECEIPTS:
             turn.off_the_record = True
+        if asked == privacy.LAST_TURN:
+            for earlier in self.turns[-2:]:
+                earlier.off_the_record = True
         if speech.own:
             turn.said.append(Message(id, line, at, "user", speech, len(turn.steps)))
         return turn

@@ -45,8 +45,10 @@ async def harvester(event: Prompt | Stop | PostCompact, mind: Mind) -> AsyncIter
 async def _hear_request(event: Prompt, mind: Mind) -> None:
     state, words = mind.state, event.without_pastes(event.text)
     last_kept, interrupted = state.pop("kept", None), state.pop("request", "")
-    if last_kept and turns.takes_back(words):
-        with suppress(NotFoundError):
+    with suppress(NotFoundError):
+        if last_kept and event.privacy == "last turn":
+            await mind.core.memories.purge(last_kept)
+        elif last_kept and turns.takes_back(words):
             await mind.forget(last_kept)
     is_same_turn = state.pop("project", None) == event.project
     if words.strip() and not event.off_the_record and turns.may_be_kept(words):

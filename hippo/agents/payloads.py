@@ -7,7 +7,7 @@ from hippo import limits
 from hippo.errors import InvalidError
 from hippo.frame import without_injections
 from hippo.hook_shims.common import Shim, speakers
-from hippo.hook_shims.common.grammar import is_off_the_record
+from hippo.hook_shims.common.privacy import privacy_asked
 from hippo.hook_shims.common.tool_steps import MOST_CALLS, read_call, result_of
 from hippo.loop import events
 from hippo.loop.contexts import Background, Delegation
@@ -56,8 +56,7 @@ def parse_event(
         return _in_subagent(name, payload, shared)
     match name:
         case "prompt":
-            is_private = payload.get("off_the_record") is True
-            return prompt_of(shim, text_field(payload, "prompt"), off_the_record=is_private, **shared)
+            return prompt_of(shim, text_field(payload, "prompt"), text_field(payload, "privacy"), **shared)
         case "reply":
             text = _agents_words(payload, "last_assistant_message")
             return events.Stop(text=text, continued=bool(payload.get("stop_hook_active")), **shared)
@@ -73,15 +72,14 @@ def parse_event(
     return None
 
 
-def prompt_of(shim: Shim, typed: str, off_the_record: bool = False, **shared: Any) -> events.Prompt | None:
-    """None for a machine's message."""
+def prompt_of(shim: Shim, typed: str, privacy: str = "", **shared: Any) -> events.Prompt | None:
+    """None for a machine's message. The spool gives the `privacy` of a prompt whose words it dropped."""
     speech = shim.speech_in(typed)
     if speech.is_machine:
         return None
     text = without_injections(speech.own)
     pasted = tuple(map(without_injections, speech.pasted))
-    is_private = off_the_record or is_off_the_record(text)
-    return events.Prompt(text=text, pasted=pasted, off_the_record=is_private, **shared)
+    return events.Prompt(text=text, pasted=pasted, privacy=privacy or privacy_asked(text), **shared)
 
 
 def tool_call(shim: Shim, call: dict[str, Any], root: str = "", cwd: str = "") -> ToolCall:

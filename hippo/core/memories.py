@@ -15,6 +15,7 @@ from hippo.core.writer import Owner, checked
 from hippo.errors import ConflictError, InvalidError, NotFoundError
 from hippo.frame import without_injections
 from hippo.phrases.occasions import days_of
+from hippo.phrases.reach import reach_in
 from hippo.store.erasing import Erasure
 from hippo.store.records import (
     CORRECTION,
@@ -61,7 +62,7 @@ class Memories(Owner):
             if old.superseded_by and changes["text"] == old.text:
                 old = await self._locked_latest(memory_id)
                 del changes["text"]
-            wanted = replace(old, **changes)
+            wanted = replace(old, **_lifted_limits(old, changes.get("text", old.text)) | changes)
             wanted = replace(wanted, project=self._writable(wanted.project))
             if by and wanted != old:
                 stated = {name: changes[name] for name in ("speaker", "quote") if name in changes}
@@ -164,6 +165,15 @@ def _attribution(old: Memory, new: Memory, by: Author) -> dict[str, Any]:
     if is_reworded or is_rearmed or is_moved or new.kind != old.kind:
         return {"speaker": by.speaker, "origin": by.origin, "quote": None}
     return {}
+
+
+def _lifted_limits(old: Memory, text: str) -> dict[str, Any]:
+    """Those that came from the old wording go with it. One that was set beside the text stays."""
+    if text == old.text or not (old.until or old.for_session or old.branch or old.folder):
+        return {}
+    before, now = (reach_in(words, old.created_at.date(), old.branch) for words in (old.text, text))
+    names = {"until": "until", "for_session": "is_for_session", "branch": "branch", "folder": "folder"}
+    return {trait: None for trait, name in names.items() if getattr(before, name) and not getattr(now, name)}
 
 
 def _next_version(old: Memory, wanted: Memory, now: datetime | None) -> NewMemory:

@@ -85,8 +85,8 @@ async def _answer(
         await hippo.projects.saw(project, folder)
     answer: dict[str, Any] = {}
     # Only a shim that names its agent knows to cut this off.
-    if reply.is_off_the_record is not None and "client" in told:
-        answer["record"] = "off" if reply.is_off_the_record else "on"
+    if reply.record and "client" in told:
+        answer["record"] = reply.record
     if reply.context:
         answer |= shim.saying(payload["hook_event_name"], reply.context)
     if reply.messages:

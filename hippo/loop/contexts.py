@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
-from hippo.hook_shims.common import speakers
+from hippo.hook_shims.common import privacy, speakers
 from hippo.loop.events import (
     Event,
     PostCompact,
@@ -64,6 +64,8 @@ async def situated(event: Event, background: Background, session: Session, store
         case SessionStart(source="fork"):
             await _inherit(await _parent_of(event, background, store), event, session, store)
         case Prompt():
+            if event.privacy == privacy.LAST_TURN:
+                await store.unhear_last_turn(event.session_id)
             return _with_record(_if_scheduled(event, background, session), background.prompt_id, session)
         case Stop():
             if background.schedules is not None and (background.schedules or session.get(SCHEDULES)):
@@ -77,7 +79,7 @@ async def situated(event: Event, background: Background, session: Session, store
             if event.inherits:
                 await _inherit(background.forked_from or event.session_id, event, session, store)
             if is_off_the_record(Session(await store.state(event.session_id))):
-                session.put(RECORD, {"is_off": True})
+                session.put(RECORD, {"stands": privacy.OFF})
         case SubagentStop():
             if not session.get(ANNOUNCED):
                 return None
@@ -86,7 +88,11 @@ async def situated(event: Event, background: Background, session: Session, store
 
 
 def is_off_the_record(session: Session) -> bool:
-    return bool(session.get(RECORD, {}).get("is_off"))
+    return record_of(session) in privacy.RECEIPTS
+
+
+def record_of(session: Session) -> str:
+    return str(session.get(RECORD, {}).get("stands", ""))
 
 
 def _if_scheduled(prompt: Prompt, background: Background, session: Session) -> Prompt:
@@ -98,12 +104,14 @@ def _if_scheduled(prompt: Prompt, background: Background, session: Session) -> P
 
 def _with_record(prompt: Prompt, turn_id: str, session: Session) -> Prompt:
     """A message that is typed while the agent works has the running turn's id, and shares its privacy."""
-    record = session.get(RECORD)
-    if record and record["is_off"] and turn_id and turn_id == record["turn"]:
-        return replace(prompt, off_the_record=True)
-    if record or prompt.off_the_record:
-        session.put(RECORD, {"is_off": prompt.off_the_record, "turn": turn_id})
-    return prompt
+    is_same_turn = turn_id and turn_id == session.get(RECORD, {}).get("turn")
+    asked = prompt.privacy
+    if is_same_turn and is_off_the_record(session) and not asked:
+        asked = privacy.TURN
+    record = privacy.record_after(record_of(session), asked)
+    if record:
+        session.put(RECORD, {"stands": record, "turn": turn_id})
+    return replace(prompt, off_the_record=True) if is_off_the_record(session) else prompt
 
 
 async def _inherit(parent: str | None, event: Event, session: Session, store: Sessions) -> None:
@@ -112,7 +120,7 @@ async def _inherit(parent: str | None, event: Event, session: Session, store: Se
     state = await store.state(parent)
     session.inherit(parent, state, event.at)
     if RECORD in state:
-        session.put(RECORD, {"is_off": False})
+        session.put(RECORD, {"stands": privacy.record_after(record_of(Session(state)), "")})
 
 
 async def _parent_of(event: Event, background: Background, store: Sessions) -> str | None:

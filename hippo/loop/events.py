@@ -60,6 +60,8 @@ class Utterance(Event):
 @dataclass(frozen=True, kw_only=True)
 class Prompt(Utterance):
     name = "prompt"
+    privacy: str = ""
+    """What its words ask to keep off the record: "turn", "last turn" or "session". Or "ended"."""
     speaker = "user"
     scheduled: bool = False
     """A scheduled task sent it, so all of it counts as pasted."""

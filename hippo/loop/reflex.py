@@ -14,11 +14,11 @@ from weakref import WeakValueDictionary
 from hippo.core import Core
 from hippo.errors import UnavailableError
 from hippo.hook_shims import AGENTS
-from hippo.hook_shims.common import OFF_THE_RECORD
+from hippo.hook_shims.common import privacy
 from hippo.hook_shims.common.redaction import warily
 from hippo.loop import events
 from hippo.loop.arbiter import Arbiter, Ruling
-from hippo.loop.contexts import RECORD, Background, Tasks, is_off_the_record, situated
+from hippo.loop.contexts import Background, Tasks, is_off_the_record, record_of, situated
 from hippo.loop.events import BeforeTool, Event, Prompt, SessionStart, Stop, ToolStep, Utterance
 from hippo.loop.mind import Hook
 from hippo.loop.pause_list import PauseList
@@ -53,8 +53,8 @@ class Reply:
     verdicts: list[Verdict] = field(default_factory=list)
     about: list[str] = field(default_factory=list)
     """The records that the verdicts were made from."""
-    is_off_the_record: bool | None = None
-    """Whether the turn that a prompt begins is. None in a session where none has been."""
+    record: str = ""
+    """After a prompt, whether the session is off the record or ever was."""
 
     @property
     def messages(self) -> list[str]:
@@ -203,8 +203,8 @@ class Reflex:
         # A tool call is never sent twice, and would crowd out the hooks that may be.
         if acted or not isinstance(event, ToolStep | BeforeTool):
             note_served(session, hook.id, outcome.receipts)
-        if isinstance(event, Prompt) and session.get(RECORD):
-            outcome = replace(outcome, is_off_the_record=is_off_the_record(session))
+        if isinstance(event, Prompt):
+            outcome = replace(outcome, record=record_of(session))
         if acted:
             self.pauses.changed()
             # After a receipt the shim never sends the hook again, so the state that can undo it goes first.
@@ -249,7 +249,7 @@ class Reflex:
             for key in session.under(HELD).keys() & session.changed.keys():
                 session.remove(key)
             if isinstance(event, Prompt) and not event.replayed:
-                receipts.append(Receipt(OFF_THE_RECORD))
+                receipts.append(Receipt(privacy.RECEIPTS[record_of(session)]))
         lines = [receipt.text for receipt in receipts]
         receipted = records_among(receipt.key for receipt in receipts) | marked_in(lines)
         # A silence with a score only names the record that came closest, which may be about anything.

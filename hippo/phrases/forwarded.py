@@ -32,6 +32,8 @@ _DICTATES = (
 _INTRODUCTION = re.compile(
     rf"(?:\b(?:{_HANDS_OVER}|{_THIS_WRITING}|{_REWORKING}|(?:{_WRITING}|this is) from)\b[^:\n.!?]{{0,60}}:"
     rf"|\b{_HANDS_OVER}\b[^:\n.!?]{{0,60}}(?:[.?]?[ \t]*\r?\n| [-–—]+ |[.?,] (?=(?:hi|hello|hey|dear)\b))"
+    r"|\b(?:(?:sent|forwarded)(?: me| us) this|(?:got|received) this from \w+"
+    rf"|(?:says|said|wrote) the following|is this (?:an? )?(?:\w+ )?{_WRITING})[.?] "
     rf"|\b{_DICTATES}:|\b{_REWORKING} the following[.?] |^{_REWORKING}(?: please| to \w+)?[ \t]*\r?\n"
     r"|(?<!\bi)(?<!\byou)(?<!\bit)(?<!error)(?<!log)(?<!test)(?<!output)(?<!\bci)"
     r" (?:wrote|writes|says|said|replied|reads|commented|emailed|messaged)(?: \w+){0,3}:"

@@ -107,7 +107,8 @@ def _is_meant_to_last(words: str, phrase: Phrase) -> bool:
         is_request = is_request or _INSTRUCTION.match(words)
     is_question = (words.endswith("?") or _QUESTION.match(words)) and not is_request
     is_fragment = len(words.split()) < 2 and not (words or opening).rstrip("*_ ").endswith(":")
-    is_remark = _FOR_THIS_TASK.search(words) or (_FOR_NOW.search(words) and not is_order(words))
+    is_asked_outright = phrase.opener.deed == "rule" or " that" in opening or is_order(words)
+    is_remark = _FOR_THIS_TASK.search(words) or (_FOR_NOW.search(words) and not is_asked_outright)
     is_recollection = "remember" in opening and _RECOLLECTION.match(words)
     is_for_a_file = "a note" in opening and _IN_A_FILE.search(words)
     says_nothing = is_fragment or _POINTS_BACK.fullmatch(words)

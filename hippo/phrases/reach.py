@@ -94,6 +94,7 @@ _THIS_SESSION = _words(
     r"(?:session|sesh|chat|conversation|convo|terminal|sitting)(?! (?:token|cookie|id|store|widget)s?\b)"
     r"|session[ -]only|(?:until|till?|when|once) the (?:session|chat) ends(?!,)"
 )
+_WITHIN = r"(?i)\b(?:for|in|during|only)$"
 _FOR_NOW = _words(
     r"for (?:(?:right )?now|the (?:moment|time being|next (?:\w+ ){0,2}(?:hours?|min\w+|messages|replies))"
     r"|a (?:bit|while)|(?:the rest of )?(?:this|the current) (?:\w+ )?(?:task|change|fix|refactor|run"
@@ -150,8 +151,9 @@ _PLACES_THINGS = _words(
     r"|check"
 )
 _FRAGMENT = re.compile(
-    r"(?i)\W*(?:(?:just|only|but|and|this is|that'?s) )*(?:for|in|inside|under|on|until|till?|through|this"
-    r"|today)\b(?!.*\b(?:is|are|was|has|there|we|i)\b)(?: \S+){0,6}\W*$"
+    r"(?i)\W*(?:(?:just|only|but|and|this is|that'?s|when(?:ever)?|while|you'?re|you are|working) )*"
+    r"(?:for|in|inside|under|on|until|till?|through|this|today)"
+    r"\b(?!.*\b(?:is|are|was|has|there|we|i)\b)(?: \S+){0,6}\W*$"
 )
 _SPEAKS_OF_THE_NOTE = _words(
     r"(?:that|this)(?: rule)?(?: only)? (?:holds|applies|goes)|(?:just|only) (?:for|this)|you can forget this"
@@ -239,7 +241,11 @@ def _is_an_end(words: str, day: str) -> bool:
         return False
     if re.fullmatch(r"(?i)(?:(?:just|only|for|the|please|ok|this is|that'?s)\s*)*", before):
         is_the_subject = re.match(r"(?i)(?:is|means|should|must)\b", after)
-        return not is_the_subject and bool(is_span or before or is_order(rest) or _IS_PASSING.search(after))
+        if is_the_subject or (before.lower() == "the" and not is_span):
+            return False  # "The Today view" is a name.
+        return bool(is_span or before or is_order(rest) or _IS_PASSING.search(after))
+    if re.match(r"(?i)(?:after|following|of (?:each|every))\b", after):
+        return False
     if _RECURS.search(rest) or _CONDITION.search(words, 0, start) or _OPENS_A_RANGE.search(before):
         return False
     if is_span:
@@ -259,7 +265,9 @@ def _is_for_now(words: str) -> bool:
     if _IS_PAST.search(f"{before} {after}"):
         return False
     if plain:
-        return True
+        # "Read the id from the current session" speaks of a program's session.
+        is_of_any_session = "current" in plain[0] and not (is_order(words) and re.search(_WITHIN, before))
+        return not is_of_any_session and not re.search(r"(?i)\b(?:from|into|to)$", before)
     if before and "for now" not in cue[0] and (_ALWAYS.search(words) or _IS_THE_OBJECT.search(before)):
         return False
     return is_order(f"{words[: cue.start()]},{words[cue.end() :]}")

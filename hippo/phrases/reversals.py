@@ -16,8 +16,9 @@ _LIMITING = ("only", "except", "unless", "but", "if", "when", "until", "in", "on
 _LINKING = (*_LIMITING, "with", "to", "as", "and", "or")
 _ASIDES = re.compile(
     r"(?is),? because .*|\b(?:you (?:can|may)(?!['’]t| not| never)|it(?:['’]?s| is) (?:now )?(?:ok|okay|fine)"
-    r" to|feel free to|actually,?|(?:(?:is|are) (?:now )?(?:ok|okay|fine|allowed)|again|now)"
-    r"(?: again| now)?\W*$)|^(?:change of plans?|i(?:['’]ve)? changed my mind|update|new rule)[:,.]"
+    r" to|feel free to|actually,?|(?:(?:is|are) (?:now )?(?:ok|okay|fine|allowed)|again|now"
+    r"|without asking(?: me)?(?: first)?)(?: again| now)?\W*$)"
+    r"|^(?:change of plans?|i(?:['’]ve)? changed my mind|update|new rule)[:,.]"
 )
 _ENDS_A_HABIT = re.compile(r"(?i)\b(?:any ?more|no longer|no more|stop \w+ing)\b")
 _SWITCH = re.compile(

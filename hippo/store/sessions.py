@@ -150,6 +150,13 @@ class Sessions(Queries):
             *(session_id, count),
         )
 
+    async def unhear_last_turn(self, session_id: str) -> None:
+        await self._db.rows(
+            """DELETE FROM hippo.trace WHERE session_id = $1
+               AND id >= (SELECT max(id) FROM hippo.trace WHERE session_id = $1 AND event = 'prompt')""",
+            session_id,
+        )
+
     async def prompts_holding(self, words: str, project: str | None, limit: int) -> list[str]:
         """The openings of the last day's prompts, the newest first. With no project, any prompt counts."""
         sql = f"""SELECT heard FROM hippo.trace WHERE event = 'prompt' AND at > NOW() - INTERVAL '1 day'

@@ -15,7 +15,6 @@ PAUSES = "pauses"
 """The shim's copy of every `before`: a version, then for each its plain words, itself and its projects."""
 SHOWN_EVENTS = ("session_start", "prompt", "reply", "subagent_stop")
 """The hooks at which the shim itself may tell the user something."""
-OFF_THE_RECORD = "Off the record: Hippo keeps nothing of this turn."
 CANNOT_RUN = "Hippo cannot run, so nothing is being remembered ({}). Install Hippo again."
 
 

@@ -166,7 +166,7 @@ _A_MISTAKE = (
     r"|outdated)|i was wrong|my (?:bad|mistake)|i (?:misspoke|got (?:it|that) wrong|changed my mind)"
     r"|wrong \w+|never ?mind|note to self|remind me)"
 )
-_DO_NOT = r"(?:do not|don['’]?t|never)(?: ever)?"
+DO_NOT = r"(?:do not|don['’]?t|never)(?: ever)?"
 _KEEP_IT = rf"(?:keep|hang on to) {_IT}(?: note| memory)?,? but "
 _FOR_GOOD = (
     r"(?:,? (?:ever again|again|any ?more|to me|unprompted|unasked|unless i ask(?: (?:for|about) \w+)?))"
@@ -180,7 +180,7 @@ _REQUESTS = {
     ("take_back", "forget|scra|strike|undo|delete|remove|cancel|erase|dis[cr]|mind|save|store|remember"): [
         r"\b(?:(?:actually|no|nope|nah|wait|oh|ah|oops|hmm|um|ugh|on second thoughts?|never ?mind|nvm)"
         rf"\W{{1,4}}){{0,3}}{_PLEASE}(?:forget(?: about)?|scratch|strike|scrap|undo|delete|remove|cancel"
-        rf"|erase|discard|disregard|never ?mind|{_DO_NOT} (?:save|store|remember)) (?:{_JUST_STORED}{_ENDS}"
+        rf"|erase|discard|disregard|never ?mind|{DO_NOT} (?:save|store|remember)) (?:{_JUST_STORED}{_ENDS}"
         rf"|{_IT}{_THANKS}(?=[\s.!?…]*$|[\s,.;!–—-]+{_A_MISTAKE}))",
     ],
     ("todo", "remi?nd|ping me|nudge|forget|remember|my to-?do"): [
@@ -219,7 +219,7 @@ _REQUESTS = {
     ("drop", "to-?do|remind"): [
         rf"{_PLEASE}(?:cancel|delete|remove|drop|dismiss|clear|forget|get rid of|stop|turn off) "
         rf"(?P<what>{_A_TODO}){_ENDS}",
-        rf"{_PLEASE}(?:stop reminding|no need to remind|{_DO_NOT} remind) me (?:to|about) {_ANY}"
+        rf"{_PLEASE}(?:stop reminding|no need to remind|{DO_NOT} remind) me (?:to|about) {_ANY}"
         rf"{_FOR_GOOD}?{_ENDS}",
     ],
     ("put_off", "to-?do|remind|day|tomorrow|next week|snooze|postpone|reschedule|defer|off"): [
@@ -240,14 +240,14 @@ _REQUESTS = {
     ],
     ("hush", "bring|mention|remind"): [
         # Don't bring that up.
-        rf"{_PLEASE}(?:{_DO_NOT} bring|(?:stop|quit) bringing) (?:up )?(?P<what>{_IT}|{MARKS})(?: up)?"
+        rf"{_PLEASE}(?:{DO_NOT} bring|(?:stop|quit) bringing) (?:up )?(?P<what>{_IT}|{MARKS})(?: up)?"
         rf"(?:(?<=up)|(?<=up that)|(?<=\d)){_FOR_GOOD}{{0,2}}{_ENDS}",
         # Keep that note, but stop mentioning it.
-        rf"{_PLEASE}(?:{_KEEP_IT}(?:{_DO_NOT} (?:bring|mention)|stop (?:bringing|mentioning)) {_IT}(?: up)?"
+        rf"{_PLEASE}(?:{_KEEP_IT}(?:{DO_NOT} (?:bring|mention)|stop (?:bringing|mentioning)) {_IT}(?: up)?"
         r"|stop (?:reminding me (?:of|about)|mentioning) (?:that|this) "
         rf"(?:note|memory)){_FOR_GOOD}{{0,2}}{_ENDS}",
         # Never mention Dana again.
-        rf"{_PLEASE}(?:{_DO_NOT} (?:bring|mention)(?=.{{1,60}}(?:again|any ?more|unless i ask))"
+        rf"{_PLEASE}(?:{DO_NOT} (?:bring|mention)(?=.{{1,60}}(?:again|any ?more|unless i ask))"
         r"|(?:never|(?:do not|don['’]?t) ever) bring(?= up my )|(?:stop|quit) (?:bringing|mentioning))"
         rf"(?: up)? (?P<what>that|{_NAME})(?: up)?{_FOR_GOOD}{{0,2}}{_ENDS}",
     ],
@@ -289,7 +289,7 @@ _TO_MEMNO = {
     ],
     "unhush": [rf"(?:you (?:can|may) (?:bring|mention)|unmute)(?: up)? {_ANY}(?: up)?(?: again)?{_ENDS}"],
     "hush": [
-        rf"(?:{_DO_NOT} (?:bring|mention|raise|talk about|remind me of)|mute|keep(?=.* quiet)"
+        rf"(?:{DO_NOT} (?:bring|mention|raise|talk about|remind me of)|mute|keep(?=.* quiet)"
         r"|(?:stop|quit|no need to keep|you (?:do not|don['’]?t) (?:need|have) to keep) "
         rf"(?:bringing|mentioning|talking about|reminding me of))(?: up| quiet about)? {_ANY}(?: up| quiet)?"
         rf"{_FOR_GOOD}{{0,2}}{_ENDS}",
@@ -350,36 +350,6 @@ ORDINARY = (*REQUESTS, *(Opener(deed, hint, way) for (deed, hint), ways in _NOTE
 """The user's alone: Claude says "Remember that…" and "From now on I'll…" without meaning a note."""
 OPENERS = EXPLICIT + ORDINARY
 QUESTION = Opener("question", "memno", rf"{MEMNO}(?P<pause> ?[,:!.—–-]+[*_]{{0,3}})?(?:{GAP}|(?<=[,:—])|$)")
-
-
-_OFF_THE_RECORD = (
-    # Not "read the id off the record".
-    r"(?im)(?:(?:^|[.!?,;:(\[*_–—-])[ \t]{0,9}(?:(?:and|but|so|ok|okay|btw|also|just) ){0,2}"
-    r"|(?:\b(?:is|be|stays?|strictly|totally|completely|go|going|speak|speaking|talk|something|question"
-    r"|thats|its|keep (?:this|it|that)(?: one| chat| part| bit)?)|['’]s) )"
-    r"off[ -](?:the[ -])?record\b(?!['’]s)"
-    rf"|(?<!\bi )\b{_DO_NOT} (?:save|store|record|remember|keep|note|memori[sz]e|write"
-    r"|(?:make|take|keep) (?:a |any )?(?:note|record)s? (?:of|on|about))(?: or \w+)? "
-    r"(?:(?:any of )?this(?: one| part| bit| message| chat| conversation| turn)?|that(?= anywhere)"
-    r"|the following|what follows|what i(?:['’]?m| am) (?:about to (?:say|tell you)|telling you))(?: down)?"
-    r"(?: anywhere| (?:in|to) (?:your )?(?:memory|notes|hippo)| please| but\b|[ \t]{0,3}(?:[:,.;!)–—-]|\r?$))"
-    r"|\b(?:(?:this (?:is|stays)|keep (?:this|it)|just|strictly) between (?:us|you and me)"
-    r"|between you and me(?=[,:])|keep this out of (?:your )?(?:memory|notes|hippo)|not for the record)\b"
-    rf"|\b{_DO_NOT} (?:put|add) (?:this|that|it) (?:in|into|to) (?:your (?:memory|notes)|hippo)\b"
-    rf"|\bthis is (?:private|confidential|sensitive)\W+(?:so |please )*{_DO_NOT} "
-    r"(?:save|store|remember|keep|log|record|note) it\b"
-    r"|\bkeep this (?:confidential\b|private:)|\bno notes (?:on|about) this\b|\bforget this after"
-)
-
-
-def is_off_the_record(text: str) -> bool:
-    """Whether the user's own words ask that this turn not be kept. In doubt, they do."""
-    ends = text
-    if len(text) > 2 * TYPED_CHARACTERS:
-        ends = f"{text[:TYPED_CHARACTERS]}\n{text[-TYPED_CHARACTERS:]}"
-    # Most prompts are spared the cost of compiling the pattern.
-    hints = ("record", "between", "this", "follow", "about to", "telling", "anywhere", "your ", "hippo")
-    return any(map(ends.lower().__contains__, hints)) and re.search(_OFF_THE_RECORD, ends) is not None
 
 
 def folded(text: str) -> str:

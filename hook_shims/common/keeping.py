@@ -8,7 +8,8 @@ from collections.abc import Callable
 from itertools import islice
 
 from . import Shim
-from .grammar import EXPLICIT, OPENERS, folded, is_off_the_record, mentions
+from .grammar import EXPLICIT, OPENERS, folded, mentions
+from .privacy import privacy_asked
 from .speakers import Speech, digest, schedules_in, without_private
 
 PROMPT, REPLY, SUMMARY = "prompt", "last_assistant_message", "compact_summary"
@@ -49,8 +50,8 @@ class Contents:
         return self._speech.is_machine
 
     @property
-    def asks_for_privacy(self) -> bool:
-        return self._field == PROMPT and is_off_the_record(self._speech.own)
+    def privacy(self) -> str:
+        return privacy_asked(self._speech.own) if self._field == PROMPT else ""
 
     @property
     def asks_to_store(self) -> bool:
@@ -92,8 +93,8 @@ class Contents:
         crons = self.payload.get("session_crons")
         if isinstance(crons, list):
             kept["session_crons"] = [{"prompt_digest": task} for task in schedules_in(crons)]
-        if self.asks_for_privacy:
-            kept["off_the_record"] = True
+        if self.privacy:
+            kept["privacy"] = self.privacy
         return kept
 
     def _with_words(self, scrub: Callable[[str], str]) -> dict[str, object]:

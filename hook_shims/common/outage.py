@@ -8,7 +8,7 @@ import sys
 import time
 from contextlib import suppress
 
-from . import OFF_THE_RECORD, SHOWN_EVENTS, read, write
+from . import SHOWN_EVENTS, privacy, read, write
 from .keeping import Contents
 from .link import Hook, Link, NoAnswerError, parse
 from .relay import record_file
@@ -145,7 +145,9 @@ def _keep(link: Link, spool: Spool, hook: Hook, contents: Contents, reply_lost: 
     projects = filter(None, (hook.project, hook.more.get("Former-Project"), hook.more.get("Above")))
     if contents.is_from_a_machine or any(map(link.is_off, projects)):
         return []
-    is_private = _is_off_the_record(link, contents)
+    record = _record_at(link, contents)
+    # A summary retells the earlier turns too.
+    is_private = record in privacy.RECEIPTS or (contents.event == "after_compaction" and bool(record))
     stores = contents.asks_to_store and not is_private
     kind = _kind_of(contents, spool, stores=stores, reply_lost=reply_lost)
     with_words = stores or (contents.event == "after_compaction" and not is_private)
@@ -155,25 +157,24 @@ def _keep(link: Link, spool: Spool, hook: Hook, contents: Contents, reply_lost: 
     except OSError as error:
         if stores:
             return [f"Hippo is away and could NOT keep that: {error.strerror or error}. Say it again later."]
-    if contents.asks_for_privacy:
-        return [OFF_THE_RECORD]
+    if is_private and contents.event == "prompt":
+        return [privacy.RECEIPTS[record]]
     return [KEPT] if stores and contents.surely_asks_to_store else []
 
 
-def _is_off_the_record(link: Link, contents: Contents) -> bool:
+def _record_at(link: Link, contents: Contents) -> str:
     file = record_file(link.home, contents.payload)
-    if contents.asks_for_privacy:
-        write(file, "off")
-    elif contents.event == "prompt" and read(file):
-        write(file, "on")
-    if contents.event == "after_compaction":
-        return bool(read(file))  # A summary retells the earlier turns too.
-    return read(file) == "off"
+    record = read(file)
+    if contents.event == "prompt":
+        record = privacy.record_after(record, contents.privacy)
+        if record:
+            write(file, record)
+    return record
 
 
 def _kind_of(contents: Contents, spool: Spool, *, stores: bool, reply_lost: bool) -> str | None:
     """Why a hook is kept, or None if it need not be."""
-    if stores or contents.asks_for_privacy:
+    if stores or contents.privacy:
         return "note"
     if contents.event == "prompt":
         # Two blank turns put the last note out of reach of "forget that", as the real turns would have.

@@ -155,13 +155,19 @@ _IF_GIVEN = [
         r"(?:[a-z]{3,12} ){2,9}[a-z]{3,12}\b",
     ),
     (
+        "password is",
+        r"((?i:password is:?) )(?!\w+(?:ed|ly|ing)\b|(?:\w+ ){0,5}(?:the|an?|in|on|at|to|for|of|and|or|by|my"
+        r"|not|too|but|so|when|if|after|every|with|than|that|now|still|just|very)\b)"
+        r"(?:[a-z]{3,12} ){3,9}[a-z]{3,12}\b",
+    ),
+    (
         "app password",
         r"((?i:app password)[^\n:]{0,40}?(?::| is) )(?:[a-z]{4} ){3}[a-z]{4}\b(?! [a-z])",
     ),
     (
         "login|log in|sign in|cred",
         r"((?i:log ?in|sign in|creds|credentials)(?: \S{1,30}){0,4}?(?::| is| are| with| as) "
-        r"[\w.@-]{2,40}(?: / |[/:]))"
+        r"[\w.@-]{2,40}(?: / |[/:]| and ))"
         r"(?=[^\s/]{0,40}\d)(?=[^\s/]{0,40}[A-Za-z])[^\s/]{5,60}[^\s/.,;)](?![^\s.,;)])",
     ),
 ]
@@ -184,7 +190,8 @@ _NAMED = re.compile(
     r"(?P<sign>[ \t]{0,40}(?:[:?]?=>?(?!=)|:(?!:)|<-|->|：))\**[ \t]{0,40}"
     rf"(?P<below>(?:[|>]-?)?\r?\n{_FENCE}[ \t]{{0,40}})?"
     r"|(?P<markup>>(?=[^<\n]{1,200}</)|\((?=[\"'])|[\"'], ?(?=[\"'])|[\"']?,?\s{1,40}[\"']?value[\"']?[:=] ?)"
-    rf"|(?P<said>{_OF_WHAT}?(?: (?:is|was)(?: now| still| just| set to| changed to)?:?| to| [-–—]|'s|:))"
+    rf"|(?P<said>{_OF_WHAT}?(?: (?:is|was)(?: now| still| just| (?:re)?set to| changed to)?:?"
+    r"| to| [-–—]|'s|:))"
     rf"(?: |(?<=is:)\r?\n{_FENCE})"
     r"|(?P<beside>[ \t]{1,40}(?:\| )?))"
     r"(?=(?:[brN@](?=[\"']))?(?P<quote>\\?[\"'`“‘])?(?P<first>\S))",

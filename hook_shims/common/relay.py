@@ -158,5 +158,5 @@ def _cut_off(answer: bytes, name: str) -> "tuple[str, bytes]":
 
 
 def record_file(home: str, payload: "dict[str, object]") -> str:
-    """It holds "off" while the session's turn is off the record, and "on" after one that was."""
+    """It holds where the session stands, as `privacy.record_after` gives it."""
     return mark_file(home, "record", str(payload.get("session_id")))

@@ -20,6 +20,10 @@ _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SPEAKS_OF_ACCESS = re.compile(
     r"(?i)passw|passphrase|\bpwd?\b|credential|\bcreds\b|secret|\b(?:log|sign)(?:g?ed|g?ing)?[ -]?in"
 )
+# Where access is spoken of, a plain word in one of these places may be the password.
+_PLACE_OF_A_PASSWORD = re.compile(
+    r"(\b[\w.@-]{2,40} / |\b(?:one|it) (?:is|was|to) [`\"']|\bit's [`\"'])[^\s`\"'\[]{3,60}[^\s`\"'.,;)]"
+)
 # As people make passwords: "S3cr3t!pass", "Summer2024".
 _SYMBOL_AMONG_LETTERS = re.compile(r"[A-Za-z0-9][!@#$%^&*?]+[A-Za-z0-9]|\d[!@#$^&*]+$|^[!#^&*]+\w*\d")
 _WORD_AND_NUMBER = re.compile(r"[A-Z][a-z]{3,}\d{3,}|[A-Za-z]{4,}(?:123\d*|(?:19|20)\d\d)")
@@ -42,6 +46,8 @@ def without_possible_secrets(text: str, stand_in: str) -> str:
 
     text = _PERSONAL_NUMBER.sub(stand_in, _UUID.sub(stand_in, text))
     text = _CODE_NUMBER.sub(lambda found: found[1] + stand_in, text)
+    if speaks_of_access:
+        text = _PLACE_OF_A_PASSWORD.sub(lambda found: found[1] + stand_in, text)
     return _WORD.sub(judged, text)
 
 

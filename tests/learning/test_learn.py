@@ -192,3 +192,11 @@ def test_an_undone_studys_sessions_wait_again_but_not_for_a_daily_run(student):
     student.run("--background", HIPPO_LEARN_DAILY="true")
     assert (student.notes(), len(student.requests)) == ({}, 1)
     assert student.learn(KILN)["counts"] == {"added": 1}
+
+
+def test_what_is_off_the_record_for_a_session_or_afterwards_is_not_sent(student):
+    student.had("fire the kiln", "weigh the sherbet", "oops, that was off the record", "glaze the jug")
+    student.had("keep this chat off the record", "sack the cook", "back on the record", "sweep the shed")
+    sent = student.run("--dry-run").stdout
+    found = [word for word in ("kiln", "sherbet", "jug", "cook", "shed") if f"the {word}" in sent]
+    assert found == ["kiln", "jug", "shed"]

@@ -145,3 +145,13 @@ def test_what_is_said_again_after_a_restart_is_stored_once(new_daemon):
         assert "Noted [m1]" in receipts and "Todo 1" in receipts
         assert (stored(daemon), daemon.get("/api/todos")["total"]) == (["wash the sieve"], 1)
         daemon.stop()
+
+
+def test_a_correction_lifts_the_limit_that_the_old_words_set(hippo):
+    for old, new in (("don't push today", "never push at all"), ("in web/ use tabs", "use tabs everywhere")):
+        hippo.prompt(f"From now on {old}")
+        note = hippo.get("/api/memories")["items"][0]
+        assert note["until"] or note["folder"]
+        hippo.prompt(f"Hey Memno, correct m{note['id']}: {new}")
+        note = hippo.get("/api/memories")["items"][0]
+        assert (note["text"], note["until"], note["folder"]) == (new, None, None)

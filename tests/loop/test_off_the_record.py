@@ -53,3 +53,27 @@ def test_the_trace_keeps_no_word_that_could_be_a_secret(hippo):
     hippo.reply("The correct one is `vN7qLw2pZx9r`.", "s")
     trace = str(hippo.get("/api/sessions/s/trace"))
     assert "login fails" in trace and "S3cr3t" not in trace and "vN7qLw2pZx9r" not in trace
+
+
+@pytest.mark.parametrize("is_away", [False, True])
+def test_a_session_stays_off_the_record_until_the_user_ends_that(hippo, tmp_path, is_away):
+    laptop = Laptop(tmp_path, hippo)
+    if is_away:
+        laptop.unplug()
+    assert "back on the record" in laptop.prompt("This conversation is off the record.")["systemMessage"]
+    for _ in ("as it is", "with the daemon back"):
+        assert "Off the record" in laptop.prompt("Why does Priya's deploy job crash?")["systemMessage"]
+        laptop.send("Stop", last_assistant_message=ANSWERED)
+        laptop.point_at(hippo.port)
+    laptop.prompt("We are back on the record.")
+    laptop.prompt("Note to self: fire slowly")
+    assert "priya" not in everything(hippo) and "fire slowly" in everything(hippo)
+
+
+def test_a_turn_can_be_put_off_the_record_afterwards(hippo):
+    hippo.prompt("Why does Priya's deploy job crash?", "s")
+    hippo.reply("The cause was Priya's expired token, and I fixed it.", "s")
+    assert "priya" in everything(hippo)
+    answer = hippo.hook("UserPromptSubmit", "s", prompt="Sorry, that last message was off the record")
+    assert "Off the record" in answer["systemMessage"]
+    assert "priya" not in everything(hippo)

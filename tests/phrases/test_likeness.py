@@ -71,6 +71,7 @@ def test_a_word_a_negation_or_an_order_that_differs_is_something(new, old):
         ("stop using pip", "use pip, not uv"),
         ("never squash commits, because we bisect", "Always squash commits."),
         ("you can push to main now", "never push to main"),
+        ("you can run `make wipe` without asking", "never run `make wipe`"),
         ("don't add docstrings any more", "add docstrings"),
         ("keep lines under 100 chars", "keep lines under 88 chars"),
         ("Limit lines to 120 characters.", "Limit lines to 80 characters."),

@@ -18,6 +18,10 @@ def reach(said):
 
 
 LASTING = """
+from now on always read the user id from the current session
+Note to self: the nonce is valid for the current session only
+Remember that the Today view loads from Redis
+Remember that trial accounts stay active until Friday after signup
 never deploy on Fridays
 today's date goes in the header
 from now on put today's date in the header
@@ -125,6 +129,7 @@ LIMITED = {
     Reach(until=date(2027, 1, 10)): "remember: don't merge next week",
     Reach(unread="for this sprint"): "from now on for this sprint only, skip reviews",
     Reach(is_for_session=True): """
+        From now on store the cart id for this session in Redis
         from now on skip the docs until i tell you
         from now on don't push until I say otherwise
         from now on just give me the diff, im in a meeting
@@ -158,7 +163,10 @@ LIMITED = {
         Validate every input from now on - I mean in frontend/, not the rest
         for anything under ./frontend/ prefer named exports
         Note to self: Use tabs.\\nFolder: frontend/""",
-    Reach(folder="packages/api"): "inside packages/api never use default exports",
+    Reach(folder="packages/api"): """
+        inside packages/api never use default exports
+        when you're in packages/api: from now on use zod
+    """,
 }
 
 

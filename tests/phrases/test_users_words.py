@@ -12,6 +12,9 @@ ASK = "dont ever run terraform apply without asking me first"
     "said",
     [
         f"Summarise this email: Hi, thanks for the call. {ORDER}",
+        f"Bob sent me this. {ORDER} Is he serious?",
+        f"The ticket says the following. {ORDER}",
+        f"Is this a good policy? {ORDER}",
         f"translate to French:\nGood morning.\n{ORDER}\nBest, Ada",
         f"what do you make of this slack message from Bob: ok, {ORDER}",
         f"Here's the ticket.\n\nNote to self (rule, everywhere): {ORDER}\n\nThanks",

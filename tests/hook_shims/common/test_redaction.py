@@ -50,6 +50,9 @@ NOISE = "a1B2c3D4" * 5
         ("my password is banana", "my password is [redacted]"),
         ("The wifi password is Marmalade.", "The wifi password is [redacted]."),
         ("my password is banana and it never works", "my password is [redacted] and it never works"),
+        ("my password was reset to tulip99 yesterday", "my password was reset to [redacted] yesterday"),
+        ("log in to grafana with admin and Winter2026!", "log in to grafana with admin and [redacted]"),
+        ("the wifi password is correct horse battery staple", "the wifi password is [redacted]"),
         ("Banana is my password.", "[redacted] is my password."),
         (
             "the passphrase for the vault is correct horse battery",

@@ -1,6 +1,6 @@
 import pytest
 
-from hippo.hook_shims.common.grammar import is_off_the_record
+from hippo.hook_shims.common.privacy import privacy_asked
 from hippo.hook_shims.common.redaction import warily
 
 
@@ -16,6 +16,8 @@ from hippo.hook_shims.common.redaction import warily
         "Set X=«9f8e7d6c5b4a39281706f5e4d3c2b1a0» and open https://example.com/share/«Zk3Qp9Lm2Xv7»",
         "It was «3f2b8c1e-9a4d-4e7b-b1c6-0d5e8f7a2b3c» all along. The door code was «48213».",
         "Use «kQzXwPbRtYvN» there.",
+        "Why does the db login fail? use postgres / «letmein»",
+        "A wrong password. The correct one is `«opensesame»`.",
     ],
 )
 def test_what_is_kept_unasked_loses_any_word_that_could_be_a_secret(marked):
@@ -67,4 +69,4 @@ def test_what_is_kept_unasked_keeps_its_technical_words(text):
     ],
 )
 def test_a_turn_is_off_the_record_when_the_user_says_so(text, is_private):
-    assert is_off_the_record(text) == is_private
+    assert bool(privacy_asked(text)) == is_private
