@@ -60,7 +60,8 @@ def compare_agents(
 
 
 def main(runs: Annotated[int, typer.Option(min=1)] = 200) -> None:
-    with scratch_daemon() as hippo:
+    # So many steps in one turn would draw a nudge.
+    with scratch_daemon("[listeners.nudger]\nenabled = false\n") as hippo:
         for before in BEFORES:
             hippo.remember(f"Ask before `{before}`.", when={"before": [before]}, project=PROJECT)
         copy_shim(home := Path(hippo.folder / "laptop"))
