@@ -50,7 +50,7 @@ FREEDOM = {"acted": 0.03, "in conversation": 0.03, "stands alone": 0.3}
 # No set has a stray remark in the middle of work, so one "under way" is simply held to a higher bar.
 # A note on a glob holds for all of an area. Two projects are too few to fit that: they disagree in sign.
 ADJUSTMENTS = {
-    "acted": {"acted": -1.1, "stated": 0.6, "glob": 0.8},
+    "acted": {"acted": -1.3, "stated": 0.6, "glob": 0.8},
     "in conversation": {"in conversation": -0.6},
     "stands alone": {"stands alone": 0.1, "behind": -0.1, "under way": -2.5},
     "restates": {"restates": 0.6, "behind": -0.1, "under way": -2.5},

@@ -7,6 +7,7 @@ Each project, and its half of the strangers, is played against a gate that was f
 """
 
 import argparse
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -44,15 +45,16 @@ def play(daemon: Daemon, project: str, turns: Sequence[Turn]) -> tuple[list[int]
     return briefed, said
 
 
-def replay(daemon: Daemon, project: Project) -> Tally:
+def replay(daemon: Daemon, project: Project) -> tuple[Tally, Tally]:
+    """Of the notes alone, and of all that was said. Past sessions have no labels, so none counts as apt."""
     name, places = stored(daemon, project.notes)
-    tally = Tally()
+    of_notes, of_all = Tally(), Tally()
     for session in project.sessions:
         briefed, said = play(daemon, name, session)
-        # Whatever Hippo stored by itself on the way is never apt.
         each = [[places.get(mark, -1) for mark in marks] for marks in (briefed, *said)]
-        tally.add(session, each[0], each[1:])
-    return tally
+        of_all.add(session, each[0], each[1:])
+        of_notes.add(session, each[0], [[place for place in turn if place >= 0] for turn in each[1:]])
+    return of_notes, of_all
 
 
 def strays(daemon: Daemon, notes: Sequence[dict[str, Any]], sessions: Sequence[Sequence[Turn]]) -> list[bool]:
@@ -76,19 +78,20 @@ def main(folder: Path, shipped: bool) -> None:
     from benchmarks.fit import gates
 
     unseen = {} if shipped else gates(folder)
-    whole, text_alone, stray = Tally(), Tally(), list[bool]()
+    totals: dict[str, Tally] = defaultdict(Tally)
+    stray: list[bool] = []
     for name in PROJECTS:
         project = load_project(folder / f"{name}.json")
         with daemon_with(unseen.get(name)) as daemon:
-            whole += (tally := replay(daemon, project))
-            print(f"{name}: {tally}", flush=True)
-            text_alone += (tally := replay(daemon, project.text_alone()))
-            print(f"{name}, text alone: {tally}", flush=True)
-            stray += (own := strays(daemon, load(folder / "work-dev.json").memories, strangers(folder, name)))
-            print(f"{name}, strangers: stray {sum(own) / len(own):.3f} of {len(own)}", flush=True)
-    print(
-        f"Both: {whole}\nBoth, text alone: {text_alone}\nStray: {sum(stray) / len(stray):.3f} of {len(stray)}"
-    )
+            for way, played in (("with triggers", project), ("text alone", project.text_alone())):
+                of_notes, of_all = replay(daemon, played)
+                print(f"{name}, {way}: {of_notes}", flush=True)
+                totals[way] += of_notes
+                totals[f"{way}, past sessions counted as wrong"] += of_all
+            stray += strays(daemon, load(folder / "work-dev.json").memories, strangers(folder, name))
+    for way, tally in totals.items():
+        print(f"Both, {way}: {tally}")
+    print(f"Stray: {sum(stray) / len(stray):.3f} of {len(stray)}")
 
 
 if __name__ == "__main__":

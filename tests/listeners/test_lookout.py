@@ -30,9 +30,9 @@ def fix(hippo):
 
 def test_sessions_in_the_manner_of_real_ones_get_their_notes_in_time_and_little_else(hippo):
     project = load_project(OWN_SETS / "sessions-ferry.json")
-    in_time, precision, wrong_turns = replay(hippo, project).rates
+    in_time, precision, wrong_turns = replay(hippo, project)[1].rates
     assert in_time >= 0.9 and precision >= 0.65 and wrong_turns <= 0.05
-    in_time, precision, _ = replay(hippo, project.text_alone()).rates
+    in_time, precision, _ = replay(hippo, project.text_alone())[1].rates
     assert in_time >= 0.5 and precision >= 0.7
     assert sum(strays(hippo, load(OWN_SETS / "work-maps.json").memories, project.sessions)) <= 2
 
