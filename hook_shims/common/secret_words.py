@@ -20,7 +20,8 @@ _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SPEAKS_OF_ACCESS = re.compile(
     r"(?i)passw|passphrase|\bpwd?\b|credential|\bcreds\b|secret|\b(?:log|sign)(?:g?ed|g?ing)?[ -]?in"
 )
-# Where access is spoken of, a plain word in one of these places may be the password.
+NEARBY = 80
+# Just after access is spoken of, a plain word in one of these places may be the password.
 _PLACE_OF_A_PASSWORD = re.compile(
     r"(\b[\w.@-]{2,40} / |\b(?:one|it) (?:is|was|to) [`\"']|\bit's [`\"'])[^\s`\"'\[]{3,60}[^\s`\"'.,;)]"
 )
@@ -44,10 +45,14 @@ def without_possible_secrets(text: str, stand_in: str) -> str:
             return found[0].replace(value, stand_in)
         return _RUN.sub(lambda run: stand_in if _is_random(run[0][:200]) else run[0], found[0])
 
+    def placed(found: re.Match[str]) -> str:
+        before = found.string[max(found.start() - NEARBY, 0) : found.end(1)].rpartition("\n")[2]
+        return found[1] + stand_in if _SPEAKS_OF_ACCESS.search(before) else found[0]
+
     text = _PERSONAL_NUMBER.sub(stand_in, _UUID.sub(stand_in, text))
     text = _CODE_NUMBER.sub(lambda found: found[1] + stand_in, text)
     if speaks_of_access:
-        text = _PLACE_OF_A_PASSWORD.sub(lambda found: found[1] + stand_in, text)
+        text = _PLACE_OF_A_PASSWORD.sub(placed, text)
     return _WORD.sub(judged, text)
 
 

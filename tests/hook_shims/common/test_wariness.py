@@ -34,6 +34,7 @@ def test_what_is_kept_unasked_loses_any_word_that_could_be_a_secret(marked):
         "Pin react@18.2.0 and @types/node@20, see acme/shop#412 or mail ada@example.com",
         "getUserById, XMLHttpRequest, ERC20Permit, float32, sha256sum, k8s-prod-eu1, x86_64 and ECONNREFUSED",
         "The login uses oauth2 with base64 on python3.12, in 20240101120000_add_users.sql",
+        "Never commit secrets.\nFor read / write tests it is `make check`.",
         "Fixed in a1b2c3d! It took 1500ms on 192.168.1.20:5433. Really?",
     ],
 )
