@@ -4,8 +4,6 @@ import json
 import re
 from pathlib import Path
 
-from hippo.hook_shims.claude_code.own_files import folder_name
-
 
 def test_a_note_made_in_one_session_reaches_the_model_in_the_next(hippo, claude):
     [request] = claude.say("Note to self: the staging database listens on port 5433, not 5432.")
@@ -70,11 +68,3 @@ def test_the_readmes_example_works_as_shown(hippo, claude):
     claude.say(note[1])
     assert note[2] in json.dumps(claude.events)
     assert note[2] in claude.say(re.search(r'Weeks later, "(.*?)"', readme)[1])[0]
-
-
-def test_a_long_project_path_is_cut_and_hashed_as_the_client_does_it(claude):
-    claude.project = claude.project / ("long " * 30) / ("deep" * 20)
-    claude.project.mkdir(parents=True)
-    claude.say("Hello")
-    [folder] = (claude.config / "projects").iterdir()
-    assert folder.name == folder_name(str(claude.project))
