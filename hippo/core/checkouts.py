@@ -10,8 +10,8 @@ from pydantic import Field
 from hippo import limits
 from hippo.core.validity import is_abandoned, missing_files, side_branch, told_of
 from hippo.core.writer import Owner
-from hippo.phrases.triggers import When, triggers_in
-from hippo.recall.triggers import states_triggers
+from hippo.phrases.triggers import When
+from hippo.recall.triggers import with_inferred_triggers
 from hippo.store.records import Memory, Scope
 
 
@@ -115,7 +115,7 @@ def _following(memory: Memory, moves: dict[str, str]) -> When:
     """Its triggers with the new places too. Another branch may still have the old ones."""
     if not moves:
         return memory.when
-    when = dict(memory.when) if states_triggers(memory.when) else memory.when | triggers_in(memory.text)
+    when = with_inferred_triggers(memory)
     for name in ("paths", "commands", "before"):
         items = when.get(name, [])
         moved = [

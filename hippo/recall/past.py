@@ -68,14 +68,17 @@ async def at_prompt(stages: Stages, store: Store, cue: Cue, leaning: float) -> A
     wording = wording_of(view, text)
     rows = wording.sharing_most(SHORTLIST)
     shared = wording.held_by(rows) @ (wording.weights * [term not in _CHORES for term in wording.terms])
-    if telling := set(rows[shared >= SHARED_WEIGHT].tolist()):
+    telling = set(rows[shared >= SHARED_WEIGHT].tolist())
+    if telling:
         ranked = sorted(Probe(view, await stages.read(text)).best_of(rows, SHORTLIST), key=_strength)[::-1]
         rival = _strength(ranked[RIVAL_RANK]) if len(ranked) > RIVAL_RANK else 0
         bar = BAR + BAR_PER_LOG_TURNS * math.log(view.rows) + BAR_PER_RIVAL * rival
         bar -= leaning / LOG_ODDS_A_STRENGTH
         ranked = [it for it in ranked if it.row in telling]
-        if _strength(ranked[0]) > bar and (found := await _of_best(view, store, cue, ranked, bar)):
-            return found
+        if _strength(ranked[0]) > bar:
+            found = await _of_best(view, store, cue, ranked, bar)
+            if found:
+                return found
     return await at_error(stages, store, cue, ends_of(cue.text), lambda key: False)
 
 

@@ -215,6 +215,13 @@ def states_triggers(when: When) -> bool:
     return bool(when.keys() - {"cues"})
 
 
+def with_inferred_triggers(note: Memory) -> When:
+    """A copy of its own, with those that its text shows if it states none."""
+    if states_triggers(note.when):
+        return dict(note.when)
+    return note.when | triggers_in(note.text)
+
+
 def trigger_terms(text: str, when: When) -> list[str]:
     """Of the triggers that a note states, or else of those that its text shows."""
     is_stated = states_triggers(when)

@@ -25,8 +25,9 @@ def after_hook(
             from .listings import send_memory_folder
 
             send_memory_folder(shim, link, hook, payload, until, written)
+            written = ""
         if not posix.fork():
-            _in_background(shim, link, hook, event, payload, "" if "memory" in written else written)
+            _in_background(shim, link, hook, event, payload, written)
     except Exception:
         return
 

@@ -12,8 +12,8 @@ from hippo.frame import without_injections
 from hippo.hook_shims.claude_code.own_files import RULES_FOLDER
 from hippo.hook_shims.common.redaction import warily
 from hippo.hook_shims.common.speakers import without_private
-from hippo.phrases.triggers import Trigger, When, triggers_in
-from hippo.recall.triggers import states_triggers
+from hippo.phrases.triggers import Trigger, When
+from hippo.recall.triggers import states_triggers, with_inferred_triggers
 from hippo.store.followed import INSTRUCTIONS
 from hippo.store.records import Memory, NewMemory
 from hippo.text import storable
@@ -66,10 +66,10 @@ def rule_file(memory: Memory) -> tuple[str, str]:
 
 def _triggers_of(memory: Memory) -> When:
     """A teammate's Hippo takes only those in the file, so it also gets those that this one infers."""
-    if states_triggers(memory.when):
-        return memory.when
-    in_folder: When = {"paths": _globs({}, memory.folder)} if memory.folder else {}
-    return memory.when | (triggers_in(memory.text) or in_folder)
+    when = with_inferred_triggers(memory)
+    if memory.folder and not states_triggers(when):
+        when["paths"] = _globs(when, memory.folder)
+    return when
 
 
 def _globs(when: When, folder: str | None) -> list[str]:
