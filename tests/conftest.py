@@ -12,6 +12,7 @@ from hippo.store import Store
 from hippo.store.database import Database
 from tests.rig.claude_code import ClaudeCode
 from tests.rig.databases import Databases, postgres_server, sql
+from tests.rig.folders import take_away
 from tests.rig.programs import need
 from tests.rig.waiting import eventually
 
@@ -113,4 +114,4 @@ def claude(hippo):
     assert installed.returncode == 0, installed.stderr
     yield client
     client.api.close()
-    shutil.rmtree(client.config)
+    take_away(client.config)

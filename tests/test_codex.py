@@ -1,7 +1,6 @@
 """The real Codex client against a mock API: what the mock receives is what the model would see."""
 
 import json
-import shutil
 
 import pytest
 import tomlkit
@@ -9,6 +8,7 @@ import tomlkit
 from benchmarks.rig import free_port
 from hippo.host.home import tell_shim
 from tests.rig.codex import Codex, patch, script, shell
+from tests.rig.folders import take_away
 from tests.rig.waiting import eventually
 from tests.transfer.rig import imported
 
@@ -26,7 +26,7 @@ def codex(hippo):
     set_server(client, enabled=False)
     yield client
     client.api.close()
-    shutil.rmtree(client.config)
+    take_away(client.config)
 
 
 def set_server(codex, **options):
@@ -50,7 +50,7 @@ def test_a_note_of_either_agents_comes_at_the_others_edit(hippo, claude, codex):
     stock = {"file_path": str(claude.project / "shop" / "stock.txt"), "old_string": "", "new_string": "5"}
     start, edited = claude.say("carry on", {"name": "Edit", "input": stock}, flags=["--allowedTools", "Edit"])
     assert "in crates" not in start and "in crates" in edited
-    shutil.rmtree(claude.project / "shop")
+    (claude.project / "shop" / "stock.txt").unlink()
 
 
 def test_rules_recall_a_pause_a_question_and_a_diary(hippo, codex, tmp_path):

@@ -2,7 +2,6 @@ import json
 import os
 import pty
 import shlex
-import shutil
 import subprocess
 import sys
 
@@ -11,6 +10,7 @@ import pytest
 from benchmarks.rig import Daemon, payload
 from hippo.hook_shims.claude_code import SHIM
 from hippo.host.home import shim_command
+from tests.rig.folders import take_away
 
 THEIRS = {"model": "opus", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say “done”"}]}]}}
 
@@ -109,7 +109,7 @@ def test_the_hook_command_needs_no_variable_and_says_so_if_the_shim_is_gone(user
     assert len(list(user.home.glob("spool/*.hook"))) == 1
     (user.home / "shim" / "common" / "link.py").write_text("import _gone")
     assert "Hippo cannot run" in run_hook(settings, "UserPromptSubmit")
-    shutil.rmtree(user.home)
+    take_away(user.home)
     assert "Hippo cannot run" in json.loads(run_hook(settings, "UserPromptSubmit"))["systemMessage"]
     assert run_hook(settings, "PreCompact") == "", "the summariser would take it for an instruction"
 

@@ -5,7 +5,6 @@ import json
 import os
 import re
 import shlex
-import shutil
 import signal
 import time
 from pathlib import Path
@@ -20,6 +19,7 @@ from hippo.store.rows import LEDGERS
 from hippo.transfer.backups import Backups
 from hippo.transfer.formats.backup import write_backup
 from tests.rig.databases import sql
+from tests.rig.folders import take_away
 from tests.rig.waiting import eventually
 from tests.transfer.rig import client_of, counts, exported, imported, memories, records_in, texts, uploaded
 
@@ -150,7 +150,7 @@ def test_a_vanished_store_is_an_emergency_until_one_command_restores_it(new_daem
     hippo.call("PATCH", "/api/projects", {"name": "/late", "off": True})
     eventually(lambda: "/late" in (hippo.home / "shim.conf").read_text())
     server = int((hippo.home / "postgres/data/postmaster.pid").read_text().split()[0])
-    shutil.rmtree(hippo.home / "postgres")
+    take_away(hippo.home / "postgres")
     os.kill(server, signal.SIGQUIT)  # As Postgres does within a minute, when it misses its files.
     assert hippo.process.wait(30) == 1
     hippo.start()

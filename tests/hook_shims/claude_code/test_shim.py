@@ -16,6 +16,7 @@ from benchmarks.rig import Daemon, context_of, marks_in, payload
 from hippo.hook_shims.common.outage import KEPT
 from hippo.host.home import copy_shim, point_shim_at, shim_command, tell_shim
 from hippo.settings import Settings
+from tests.rig.folders import take_away
 from tests.rig.waiting import eventually
 
 
@@ -260,7 +261,7 @@ def test_a_project_that_is_off_is_not_even_spooled(hippo):
     eventually(lambda: "off=/secret" in (hippo.home / "shim.conf").read_text())
     hippo.shim(payload("UserPromptSubmit", cwd="/secret", prompt="Note to self: x y"), HIPPO_TOKEN="wrong")
     assert list(hippo.home.glob("spool/*.hook")) == []
-    shutil.rmtree(hippo.home / "spool")
+    take_away(hippo.home / "spool")
 
 
 @pytest.mark.parametrize("release", ["0003", "0004"])
