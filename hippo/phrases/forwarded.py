@@ -11,34 +11,51 @@ from hippo.phrases.sentences import sentence_ends
 _WRITING = (
     r"(?:e-?mail|mail|(?<!error )(?<!commit )(?<!log )(?:message|msg|text)|dm|thread|ticket|comment|post|memo"
     r"|letter|transcript|article|(?:web ?)?page|announcement|newsletter|paragraph|excerpt|readme|doc|document"
-    r"|review|(?<=github )issue|(?<=meeting )notes|policy|guide|feedback)s?"
+    r"|review|(?<=github )issue|(?<=meeting )notes|policy|guide|feedback|slack|sms|tweet|reply|sentence)s?"
 )
-_REWORKING = r"(?:summari[sz]e|tl;?dr|translate|proof-?read|re(?:word|phrase)|paraphrase)"
-_THIS_WRITING = rf"(?:this|these|that|the following)(?: \S+){{0,3}} {_WRITING}"
-_HANDS_OVER = (
+_REWORKING = (
+    r"(?:summari[sz]e|sum up|(?:summary|gist) of|tl;?dr|translate|proof-?read|re(?:word|phrase)|paraphrase"
+    r"|classify|extract)"
+)
+_THIS = r"(?:this|these|the following)"
+_THIS_WRITING = rf"(?:{_THIS}|that)(?: \S+){{0,3}} {_WRITING}"
+_SOMEONE_SAYS = (
+    r"(?<!\bi)(?<!\byou)(?<!\bit)(?<!error)(?<!log)(?<!test)(?<!output)(?<!\bci)"
+    r" (?:wrote|writes|says|said|replied|reads|commented|emailed|messaged|texted|asks|asked|told (?:me|us))"
+)
+_REST_OF_CLAUSE = r"\b[^:\n.!?]{0,60}"
+# Each of these three brings a text in more plainly than the last, so it needs a weaker mark after it.
+_BEFORE_A_COLON = (
+    rf"(?:{_THIS_WRITING}|{_REWORKING}|(?:{_WRITING}|this is) from|according to|turn {_THIS} into"
+    rf"|make {_THIS} (?:sound|more|less)|(?:draft|write|compose|send) an?(?: \S+){{0,2}} {_WRITING}"
+    rf"|(?:add|put|append) {_THIS} (?:to|in|into)(?![^:]*(?:memory|notes|hippo))"
+    r"|(?:fix|check|correct) (?:the|my) (?:grammar|spelling|wording|typos?)"
+    rf"|(?:rewrite|polish|shorten|improve|explain) {_THIS}(?=:| \w+ly| for | to )"
+    rf"|tell (?:the )?(?!me\b|you|claude|the\b)\w+(?=(?: that| this)?:)){_REST_OF_CLAUSE}"
+    rf"|{_SOMEONE_SAYS}(?: \w+){{0,3}}"
+)
+_BEFORE_A_BREAK = (
     rf"(?:(?:here(?:['’]?s| is| are)|got|received|pasting|below is)(?: \S+){{0,3}} {_WRITING}"
     rf"|(?:read|see|review|answer|explain|think of|make of) {_THIS_WRITING}|{_WRITING} below"
-    rf"|{_REWORKING} (?:this|these|the following)|(?:reply|respond) to this|(?:got|received) this"
-    r"|what (?:does this (?:mean|say)|do you (?:think|make) (?:of|about) this)"
-    r"|(?:sent|forwarded|posted)(?: me| us)? this)"
+    rf"|{_REWORKING} (?:{_THIS}|(?:in)?to)|(?:reply|respond) to this|(?:got|received) this|means? by this"
+    rf"|what (?:does this (?:mean|say)|do you (?:think|make) (?:of|about) this)){_REST_OF_CLAUSE}"
+    rf"|^{_REWORKING}(?: please)?"
 )
-# The words that follow are for someone else, or are to be worked on.
-_DICTATES = (
-    r"(?:(?:fix|check|correct) (?:the|my) (?:grammar|spelling|wording|typos?)(?: in this| here)?"
-    r"|(?:rewrite|polish|shorten|improve) (?:this|the following)(?: \w+ly| (?:for|to) [\w ]{1,30})?"
-    r"|tell (?:the )?(?!me\b|you|claude)\w+(?: that| this)?"
-    r"|(?:add|put|append) (?:this|the following) (?:to|in|into) (?![^:]*(?:memory|notes|hippo))[^:\n]{1,40})"
+_BEFORE_ANY_STOP = (
+    r"(?:(?<!\bi )(?<!\byou )(?:sent|forwarded|posted)(?: me| us)? this|(?:got|received) this from"
+    rf"|(?:says|said|wrote|{_REWORKING}) the following|(?:here['’]?s|(?:here|this) is) what(?: \S+){{1,3}}"
+    rf"{_SOMEONE_SAYS}|is this (?:an? )?(?:\w+ )?(?:{_WRITING}|phishing|spam|scam)){_REST_OF_CLAUSE}"
+)
+# With no introduction, a text is known by its headers, a chat's stamps, or a greeting to someone else.
+_OPENS_A_MESSAGE = (
+    r"^(?:fwd?:|from:.*\n(?:sent|date|to|subject):|subject:|[- ]{0,12}(?:begin )?(?:forwarded|original) mess"
+    r"|\[[\d:/, -]{4,20}(?:[ap]m)?\] [\w .]{1,30}:|\w+: (?=.*\nme: ))"
+    r"|(?:^|(?<=[.?!:,] ))(?:hi|hello|hey|dear) (?!claude|codex|memno|hippo|there|again|world)"
+    r"(?:team\b|all,|everyone\b|(?:(?-i:[A-Z][a-z]+)|(?<=dear )\w+)(?: \w+)?[,.!])"
 )
 _INTRODUCTION = re.compile(
-    rf"(?:\b(?:{_HANDS_OVER}|{_THIS_WRITING}|{_REWORKING}|(?:{_WRITING}|this is) from)\b[^:\n.!?]{{0,60}}:"
-    rf"|\b{_HANDS_OVER}\b[^:\n.!?]{{0,60}}(?:[.?]?[ \t]*\r?\n| [-–—]+ |[.?,] (?=(?:hi|hello|hey|dear)\b))"
-    r"|\b(?:(?:sent|forwarded)(?: me| us) this|(?:got|received) this from \w+"
-    rf"|(?:says|said|wrote) the following|is this (?:an? )?(?:\w+ )?{_WRITING})[.?] "
-    rf"|\b{_DICTATES}:|\b{_REWORKING} the following[.?] |^{_REWORKING}(?: please| to \w+)?[ \t]*\r?\n"
-    r"|(?<!\bi)(?<!\byou)(?<!\bit)(?<!error)(?<!log)(?<!test)(?<!output)(?<!\bci)"
-    r" (?:wrote|writes|says|said|replied|reads|commented|emailed|messaged)(?: \w+){0,3}:"
-    r"|^(?:fwd?:|from:.*\n(?:sent|date|to|subject):|subject:|(?:hi|hello|hey|dear) (?:team|all|everyone)\b"
-    r"|[- ]{0,12}(?:begin )?(?:forwarded|original) message))",
+    rf"\b(?:{_BEFORE_A_COLON}):|\b(?:{_BEFORE_A_BREAK})(?::|[.?]?[ \t]*\r?\n| [-–—]+ )"
+    rf"|\b(?:{_BEFORE_ANY_STOP})(?::|[.?]?[ \t]*\r?\n|[.?] )|{_OPENS_A_MESSAGE}",
     re.IGNORECASE | re.MULTILINE,
 )
 _REFERS_TO_THE_ABOVE = re.compile(

@@ -7,7 +7,8 @@ import re
 
 from ..common.speakers import STAND_IN, STANDS_IN, Speech, stand_in, with_spans_replaced, without_private
 
-_PASTE = r'<(?P<closes>/?)(?P<name>pasted_content(?: id="[^"<>\n]{0,64}")?)>'
+# Anyone may write to a channel, so its messages count as pastes.
+_PASTE = r'<(?P<closes>/?)(?P<name>pasted_content(?: id="[^"<>\n]{0,64}")?|channel)(?: source=[^<>]{0,999})?>'
 _ADDED = (
     r"<(?P<closes>/?)(?P<name>system[-_](?:instructions?|reminder)|user-prompt-submit-hook|session-start-hook"
     r"|ide_[a-z_]{1,30})(?:\s[^<>]{0,200})?>"
