@@ -13,23 +13,40 @@ RECEIPTS = {
     SESSION: "Off the record: Hippo keeps nothing of this session until you say “back on the record”.",
 }
 
-_OFF_THE_RECORD = (
-    # Not "read the id off the record".
-    r"(?im)(?:(?:^|[.!?,;:(\[*_–—-])[ \t]{0,9}(?:(?:and|but|so|ok|okay|btw|also|just) ){0,2}"
-    r"|(?:\b(?:is|was|be|stays?|strictly|totally|completely|go|going|speak|speaking|talk|something|question"
-    r"|thats|its|keep (?:this|it|that)(?: one| chat| part| bit)?)|['’]s) )"
-    r"off[ -](?:the[ -])?record\b(?!['’]s)"
-    rf"|(?<!\bi )\b{DO_NOT} (?:save|store|record|remember|keep|note|memori[sz]e|write"
-    r"|(?:make|take|keep) (?:a |any )?(?:note|record)s? (?:of|on|about))(?: or \w+)? "
-    r"(?:(?:any of )?this(?: one| part| bit| message| chat| conversation| turn)?|that(?= anywhere)"
-    r"|the following|what follows|what i(?:['’]?m| am) (?:about to (?:say|tell you)|telling you))(?: down)?"
-    r"(?: anywhere| (?:in|to) (?:your )?(?:memory|notes|hippo)| please| but\b|[ \t]{0,3}(?:[:,.;!)–—-]|\r?$))"
-    r"|\b(?:(?:this (?:is|stays)|keep (?:this|it)|just|strictly) between (?:us|you and me)"
-    r"|between you and me(?=[,:])|keep this out of (?:your )?(?:memory|notes|hippo)|not for the record)\b"
-    rf"|\b{DO_NOT} (?:put|add) (?:this|that|it) (?:in|into|to) (?:your (?:memory|notes)|hippo)\b"
-    rf"|\bthis is (?:private|confidential|sensitive)\W+(?:so |please )*{DO_NOT} "
-    r"(?:save|store|remember|keep|log|record|note) it\b"
-    r"|\bkeep this (?:confidential\b|private:)|\bno notes (?:on|about) this\b|\bforget this after"
+_NEVER = rf"(?:(?<!\bi )\b{DO_NOT}|\byou (?:must|should)(?: not|n['’]?t)|\brather you (?:not|didn['’]?t))"
+_STORE = (
+    r"(?:save|store|record|remember|retain|log|memori[sz]e|(?:make|take|keep) (?:\w+ )?\w+ (?:of|on|about))"
+)
+_STORED = r"(?:saved|stored|recorded|remembered)"
+_THE_WORDS = (
+    r"(?:(?:any of )?this(?: one| part| bit| message| chat| conversation| session| turn| info\w*)?"
+    r"|the following|what follows|anything (?:from|in|of) this (?:chat|conversation|session)"
+    r"|(?:what|anything) i(?:['’]?m| am)? (?:about to |going to )?(?:say|tell(?:ing)? you)(?: here| next)?)"
+)
+_IN_MEMORY = r"(?:anywhere|(?:in|into|to) (?:your (?:memory|notes)|hippo))\b"
+# "Don't store this in localStorage" goes on, and is about the code.
+_NOTHING_MORE = r"(?: please| pl[sz]| but\b|[ \t]{0,3}(?:[:,.;!)–—-]|\r?$))"
+_OPENS_A_CLAUSE = r"(?:^|[.!?(] ?)"
+_OFF_THE_RECORD = "(?im)" + "|".join(
+    (
+        r"\boff[ -](?:the[ -])?record\b(?!['’]s| (?:mode|feature|flag|button|toggle|type|object))",
+        rf"{_NEVER} {_STORE}(?: or \w+)? {_THE_WORDS}(?:{_NOTHING_MORE}| (?:in|to) (?:\w+ or )?memory)",
+        rf"{_NEVER} (?:{_STORE}|keep|write|note|put|add) (?:{_THE_WORDS}|that|it) (?:down\b|{_IN_MEMORY})",
+        rf"{_NEVER} keep any of this\b",
+        # By itself, "don't save that" takes back the last note.
+        rf"\w+ \w+ \w+(?:[,.;] | \(){DO_NOT} {_STORE} that[.)]+ \w",
+        rf"\b(?:private|confidential|sensitive)\W+(?:so |please )*{DO_NOT} (?:{_STORE}|keep|note)"
+        rf"(?: it)?{_NOTHING_MORE}",
+        rf"(?:\bthis (?:must|should)(?: not|n['’]?t) be|{DO_NOT} want this|{_OPENS_A_CLAUSE}not to be)"
+        rf" {_STORED}(?: {_IN_MEMORY}|{_NOTHING_MORE})",
+        r"\b(?:this (?:is|stays)|keep (?:this|it)|just|strictly) between (?:us|you and me)\b",
+        rf"{_OPENS_A_CLAUSE}(?:between (?:us|you and me)|in confidence|confidentially|off the books)[,:]",
+        r"\bkeep (?:this|it) (?:out of (?:your \w+|memory|hippo)|confidential|to yourself|private[:.])",
+        r"\b(?:not for the record|no (?:notes|memory) (?:on|about|of|for) this|forget this after)",
+    )
+)
+_OF_A_DATABASE = (
+    r"(?i)\b(?:read|strip|take|get|pull|grab|drop|remove|copy)\w* (?:the|its|an?)(?: \S+){1,3} off"
 )
 _OF_THE_SESSION = (
     r"(?i)\b(?:(?:this|whole|entire|rest of (?:the|our)) (?:conversation|session|chat)|from (?:now|here) on"
@@ -43,14 +60,11 @@ def privacy_asked(text: str) -> str:
     ends = text
     if len(text) > 2 * TYPED_CHARACTERS:
         ends = f"{text[:TYPED_CHARACTERS]}\n{text[-TYPED_CHARACTERS:]}"
-    lowered = ends.lower()
-    # Most prompts are spared the cost of compiling the pattern.
-    hints = ("record", "between", "this", "follow", "about to", "telling", "anywhere", "your ", "hippo")
-    asked = any(map(lowered.__contains__, hints)) and re.search(_OFF_THE_RECORD, ends)
+    asked = re.search(_OFF_THE_RECORD, re.sub(_OF_A_DATABASE, "", ends))
     if not asked:
-        return ENDED if "back on the record" in lowered else ""
-    opening = re.split(r"[.:!?\n]", ends[: asked.start() + 1])[-1]
-    closing = re.split(r"[.:!?\n]", ends[asked.end() - 1 :])[0]
+        return ENDED if "back on the record" in ends.lower() else ""
+    opening = re.split(r"[.:!?\n]", asked.string[: asked.start() + 1])[-1]
+    closing = re.split(r"[.:!?\n]", asked.string[asked.end() - 1 :])[0]
     sentence = opening + asked[0][1:-1] + closing
     if re.search(_OF_THE_SESSION, sentence):
         return SESSION

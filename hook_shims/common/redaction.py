@@ -149,18 +149,6 @@ _IF_GIVEN = [
         r"(?:[a-z]{3,8} ){11,23}[a-z]{3,8}",
     ),
     (
-        "passphrase",
-        r"((?i:passphrase)(?: (?:for|of|to)(?: [\w.-]{1,40}){1,4}?)?(?: is:?|:) )"
-        r"(?!(?:\w+ ){0,5}(?:the|an?|in|on|at|to|for|of|and|or|by|my|not|too)\b)"
-        r"(?:[a-z]{3,12} ){2,9}[a-z]{3,12}\b",
-    ),
-    (
-        "password is",
-        r"((?i:password is:?) )(?!\w+(?:ed|ly|ing)\b|(?:\w+ ){0,5}(?:the|an?|in|on|at|to|for|of|and|or|by|my"
-        r"|not|too|but|so|when|if|after|every|with|than|that|now|still|just|very)\b)"
-        r"(?:[a-z]{3,12} ){3,9}[a-z]{3,12}\b",
-    ),
-    (
         "app password",
         r"((?i:app password)[^\n:]{0,40}?(?::| is) )(?:[a-z]{4} ){3}[a-z]{4}\b(?! [a-z])",
     ),
@@ -205,7 +193,12 @@ _BARE = re.compile(r"(?:(?!</|\\[nr\"])[^\s\"'`;]){1,120}")
 _REST = re.compile(r"[^\s\"'`;&<\\]*")
 _NEXT_FIELD = re.compile(r"[&,](?=[\w.-]{1,40}[=:])")
 _IS_A_TALLY = re.compile(r"(?i)pass[:=] ?\d+[,;|]? {1,9}(?:fail|skip)")
-_IS_LAST = re.compile(r"[\"'`,;)}]|\.?[ \t\r]{0,9}(?:\n|$|#|\|)|\. | for | btw\b| \w{1,20}[:=]")
+_JOINS = r"(?:and|but|so|if|because|for|on|at|in|btw|now|though|which|until|by the way)\b"
+_IS_LAST = re.compile(
+    rf"(?i)[\"'`,;)}}]|\.?[ \t\r]{{0,9}}(?:\n|$|#|\|)|\. | (?:{_JOINS}|[-–—(])| \w{{1,20}}[:=]"
+)
+_PLAIN_WORDS = re.compile(rf"[A-Za-z]{{3,12}}(?: (?!{_JOINS})[a-z]{{3,12}}\b){{1,9}}")
+_GIVES_A_LOGIN = re.compile(r"(?i)(?:\b(?:log|sign) ?in with|\b(?:user(?:name)?|as):? \S+(?:,| and| with)) $")
 _PUTS_IT_SOMEWHERE = re.compile(r"(?i)\b(?:add|copy|move|push|send|sync|upload|deploy)\w{0,3} (?:\w+ ){0,3}$")
 _CHANGES_IT = re.compile(r"(?i)\b(?:re)?(?:set|chang|updat)\w{0,3} (?:\w+ ){0,3}$")
 _WHOLE_NAME = re.compile(r"[\w.-]*")
@@ -324,16 +317,20 @@ def _secret_after(named: re.Match[str], text: str) -> tuple[int, int] | None:
         end = start + len(value)
     if (name.lower() == "pin" and not value.isdecimal()) or _IS_A_TALLY.match(text, named.start()):
         return None
-    words = lead.lower().split()
+    if kind == PASSWORD and not quoted and (how == SAID or name.lower() == "passphrase"):
+        # Two or three words often describe a password, unless it is the speaker's own.
+        is_expected = name.lower() == "passphrase" or lead.lower().endswith("my ")
+        phrase = _PLAIN_WORDS.match(text, start)
+        if phrase and values.is_passphrase(phrase[0].split(), fewest=2 if is_expected else 4):
+            return phrase.span()
     is_a_verb = name.lower() == "pass" and lead[-2:-1].isalpha()
-    # "Send the password to support" gives none, and "my password is banana and…" does.
-    is_told = how != SAID or not named["said"].endswith(" to") or bool(_CHANGES_IT.search(before))
-    is_own = how == SAID and "my" in words[-3:] and text.startswith((" and ", " but ", " so ", " if "), end)
-    is_last = is_own or bool(_IS_LAST.match(text, end))
-    is_last = is_last and is_told and not is_a_verb
+    # "Send the password to support" gives none.
+    is_told = not (named["said"] or "").endswith(" to") or bool(_CHANGES_IT.search(before))
+    is_last = bool(_IS_LAST.match(text, end)) and is_told and not is_a_verb
     # Backticks mark code, whose names are no secrets.
     is_string = quoted and quote != "`"
-    if not values.is_secret(kind, how, value, quoted=is_string, is_last=is_last, before="".join(words[-1:])):
+    last_word = "".join(lead.lower().split()[-1:])
+    if not values.is_secret(kind, how, value, quoted=is_string, is_last=is_last, before=last_word):
         return None
     return start, _REST.match(text, end).end() if len(value) >= 115 and not quoted else end  # type: ignore[union-attr]
 
@@ -349,7 +346,7 @@ def _reading(named: re.Match[str], kind: str, name: str, lead: str, quoted: bool
         kind = SECRET
     if named["below"] and "```" not in named["below"]:
         return BESIDE, {values.KEY: values.KEY, PASSWORD: SECRET}.get(kind, TOKEN)
-    if named["said"]:
+    if named["said"] or (named["beside"] and not quoted and _GIVES_A_LOGIN.search(lead)):
         return SAID, kind
     if named["markup"]:
         # In a list, one name follows another.

@@ -61,13 +61,16 @@ _MESSAGE = re.compile(
 _CODE = re.compile(r"[A-Za-z_][\w.:>?-]*[(\[<]|[A-Za-z_]\w*(?:(?:[?!]?\.|::|->)[A-Za-z_]\w*)+!?$")
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 _IDENTIFIER = re.compile(r"_*[a-z]+(?:_[a-z0-9]+|[A-Z][a-z]+)+|[a-z]*pass(?:word|wd)\d|(?:[A-Z][a-z]+){2}")
-DESCRIPTIONS = """wrong right good fine okay weak long short simple easy hard same different gone lost
+_DESCRIPTIONS = """wrong right good fine okay weak long short simple easy hard same different gone lost
     stale safe unsafe insecure sensitive plain plaintext cleartext clear visible known given sent kept
     held here there above below inside outside elsewhere somewhere nowhere that this what mine yours ours
     theirs reset written shown taken public static dynamic fixed temporary permanent current present
     absent global local common ready back again correct important enough bogus garbage numeric
     alphanumeric lowercase uppercase case-sensitive vault something nothing anything everything where which
-    when neither""".split()  # noqa: SIM905
+    when neither the not too very only also still always never already just now often even all both
+    set read used put made left hid why how from with without over under via like than then much more
+    less pretty quite super way rather about into off out case bad old new value input hash field
+    auth login""".split()  # noqa: SIM905
 _ACTS_ON = ("reset", "forgot", "forgotten", "change", "confirm", "enter", "invalid", "wrong", "about", "re")
 
 
@@ -131,7 +134,8 @@ def is_secret(kind: str, how: str, value: str, *, quoted: bool, is_last: bool, b
     noisy = is_noise(value)
     if kind in (KEY, TOKEN) and not noisy:
         return False
-    if len(value) < 4 or is_stand_in(value) or _NOT_A_VALUE.fullmatch(value):
+    shortest = 3 if (kind, how) == (PASSWORD, SAID) and value.isalpha() else 4
+    if len(value) < shortest or is_stand_in(value) or _NOT_A_VALUE.fullmatch(value):
         return False
     if " " in value:
         is_phrase = kind in (PASSWORD, SECRET) and how != BESIDE and not _MESSAGE.search(value)
@@ -155,7 +159,14 @@ def is_secret(kind: str, how: str, value: str, *, quoted: bool, is_last: bool, b
         return False  # A ticket.
     if is_mixed or (noisy and has_letters):
         return len(value) >= 6
-    if how == BESIDE or not is_last or before in _ACTS_ON or _REMARK.fullmatch(value):
-        return False
-    # Plain words or digits. A sentence may only describe the password.
-    return value.isdecimal() or (len(value) >= 6 if how == LABELLED else value.lower() not in DESCRIPTIONS)
+    return is_last and how != BESIDE and before not in _ACTS_ON and not _only_describes(value)
+
+
+def is_passphrase(words: list[str], fewest: int) -> bool:
+    # The best-known passphrase opens with "correct".
+    return len(words) >= fewest and not any(_only_describes(word) for word in words if word != "correct")
+
+
+def _only_describes(word: str) -> bool:
+    """As in "the password is wrong", or "is stored"."""
+    return word.lower() in _DESCRIPTIONS or bool(_REMARK.fullmatch(word) or _NOT_A_VALUE.fullmatch(word))

@@ -7,7 +7,7 @@ import re
 from . import secret_values as values
 
 _PERSONAL_NUMBER = re.compile(
-    r"(?<![\w./-])(?:\d{4}(?:[ -]\d{4,6}){2,3}(?:[ -]\d{1,3})?|\d{9,}|\d{3}-\d\d-\d{4}"  # A card.
+    r"(?<![\w./-])(?:\d{4}(?:[ .-]\d{4,6}){2,3}(?:[ -]\d{1,3})?|\d{9,}|\d{3}-\d\d-\d{4}"  # A card.
     r"|[A-Z]{2}\d\d(?: [A-Z0-9]{4}){3,7}(?: \d{1,3})?)(?![\w/-]|\.\w)"  # An IBAN.
 )
 _CODE_NUMBER = re.compile(
@@ -15,6 +15,7 @@ _CODE_NUMBER = re.compile(
     r"[^\d\n.]{1,20})\d{3,8}\b(?!\.\d)"
 )
 _WORD = re.compile(r"[^\s\"'`“”‘’()\[\]{}<>,;|]{6,}")
+_NAME_BEFORE = re.compile(r"^(?:.*=|\w+:(?=\w))")
 _RUN = re.compile(r"[A-Za-z0-9+]{8,}")
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SPEAKS_OF_ACCESS = re.compile(
@@ -27,7 +28,9 @@ _PLACE_OF_A_PASSWORD = re.compile(
 )
 # As people make passwords: "S3cr3t!pass", "Summer2024".
 _SYMBOL_AMONG_LETTERS = re.compile(r"[A-Za-z0-9][!@#$%^&*?]+[A-Za-z0-9]|\d[!@#$^&*]+$|^[!#^&*]+\w*\d")
-_WORD_AND_NUMBER = re.compile(r"[A-Z][a-z]{3,}\d{3,}|[A-Za-z]{4,}(?:123\d*|(?:19|20)\d\d)")
+_WORD_AND_NUMBER = re.compile(
+    r"[A-Z][a-z]{3,}\d{3,}|[A-Za-z]{4,}(?:123\d*|(?:19|20)\d\d)|[a-z]{6,}\d\d+|hunter2"
+)
 # An address, a package's version, an issue, a line of a file, or a setting.
 _TECHNICAL = re.compile(r".*://|[\w.+-]+@[\w-]+\.[\w.:/-]+$|@?[\w./-]+@[v^~]?\d[\d.x]*$|[\w./-]+#L?\d+$")
 _VERSIONED = re.compile(
@@ -40,7 +43,7 @@ def without_possible_secrets(text: str, stand_in: str) -> str:
 
     def judged(found: re.Match[str]) -> str:
         word = found[0].strip("*_").rstrip(".:?")
-        value = word.rpartition("=")[2] or word
+        value = _NAME_BEFORE.sub("", word) or word
         if _looks_like_a_password(value[:200], speaks_of_access):
             return found[0].replace(value, stand_in)
         return _RUN.sub(lambda run: stand_in if _is_random(run[0][:200]) else run[0], found[0])
@@ -57,13 +60,15 @@ def without_possible_secrets(text: str, stand_in: str) -> str:
 
 
 def _looks_like_a_password(word: str, speaks_of_access: bool) -> bool:
+    bare = word.rstrip("!")
     if len(word) < 6 or not re.search("[A-Za-z]", word) or _TECHNICAL.match(word):
         return False
-    if _SYMBOL_AMONG_LETTERS.search(word) or _WORD_AND_NUMBER.fullmatch(word):
+    if _SYMBOL_AMONG_LETTERS.search(word):
         return True
-    bare = word.rstrip("!")
+    if _VERSIONED.fullmatch(bare) and not re.search(r"123|(?:19|20)\d\d", bare):
+        return False
     has_digit = any(map(str.isdigit, bare))
-    return speaks_of_access and has_digit and bare.isalnum() and not _VERSIONED.fullmatch(bare)
+    return bool(_WORD_AND_NUMBER.fullmatch(word)) or (speaks_of_access and has_digit and bare.isalnum())
 
 
 def _is_random(run: str) -> bool:
