@@ -13,6 +13,9 @@ from hippo.store.episodes import Fields, Filter, texts_in
 from hippo.store.records import Entry, Memory, Scope, Todo
 
 _ARTICLE = re.compile(r"^(?:the|my|our|an?) ", re.IGNORECASE)
+_BETWEEN_NAMES = re.compile(r" and (?=[A-Z])")
+# "My ex Dana" is Dana.
+_BEFORE_A_NAME = re.compile(r"^(?i:my|our) (?:[a-z-]+ ){1,2}(?=[A-Z])")
 MOST_NAMES = 10
 # These parts of a save-state are briefed, and have no memory row that could be forgotten.
 BRIEFED_FIELDS = ("antiGoals", "guardrails", "vibe", "wakeUpInjection")
@@ -31,10 +34,16 @@ class Subject:
 
 async def subject_named(store: Store, scope: Scope, words: str) -> Subject:
     """An entry's name stands for its aliases, and each of them for the name."""
-    bare, most = _ARTICLE.sub("", words), limits.PAGE_ITEMS
-    entries = {entry.id: entry for name in {words, bare} for entry in await store.entries.called(name, scope)}
+    most = limits.PAGE_ITEMS
+    said = [_ARTICLE.sub("", _BEFORE_A_NAME.sub("", part)) for part in _BETWEEN_NAMES.split(words)]
+    entries: dict[int, Entry] = {}
+    mentioning: dict[int, Entry] = {}
+    for name in dict.fromkeys([words, *said]):
+        entries |= {entry.id: entry for entry in await store.entries.called(name, scope)}
+        found = await store.entries.page(scope, name, limit=most, offset=0)
+        mentioning |= {entry.id: entry for entry in found.items}
     others = (name for entry in entries.values() for name in (entry.name, *entry.aliases))
-    names = [bare, *(f'"{name}"' for name in others if name.casefold() != "me")][:MOST_NAMES]
+    names = [*said, *(f'"{name}"' for name in others if name.casefold() != "me")][:MOST_NAMES]
 
     def names_it(*texts: str) -> bool:
         folded = fold(" ".join(texts))
@@ -48,15 +57,15 @@ async def subject_named(store: Store, scope: Scope, words: str) -> Subject:
         for state in states.items:
             briefed = "\n".join(texts_in([state.body.get(part) for part in BRIEFED_FIELDS]))
             lines |= {(state.uid, line) for line in briefed.split("\n") if names_it(line)}
-    mentioning = (await store.entries.page(scope, bare, limit=most, offset=0)).items
-    entries |= {entry.id: entry for entry in mentioning if names_it(entry.name, *entry.aliases)}
+    entries |= {entry.id: entry for entry in mentioning.values() if names_it(entry.name, *entry.aliases)}
+    staying = [entry for entry in mentioning.values() if entry.id not in entries and names_it(entry.body)]
     todos = await store.todos.page(scope, False, limit=most, offset=0)
     return Subject(
         [memory for memory in memories.values() if names_it(memory.text, memory.quote or "", *memory.tags)],
         list(entries.values()),
         [todo for todo in todos.items if names_it(todo.text)],
         sorted(lines),
-        [entry for entry in mentioning if entry.id not in entries and names_it(entry.body)][:MOST_NAMES],
+        staying[:MOST_NAMES],
     )
 
 

@@ -1,0 +1,16 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("subject", "left"),
+    [
+        ("my ex Dana", ["Bob likes roses", "Eve likes ferns"]),
+        ("Dana and Bob", ["Eve likes ferns"]),
+    ],
+)
+def test_a_subject_may_be_described_or_be_several_people(hippo, subject, left):
+    for note in ("Dana likes tulips", "Bob likes roses", "Eve likes ferns"):
+        hippo.remember(note)
+    hippo.prompt(f"Hey Memno, forget everything about {subject}", "s")
+    hippo.prompt("yes", "s")
+    assert sorted(memory["text"] for memory in hippo.get("/api/memories")["items"]) == left
