@@ -36,6 +36,8 @@ class Item:
     """None if the file is there but could not be read."""
     title: str = ""
     """What an import would have named its entry."""
+    is_private: bool = False
+    """Listed in a turn off the record. What is new in it is passed over until the file changes again."""
 
 
 @dataclass(slots=True)
@@ -131,7 +133,7 @@ class _Listing:
         parts = note.text.split("\n\n") + _SENTENCE.findall(note.text)
         line.parts = sorted({*line.parts, *filter(None, map(_part_digest, parts))})
         is_purged = line.memory and not old
-        if not has_changed or is_purged or (old and old.forgotten_at and not is_twin):
+        if not has_changed or is_purged or item.is_private or (old and old.forgotten_at and not is_twin):
             return
         # A file stays with the project that it came from, though a folder may serve several.
         if line.project != self._project:

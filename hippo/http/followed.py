@@ -17,6 +17,8 @@ from hippo.core.followed import Changes, Item, digest_of
 from hippo.errors import InvalidError
 from hippo.hook_shims.common.listings import own_files_of
 from hippo.http.parameters import Body, Hippo, Name, told_by
+from hippo.loop.contexts import is_off_the_record
+from hippo.loop.session import Session
 from hippo.store.records import NewMemory
 from hippo.text import clean
 
@@ -68,7 +70,9 @@ async def follow_memory_folder(listing: Listing, hippo: Hippo, project: ShimsPro
     """Each file is a memory in the project. One that was listed before and no longer is, is forgotten."""
     if not project or not hippo.settings.follow_claude_memory:
         return Changes()
-    items = await asyncio.to_thread(_memory_items, listing)
+    await hippo.reflex.settled()
+    session = Session(await hippo.store.sessions.state(listing.session_id or ""))
+    items = await asyncio.to_thread(_memory_items, listing, is_off_the_record(session))
     return await hippo.core.followed.follow(project, items, listing.folder)
 
 
@@ -83,13 +87,13 @@ async def follow_instructions(listing: Files, hippo: Hippo, project: ShimsProjec
     return changes
 
 
-def _memory_items(listing: Listing) -> list[Item]:
+def _memory_items(listing: Listing, is_private: bool) -> list[Item]:
     items = []
     for file in listing.files:
         item = Item(file.name) if file.content is None else memory_item(file.name, file.content)
         if item and item.note:
             note = replace(item.note, created_at=file.modified_at, session_id=listing.session_id)
-            item = replace(item, note=note)
+            item = replace(item, note=note, is_private=is_private)
         if item:
             items.append(item)
     return items

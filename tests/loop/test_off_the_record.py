@@ -3,6 +3,7 @@
 import pytest
 
 from tests.hook_shims.claude_code.test_shim import Laptop
+from tests.rig.checkouts import Machine, repository, texts
 from tests.rig.databases import sql
 
 ASKED = "Off the record, don't save this anywhere: we are letting Priya go. Why does her deploy job crash?"
@@ -77,3 +78,14 @@ def test_a_turn_can_be_put_off_the_record_afterwards(hippo):
     answer = hippo.hook("UserPromptSubmit", "s", prompt="Sorry, that last message was off the record")
     assert "Off the record" in answer["systemMessage"]
     assert "priya" not in everything(hippo)
+
+
+def test_a_memory_file_that_such_a_turn_writes_is_not_followed(hippo, tmp_path):
+    machine, shop = Machine(hippo, tmp_path / "laptop"), repository(tmp_path / "shop")
+    session = machine.session(shop)
+    session.prompt(ASKED)
+    session.write_memory("team.md", "Priya is leaving in January.")
+    session.prompt("Thanks. Now the kiln.")
+    session.write_memory("kiln.md", "The kiln is serviced in May.")
+    session.end()
+    assert texts(hippo) == ["The kiln is serviced in May."]
