@@ -55,7 +55,7 @@ def send(
 
     report = drive(parsed, Report(format, dry_run), deliver, progress)
     still = client.get("/api/imports/entries", source=name)["items"] if left_behind else []
-    report.notes += [LEFT_BEHIND.format(it["name"]) for it in left_behind if it in still]
+    report.notes += [LEFT_BEHIND.format(entry["name"]) for entry in left_behind if entry in still]
     report.notes += map(clean, projects.remarks)
     return report
 
@@ -64,7 +64,7 @@ def _following_renames(
     parsed: Iterator[Parsed], earlier: list[dict[str, str]], left_behind: list[dict[str, str]]
 ) -> Iterator[Parsed]:
     """A renamed note looks like a new one, so new ones wait until it is known which notes are gone."""
-    known = {key for it in earlier for key in (it["uid"], name_key(it["name"]))}
+    known = {key for entry in earlier for key in (entry["uid"], name_key(entry["name"]))}
     seen: set[str] = set()
     new: list[Record] = []
     for item in parsed:
@@ -75,9 +75,9 @@ def _following_renames(
                 new.append(item)
                 continue
         yield item
-    left_behind += [it for it in earlier if not seen & {it["uid"], name_key(it["name"])}]
-    uids = [it["uid"] for it in left_behind[:RENAMES_FOLLOWED]]
-    yield from (Record(it.where, it.fields | {"left_behind": uids}) for it in new)
+    left_behind += [old for old in earlier if not seen & {old["uid"], name_key(old["name"])}]
+    uids = [entry["uid"] for entry in left_behind[:RENAMES_FOLLOWED]]
+    yield from (Record(note.where, note.fields | {"left_behind": uids}) for note in new)
 
 
 def _open(source: str, format: Format | None, options: Options) -> tuple[str, Format, Iterator[Parsed]]:
@@ -94,9 +94,7 @@ def _open(source: str, format: Format | None, options: Options) -> tuple[str, Fo
     try:
         codecs.lookup(options.encoding or "utf-8")
     except LookupError:
-        raise InvalidError(
-            f"There is no encoding {options.encoding}. Try one like cp1251 or shift_jis."
-        ) from None
+        raise InvalidError(f"There is no encoding {options.encoding}. Try one like cp1251.") from None
     path = Path(source).expanduser()
     found = path_source(path, format, options.encoding)
     return clean(str(path.resolve())), found.format, found.read(options)

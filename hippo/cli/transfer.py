@@ -23,20 +23,14 @@ PATIENCE_SECONDS = 3600
 @app.command("import")
 def import_(
     source: Annotated[str, typer.Argument(help="A file, a folder, or the postgresql:// URL of a Pond.")] = "",
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")
-    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would happen.")] = False,
     on_conflict: Annotated[OnConflict, typer.Option(help="Which of two versions stays.")] = "newer",
-    project: Annotated[
-        str | None, typer.Option(help="For records that name none. Else they are global.")
-    ] = None,
+    project: Annotated[str | None, typer.Option(help="For records that name none. Else global.")] = None,
     format: Annotated[Format | None, typer.Option(help="If it is not to be detected.")] = None,
     dates: Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2025.")] = None,
     encoding: Annotated[str | None, typer.Option(help="If it is not Unicode or Windows-1252.")] = None,
     schema: Annotated[str | None, typer.Option(help="Only this tenant of a Pond.")] = None,
-    undo: Annotated[
-        bool, typer.Option("--undo", help="Undo the last import, or that of number SOURCE.")
-    ] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Undo the last import, or number SOURCE.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Bring memories in. Safe to repeat or interrupt. Exits with 3 if some records were skipped."""
@@ -112,13 +106,13 @@ def backup() -> None:
 
 def _undo(client: Client, number: str, as_json: bool) -> None:
     if not number:
-        standing = [it for it in client.get("/api/imports")["items"] if not it["undone_at"]]
+        standing = [run for run in client.get("/api/imports")["items"] if not run["undone_at"]]
         if not standing:
             raise NotFoundError("There is no import to undo.")
         number = standing[0]["id"]
     undone = client.call("DELETE", f"/api/imports/{number}")
     lines = [f"Undid import {number}: {undone['removed']:,} removed, {undone['restored']:,} put back."]
-    show(undone, as_json, lines + [f"Kept, because it was edited since: {it}" for it in undone["kept"]])
+    show(undone, as_json, lines + [f"Kept, because it was edited since: {name}" for name in undone["kept"]])
 
 
 def _counts(report: Report) -> str:
@@ -129,18 +123,19 @@ def _counts(report: Report) -> str:
 
 
 def _lines(report: Report) -> Iterator[str]:
-    yield from (f"Skipped {it.where}: {it.why}" for it in report.skipped)
-    for it in report.conflicts:
-        yield f"Conflict at {it.where}: the {it.kept} version stays, of {it.what} (revisions of {it.subject})"
+    yield from (f"Skipped {skip.where}: {skip.why}" for skip in report.skipped)
+    for conflict in report.conflicts:
+        outcome = f"the {conflict.kept} version stays, of {conflict.what} (revisions of {conflict.subject})"
+        yield f"Conflict at {conflict.where}: {outcome}"
     yield from (f"Note: {note}" for note in report.notes)
     yield f"{'Dry run' if report.dry_run else 'Read'} as {report.format}: {_counts(report)}."
     if report.id:
         yield f"`hippo import --undo {report.id}` takes it back."
 
 
-def _import_line(it: dict[str, Any]) -> str:
-    state = "" if it["finished_at"] else " (not finished)"
-    if it["undone_at"]:
+def _import_line(run: dict[str, Any]) -> str:
+    state = "" if run["finished_at"] else " (not finished)"
+    if run["undone_at"]:
         state = " (undone)"
-    counts = f"{it['added']:,} added, {it['updated']:,} updated"
-    return f"{it['id']:>3}  {local_time(it['started_at'])}  {it['source']} as {it['format']}: {counts}{state}"
+    outcome = f"{run['added']:,} added, {run['updated']:,} updated{state}"
+    return f"{run['id']:>3}  {local_time(run['started_at'])}  {run['source']} as {run['format']}: {outcome}"

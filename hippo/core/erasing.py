@@ -1,12 +1,15 @@
 """Erase a record with all that was made from it, and say what went and what still holds its words."""
 
+import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from hippo.core.spooled_hooks import remove_from_hooks
 from hippo.files import write_atomically
+from hippo.hook_shims.common.keeping import PROMPT, REPLY, SUMMARY
+from hippo.phrases.speech import is_list_item
 from hippo.store import Store
 from hippo.store.episodes import Episode, texts_in
 from hippo.store.erasing import Erasure, openings_of
@@ -14,6 +17,9 @@ from hippo.store.memories import changed_ids
 from hippo.store.records import Entry, Memory, Todo
 
 Record = Memory | Entry | Todo | Episode
+
+_PIECES = re.compile(r"(?<=\n)|(?=notes? to self)", re.IGNORECASE)
+_GOES_WITH_THE_LAST = re.compile(r"\W*(?:when|before|until|branch|folder)\W*:", re.IGNORECASE)
 
 
 async def erase(store: Store, records: Sequence[Record], keys: Sequence[str] = ()) -> Erasure:
@@ -49,7 +55,33 @@ def clear_spool(home: Path, records: Sequence[Record]) -> None:
                 file.unlink()
             elif others != lines:
                 write_atomically(file, "\n".join(others))
-    remove_from_hooks(home, openings_of(list(map(_text_of, records))))
+    openings = openings_of(list(map(_text_of, records)))
+
+    def cleared(fields: dict[str, Any]) -> dict[str, Any]:
+        spoken = fields.keys() & {PROMPT, REPLY, SUMMARY}
+        return fields | {name: _without(fields[name], openings) for name in spoken}
+
+    for file in home.glob("spool*/*.hook"):
+        with suppress(OSError, ValueError, TypeError):
+            content = file.read_bytes()
+            rest = json.loads(content, object_hook=cleared)
+            if rest != json.loads(content):
+                write_atomically(file, json.dumps(rest))
+
+
+def _without(text: str, openings: Sequence[str]) -> str:
+    """Each line that holds one of these goes. The other notes stay."""
+    kept: list[str] = []
+    was_dropped = False
+    for piece in _PIECES.split(text):
+        spaced = " ".join(piece.lower().split())
+        holds_it = any(opening.lower() in spaced for opening in openings)
+        was_dropped = holds_it or (was_dropped and bool(_GOES_WITH_THE_LAST.match(piece)))
+        if not was_dropped:
+            kept.append(piece)
+        elif kept and kept[-1].rstrip().endswith(":") and not is_list_item(piece):
+            kept.pop()  # Its "Note to self:" would take whatever comes next.
+    return "".join(kept)
 
 
 def _tells_of(record: Record, receipt: str) -> bool:

@@ -9,7 +9,6 @@ from hippo.core.episode_saving import correct_piece
 from hippo.core.erasing import erase
 from hippo.core.overheard import link_retellings
 from hippo.core.studies import remember_purge
-from hippo.core.subjects import Subject, subject_named
 from hippo.core.validity import side_branch
 from hippo.core.writer import Owner, checked
 from hippo.errors import ConflictError, InvalidError, NotFoundError
@@ -109,9 +108,6 @@ class Memories(Owner):
                 await link_retellings(self._store, version)
             await remember_purge(self._store, versions)
             return versions, await erase(self._store, versions)
-
-    async def about(self, words: str, scope: Scope) -> Subject:
-        return await subject_named(self._store, scope, words)
 
     async def _locked(self, memory_id: int) -> Memory:
         # In the order that an episode's writer takes them: the episodes, then the row.

@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
-from hashlib import sha256
 from typing import Any
 from uuid import UUID
 
 from hippo import limits
+from hippo.core.followed import digest_of
 from hippo.recall.words import fold, is_unspaced
 from hippo.store import Store
 from hippo.store.episodes import Fields, Filter, texts_in
@@ -69,10 +69,6 @@ async def subject_named(store: Store, scope: Scope, words: str) -> Subject:
     )
 
 
-def line_digest(line: str) -> str:
-    return sha256(line.encode()).hexdigest()[:12]
-
-
 def without_lines(save_state: Fields, digests: set[str]) -> Fields:
     """Its briefed fields, without these lines."""
 
@@ -82,7 +78,7 @@ def without_lines(save_state: Fields, digests: set[str]) -> Fields:
         if isinstance(value, list):
             return list(filter(None, map(cleared, value)))
         if isinstance(value, str):
-            return "\n".join(line for line in value.split("\n") if line_digest(line) not in digests)
+            return "\n".join(line for line in value.split("\n") if digest_of(line) not in digests)
         return value
 
     return {name: cleared(save_state[name]) for name in BRIEFED_FIELDS if name in save_state}

@@ -6,7 +6,8 @@ from typing import Any
 from uuid import UUID
 
 from hippo import limits
-from hippo.core.subjects import Subject, line_digest, without_lines
+from hippo.core.followed import digest_of
+from hippo.core.subjects import Subject, subject_named, without_lines
 from hippo.deeds.forgetting import change_marked, change_memory, forget, quieten_entry
 from hippo.deeds.receipts import QUOTED_CHARACTERS, listing_of, quotation
 from hippo.deeds.this_turn import avoid
@@ -30,7 +31,7 @@ async def change_subject(change: MemoryChange, event: Utterance, mind: Mind) -> 
         return []
     if change.action == "unhush":
         mind.state.pop("avoided", None)
-    about = await mind.core.memories.about(change.subject, mind.scope)
+    about = await subject_named(mind.store, mind.scope, change.subject)
     if change.action == "sweep" and (about.memories or about.entries or about.todos or about.lines):
         return _ask_first(change.subject, about, event, mind)
     # A rule that names the subject may well be the very one that says not to bring it up.
@@ -79,7 +80,7 @@ def _ask_first(words: str, about: Subject, event: Utterance, mind: Mind) -> list
             "memories": [memory.id for memory in about.memories],
             "entries": [entry.id for entry in about.entries],
             "todos": [todo.id for todo in about.todos],
-            "lines": [[str(uid), line_digest(line)] for uid, line in about.lines],
+            "lines": [[str(uid), digest_of(line)] for uid, line in about.lines],
         }
     listing = "\n".join([f"Forgetting “{storable(words)}” would take:", listing_of(lines), *stays, how])
     waiting = "Hippo has shown the user what it would forget, and will do so if they say yes."

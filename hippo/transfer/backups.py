@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import IO, Literal
+from typing import Literal
 
 from hippo.errors import HippoError
 from hippo.files import private_folder, replacing, write_atomically
@@ -112,13 +112,9 @@ class Backups:
             with gzip.GzipFile("", "wb", compresslevel=4, fileobj=file) as packed:
                 async with self._store.whole.snapshot() as store:
                     await write_backup(store, packed)
-            await asyncio.to_thread(_sync, file)
-
-
-def _sync(file: IO[bytes]) -> None:
-    """On an SD card this takes seconds, which hooks must not wait for."""
-    file.flush()
-    os.fsync(file.fileno())
+            # On an SD card this takes seconds, which hooks must not wait for.
+            file.flush()
+            await asyncio.to_thread(os.fsync, file.fileno())
 
 
 def _age(moment: datetime | None) -> timedelta:

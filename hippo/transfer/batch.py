@@ -82,9 +82,8 @@ class Batch:
         if self.run.dry_run:
             return
         key = stored[TABLES[type].key]
-        self.memory_ids += await overwrite(
-            self.store, type, stored, merging.content_of(type, incoming), REPLACED
-        )
+        content = merging.content_of(type, incoming)
+        self.memory_ids += await overwrite(self.store, type, stored, content, REPLACED)
         digest = merging.digest(type, await self.store.rows.get(type, key) or {})
         owner = {f"{type}_id": stored["id"]} if type in ("memory", "episode") else {}
         self.changes.append(ImportChange(type, str(key), merging.content_of(type, stored), digest, **owner))

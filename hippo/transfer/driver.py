@@ -92,10 +92,10 @@ def _batches(parsed: Iterable[Parsed], report: Report) -> Iterator[list[Record]]
 def _fault(fields: dict[str, Any]) -> str | None:
     level: list[Any] = [fields]
     for _ in range(RECORD_DEPTH):
-        level = [it for held in level for it in (held.values() if isinstance(held, dict) else held)]
-        if any(isinstance(it, float) and not math.isfinite(it) for it in level):
+        level = [item for held in level for item in (held.values() if isinstance(held, dict) else held)]
+        if any(isinstance(item, float) and not math.isfinite(item) for item in level):
             return "It holds NaN or an infinite number, which JSON does not allow."
-        level = [it for it in level if isinstance(it, dict | list)]
+        level = [item for item in level if isinstance(item, dict | list)]
         if not level:
             return None
     return f"It is nested deeper than the limit of {RECORD_DEPTH}."

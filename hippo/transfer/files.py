@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 HEAD_CHARACTERS = 256 * 1024
 LINE_CHARACTERS = 32 * 1024 * 1024
-ENCODINGS = ("cp1252", *(f"utf-{it}" for it in ("8", "8-sig", "16", "16le", "16be", "32", "32le", "32be")))
+ENCODINGS = ("cp1252", *(f"utf-{n}" for n in ("8", "8-sig", "16", "16le", "16be", "32", "32le", "32be")))
 UNSUPPORTED = "Its format is unsupported: `hippo import --help` lists those that Hippo reads."
 SAMPLE_BYTES = 100_000
 SAMPLES_TRIED = 1_000

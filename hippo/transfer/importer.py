@@ -31,7 +31,7 @@ async def take(
     async with writer.change(entries=last) as awaited:
         await writer.store.imports.lock()
         rows = await _unpurged(batch, _parsed(batch, records))
-        for type, alike in groupby(rows, lambda it: it[1].pop("type")):
+        for type, alike in groupby(rows, lambda pair: pair[1].pop("type")):
             if type == "memory":
                 await take_memories(batch, list(alike))
             else:
@@ -137,7 +137,7 @@ async def _take_episode(batch: Batch, where: str, row: Row) -> None:
         row["uid"] = uuid4()
         captures = await episodes.of_day(row["kind"], row["day"], row["source"], row["project"])
         versions = [*captures, as_one(captures)] if captures else []
-        alike = [it for it in versions if body_of(it.kind, it.body) == row["body"]]
+        alike = [old for old in versions if body_of(old.kind, old.body) == row["body"]]
         found = next(iter(alike or captures), None)
     stored = asdict(replace(found, body=body_of(found.kind, found.body))) if found else None
     await batch.merge(where, "episode", stored, row)
@@ -182,7 +182,7 @@ async def _take_preference(batch: Batch, where: str, row: Row) -> None:
 
 
 def _sources_by_id(sources: Any) -> dict[str, Any]:
-    are_objects = isinstance(sources, list) and all(isinstance(it, dict) for it in sources)
-    if not are_objects or not all(isinstance(it.get("id"), str) for it in sources):
+    listed = sources if isinstance(sources, list) else [None]
+    if not all(isinstance(source, dict) and isinstance(source.get("id"), str) for source in listed):
         raise InvalidError("Custom sources must be a list of objects, each with an `id`.")
-    return {it["id"]: it for it in sources}
+    return {source["id"]: source for source in sources}

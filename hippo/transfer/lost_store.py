@@ -35,7 +35,7 @@ class LostStore:
     def found_empty(self) -> None:
         """Call it before an empty database is given its tables. Only an earlier store leaves the folder."""
         if self._folder.is_dir():
-            by_age = sorted(self._folder.glob(f"*{SUFFIX}"), key=lambda it: it.name.partition("-")[2])
+            by_age = sorted(self._folder.glob(f"*{SUFFIX}"), key=lambda file: file.name.partition("-")[2])
             latest = islice((backup for backup in reversed(by_age) if any(_own_records(backup))), 1)
             # If the store that stood in for a lost one is lost too, both are to be restored.
             self._keep([*self._to_restore(), *latest])
@@ -51,7 +51,8 @@ class LostStore:
             # New notes are numbered after the lost ones, which can then have their marks back.
             for type, highest in next(records, {}).get("last_ids", {}).items():
                 await self._store.rows.reserve_ids(type, highest)
-            projects |= {it["name"]: it for it in takewhile(lambda it: it["type"] == "project", records)}
+            for project in takewhile(lambda record: record["type"] == "project", records):
+                projects[project["name"]] = project
         for name, project in projects.items():
             row = parse_record(project, from_backup=True)
             row["off"] |= name in projects_off
@@ -64,7 +65,7 @@ class LostStore:
         """The alarm ends when a restore has brought the backup's records, or the backup is taken away."""
         if not self._file.exists():
             return
-        pending = [it for it in self._to_restore() if not (after_restore and await self._holds(it))]
+        pending = [file for file in self._to_restore() if not (after_restore and await self._holds(file))]
         if pending:
             self._keep(pending)
             log.error("%s", self.alarm())

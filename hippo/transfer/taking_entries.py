@@ -67,7 +67,7 @@ async def _before_its_renaming(batch: Batch, row: Row, left_behind: list[UUID]) 
         return bool(entry["body"] == row["body"]) + len(words & theirs) / max(len(words | theirs), 1)
 
     gone = await batch.store.rows.get_many("entry", list(set(left_behind) - batch.renamed))
-    best = max((it for it in gone.values() if it["project"] == row["project"]), key=likeness, default=None)
+    best = max((old for old in gone.values() if old["project"] == row["project"]), key=likeness, default=None)
     return best if best and words and likeness(best) >= SAME_NOTE else None
 
 
@@ -81,11 +81,8 @@ async def _rename(batch: Batch, stored: Row, row: Row) -> None:
     content = merging.content_of("entry", row) if wins else {}
     if wins and row["body"] != stored["body"]:
         await batch.keep_loser("entry", stored["uid"], stored, REPLACED)
-    await batch.store.rows.update("entry", stored["uid"], content | _naming(row))
-    before = merging.content_of("entry", stored) | _naming(stored)
+    naming = ("name", "name_key")
+    await batch.store.rows.update("entry", stored["uid"], content | {key: row[key] for key in naming})
+    before = merging.content_of("entry", stored) | {key: stored[key] for key in naming}
     digest = merging.digest("entry", stored | content)
     batch.changes.append(ImportChange("entry", str(stored["uid"]), before, digest))
-
-
-def _naming(entry: Row) -> Row:
-    return {"name": entry["name"], "name_key": entry["name_key"]}

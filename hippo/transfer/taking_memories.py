@@ -14,7 +14,7 @@ OTHER_TOOLS = ("memories", "pond", "claude-mem")
 
 async def take_memories(batch: Batch, records: list[tuple[str, Row]]) -> None:
     store = batch.store
-    episodes = await store.rows.get_many("episode", [it["episode"] for _, it in records if it["episode"]])
+    episodes = await store.rows.get_many("episode", [row["episode"] for _, row in records if row["episode"]])
     rows = []
     for where, record in records:
         episode_uid, episode_time = record.pop("episode"), record.pop("episode_updated_at")

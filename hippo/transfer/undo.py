@@ -5,9 +5,6 @@ from datetime import datetime
 
 from hippo.core.writer import Writer
 from hippo.errors import ConflictError
-from hippo.store import Store
-from hippo.store.imports import ImportChange
-from hippo.store.rows import Row
 from hippo.transfer import merging
 from hippo.transfer.batch import overwrite
 
@@ -37,21 +34,16 @@ async def undo(writer: Writer, import_id: int) -> Undone:
             if merging.digest(change.type, row) != change.digest:
                 undone.kept.append(merging.describe(change.type, row))
             elif change.before is None:
-                memory_ids += await _remove(store, change, row)
+                if change.type == "episode":
+                    memory_ids += [piece.id for piece in await store.episodes.derived([row["id"]])]
+                await rows.delete(change.type, change.key)
                 undone.removed += change.type in merging.COUNTED
             else:
-                memory_ids += await overwrite(store, change.type, row, _timed(change.before), "import undone")
+                before = dict(change.before)
+                if "updated_at" in before:
+                    before["updated_at"] = datetime.fromisoformat(before["updated_at"])
+                memory_ids += await overwrite(store, change.type, row, before, "import undone")
                 undone.restored += change.type in merging.COUNTED
         await ledger.mark_undone(import_id)
     await writer.projects.refresh()
     return undone
-
-
-async def _remove(store: Store, change: ImportChange, row: Row) -> list[int]:
-    pieces = await store.episodes.derived([row["id"]]) if change.type == "episode" else []
-    await store.rows.delete(change.type, change.key)
-    return [piece.id for piece in pieces]
-
-
-def _timed(before: Row) -> Row:
-    return before | {name: datetime.fromisoformat(before[name]) for name in ("updated_at",) if name in before}

@@ -34,7 +34,7 @@ _OFF_THE_RECORD = "(?im)" + "|".join(
         rf"{_NEVER} (?:{_STORE}|keep|write|note|put|add) (?:{_THE_WORDS}|that|it) (?:down\b|{_IN_MEMORY})",
         rf"{_NEVER} keep any of this\b",
         # By itself, "don't save that" takes back the last note.
-        rf"\w+ \w+ \w+(?:[,.;] | \(){DO_NOT} {_STORE} that[.)]+ \w",
+        rf"\w \w+ \w+(?:[,.;] | \(){DO_NOT} {_STORE} that[.)]+ \w",
         rf"\b(?:private|confidential|sensitive)\W+(?:so |please )*{DO_NOT} (?:{_STORE}|keep|note)"
         rf"(?: it)?{_NOTHING_MORE}",
         rf"(?:\bthis (?:must|should)(?: not|n['’]?t) be|{DO_NOT} want this|{_OPENS_A_CLAUSE}not to be)"

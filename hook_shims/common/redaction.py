@@ -199,8 +199,7 @@ _IS_LAST = re.compile(
 )
 _PLAIN_WORDS = re.compile(rf"[A-Za-z]{{3,12}}(?: (?!{_JOINS})[a-z]{{3,12}}\b){{1,9}}")
 _GIVES_A_LOGIN = re.compile(r"(?i)(?:\b(?:log|sign) ?in with|\b(?:user(?:name)?|as):? \S+(?:,| and| with)) $")
-_PUTS_IT_SOMEWHERE = re.compile(r"(?i)\b(?:add|copy|move|push|send|sync|upload|deploy)\w{0,3} (?:\w+ ){0,3}$")
-_CHANGES_IT = re.compile(r"(?i)\b(?:re)?(?:set|chang|updat)\w{0,3} (?:\w+ ){0,3}$")
+_CHANGES_IT = re.compile(r"(?i)\b(?:re)?(?:set|chang|updat|switch|rotat)\w{0,4} (?:\S+ ){0,8}to $")
 _WHOLE_NAME = re.compile(r"[\w.-]*")
 LONGEST_QUOTED = 4000
 _Row = tuple[int, str, Callable[[re.Match[str]], str]]
@@ -296,9 +295,9 @@ def _before_names(text: str) -> Iterator[tuple[int, int]]:
 def _secret_after(named: re.Match[str], text: str) -> tuple[int, int] | None:
     before = text[max(named.start() - 60, 0) : named.start()]
     kind = values.kind_of(before, named["word"])
-    if not kind:
-        return None
-    if (named["said"] or "").endswith(" to") and _PUTS_IT_SOMEWHERE.search(before):
+    # "Send the password to support" gives none, and "change the password to banana" does.
+    is_sent = (named["said"] or "").endswith(" to") and not _CHANGES_IT.search(before + named[0])
+    if not kind or is_sent:
         return None
     start, quote = named.start("first"), named["quote"]
     end = text.find(_CLOSING.get(quote, quote), start, start + LONGEST_QUOTED) if quote else -1
@@ -324,9 +323,7 @@ def _secret_after(named: re.Match[str], text: str) -> tuple[int, int] | None:
         if phrase and values.is_passphrase(phrase[0].split(), fewest=2 if is_expected else 4):
             return phrase.span()
     is_a_verb = name.lower() == "pass" and lead[-2:-1].isalpha()
-    # "Send the password to support" gives none.
-    is_told = not (named["said"] or "").endswith(" to") or bool(_CHANGES_IT.search(before))
-    is_last = bool(_IS_LAST.match(text, end)) and is_told and not is_a_verb
+    is_last = bool(_IS_LAST.match(text, end)) and not is_a_verb
     # Backticks mark code, whose names are no secrets.
     is_string = quoted and quote != "`"
     last_word = "".join(lead.lower().split()[-1:])

@@ -18,7 +18,7 @@ from uuid import UUID
 
 from hippo.errors import InvalidError
 from hippo.files import replacing
-from hippo.store.snapshot import Snapshot
+from hippo.store.whole import Snapshot
 from hippo.transfer.files import File, Options
 from hippo.transfer.formats.json_stream import json_lines
 from hippo.transfer.formats.old_backups import authors_of, upgraded

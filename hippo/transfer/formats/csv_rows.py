@@ -13,9 +13,7 @@ from hippo.transfer.report import Remark, Skipped
 DELIMITERS = ",;\t|"
 HEADER_WITHIN_LINES = 30
 ROW_LINES = 5_000
-BROKEN = (
-    'A quote is out of place or never closed, or a cell is far too long. Inside quotes, write "" for one.'
-)
+BROKEN = 'A quote is out of place or never closed, or a cell is too long. Inside quotes, write "" for one.'
 
 
 def csv_rows(
@@ -25,9 +23,7 @@ def csv_rows(
     top = file.head().split("\n")[:HEADER_WITHIN_LINES]
     header_line, delimiter, header = _header(top, likeness)
     if any(line.strip(f' "{DELIMITERS}') for line in top[: header_line - 1]):
-        yield Remark(
-            f"{file.name}: what stands above the header in line {header_line} was taken for a title."
-        )
+        yield Remark(f"{file.name}: what stands above line {header_line} was taken for a title.")
     names = _distinct(header)
     if len(names) == 1:
         # A single column has no delimiter: its commas are part of the text.

@@ -51,6 +51,7 @@ PEERS = ("mcp-memory", "claude-mem")
 TRANSCRIPTS_IN_AN_AGENTS_HOME = ("projects/*/*.jsonl", "sessions/*/*/*/*.jsonl")
 FILES_TRIED = 20
 LINES_TRIED = 20
+NOT_UNICODE = "{} is not Unicode. It was read as Windows-1252; --encoding names another."
 
 _TRANSCRIPT_KEYS = {"sessionId", "parentUuid", "leafUuid", "messageId", "message", "payload"}
 _KEYS_OF: dict[Format, set[str]] = {
@@ -74,9 +75,7 @@ class Source:
         yield from self.passed_over
         for file in self.files:
             if not file.encoding and file.read_as == "Windows-1252":
-                yield Remark(
-                    f"{file.name} is not Unicode. It was read as Windows-1252; --encoding names another."
-                )
+                yield Remark(NOT_UNICODE.format(file.name))
         files = self.files
         if self.format == "markdown":
             files = list(filter(is_rule_file, files))
@@ -115,11 +114,12 @@ def path_source(path: Path, format: Format | None, encoding: str | None) -> Sour
     passed_over: list[Parsed] = []
     if format in (None, "transcripts"):
         for pattern in TRANSCRIPTS_IN_AN_AGENTS_HOME:
-            if any(_is(File(it.name, it), "transcripts") for it in islice(path.glob(pattern), FILES_TRIED)):
+            logs = [File(log.name, log) for log in islice(path.glob(pattern), FILES_TRIED)]
+            if _holds(logs, "transcripts"):
                 path /= pattern.partition("/")[0]
                 passed_over.append(Remark(f"Of the agent's folder, only {path} was read."))
-    files = [File(str(it), it, encoding) for it in _walk(path, passed_over)]
-    format = format or next((it for it in SUFFIXES if _holds(files, it)), None)
+    files = [File(str(found), found, encoding) for found in _walk(path, passed_over)]
+    format = format or next((known for known in SUFFIXES if _holds(files, known)), None)
     chosen = [file for file in files if format in SUFFIXES and _belongs(file, format)]
     if not format or not chosen:
         raise InvalidError(f"{path} holds nothing to import as a folder. For a backup, name the one file.")
@@ -129,9 +129,8 @@ def path_source(path: Path, format: Format | None, encoding: str | None) -> Sour
         passed_over.append(Remark(f"Not read as {format}: {count:,} {suffix or 'other'} file(s).{hint}"))
     templates = templates_among(chosen, path) if format == "markdown" else set()
     for folder, count in sorted(Counter(PurePath(file.name).parent for file in templates).items()):
-        passed_over.append(
-            Remark(f"{count:,} template(s) in {folder} were left out. Name them to import them.")
-        )
+        left_out = f"{count:,} template(s) in {folder} were left out. Name them to import them."
+        passed_over.append(Remark(left_out))
     return Source(format, [file for file in chosen if file not in templates], passed_over)
 
 
@@ -143,9 +142,8 @@ def _walk(folder: Path, passed_over: list[Parsed]) -> Iterator[Path]:
 
     for parent, folders, names in os.walk(folder, onerror=unreadable):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        passed_over += [
-            Remark(f"The link {it} was not followed.") for it in folders if Path(parent, it).is_symlink()
-        ]
+        links = (name for name in folders if Path(parent, name).is_symlink())
+        passed_over += [Remark(f"The link {name} was not followed.") for name in links]
         paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
         yield from (path for path in paths if path.is_file() or not path.exists())
 
@@ -180,9 +178,8 @@ def _format_of(file: File) -> Format:
     if not head.strip():
         raise InvalidError("It is empty.")
     if head.count("\x00") > 2 or head.startswith(("PK\x03\x04", "%PDF")):
-        raise InvalidError(
-            f"{UNSUPPORTED} It is not text. Unpack an archive first, and save a spreadsheet as CSV."
-        )
+        advice = "Unpack an archive first, and save a spreadsheet as CSV."
+        raise InvalidError(f"{UNSUPPORTED} It is not text. {advice}")
     if _BACKUP.match(head):
         return "hippo"
     for line in head.split("\n")[:LINES_TRIED]:
@@ -193,7 +190,7 @@ def _format_of(file: File) -> Format:
         keys = _keys_unless_memory(text)
     if keys & set(LISTS) and not keys & _NO_MEMORYS_KEYS:
         return "memories"
-    return next((it for it, own in _KEYS_OF.items() if keys & own), "memories")
+    return next((format for format, own in _KEYS_OF.items() if keys & own), "memories")
 
 
 def _keys_unless_memory(text: IO[str]) -> set[str]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, time
+from datetime import UTC, datetime, time
 from itertools import groupby
 from typing import IO, Any
 
@@ -11,7 +11,7 @@ from hippo.errors import InvalidError
 from hippo.journal.sources import BUILT_IN, CUSTOM_SOURCES
 from hippo.phrases.timestamps import moment_of
 from hippo.store.episodes import Episode, Fields, Kind
-from hippo.store.snapshot import Snapshot
+from hippo.store.whole import Snapshot
 from hippo.transfer.files import File, Options
 from hippo.transfer.formats.json_stream import json_document
 from hippo.transfer.merging import ELLE_KEY
@@ -41,7 +41,7 @@ def _top_level(where: str, name: str, value: Any) -> Iterator[Parsed]:
     elif name == "customSources":
         if isinstance(value, list):
             built_in = [source["id"] for source in BUILT_IN]
-            value = [it for it in value if not (isinstance(it, dict) and it.get("id") in built_in)]
+            value = [own for own in value if not (isinstance(own, dict) and own.get("id") in built_in)]
         if value:
             yield Record(where, {"type": "preference", "key": CUSTOM_SOURCES, "value": value})
     elif name not in ABOUT_THE_FILE:
@@ -53,7 +53,8 @@ def _episode(where: str, kind: Kind, key: str, given: Any, options: Options) -> 
     try:
         body = body_of(kind, given)
         written_day, _, source = key.partition(":")
-        day = _day(written_day or given.get("date"), options)
+        dated = moment_of(written_day or given.get("date"), options.zone, options.dates)
+        day = dated.astimezone(options.zone).date()
         noon = datetime.combine(day, time(12), options.zone)
         stamp = given.get("timestamp")
         updated_at = moment_of(stamp, options.zone, options.dates) if stamp else None
@@ -75,10 +76,6 @@ def _episode(where: str, kind: Kind, key: str, given: Any, options: Options) -> 
         "updated_at": updated_at and updated_at.isoformat(),
     }
     yield Record(where, fields)
-
-
-def _day(written: object, options: Options) -> date:
-    return moment_of(written, options.zone, options.dates).astimezone(options.zone).date()
 
 
 async def write_elle(snapshot: Snapshot, file: IO[bytes]) -> None:

@@ -25,8 +25,10 @@ def section_of(memory: Memory, zone: tzinfo) -> str:
     """The text is quoted, so that no line of it can pass for a heading or a property."""
     heading = f"## {memory.created_at.astimezone(zone):%Y-%m-%d %H:%M} (m{memory.id})"
     quoted = (f"> {line}" for line in _LINE_END.split(memory.text))
-    values = ((name, getattr(memory, name)) for name in PROPERTIES)
-    listed = (f"- {name}: {json.dumps(it, ensure_ascii=False, default=str)}" for name, it in values if it)
+    listed = []
+    for name in PROPERTIES:
+        if getattr(memory, name):
+            listed.append(f"- {name}: {json.dumps(getattr(memory, name), ensure_ascii=False, default=str)}")
     return "\n".join([heading, "", *quoted, "", *listed])
 
 
@@ -52,9 +54,7 @@ def _memory(where: str, lines: list[str], options: Options) -> Record | Skipped:
             try:
                 given[listed[1]] = json.loads(listed[2])
             except (ValueError, RecursionError):
-                return Skipped(
-                    where, f"The {listed[1]} must be written as JSON, with texts in double quotes."
-                )
+                return Skipped(where, f"The {listed[1]} must be JSON, with texts in double quotes.")
         elif line.strip():
             return Skipped(where, "Each line of a memory's text must begin with `>`.")
     return Record(where, given | author_of(given) | {"text": "\n".join(quoted)})

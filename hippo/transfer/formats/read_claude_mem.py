@@ -51,9 +51,8 @@ def _memory(where: str, given: Any, labels: dict[str, str], options: Options) ->
     folder, type = str(extra.pop("project", "")), extra.pop("type", None)
     project = options.project_named(folder) if folder else options.project
     if project == folder:
-        yield Remark(
-            f"The project {folder!r} is unknown. In its folder, run `hippo project merge {quote(folder)}`."
-        )
+        advice = f"In its folder, run `hippo project merge {quote(folder)}`."
+        yield Remark(f"The project {folder!r} is unknown. {advice}")
     fields = {
         "type": "memory",
         "uid": uid_of("claude-mem", folder, created_at, text),

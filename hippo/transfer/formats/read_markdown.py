@@ -159,7 +159,7 @@ def _is_blank_form(stem: str, front: dict[str, str]) -> bool:
 
 def _subject(stem: str, title: str) -> str | None:
     """None if the file's name is any file's, or is made from the title, which an export may cut or number."""
-    filed, titled = (_letters(it).rstrip("0123456789")[:30] for it in (stem, title))
+    filed, titled = (_letters(name).rstrip("0123456789")[:30] for name in (stem, title))
     if _NO_SUBJECT.fullmatch(stem) or titled in (filed, ""):
         return None
     return re.sub("[-_]+", " ", stem).strip()

@@ -45,11 +45,8 @@ def _said(given: Any) -> tuple[str, list[str], list[str]]:
         case {"from": str(name), "relationType": str(relation), "to": str(other)} if name.strip():
             return name.strip(), [], [f"{name} {relation.replace('_', ' ')} {other}"]
         case {"name": str(name)} if name.strip():
-            return (
-                name.strip(),
-                names_in([given.get("entityType")]),
-                names_in(given.get("observations"), "\n"),
-            )
+            facts = names_in(given.get("observations"), "\n")
+            return name.strip(), names_in([given.get("entityType")]), facts
     raise InvalidError(
         "It is neither an entity with a `name`, nor a relation with `from`, `relationType` and `to`."
     )

@@ -153,7 +153,7 @@ def _sorted(given: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     keys = {_bare(key): key for key in reversed(given)}
     known, others = {}, dict(given)
     for name, spellings in SPELLINGS.items():
-        spelling = next((it for it in spellings if it in keys), None)
+        spelling = next((spelt for spelt in spellings if spelt in keys), None)
         if spelling:
             known[name] = others.pop(keys[spelling])
     return known, {name: value for name, value in others.items() if value not in (None, "")}
@@ -168,8 +168,8 @@ def _memory(
     text = known.pop("text", None)
     if not isinstance(text, str) or not text.strip():
         raise InvalidError("It has no `text`, or one that is blank or not a string.")
-    fields: dict[str, Any] = {name: it.strip() if isinstance(it, str) else it for name, it in known.items()}
-    fields = {name: value for name, value in fields.items() if value not in (None, "")}
+    known |= {name: value.strip() for name, value in known.items() if isinstance(value, str)}
+    fields = {name: value for name, value in known.items() if value not in (None, "")}
     for name in ("created_at", "forgotten_at", "until"):
         written = fields.pop(name, "")
         if str(written).lower() in NO_VALUE:
@@ -212,6 +212,6 @@ def _take_kind_and_when(extra: dict[str, Any]) -> dict[str, Any]:
 def _triggers(lists: Any) -> When:
     """In a table, `when` is JSON, or each list has a column with a semicolon or a line between its items."""
     lists = json.loads(lists) if isinstance(lists, str) else lists
-    if not isinstance(lists, dict) or not all(isinstance(it, str | list | None) for it in lists.values()):
+    if not isinstance(lists, dict) or not all(isinstance(held, str | list | None) for held in lists.values()):
         raise InvalidError("These are no triggers.")
     return tidied({name.lower(): names_in(items, ";\n") for name, items in lists.items()})

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import PurePath
-from typing import Any
 
 from hippo.core.shapes import body_of, is_blank, unknown_keys
 from hippo.errors import InvalidError
@@ -28,15 +27,16 @@ def read_remembrance(file: File, options: Options) -> Iterator[Parsed]:
     for name in unknown_keys("diary", body):
         yield Remark(f"The unknown key {name!r} of a diary is kept.")
     session_id, folder = given.get("session_id"), given.get("project")
-    written_at = _written_at(file, given, options)
-    at = written_at or file.modified or datetime.now(UTC)
+    named = FILED_NAME.match(PurePath(file.name).name)
+    written = given.get("timestamp") or (named and named[1] + named[2])
+    at = moment_of(written, UTC, options.dates) if written else file.modified or datetime.now(UTC)
     # A pending diary gets its session and its time when it is filed. Only its words stay the same.
     staged = uid_of("pending diary", body["diary"], body["tasks_completed"])
     filed = uid_of("diary", session_id or body["diary"], at.isoformat())
     fields = {
         "type": "episode",
         "kind": "diary",
-        "uid": filed if written_at and PurePath(file.name).name != PENDING else staged,
+        "uid": filed if written and PurePath(file.name).name != PENDING else staged,
         "staged_as": staged,
         "day": at.astimezone(options.zone).date().isoformat(),
         "source": USUAL_AGENT,
@@ -47,9 +47,3 @@ def read_remembrance(file: File, options: Options) -> Iterator[Parsed]:
         "updated_at": at.isoformat(),
     }
     yield Record(file.at(1), fields)
-
-
-def _written_at(file: File, given: dict[str, Any], options: Options) -> datetime | None:
-    named = FILED_NAME.match(PurePath(file.name).name)
-    written = given.get("timestamp") or (named and named[1] + named[2])
-    return moment_of(written, UTC, options.dates) if written else None

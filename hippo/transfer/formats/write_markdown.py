@@ -12,7 +12,7 @@ from hippo.core.shapes import CATEGORIES, NAMES, body_of
 from hippo.store.entries import name_key
 from hippo.store.episodes import Episode, texts_in
 from hippo.store.records import Entry, Todo
-from hippo.store.snapshot import Snapshot
+from hippo.store.whole import Snapshot
 from hippo.transfer.formats.memory_pages import section_of
 from hippo.transfer.formats.read_markdown import MEMORIES, READING_COPY
 
@@ -45,11 +45,8 @@ async def _pages(snapshot: Snapshot, zone: tzinfo) -> AsyncIterator[tuple[str, s
     yield "README", "Hippo", "Forgotten memories and earlier versions are not here: only the backup has them."
     async for memory in snapshot.live_memories():
         project = memory.project or "global"
-        yield (
-            f"{MEMORIES}/{_file_name(project)}",
-            f"Memories: {' '.join(project.split())}",
-            section_of(memory, zone),
-        )
+        title = f"Memories: {' '.join(project.split())}"
+        yield f"{MEMORIES}/{_file_name(project)}", title, section_of(memory, zone)
     async for episode in snapshot.episodes(*NAMES):
         yield f"journal/{episode.day}", str(episode.day), _episode(episode)
     async for todo in snapshot.todos():
