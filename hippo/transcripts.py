@@ -1,6 +1,7 @@
 """A past session of any agent, as read from its transcript."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,13 +12,14 @@ from hippo.frame import without_injections
 from hippo.hook_shims.common import privacy
 from hippo.hook_shims.common.speakers import Speech, without_private
 from hippo.recall.cue import ToolCall
-from hippo.text import storable
+from hippo.text import clean, storable
 
 ERROR_CHARACTERS = 2_000
+_SLASH_COMMAND = re.compile(r"/[^/\s]*(?!\S)")
 
 Row: TypeAlias = dict[str, Any]
-Rows: TypeAlias = Iterable[tuple[int, Any]]
-"""Each line's number and its JSON value."""
+Rows: TypeAlias = Iterable[tuple[int, Row]]
+"""Each with the number of its line."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,11 +61,11 @@ class Turn:
     @property
     def words(self) -> str:
         """The user's own words, with "[pasted text]" for each paste."""
-        return "\n".join(it.speech.without_pastes(it.speech.own) for it in self.asked)
+        return "\n".join(message.speech.without_pastes(message.speech.own) for message in self.asked)
 
     @property
     def reply(self) -> str:
-        return "\n".join(it.speech.own for it in self.concluded)
+        return "\n".join(message.speech.own for message in self.concluded)
 
 
 @dataclass(slots=True)
@@ -75,8 +77,10 @@ class Session:
     turns: list[Turn] = field(default_factory=list)
     unread: list[tuple[int, str]] = field(default_factory=list)
     """The lines that could not be read, and why."""
-    hippo_was_silent: bool = False
-    """Hippo's hooks ran and never said a word, so it was off or down."""
+    hippo_was_off: bool = False
+    """Or down: its hooks ran and never said a word."""
+    forked_from: str = ""
+    """The parent's id, where a fork does not repeat its parent's turns."""
     record: str = ""
     """Whether it is off the record, as far as it has been read."""
 
@@ -89,7 +93,7 @@ class Session:
         self, id: str, line: int, at: datetime, prompt: str, speech_in: Callable[[str], Speech], folder: str
     ) -> Turn:
         """A machine's message ends a turn too, so that the answer to it is taken for no other's."""
-        self._drop_idle_turn()
+        self.drop_idle_turn()
         speech = _storable(speech_in(prompt))
         if not self.turns or self.turns[-1].concluded:
             # What a background task reports is still about the turn that began it.
@@ -121,18 +125,14 @@ class Session:
         turn.steps.append(step)
         turn.concluded = []
 
-    def finished(self) -> "Session":
-        self._drop_idle_turn()
-        return self
-
-    def _drop_idle_turn(self) -> None:
+    def drop_idle_turn(self) -> None:
         """The client itself answers a command such as `/model opus`, so that begins no turn."""
         if not self.turns:
             return
         last = self.turns[-1]
         if last.steps or last.concluded or last.off_the_record or len(last.said) > 1:
             return
-        if not last.said or last.words.split(maxsplit=1)[0].rfind("/") == 0:
+        if not last.said or _SLASH_COMMAND.match(last.words):
             self.turns.pop()
 
     def _current_turn(self, at: datetime) -> Turn:
@@ -156,7 +156,7 @@ class Format:
 
 def text_in(row: object, name: str) -> str:
     value = row.get(name) if isinstance(row, dict) else None
-    return value if isinstance(value, str) else ""
+    return clean(value) if isinstance(value, str) else ""
 
 
 def _storable(speech: Speech) -> Speech:
@@ -174,6 +174,6 @@ def ran_with_hippo_off(session: Session, home: Path) -> bool:
 def error_of(output: str) -> str:
     """What is kept of a failed step's output. It is cut at a line, so that no secret is cut in half."""
     output = without_injections(without_private(output[: 10 * ERROR_CHARACTERS])).strip()
-    if len(output) <= ERROR_CHARACTERS:
-        return output or "Error"
-    return output[:ERROR_CHARACTERS].rpartition("\n")[0] or "Error"
+    if len(output) > ERROR_CHARACTERS:
+        output = output[:ERROR_CHARACTERS].rpartition("\n")[0]
+    return output or "Error"

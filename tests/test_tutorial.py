@@ -52,9 +52,9 @@ def follow(hippo, claude, command, typed=""):
         text=True,
     )
     printed = done.stdout.replace("[y/N] ", f"[y/N] {typed}")
-    printed = printed.replace(str(claude.config), "~/.claude").replace(
-        str(hippo.home), "~/.local/share/hippo"
-    )
+    printed = printed.replace(shlex.quote(str(claude.config / "projects")), "~/.claude/projects")
+    printed = printed.replace(str(claude.config), "~/.claude")
+    printed = printed.replace(str(hippo.home), "~/.local/share/hippo")
     assert done.returncode == 0, printed
     expected = ".*".join(map(re.escape, without_figures(shown).split("\n…\n")))
     assert re.fullmatch(expected, without_figures(printed), re.DOTALL), printed

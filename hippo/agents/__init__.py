@@ -13,6 +13,7 @@ from hippo.hook_shims.common import Shim
 from hippo.host.checks import Check
 
 if TYPE_CHECKING:
+    from hippo.learning.asking import Headless
     from hippo.settings import Settings
 
 
@@ -50,6 +51,10 @@ class Agent:
     @property
     def installer(self) -> Installer:
         return cast(Installer, self.part("installer"))
+
+    @property
+    def headless(self) -> "Headless":
+        return cast("Headless", self.part("headless").HEADLESS)
 
     def is_present(self) -> bool:
         return self.installer.config_dir().is_dir()

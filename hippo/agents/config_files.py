@@ -2,7 +2,8 @@
 
 import json
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from datetime import datetime
 from pathlib import Path
@@ -35,11 +36,12 @@ def cannot_parse(file: Path, error: Exception) -> SetupError:
     return SetupError(f"Cannot parse {file}: {error}. Nothing was changed. Mend it and try again.")
 
 
-def edit_json(file: Path, *changes: Callable[[Document], None]) -> None:
+@contextmanager
+def editing(file: Path) -> Iterator[Document]:
+    """A JSON file, which is written back if the block changes it."""
     before = read_json(file)
     after = deepcopy(before)
-    for change in changes:
-        change(after)
+    yield after
     if after != before:
         rewrite(file, f"{json.dumps(after, indent=2, ensure_ascii=False)}\n")
 
@@ -62,22 +64,25 @@ def is_our_server(server: object) -> bool:
     return isinstance(server, dict) and server.get("args") == MCP_ARGUMENTS
 
 
-def add_server(table: str, config: Document, env: dict[str, str], **defaults: str) -> None:
+def add_server(config: Document, table: str, env: dict[str, str], **defaults: str) -> None:
     """Another server that is named hippo stays, and so does what the user changed of ours."""
-    ours = {**defaults, "command": PROGRAM[0], "args": MCP_ARGUMENTS, "env": env}
     servers = config.setdefault(table, {})
     if "hippo" not in servers:
-        servers["hippo"] = ours
+        servers["hippo"] = {**defaults, "command": PROGRAM[0], "args": MCP_ARGUMENTS, "env": env}
     elif is_our_server(servers["hippo"]):
         servers["hippo"]["command"] = PROGRAM[0]
         servers["hippo"].setdefault("env", {}).update(env)
 
 
-def remove_server(table: str, config: Document) -> None:
+def remove_server(config: Document, table: str) -> None:
     if is_our_server(config.get(table, {}).get("hippo")):
         del config[table]["hippo"]
-        if not config[table]:
-            del config[table]
+        drop_if_empty(config, table)
+
+
+def drop_if_empty(document: Document, key: str) -> None:
+    if not document[key]:
+        del document[key]
 
 
 def install_skills(shim: Shim, folder: Path, home: Path) -> Iterator[str]:

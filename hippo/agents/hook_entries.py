@@ -11,7 +11,7 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from hippo.agents.config_files import Document, is_our_server, read_json
+from hippo.agents.config_files import Document, drop_if_empty, is_our_server, read_json
 from hippo.client import Client
 from hippo.errors import HippoError
 from hippo.hook_shims import folder_of
@@ -28,6 +28,9 @@ OUR_HOOK = re.compile(r"/shim/\w+/hippo_hook\.py(?![\w.-])")
 # The shim keeps its own, shorter deadline. This only bounds one that is itself stuck.
 TIMEOUT_SECONDS = 35
 TRIAL_SESSION = "hippo-doctor"
+
+AddHooks = Callable[[Document, Path], None]
+"""What an install does to an agent's settings, given Hippo's home."""
 
 
 def hook_command(shim: Shim, home: Path, event: str, python: Path | None = None) -> str:
@@ -74,42 +77,37 @@ def has_hooks(file: Path, command: re.Pattern[str] = OUR_HOOK) -> bool:
 
 def remove_hooks(settings: Document, command: re.Pattern[str] = OUR_HOOK) -> None:
     for event, groups in list(settings.get("hooks", {}).items()):
-        ours = hooks_in(settings, event, command)
-        if not ours:
-            continue
-        for group in [it for it in groups if any(hook in ours for hook in it.get("hooks", []))]:
-            group["hooks"] = [hook for hook in group["hooks"] if hook not in ours]
+        for hook in hooks_in(settings, event, command):
+            group = next(group for group in groups if hook in group.get("hooks", []))
+            group["hooks"].remove(hook)
             if not group["hooks"]:
                 groups.remove(group)
-        if not groups:
-            del settings["hooks"][event]
-        if not settings["hooks"]:
-            del settings["hooks"]
+                drop_if_empty(settings["hooks"], event)
+                drop_if_empty(settings, "hooks")
 
 
-def reinstall(shim: Shim) -> str:
+def _reinstall(shim: Shim) -> str:
     return f"Run `hippo install --agent {shim.NAME}`."
 
 
-def check_hooks(shim: Shim, file: Path, settings: Settings, add_hooks: Callable[[Document], None]) -> Check:
-    """`add_hooks` is what an install does to the file."""
-    document, remedy = read_json(file), reinstall(shim)
+def check_hooks(shim: Shim, file: Path, settings: Settings, add_hooks: AddHooks) -> Check:
+    document, remedy = read_json(file), _reinstall(shim)
     commands = {event: hook["command"] for event in shim.EVENTS for hook in hooks_in(document, event)}
     missing = [event for event in shim.EVENTS if event not in commands]
     if missing:
         return Check("hooks", "fail", f"No hook for {', '.join(missing)} in {file}.", remedy)
-    words = [shlex.split(command) for command in commands.values()]
-    if not all(str(settings.home) in it for it in words):
+    lines = [shlex.split(command) for command in commands.values()]
+    if not all(str(settings.home) in words for words in lines):
         return Check("hooks", "fail", f"The hooks in {file} use another HIPPO_HOME.", remedy)
     at_reply = next(event for event, name in shim.EVENTS.items() if name == "reply")
     fault = _send_a_hook(settings, at_reply, commands[at_reply])
     if fault:
         return Check("hooks", "fail", fault, remedy)
-    gone = [it[0] for it in words if not shutil.which(it[0])]
+    gone = [words[0] for words in lines if not shutil.which(words[0])]
     if gone:
         return Check("hooks", "warn", f"{gone[0]} is gone, so the hooks use another Python.", remedy)
     renewed = deepcopy(document)
-    add_hooks(renewed)
+    add_hooks(renewed, settings.home)
     if renewed != document or not shim_is_current(settings.home):
         return Check("hooks", "warn", f"The hooks in {file} are from another build.", remedy)
     return Check("hooks", "ok", str(file))
@@ -117,10 +115,10 @@ def check_hooks(shim: Shim, file: Path, settings: Settings, add_hooks: Callable[
 
 def check_server(shim: Shim, file: Path, server: Any) -> Check:
     if not is_our_server(server):
-        return Check("mcp", "warn", f"The MCP server is not registered in {file}.", reinstall(shim))
+        return Check("mcp", "warn", f"The MCP server is not registered in {file}.", _reinstall(shim))
     program = str(server.get("command"))
     if not shutil.which(program):
-        return Check("mcp", "fail", f"{program} is gone, so the MCP server cannot start.", reinstall(shim))
+        return Check("mcp", "fail", f"{program} is gone, so the MCP server cannot start.", _reinstall(shim))
     return Check("mcp", "ok", str(file))
 
 

@@ -9,7 +9,6 @@ from urllib.parse import urlsplit
 import typer
 
 from hippo.agents import AGENTS, Agent, agent_named
-from hippo.cli.learning import offer_first_study
 from hippo.cli.output import say
 from hippo.client import Client
 from hippo.errors import SetupError, UnavailableError
@@ -27,9 +26,8 @@ def install(start: bool, agent_names: list[str] | None = None, **chosen: object)
     agents = [agent_named(name) for name in agent_names] if agent_names else _agents_to_join()
     for agent in agents:
         agent.installer.check_readable()
-    settings = load_settings()
+    settings = load_settings().model_copy(update={name: value for name, value in chosen.items() if value})
     home = private_folder(settings.home)
-    settings = settings.model_copy(update={name: value for name, value in chosen.items() if value})
     if settings.url:
         _join(settings, is_new=bool(chosen["url"]), must_answer=start)
     else:
@@ -44,13 +42,18 @@ def install(start: bool, agent_names: list[str] | None = None, **chosen: object)
     point_shim_at(settings, Client(settings).url)
     daily = {"command": [*PROGRAM, "learn", "--background"], "env": {"HIPPO_HOME": str(home)}}
     tell_shim(home, learn=json.dumps(daily))
-    (home / LEARN_CHECKED).touch()
+    if not settings.learn_daily:
+        (home / LEARN_CHECKED).touch()  # The first session need not count what waits.
     copy_shim(home)
     for agent in agents:
         for remark in agent.installer.install(settings, _ask):
             say(remark)
     if start and sys.stdin.isatty():
+        from hippo.cli.learn_dialogue import offer_first_study
+
         offer_first_study()
+    else:
+        say("Next, `hippo learn` studies your past sessions. It asks first.")
 
 
 def uninstall(agent_names: list[str] | None = None) -> None:
@@ -99,7 +102,7 @@ def _join(settings: Settings, *, is_new: bool, must_answer: bool) -> None:
     token = token or typer.prompt("Token (from `hippo device add NAME` on that machine)", hide_input=True)
     try:
         projects = Client(settings.model_copy(update={"token": token}), timeout=10).get("/api/projects")
-        keep_shim_out_of(settings.home, [it["name"] for it in projects["items"] if it["off"]])
+        keep_shim_out_of(settings.home, [each["name"] for each in projects["items"] if each["off"]])
     except UnavailableError as error:
         if must_answer:
             raise

@@ -2,19 +2,18 @@
 
 import os
 import sys
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from hippo.agents import AGENTS
 from hippo.cli.output import show
-from hippo.cli.studying import StudyRun, tell
+from hippo.cli.studying import StudyRun, only_run, tell
 from hippo.core.studies import counted, tally
 from hippo.errors import HippoError
 from hippo.learning.asking import Headless
 from hippo.learning.backlog import Backlog
-from hippo.learning.last_run import FIRST_PAUSE_DAYS, RunRecord, today
+from hippo.learning.last_run import FIRST_PAUSE_DAYS, today
 from hippo.settings import save_setting
 from hippo.text import one_line
 
@@ -24,18 +23,11 @@ NOTES_SHOWN = 10
 
 
 def learn(folder: Path | None, project: str | None, agent: str | None, *, yes: bool, as_json: bool) -> None:
-    run = StudyRun()
-    with run.alone() as record:
+    with only_run() as run:
         backlogs = _read(run, folder, project)
-        if backlogs:
-            reader = run.reader(agent)
-            tell(_plan(run, backlogs, reader))
-            if not (yes or _agrees("Study them now?")):
-                raise HippoError("Nothing was sent. `--yes` goes ahead without asking.")
-            _study(run, backlogs, reader, record)
+        if backlogs and not _study_if_agreed(run, backlogs, run.reader(agent), yes=yes):
+            raise HippoError("Nothing was sent. `--yes` goes ahead without asking.")
     _report(run, as_json)
-    if run.failures:
-        raise HippoError(_failure(run))
 
 
 def print_requests(folder: Path | None, project: str | None, *, as_json: bool) -> None:
@@ -57,56 +49,51 @@ def print_requests(folder: Path | None, project: str | None, *, as_json: bool) -
 def offer_first_study() -> None:
     """Hippo is installed by now, so a failure here is only told."""
     try:
-        run = StudyRun()
-        with run.alone() as record:
+        with only_run() as run:
             reader = run.reader()
             backlogs = _read(run, None, None)
-            if backlogs:
-                tell(_plan(run, backlogs, reader))
-            if backlogs and _agrees("Study them now?"):
-                _study(run, backlogs, reader, record)
-                _report(run, as_json=False)
-            else:
-                record.hush()
-            if run.failures:
-                tell(_failure(run))
+            if not (backlogs and _study_if_agreed(run, backlogs, reader, yes=False)):
+                run.record.hush()
+            _report(run, as_json=False)
             if "learn_daily" not in run.settings.model_fields_set:
-                _offer_daily(run, reader, record)
+                _offer_daily(run, reader)
     except HippoError as error:
-        tell(f"{error} `hippo learn` studies your past sessions.")
+        tell(f"{error}\n`hippo learn` studies your past sessions.")
 
 
 def in_background() -> None:
     """The shim starts this once a day. Unless `learn_daily` is on, nothing is sent."""
     os.nice(10)
-    run = StudyRun()
-    with run.alone() as record:
-        if run.settings.learn_daily and record.daily_on != today():
-            _study_daily(run, record)
-        if (record.failed or not run.settings.learn_daily) and record.quiet_until <= today():
-            backlogs = _with_enough(run.backlogs(undone_too=False))
-            if backlogs:
-                sessions = sum(backlog.sessions.total() for backlog in backlogs)
+    with only_run() as run:
+        if run.settings.learn_daily and run.record.daily_on != today():
+            try:
+                _study_daily(run)
+            except HippoError as error:
+                run.record.ended(str(error), failed=True)
+        if (run.record.failed or not run.settings.learn_daily) and run.record.quiet_until <= today():
+            sessions = sum(backlog.sessions.total() for backlog in _worth_a_study(run, AGENTS))
+            if sessions:
                 run.client.call("POST", "/api/studies/waiting", {"sessions": sessions})
-                record.hush()
+                run.record.hush()
 
 
-def _study_daily(run: StudyRun, record: RunRecord) -> None:
+def _study_daily(run: StudyRun) -> None:
     """An agent's transcripts go to another's model only if the user has once agreed to that."""
-    try:
-        reader = run.reader()
-        agreed = record.agreed | {(name, it.part("headless").HEADLESS.program) for name, it in AGENTS.items()}
-        agents = [name for name in AGENTS if run.settings.learn_command or (name, reader.program) in agreed]
-        backlogs = _with_enough(run.backlogs(agents=agents, undone_too=False))
-    except HippoError as error:
-        record.began, record.outcome, record.failed = datetime.now().astimezone(), str(error), True
-        return
+    reader = run.reader()
+    agreed = run.record.agreed | {(agent.name, agent.headless.program) for agent in AGENTS.values()}
+    agents = [name for name in AGENTS if run.settings.learn_command or (name, reader.program) in agreed]
+    backlogs = _worth_a_study(run, agents)
     if backlogs:
-        record.daily_on = today()
-        run.study(backlogs, reader, record, run.settings.learn_daily_tokens)
+        run.record.daily_on = today()
+        run.study(backlogs, reader, run.settings.learn_daily_tokens)
 
 
-def _offer_daily(run: StudyRun, reader: Headless, record: RunRecord) -> None:
+def _worth_a_study(run: StudyRun, agents: Collection[str]) -> list[Backlog]:
+    backlogs = run.backlogs(agents=agents, undone_too=False)
+    return [backlog for backlog in backlogs if len(backlog.digests) >= ENOUGH_TURNS]
+
+
+def _offer_daily(run: StudyRun, reader: Headless) -> None:
     present = [agent for agent in AGENTS.values() if agent.is_present()]
     whose = " and ".join(agent.label for agent in present)
     tell(
@@ -116,7 +103,7 @@ def _offer_daily(run: StudyRun, reader: Headless, record: RunRecord) -> None:
     is_wanted = _agrees("Study daily?")
     save_setting(run.settings, ("learn_daily",), is_wanted)
     if is_wanted:
-        record.agreed |= {(agent.name, reader.program) for agent in present}
+        run.record.agreed |= {(agent.name, reader.program) for agent in present}
 
 
 def _read(run: StudyRun, folder: Path | None, project: str | None) -> list[Backlog]:
@@ -131,16 +118,22 @@ def _read(run: StudyRun, folder: Path | None, project: str | None) -> list[Backl
     return backlogs
 
 
-def _plan(run: StudyRun, backlogs: Sequence[Backlog], reader: Headless) -> str:
-    lines, total = [], 0
+def _study_if_agreed(run: StudyRun, backlogs: Sequence[Backlog], reader: Headless, *, yes: bool) -> bool:
+    tell(f"A digest of these, with each project's notes and instructions, would go to {reader.model}:")
+    total = 0
     for backlog in backlogs:
         tokens = sum(tokens for _, tokens in run.requests(backlog))
         total += tokens
         whose = [counted(count, f"{AGENTS[name].label} session") for name, count in backlog.sessions.items()]
-        lines.append(f"  {backlog.project}: {' and '.join(whose)}, about {round(tokens, -2):,} tokens")
-    opening = f"A digest of these, with each project's notes and instructions, would go to {reader.model}:"
-    closing = f"That spends about {round(total, -2):,} tokens. `hippo learn --dry-run` shows what is sent."
-    return "\n".join([opening, *lines, closing])
+        tell(f"  {backlog.project}: {' and '.join(whose)}, about {round(tokens, -2):,} tokens")
+    tell(f"That spends about {round(total, -2):,} tokens. `hippo learn --dry-run` shows what is sent.")
+    if not (yes or _agrees("Study them now?")):
+        return False
+    run.record.agreed |= {(agent, reader.program) for backlog in backlogs for agent in backlog.sessions}
+    run.record.pause_days = FIRST_PAUSE_DAYS
+    run.record.hush()
+    run.study(backlogs, reader)
+    return True
 
 
 def _agrees(question: str) -> bool:
@@ -148,38 +141,21 @@ def _agrees(question: str) -> bool:
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
-def _study(run: StudyRun, backlogs: Sequence[Backlog], reader: Headless, record: RunRecord) -> None:
-    record.agreed |= {(agent, reader.program) for backlog in backlogs for agent in backlog.sessions}
-    record.pause_days = FIRST_PAUSE_DAYS
-    record.hush()
-    try:
-        run.study(backlogs, reader, record)
-    except KeyboardInterrupt:
-        run.failures.append("Stopped.")
-
-
 def _report(run: StudyRun, as_json: bool) -> None:
+    """What was learnt and what it cost. Then raises what failed."""
     studies = list(run.studies.values())
     result = {"studies": studies, "tokens": run.tokens, "dollars": run.dollars, "failures": run.failures}
-    if studies or as_json:
+    if run.tokens or as_json:
         show(result, as_json, [*(line for study in studies for line in _lines_of(study)), run.summary()])
+    if run.failures:
+        advice = "Nothing of that part was stored. `hippo learn` will try it again."
+        raise HippoError("\n".join([*run.failures, advice]))
 
 
-def _lines_of(study: dict[str, Any]) -> list[str]:
-    lines = [f"Study {study['id']}, {study['project']}: {tally(study['counts'])}."]
+def _lines_of(study: dict[str, Any]) -> Iterator[str]:
+    yield f"Study {study['id']}, {study['project']}: {tally(study['counts'])}."
     for change in study["changes"][:NOTES_SHOWN]:
         memory, action = change["memory"], change["action"].replace("_", " ")
-        lines.append(f"  [m{memory['id']}] {action}: {one_line(memory['text'], 100)}")
+        yield f"  [m{memory['id']}] {action}: {one_line(memory['text'], 100)}"
     if study["changes"]:
-        lines.append(
-            f"  `hippo open` shows them all, and `hippo learn --undo {study['id']}` takes them back."
-        )
-    return lines
-
-
-def _failure(run: StudyRun) -> str:
-    return "\n".join([*run.failures, "Nothing of that part was stored. `hippo learn` will try it again."])
-
-
-def _with_enough(backlogs: Sequence[Backlog]) -> list[Backlog]:
-    return [backlog for backlog in backlogs if len(backlog.digests) >= ENOUGH_TURNS]
+        yield f"  `hippo open` shows them all, and `hippo learn --undo {study['id']}` takes them back."

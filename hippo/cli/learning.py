@@ -46,31 +46,22 @@ def learn(
         learn_dialogue.learn(folder, project, agent, yes=yes, as_json=as_json)
 
 
-def offer_first_study() -> None:
-    """For `hippo install`, in a terminal."""
-    from hippo.cli import learn_dialogue
-
-    learn_dialogue.offer_first_study()
-
-
 def doctor_checks(settings: "Settings") -> Iterator["Check"]:
     from hippo.files import locked
     from hippo.host.checks import Check
     from hippo.learning.last_run import RunRecord
 
     last = RunRecord.load(settings.home)
-    if not last.began:
+    if not last.at:
         yield Check("learn", "ok", "No study has run on this machine.", "`hippo learn` runs one.")
         return
-    when = f"{last.began.astimezone():%Y-%m-%d %H:%M}"
+    try:
+        with locked(settings.home / "learn.lock", wait=False):
+            when = f"{last.at.astimezone():%Y-%m-%d %H:%M}"
+    except BlockingIOError:
+        yield Check("learn", "ok", "A study is running.")
+        return
     if last.failed:
         yield Check("learn", "warn", f"The run of {when} failed. {last.outcome}", "Run `hippo learn`.")
-    elif last.outcome:
-        yield Check("learn", "ok", f"Last run {when}: {last.outcome}", "")
     else:
-        try:
-            with locked(settings.home / "learn.lock", wait=False):
-                check = Check("learn", "warn", f"The run of {when} was cut short.", "Run `hippo learn`.")
-        except BlockingIOError:
-            check = Check("learn", "ok", f"A study has been running since {when}.", "")
-        yield check
+        yield Check("learn", "ok", f"Last run {when}: {last.outcome}")

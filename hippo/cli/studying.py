@@ -7,17 +7,16 @@ import sys
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from hippo.agents import AGENTS, agent_named
-from hippo.agents.transcripts import formats, sessions_in, transcript_files
+from hippo.agents.transcripts import formats, transcript_files
 from hippo.cli.import_projects import ProjectFinder
 from hippo.cli.output import say
 from hippo.client import Client
 from hippo.core.studies import counted, tally
-from hippo.errors import HippoError
+from hippo.errors import HippoError, InvalidError
 from hippo.files import locked, private_folder
 from hippo.hook_shims.common.listings import instruction_files
 from hippo.learning.answer import UnusableAnswerError, findings_in, read_answer
@@ -28,9 +27,12 @@ from hippo.learning.last_run import RunRecord
 from hippo.learning.places import Places
 from hippo.learning.request import Background, batches_of, request_for, tokens_for
 from hippo.settings import load_settings
+from hippo.settings_file import find_home
 from hippo.store.projects import Project
 from hippo.store.studies import PurgeMark
 from hippo.transcripts import Session, ran_with_hippo_off
+from hippo.transfer.files import File
+from hippo.transfer.formats.read_transcripts import sessions_in
 
 
 def tell(text: str) -> None:
@@ -39,10 +41,24 @@ def tell(text: str) -> None:
         say(text)
 
 
+@contextmanager
+def only_run() -> Iterator["StudyRun"]:
+    """One at a time on a machine. Its record is saved however the block ends."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(locked(find_home() / "learn.lock", wait=False))
+        except BlockingIOError:
+            raise HippoError("A study is running already. Try again when it has ended.") from None
+        run = StudyRun()
+        stack.callback(run.record.save, run.settings.home)
+        yield run
+
+
 class StudyRun:
     def __init__(self) -> None:
         self.settings = load_settings()
         self.client = Client(self.settings)
+        self.record = RunRecord.load(self.settings.home)
         self.sessions_read = 0
         self.sessions_left_out = 0
         self.studies: dict[str, dict[str, Any]] = {}
@@ -51,24 +67,12 @@ class StudyRun:
         self.tokens = 0
         self.dollars: float | None = None
 
-    @contextmanager
-    def alone(self) -> Iterator[RunRecord]:
-        """One run at a time on a machine. Its record is saved however the block ends."""
-        with ExitStack() as stack:
-            try:
-                stack.enter_context(locked(self.settings.home / "learn.lock", wait=False))
-            except BlockingIOError:
-                raise HippoError("A study is running already. Try again when it has ended.") from None
-            record = RunRecord.load(self.settings.home)
-            stack.callback(record.save, self.settings.home)
-            yield record
-
     def reader(self, agent: str | None = None) -> Headless:
         """The one that was named, else `learn_command`, else the first agent that is installed."""
         if self.settings.learn_command and not agent:
             return users_own(self.settings.learn_command)
         candidates = [agent_named(agent)] if agent else AGENTS.values()
-        readers: list[Headless] = [candidate.part("headless").HEADLESS for candidate in candidates]
+        readers = [candidate.headless for candidate in candidates]
         for reader in readers:
             if shutil.which(reader.program):
                 return reader
@@ -85,18 +89,16 @@ class StudyRun:
     ) -> list[Backlog]:
         progress = self.client.get("/api/studies/progress")
         studied = set(progress["turns"] if undone_too else progress["turns"] + progress["undone_turns"])
-        purged = [PurgeMark(**mark) for mark in progress["purged"]]
-        listed = self.client.get("/api/projects")["items"]
-        known = [Project(**fields) for fields in listed]
+        marks = [PurgeMark(**mark) for mark in progress["withheld"]]
+        known = [Project(**fields) for fields in self.client.get("/api/projects")["items"]]
         places = Places(known, ProjectFinder(self.client).of_folder)
-        names = {project}
-        if project and os.path.isdir(project):
-            names.add(places.of_folder(os.path.abspath(project), os.path.abspath(project)).project)
-
-        def is_wanted(name: str) -> bool:
-            return not project or name in names or name.lower().endswith(f"/{project.lower()}")
-
-        return backlogs_of(self._sessions(folder, agents), places, studied, purged, is_wanted)
+        backlogs = backlogs_of(self._sessions(folder, agents), places, studied, marks)
+        if not project:
+            return backlogs
+        endings = [f"/{project.lower()}"]
+        if os.path.isdir(project):
+            endings.append(f"/{places.of_folder(os.path.abspath(project), '').project.lower()}")
+        return [backlog for backlog in backlogs if f"/{backlog.project.lower()}".endswith(tuple(endings))]
 
     def requests(self, backlog: Backlog) -> Iterator[tuple[str, int]]:
         """Each with its estimate of tokens, and as it would be if no batch before it taught anything."""
@@ -105,20 +107,19 @@ class StudyRun:
             request = request_for(batch, background)
             yield request, tokens_for(request, len(batch))
 
-    def study(
-        self, backlogs: Sequence[Backlog], reader: Headless, record: RunRecord, cap: float = math.inf
-    ) -> None:
+    def study(self, backlogs: Sequence[Backlog], reader: Headless, cap: float = math.inf) -> None:
         """One project's bad answer does not keep the others waiting. Any other failure would recur."""
-        record.began, record.outcome, record.failed = datetime.now().astimezone(), "", False
-        record.save(self.settings.home)
+        self.record.ended("It was cut short.", failed=True)  # Only a kill leaves this standing.
+        self.record.save(self.settings.home)
         for backlog in backlogs:
             try:
                 self._study(backlog, reader, cap)
-            except HippoError as error:
+            except UnusableAnswerError as error:
                 self.failures.append(str(error))
-                if not isinstance(error, UnusableAnswerError):
-                    break
-        record.outcome, record.failed = " ".join(self.failures) or self.summary(), bool(self.failures)
+            except (HippoError, KeyboardInterrupt) as error:
+                self.failures.append(str(error) or "Stopped.")
+                break
+        self.record.ended(" ".join(self.failures) or self.summary(), failed=bool(self.failures))
 
     def summary(self) -> str:
         counts = sum((Counter(study["counts"]) for study in self.studies.values()), Counter[str]())
@@ -154,28 +155,22 @@ class StudyRun:
     def _background(self, backlog: Backlog) -> Background:
         knowledge = self.client.get("/api/studies/knowledge", project=backlog.project)
         roots = [root for root, _ in backlog.roots.most_common() if os.path.isdir(root)]
-        return Background(**knowledge, instructions=_instructions(roots[0]) if roots else {})
+        names = instruction_files(roots[0]) if roots else []
+        instructions = {name: Path(roots[0], name).read_text("utf-8-sig", "replace") for name in names}
+        return Background(**knowledge, instructions=instructions)
 
     def _sessions(self, folder: Path | None, agents: Collection[str]) -> Iterator[Session]:
         known = [candidate for candidate in formats() if candidate.agent in agents]
         for file in transcript_files(folder):
             try:
-                sessions = [
-                    session for session in sessions_in(file, known) if session.turns and session.folder
-                ]
-            except OSError as error:
-                tell(f"Cannot read {file}: {error.strerror}.")
-                continue
-            for session in sessions:
-                self.sessions_read += 1
-                if session.hippo_was_silent or ran_with_hippo_off(session, self.settings.home):
-                    self.sessions_left_out += 1
-                else:
-                    yield session
-
-
-def _instructions(root: str) -> dict[str, str]:
-    return {name: Path(root, name).read_text("utf-8-sig", "replace") for name in instruction_files(root)}
+                for session in sessions_in(File(file.name, file, "utf-8-sig"), known):
+                    if session.turns and session.folder:
+                        session.hippo_was_off |= ran_with_hippo_off(session, self.settings.home)
+                        self.sessions_read += 1
+                        self.sessions_left_out += session.hippo_was_off
+                        yield session
+            except (OSError, InvalidError) as error:
+                tell(f"{file}: {error}")
 
 
 def _affordable(batch: Sequence[Digest], background: Background, tokens: float) -> Sequence[Digest]:

@@ -1,7 +1,8 @@
 """Store what a study found, and undo it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import TypeAlias
 
 from hippo import limits
 from hippo.core.fingerprints import fingerprint, restates
@@ -19,11 +20,8 @@ WAITING = "study:waiting"
 # A shorter quote, such as "fix it", would be found everywhere.
 FEWEST_QUOTED_TERMS = 3
 
-
-@dataclass(frozen=True, slots=True)
-class StudiedNote:
-    note: NewMemory
-    replaces: list[int]
+StudiedNote: TypeAlias = tuple[NewMemory, list[int]]
+"""With the ids of the notes that it replaces."""
 
 
 def is_locked(note: Memory) -> bool:
@@ -62,8 +60,8 @@ class Studies(Owner):
         retire: Mapping[int, str],
         batch: Batch,
         study_id: int | None,
-    ) -> Study:
-        """All or nothing. With `study_id`, as a further batch of that study."""
+    ) -> int:
+        """All or nothing. With `study_id`, as a further batch of that study. Returns the study's id."""
         project, studies = self._writable(project) or project, self._store.studies
         async with self._change():
             await studies.lock()
@@ -74,14 +72,16 @@ class Studies(Owner):
             await answer.apply(notes, retire)
             hunches = [hunch for hunch in batch.hunches if not answer.is_refused(hunch)]
             await studies.add_batch(study.id, replace(batch, hunches=hunches))
-            return await self._announced(await studies.get(study.id))
+            await self._announce(await studies.get(study.id))
+            return study.id
 
     async def undo(self, study_id: int) -> None:
         """A note that the user or a later study has changed since stays as it is."""
         studies, memories = self._store.studies, self._store.memories
         async with self._change():
             await studies.lock()
-            if (await studies.get(study_id)).undone:
+            study = await studies.get(study_id)
+            if study.undone:
                 raise ConflictError(f"Study {study_id} is undone already.")
             await studies.mark_undone(study_id)
             for change in reversed(await studies.changes(study_id)):
@@ -90,7 +90,8 @@ class Studies(Owner):
                     if note.concern == change.why:
                         await memories.update(note.id, concern=None)
                 elif change.action == "retired":
-                    await self._forget_if_undone(await memories.restore(note.id))
+                    if note.forgotten_at == study.created_at:
+                        await self._forget_if_undone(await memories.restore(note.id))
                 elif not note.superseded_by and not note.edited:
                     for version in [note, *await memories.get_many(await memories.reinstate(note.id))]:
                         await self._forget_if_undone(version)
@@ -108,7 +109,7 @@ class Studies(Owner):
         if undone_at:
             await self._store.memories.forget(note.id, undone_at)
 
-    async def _announced(self, study: Study) -> Study:
+    async def _announce(self, study: Study) -> None:
         await self._store.notices.drop(f"study:{study.id}", WAITING)
         if study.counts:
             text = (
@@ -116,7 +117,6 @@ class Studies(Owner):
                 f"`hippo open` shows them, and `hippo learn --undo {study.id}` takes them back."
             )
             await self._store.notices.leave(study.project, text, [f"study:{study.id}"])
-        return study
 
 
 class _Answer:
@@ -130,13 +130,16 @@ class _Answer:
     async def apply(self, notes: Sequence[StudiedNote], retire: Mapping[int, str]) -> None:
         # A note that is about to go must not keep out the one that says the same in its place.
         retiring = [note.id for note in await self._standing(list(retire)) if not is_locked(note)]
-        for studied in notes:
-            await self._add(studied.note, await self._standing(studied.replaces), retiring)
+        for new, replaces in notes:
+            # A note that is written again may have gained a quote, a trigger or a new last day.
+            twins = [old.id for old, _ in self._known.values() if old.text == new.text and not is_locked(old)]
+            await self._add(new, await self._standing([*replaces, *twins]), retiring)
         for note in await self._standing(list(retire)):
             if is_locked(note):
                 await self._point_out(note, retire[note.id])
             else:
-                await self._store.memories.forget(note.id)
+                # It goes as of the study's beginning, which tells it from what the user forgot.
+                await self._store.memories.forget(note.id, self._study.created_at)
                 await self._store.studies.add_change(self._study.id, note.id, "retired", retire[note.id])
 
     def is_refused(self, text: str, leaving: Sequence[int] = ()) -> bool:
@@ -159,7 +162,7 @@ class _Answer:
             action, [old] = "corrected", replaced
             if not new.quote and adds_nothing(new.text, old.text):
                 new = replace(new, quote=old.quote, until=new.until or old.until)
-            if _gist(new) == _gist(old):
+            if _gist(new) == _gist(old) and old.id not in retiring:
                 return
             new = replace(new, branch=old.branch, folder=old.folder, tags=old.tags, repeats=old.repeats)
         if self.is_refused(new.text, retiring + [note.id for note in replaced]):
@@ -186,7 +189,7 @@ class _Answer:
 
 
 def _gist(note: Memory | NewMemory) -> tuple[object, ...]:
-    return note.text, note.kind, note.when, note.until
+    return note.text, note.kind, note.when, note.until, bool(note.quote)
 
 
 def _triggers_of(notes: Sequence[Memory]) -> When:

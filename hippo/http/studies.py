@@ -7,7 +7,8 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from hippo import limits
-from hippo.core.studies import StudiedNote, is_locked
+from hippo.core.fingerprints import fingerprint
+from hippo.core.studies import is_locked
 from hippo.http.parameters import Body, Day, Hippo, Id, Moment, Name, Paging, Seeing, Text, Zone, in_zone
 from hippo.store.records import Kind, Memory, NewMemory, Page, When
 from hippo.store.studies import Batch, PurgeMark, Study, StudyChange
@@ -37,7 +38,7 @@ class StudiedBatch(Body):
     study: Number | None = None
     """The study that this batch continues."""
     project: Text
-    sessions: list[Name]
+    sessions: list[Text]
     turns: list[Name]
     notes: Annotated[list[FoundNote], Field(max_length=limits.BATCH_ITEMS)]
     retire: Annotated[list[Retirement], Field(max_length=limits.BATCH_ITEMS)]
@@ -59,7 +60,8 @@ class StudyInFull(Study):
 class StudiedSoFar:
     turns: list[str]
     undone_turns: list[str]
-    purged: list[PurgeMark]
+    withheld: list[PurgeMark]
+    """Of the purged notes and the quiet ones."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,21 +84,21 @@ async def store_batch(batch: StudiedBatch, hippo: Hippo, zone: Zone) -> StudyInF
     notes = []
     for found in batch.notes:
         given = found.model_dump(exclude={"replaces", "created_at"})
-        notes.append(
-            StudiedNote(NewMemory(**given, created_at=in_zone(found.created_at, zone)), found.replaces)
-        )
+        notes.append((NewMemory(**given, created_at=in_zone(found.created_at, zone)), found.replaces))
     retire = {retirement.id: retirement.why for retirement in batch.retire}
     read = Batch(batch.sessions, batch.turns, batch.hunches, batch.tokens, batch.dollars)
-    study = await hippo.core.studies.store(batch.project, notes, retire, read, batch.study)
-    return await read_study(study.id, hippo)
+    study_id = await hippo.core.studies.store(batch.project, notes, retire, read, batch.study)
+    return await read_study(study_id, hippo)
 
 
 @router.get("/progress")
 async def studied_so_far(hippo: Hippo) -> StudiedSoFar:
     """What a study is not to read."""
     studies = hippo.store.studies
-    turns, undone = await studies.turns(undone=False), await studies.turns(undone=True)
-    return StudiedSoFar(turns, undone, await studies.purge_marks())
+    withheld = await studies.purge_marks()
+    for note in await studies.quiet_notes():
+        withheld.append(PurgeMark(note.project, None, sorted(fingerprint(note.text))))
+    return StudiedSoFar(await studies.turns(undone=False), await studies.turns(undone=True), withheld)
 
 
 @router.get("/knowledge")

@@ -2,17 +2,20 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, datetime
-from itertools import islice
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, OnErrorOmit, ValidationError
+from pydantic.functional_validators import WrapValidator
+from pydantic_core import PydanticUseDefault
 
 from hippo.errors import HippoError
 from hippo.learning.digest import Digest
 from hippo.learning.request import Background
-from hippo.phrases.trigger_lines import within_limits
+from hippo.phrases.claims import claims_in
+from hippo.phrases.reversals import reverses
+from hippo.phrases.trigger_lines import split_triggers, within_limits
 from hippo.phrases.triggers import Trigger, When
 from hippo.recall.cue import ToolCall
 from hippo.recall.triggers import broad_triggers
@@ -23,7 +26,7 @@ MOST_NOTES = 500
 MOST_HUNCHES = 30
 TEXT_CHARACTERS = 2_000
 SHORTEST_QUOTE = 6
-OPENINGS_TRIED = 20
+OBJECTS_TRIED = 20
 
 # Only the user's own prohibition pauses a command, so an answer's `before` is an ordinary trigger.
 _TRIGGERS: dict[str, Trigger] = {
@@ -33,73 +36,87 @@ _TRIGGERS: dict[str, Trigger] = {
     "paths": "paths",
     "errors": "errors",
 }
-_QUOTE_MARKS = "'‘’\"“”"
+_OPENING = re.compile(r'\{\s*"')
+# A model that copies a sentence tidies these.
+_SPACING = r"""[\s,`*'‘’"“”]"""
 
 
 class UnusableAnswerError(HippoError):
     pass
 
 
-def _as_list(value: object) -> object:
-    return [value] if isinstance(value, str | int) else value
+def _or_default(value: object, validate: Callable[[object], object]) -> object:
+    try:
+        return validate(value)
+    except ValidationError:
+        raise PydanticUseDefault from None
 
 
-def _without_mark(value: object) -> object:
-    return value.strip("[m]") if isinstance(value, str) else value
-
-
+# The answer has been paid for, so a slip in an optional field costs only that field.
+Lenient = WrapValidator(_or_default)
+AsList = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 Words = Annotated[
     str,
-    BeforeValidator(lambda it: clean(it) if isinstance(it, str) else it),
-    StringConstraints(strip_whitespace=True, max_length=TEXT_CHARACTERS),
+    Field(max_length=TEXT_CHARACTERS, pattern=r"\S"),
+    BeforeValidator(lambda value: clean(value) if isinstance(value, str) else value),
+    AfterValidator(str.strip),
 ]
-NoteId = Annotated[int, BeforeValidator(_without_mark), Field(ge=0, lt=2**53)]
+Phrases = Annotated[list[OnErrorOmit[Words]], AsList]
+NoteId = Annotated[int, Field(ge=0, lt=2**53), BeforeValidator(lambda value: str(value).strip("[m]"))]
+LastDay = Annotated[
+    date, Field(gt=date(2000, 1, 1), lt=date(9999, 1, 1)), BeforeValidator(lambda value: str(value)[:10])
+]
 
 
-class _Part(BaseModel):
-    @model_validator(mode="before")
-    @classmethod
-    def _without_blanks(cls, given: Any) -> Any:
-        """Models write null or "" for what they have nothing to say of."""
-        if not isinstance(given, dict):
-            return given
-        return {name: value for name, value in given.items() if value not in (None, "")}
+class ProposedNote(BaseModel):
+    text: Words
+    kind: Annotated[str, Lenient] = ""
+    when: Annotated[dict[str, Phrases] | Phrases, Field(union_mode="left_to_right")] = []
+    quote: Annotated[Words, Lenient] = ""
+    until: Annotated[LastDay | None, Lenient] = None
+    replaces: Annotated[list[OnErrorOmit[NoteId]], AsList] = []
 
 
-class ProposedNote(_Part):
-    text: Annotated[Words, Field(pattern=r"\S")]
-    kind: str = "fact"
-    when: dict[str, Annotated[list[Words] | None, BeforeValidator(_as_list)]] = {}
-    quote: Words = ""
-    until: date | None = None
-    replaces: Annotated[list[NoteId], BeforeValidator(_as_list)] = []
-
-
-class ProposedRetirement(_Part):
+class ProposedRetirement(BaseModel):
     id: NoteId
-    why: Words = ""
+    why: Annotated[Words, Lenient] = "A study found it untrue."
 
 
-class StudyAnswer(_Part):
+class StudyAnswer(BaseModel):
     notes: Annotated[list[ProposedNote], Field(max_length=MOST_NOTES)] = []
-    retire: Annotated[list[ProposedRetirement], Field(max_length=MOST_NOTES)] = []
-    hunches: list[Any] = []
+    retire: Annotated[list[OnErrorOmit[ProposedRetirement]], Field(max_length=MOST_NOTES), AsList] = []
+    hunches: Phrases = []
 
 
 def read_answer(text: str) -> StudyAnswer:
-    """Its JSON object, though a code fence or a sentence may stand around it."""
-    for opening in islice(re.finditer(r'\{\s*"', text), OPENINGS_TRIED):
+    found = _longest_answer_in(text)
+    if not found:
+        raise UnusableAnswerError(f"The answer is not the JSON that was asked for: {one_line(text, 150)!r}.")
+    try:
+        return StudyAnswer.model_validate({name: part for name, part in found.items() if part is not None})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = ".".join(map(str, fault["loc"]))
+        raise UnusableAnswerError(f"The answer is malformed at {where}: {fault['msg']}.") from None
+
+
+def _longest_answer_in(text: str) -> dict[str, Any] | None:
+    """Prose, a draft or an example may stand around it. None if the longest is broken or cut short."""
+    by_length: dict[int, dict[str, Any] | None] = {0: None}
+    end = 0
+    for _ in range(OBJECTS_TRIED):
+        opening = _OPENING.search(text, end)
+        if not opening:
+            break
         try:
-            found, _ = json.JSONDecoder(strict=False).raw_decode(text, opening.start())
-            if found.keys() & {"notes", "retire"}:
-                return StudyAnswer.model_validate(found)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            where = ".".join(map(str, fault["loc"]))
-            raise UnusableAnswerError(f"The answer is malformed at {where}: {fault['msg']}.") from None
-        except (ValueError, RecursionError):
-            continue
-    raise UnusableAnswerError(f"The answer is not the JSON that was asked for: {one_line(text, 150)!r}.")
+            found, end = json.JSONDecoder(strict=False).raw_decode(text, opening.start())
+        except (ValueError, RecursionError) as error:
+            found, end = None, getattr(error, "pos", len(text))
+        if found is None or found.keys() & {"notes", "retire"}:
+            by_length[end - opening.start()] = found
+        else:
+            end = opening.end()  # The answer may be inside this object.
+    return by_length[max(by_length)]
 
 
 def findings_in(
@@ -112,45 +129,51 @@ def findings_in(
     notes = []
     for note, when, broad in zip(answer.notes, whens, broad_triggers(whens, steps), strict=True):
         replaced = [old for old in background.notes if old["id"] in note.replaces]
-        inherited = [
-            (old["quote"], latest) for old in replaced if old["quote"] and old["speaker"] == "claude"
-        ]
-        quote, said_at = _as_typed(note, [*typed, *inherited]) or (None, latest)
-        kind = note.kind.lower()
+        quoted = [(old["quote"], latest) for old in replaced if old["quote"] and old["speaker"] == "claude"]
+        quote, said_at = _as_typed(note, [*typed, *quoted]) or (None, latest)
+        kinds = [note.kind.lower(), *(old["kind"] for old in replaced), "fact"]
         notes.append(
             {
                 **note.model_dump(mode="json", include={"text", "until", "replaces"}),
-                "kind": kind if kind in ("rule", "fix") else "fact",
+                "kind": next(kind for kind in kinds if kind in ("rule", "fix", "fact")),
                 "when": when,
                 "broad": broad,
                 "quote": quote,
                 "created_at": said_at.isoformat(),
             }
         )
-    hunches = [one_line(clean(it), 300) for it in answer.hunches if isinstance(it, str) and it.strip()]
     return {
         "sessions": sorted({digest.session for digest in batch}),
         "turns": [digest.key for digest in batch],
         "notes": notes,
-        "retire": [{"id": it.id, "why": it.why or "A study found it untrue."} for it in answer.retire],
-        "hunches": hunches[:MOST_HUNCHES],
+        "retire": [retirement.model_dump() for retirement in answer.retire],
+        "hunches": [one_line(hunch, 300) for hunch in answer.hunches[:MOST_HUNCHES]],
     }
 
 
 def _triggers_of(note: ProposedNote) -> When:
-    named = [(_TRIGGERS[name], items or []) for name, items in note.when.items() if name in _TRIGGERS]
-    return within_limits((trigger, item) for trigger, items in named for item in items)[0]
+    """A `when` that is not an object of lists is read as a session's `When:` line."""
+    if isinstance(note.when, dict):
+        named = [(name, item.strip("`")) for name, items in note.when.items() for item in items]
+    else:
+        named = [*split_triggers(["", f"When: {'; '.join(note.when)}"])[1].get(0, [])]
+    return within_limits((_TRIGGERS[name], item) for name, item in named if name in _TRIGGERS)[0]
 
 
 def _as_typed(note: ProposedNote, typed: Sequence[tuple[str, datetime]]) -> tuple[str, datetime] | None:
     """The quote as the user spelt it, and when. "Yes, go ahead" is theirs too, but bears no note out."""
-    quote = note.quote.strip(f"{_QUOTE_MARKS}.… ")
+    quote = re.sub(f"{_SPACING}+", " ", note.quote.removeprefix("User:")).strip(".… ")
     if len(quote) < SHORTEST_QUOTE or set(terms(quote)).isdisjoint(terms(note.text)):
         return None
-    spelt = re.sub(f"[{_QUOTE_MARKS}]", f"[{_QUOTE_MARKS}]", re.escape(" ".join(quote.split())))
-    pattern = re.compile(rf"(?<![a-z]){spelt}(?![a-z])", re.IGNORECASE)
+    spelt = f"{_SPACING}*".join(map(re.escape, quote.split()))
+    pattern = re.compile(rf"`?(?<![a-z]){spelt}(?![a-z])`?", re.IGNORECASE)
     for words, at in typed:
         found = pattern.search(words)
-        if found:
-            return found[0], at
+        if not found:
+            continue
+        # A quote that begins just after a "never" would turn the user's meaning.
+        lead = re.split(r"[.!?;:,] ", words[: found.start()])[-1]
+        is_denied = any(claim.is_denied for sentence in claims_in(f"{lead}that") for claim in sentence)
+        said = lead + found[0] if is_denied else found[0]
+        return None if reverses(note.text, said) else (said, at)
     return None

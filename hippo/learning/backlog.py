@@ -1,11 +1,12 @@
 """The turns that wait to be studied, project by project."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 
 from hippo.core.fingerprints import contains, fingerprint
+from hippo.hook_shims.common import privacy
 from hippo.learning.digest import Digest, digest_of, own_words_of
 from hippo.learning.places import Places
 from hippo.recall.cue import ToolCall
@@ -32,50 +33,72 @@ class Backlog:
         return Counter({digest.session: digest.agent for digest in self.digests}.values())
 
 
+class _Private:
+    """What must not be sent. A fork repeats its parent's turns, and either may be read first."""
+
+    def __init__(self) -> None:
+        self.turns: set[str] = set()
+        self._origins: dict[str, str] = {}
+        self._left_off_the_record: set[str] = set()
+
+    def hear(self, session: Session) -> None:
+        """A fork's own transcript may lack the request that took its conversation off the record."""
+        self._origins[session.id] = session.forked_from or _key_of(session.turns[0])
+        if session.record == privacy.SESSION:
+            keys = (_key_of(turn) for turn in session.turns if turn.off_the_record)
+            self._left_off_the_record.update(filter(None, [session.id, *keys]))
+
+    def holds(self, digest: Digest) -> bool:
+        return digest.key in self.turns or self._origins.get(digest.session) in self._left_off_the_record
+
+
 def backlogs_of(
-    sessions: Iterable[Session],
-    places: Places,
-    studied: Collection[str],
-    purged: Sequence[PurgeMark],
-    is_wanted: Callable[[str], bool],
+    sessions: Iterable[Session], places: Places, studied: Collection[str], marks: Sequence[PurgeMark]
 ) -> list[Backlog]:
-    """The project that was last worked in comes first."""
+    """The project that was last worked in comes first. `marks` are of the notes that must not be sent."""
     backlogs: dict[str, Backlog] = {}
-    seen: set[str] = set()
-    purged_sessions = {mark.session_id for mark in purged}
+    digests: dict[str, tuple[Backlog, Digest]] = {}
+    messages_seen = Counter[str]()
+    private, purged_sessions = _Private(), {mark.session_id for mark in marks}
     for session in sessions:
+        private.hear(session)
         for place, turn in places.turns_of(session):
-            key = key_of(turn)
-            if key is None or key in seen:
+            key = _key_of(turn)
+            if turn.off_the_record or session.hippo_was_off or session.id in purged_sessions:
+                private.turns.add(key)
+            # A fork of a compacted session has only the end of one turn.
+            if key in private.turns or len(turn.said) <= messages_seen[key]:
                 continue
-            seen.add(key)
-            if turn.off_the_record or session.id in purged_sessions or not is_wanted(place.project):
-                continue
+            messages_seen[key] = len(turn.said)
             backlog = backlogs.setdefault(place.project, Backlog(place.project))
             backlog.steps.extend(map(_shortened, turn.steps))
             backlog.roots[place.root] += 1
+            digests.pop(key, None)
             text = "" if key in studied else digest_of(turn, place.root)
-            if text and not _holds_purged(text, place.project, purged):
+            if text and not _retells(text, place.project, marks):
                 digest = Digest(key, session.id or key, session.agent, turn.at, text, own_words_of(turn))
-                backlog.digests.append(digest)
+                digests[key] = backlog, digest
+    for backlog, digest in digests.values():
+        if not private.holds(digest):
+            backlog.digests.append(digest)
     waiting = [backlog for backlog in backlogs.values() if backlog.digests]
     for backlog in waiting:
         _put_in_order(backlog.digests)
-    return sorted(waiting, key=lambda it: it.digests[-1].at, reverse=True)
+    return sorted(waiting, key=lambda backlog: backlog.digests[-1].at, reverse=True)
 
 
-def key_of(turn: Turn) -> str | None:
+def _key_of(turn: Turn) -> str:
     """A fork's copy of a turn has the same key. A turn that has gone on since it was studied has another."""
     if not turn.said:
-        return None
+        return ""
     last = turn.said[-1]
     return blake2b(f"{last.id} {last.at} {last.speech.own}".encode(), digest_size=8).hexdigest()
 
 
-def _holds_purged(text: str, project: str, purged: Sequence[PurgeMark]) -> bool:
-    marks = [frozenset(mark.buckets) for mark in purged if mark.project in (project, None)]
-    lines = [fingerprint(line.partition(": ")[2]) for line in text.splitlines()] if marks else []
-    return any(contains(line, mark) for line in lines for mark in marks)
+def _retells(text: str, project: str, marks: Sequence[PurgeMark]) -> bool:
+    notes = [frozenset(mark.buckets) for mark in marks if mark.project in (project, None)]
+    lines = [fingerprint(line.partition(": ")[2]) for line in text.splitlines()] if notes else []
+    return any(contains(line, note) for line in lines for note in notes)
 
 
 def _shortened(step: ToolCall) -> ToolCall:
@@ -84,4 +107,4 @@ def _shortened(step: ToolCall) -> ToolCall:
 
 def _put_in_order(digests: list[Digest]) -> None:
     began = {digest.session: digest.at for digest in reversed(digests)}
-    digests.sort(key=lambda it: (began[it.session], it.session))
+    digests.sort(key=lambda digest: (began[digest.session], digest.session))

@@ -91,7 +91,7 @@ def _step_lines(steps: Sequence[ToolCall], root: str) -> list[str]:
 def _telling_commands(commands: Sequence[str]) -> list[str]:
     """How work begins, and how it is checked and shipped, tell more than its middle."""
     distinct = dict.fromkeys(commands)
-    telling = [it for it in distinct if not all(map(only_looks, commands_in(it[:MARGIN_CHARACTERS])))]
+    telling = [line for line in distinct if not all(map(only_looks, commands_in(line[:MARGIN_CHARACTERS])))]
     if len(telling) <= MOST_COMMANDS:
         return telling
     first = MOST_COMMANDS // 3

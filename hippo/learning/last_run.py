@@ -16,9 +16,8 @@ def today() -> date:
 
 
 class RunRecord(BaseModel):
-    began: datetime | None = None
+    at: datetime | None = None
     outcome: str = ""
-    """Empty while it runs, and if it was killed."""
     failed: bool = False
     daily_on: date | None = None
     agreed: set[tuple[str, str]] = set()
@@ -35,6 +34,9 @@ class RunRecord(BaseModel):
 
     def save(self, home: Path) -> None:
         write_atomically(home / "learn.json", self.model_dump_json())
+
+    def ended(self, outcome: str, *, failed: bool) -> None:
+        self.at, self.outcome, self.failed = datetime.now().astimezone(), outcome, failed
 
     def hush(self) -> None:
         """Say nothing of waiting sessions for a while, and for twice as long the next time."""

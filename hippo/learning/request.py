@@ -50,7 +50,7 @@ def batches_of(digests: Sequence[Digest]) -> list[list[Digest]]:
 
 def request_for(batch: Sequence[Digest], background: Background) -> str:
     sessions = []
-    for _, own in groupby(batch, lambda it: it.session):
+    for _, own in groupby(batch, lambda digest: digest.session):
         digests = list(own)
         turns = "\n\n".join(digest.text for digest in digests)
         sessions.append(f'<session date="{digests[0].at.astimezone().date()}">\n{turns}\n</session>')

@@ -36,14 +36,10 @@ MemoryId = Annotated[int | str, Field(description="12 or m12, as in the mark [m1
 class Tools:
     """Each public method is a tool, and its docstring is what the model reads."""
 
-    def __init__(self, client: Client, find_project: Callable[[], str | None], source: str) -> None:
+    def __init__(self, client: Client, here: Callable[[], str | None], source: str) -> None:
         self._client = client
-        self._find_project = find_project
+        self._here = here
         self._source = source
-
-    @property
-    def _project(self) -> str | None:
-        return self._find_project()
 
     def elle_hibernate(
         self,
@@ -56,7 +52,7 @@ class Tools:
         """Save this session's journal entry (what happened) and save-state (where to resume)."""
         parts = {"entry": entry and entry.model_dump(), "save_state": save_state and save_state.model_dump()}
         body = {**parts, "text": text or None, "source": source or self._source}
-        saved = self._client.call("POST", "/api/captures", body, project=project or self._project)
+        saved = self._client.call("POST", "/api/captures", body, project=project or self._here())
         strays = [f"Kept, though it fits no field: {text}" for text in saved["unplaced"]]
         return "\n".join([f"Saved under {saved['date']}, {saved['source']}.{_redaction(saved)}", *strays])
 
@@ -67,7 +63,7 @@ class Tools:
         project: Project = None,
     ) -> str:
         """The briefing: structured is the journal, hot resumes from the save-state, full is both."""
-        query = {"mode": mode, "sources": ",".join(sources or ()), "project": project or self._project}
+        query = {"mode": mode, "sources": ",".join(sources or ()), "project": project or self._here()}
         return str(self._client.get("/api/briefing", chat=False, **query)["text"])
 
     def elle_get_l1(self, project: Project = None) -> str:
@@ -86,14 +82,14 @@ class Tools:
 
     def elle_get_anti_goals(self, project: Project = None) -> str:
         """What the last save-state ruled out. Check before you propose a new approach."""
-        found = self._client.get("/api/anti-goals", project=project or self._project)["items"]
+        found = self._client.get("/api/anti-goals", project=project or self._here())["items"]
         lines = [frame.line("Anti-goals ({source}, {date}):\n{text}".format_map(goals)) for goals in found]
         return frame.directive("\n".join(lines)) if lines else "No anti-goals are in force."
 
     def elle_append_thread(self, text: str, project: Project = None) -> str:
         """Add a loose end to today's open threads."""
         body = {"text": text, "source": self._source}
-        entry = self._client.call("POST", "/api/threads", body, project=project or self._project)
+        entry = self._client.call("POST", "/api/threads", body, project=project or self._here())
         return f"Added to the open threads of {entry['date']}.{_redaction(entry)}"
 
     def elle_stats(self) -> dict[str, Any]:
@@ -101,7 +97,7 @@ class Tools:
         projects = self._client.get("/api/projects")["items"]
         return {
             **self._client.get("/api/stats"),
-            "this_project": self._project,
+            "this_project": self._here(),
             "projects": [project["name"] for project in projects if project["records"]],
             "sources": self._client.get("/api/sources")["items"],
         }
@@ -120,7 +116,7 @@ class Tools:
         quiet: Annotated[bool, Field(description="True if it must never come up unless asked for.")] = False,
     ) -> str:
         """Store one memory, in words that will make sense alone. Related older ones come back."""
-        where = None if everywhere else project or self._project
+        where = None if everywhere else project or self._here()
         stated = _stated(when, kind=kind, tags=tags, quote=quote, until=until, branch=branch, quiet=quiet)
         body = {"text": text, "project": where, "source": "mcp", "written_on": branch_in(where)}
         stored = self._client.call("POST", "/api/memories", body | stated)
@@ -192,7 +188,7 @@ class Tools:
         """Write a diary of this session. The next sessions here begin with it."""
         lists = {"tasks_completed": tasks_completed, "decisions": decisions, "open_items": open_items}
         body = dict(lists, diary=diary, notes_to_future_claude=notes_to_future_claude, source=self._source)
-        saved = self._client.call("POST", "/api/diaries", body, project=project or self._project)
+        saved = self._client.call("POST", "/api/diaries", body, project=project or self._here())
         return f"Diary saved.{_redaction(saved)}"
 
     def finish_todo(
@@ -214,19 +210,19 @@ class Tools:
     def _write_entry(self, name: str, text: str, everywhere: bool, **fields: Any) -> str:
         if not name.strip() or not text.strip():
             raise InvalidError("An entry needs a name and some text.")
-        project = None if everywhere else self._project
+        project = None if everywhere else self._here()
         entry = self._client.call("PUT", entry_path(name), {"body": text, **fields}, project=project)
         return f"Saved the entry {entry['name']}.{_redaction(entry)}"
 
     def _listed(self, path: str, project: str | None, **query: Any) -> Any:
-        return self._client.get(path, project=project or self._project or "", to_say=True, **query)["items"]
+        return self._client.get(path, project=project or self._here() or "", to_say=True, **query)["items"]
 
     def _visible(self, number: str, project: str | None) -> Any:
         """The version that stands for that mark now."""
         memory = self._client.get(f"/api/memories/{number}")
         if memory["superseded_by"]:
             return self._visible(memory["superseded_by"], project)
-        here = project or self._project
+        here = project or self._here()
         projects = self._client.get("/api/projects")["items"]
         merged = [known["merged_into"] for known in projects if known["name"] == here]
         if memory["project"] not in (None, here, *merged):

@@ -88,10 +88,12 @@ class StudyTable(Table[Study]):
                   WHERE (project = $1 OR project IS NULL) AND superseded_by IS NULL AND {IS_NOTE}
                   AND {NOT_INSTRUCTION} AND NOT EXISTS (
                     SELECT FROM hippo.study_changes JOIN hippo.studies ON studies.id = study_id
-                    WHERE memory_id = memories.id AND forgotten_at IS NOT NULL
-                    AND (action = 'retired' AND undone_at IS NULL OR forgotten_at = undone_at))
+                    WHERE memory_id = memories.id AND forgotten_at IN (studies.created_at, undone_at))
                   ORDER BY id"""
         return await self._db.all(Memory, sql, project)
+
+    async def quiet_notes(self) -> list[Memory]:
+        return await self._db.all(Memory, f"SELECT {MEMORY} FROM hippo.memories WHERE quiet AND {IS_NOTE}")
 
     async def lock(self) -> None:
         """Until this transaction ends, other studies wait."""

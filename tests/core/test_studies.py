@@ -39,3 +39,23 @@ def test_a_file_that_gave_way_to_an_undone_study_is_one_memory_again(hippo):
     undo(hippo, found)
     [memory] = listed(hippo, {"a.md": "The glaze needs three coats."}, project=PROJECT)
     assert "three" in memory["text"]
+
+
+def test_a_note_that_is_written_again_gains_the_users_words_and_a_new_last_day(hippo):
+    study(hippo, note("Never push to main.", kind="rule"), note("Do not merge.", until="2026-03-02"))
+    again = note("Never push to main.", kind="rule", quote="never push to main")
+    assert study(hippo, again, note("Do not merge.", until="2099-03-02"))["counts"] == {"corrected": 2}
+    assert {(memory["quote"], memory["until"]) for memory in live(hippo).values()} == {
+        ("never push to main", None),
+        (None, "2099-03-02"),
+    }
+
+
+def test_a_retired_note_that_the_user_restored_and_then_forgot_stays_forgotten(hippo):
+    [leak] = ids_of(study(hippo, note("The kiln leaks.")))
+    retiring = study(hippo, retire=[leak])
+    hippo.call("POST", f"/api/memories/{leak}/restore")
+    hippo.call("DELETE", f"/api/memories/{leak}")
+    study(hippo, note("The kiln leaks."))
+    undo(hippo, retiring)
+    assert live(hippo) == {}

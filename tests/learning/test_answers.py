@@ -29,8 +29,51 @@ def checked(note, steps=(), known=()):
     return findings_in(answer, [digest], Background(known, [], [], [], {}), steps)["notes"][0]
 
 
-def test_a_quote_is_kept_as_the_user_spelt_it():
-    assert checked({"quote": '"we don\'t glaze on fridays."'})["quote"] == "We don’t glaze on Fridays"
+@pytest.mark.parametrize(
+    "quote",
+    [
+        '"we don\'t glaze on fridays."',
+        "User: We don't `glaze`, on **Fridays**",
+        "glaze on Fridays",
+    ],
+)
+def test_a_quote_is_kept_as_the_user_spelt_it_and_with_its_denial(quote):
+    assert checked({"quote": quote})["quote"] == "We don’t glaze on Fridays"
+
+
+def test_a_quote_does_not_bear_out_its_opposite():
+    assert checked({"text": "Always glaze on Fridays.", "quote": "glaze on Fridays"})["quote"] is None
+
+
+@pytest.mark.parametrize(
+    ("given", "stored"),
+    [
+        *(({"until": day}, {"until": None}) for day in ("the release", "2027-02-30", "9999-12-31", 0)),
+        ({"until": "2027-03-01T23:59:59Z"}, {"until": "2027-03-01"}),
+        ({"kind": ["rule"], "quote": ["x"]}, {"kind": "fact", "quote": None}),
+        ({"replaces": ["m7", "new", None, -1, 10**30]}, {"replaces": [7]}),
+        ({"when": "running `make fire`"}, {"when": {"commands": ["make fire"]}}),
+        ({"when": {"commands": [None, "`make fire`"], "paths": 5}}, {"when": {"commands": ["make fire"]}}),
+    ],
+)
+def test_a_slip_in_an_optional_field_costs_only_that_field(given, stored):
+    assert checked(given).items() >= stored.items()
+
+
+@pytest.mark.parametrize(
+    "printed",
+    [
+        'The form is {"notes": [{"text": "…"}]}. Mine: ANSWER',
+        '{"notes": []} Wait, I missed one: ANSWER',
+        'ANSWER Otherwise I would have said {"notes": []}.',
+        '{"answer": ANSWER}',
+    ],
+)
+def test_a_draft_or_an_example_is_not_taken_for_the_answer(printed):
+    answer = '{"notes": [{"text": "Pots dry slowly."}], "retire": [7, {"id": null}], "hunches": null}'
+    assert [note.text for note in read_answer(printed.replace("ANSWER", answer)).notes] == [
+        "Pots dry slowly."
+    ]
 
 
 @pytest.mark.parametrize(
@@ -46,10 +89,11 @@ def test_only_the_users_own_words_on_the_matter_are_a_quote(quote):
 
 
 def test_a_revision_may_keep_the_quote_of_the_note_that_it_replaces():
-    known = [{"id": 7, "quote": "no glaze before a weekend", "speaker": "claude"}]
+    known = [{"id": 7, "quote": "no glaze before a weekend", "speaker": "claude", "kind": "rule"}]
     note = {"quote": "no glaze before a weekend"}
     assert checked(note | {"replaces": "m7"}, known=known)["quote"] == note["quote"]
     assert checked(note, known=known)["quote"] is None
+    assert checked({"replaces": 7}, known=known)["kind"] == "rule"
 
 
 def test_an_answer_cannot_choose_its_project_its_speaker_or_a_pause():
@@ -75,7 +119,7 @@ def test_an_answer_is_read_within_a_fence_and_with_blanks():
     [
         "",
         "I cannot help with that.",
-        '{"notes": [{"text": "One"}, {"text": "Tw',
+        '{"notes": []} Or rather: {"notes": [{"text": "One"}, {"text": "Tw',
         '{"notes": "none"}',
         '{"notes": [{"text": " "}]}',
         '{"notes": ' + "[" * 100_000,

@@ -200,3 +200,67 @@ def test_what_is_off_the_record_for_a_session_or_afterwards_is_not_sent(student)
     sent = student.run("--dry-run").stdout
     found = [word for word in ("kiln", "sherbet", "jug", "cook", "shed") if f"the {word}" in sent]
     assert found == ["kiln", "jug", "shed"]
+
+
+def prompts_sent(student):
+    lines = student.run("--dry-run").stdout.splitlines()
+    return [line.removeprefix("User: ") for line in lines if line.startswith("User: ")]
+
+
+def fork(parent, later, rows=slice(None)):
+    """`later` becomes a fork that repeats these of its parent's rows."""
+    repeated = "".join(parent.read_text().splitlines(keepends=True)[rows])
+    later.write_text(repeated.replace(parent.stem, later.stem) + later.read_text())
+
+
+@pytest.mark.parametrize("name", ["a-fork", "z-fork"])
+def test_what_is_private_in_a_fork_or_its_parent_is_private_in_both(student, name):
+    (student.home / "off-sessions").mkdir()
+    (student.home / "off-sessions/hippo-off").touch()
+    fork(student.had("sack the cook", session="hippo-off"), student.had("glaze it", session=f"{name}-1"))
+    parent = student.had("fire it", "weigh the sherbet", session="taken-back")
+    fork(parent, student.had("that was off the record", session=f"{name}-2"))
+    compacted = student.had("this chat is off the record", "sell the shed", session="compacted")
+    fork(compacted, student.had("for how much?", session=f"{name}-3"), slice(-1, None))
+    assert prompts_sent(student) == ["glaze it", "fire it"]
+
+
+def test_a_codex_fork_stays_off_the_record(student):
+    (student.folder / "codex/sessions").mkdir(parents=True)
+    for name, parent, prompt in [("a", None, "this chat is off the record"), ("b", "a", "sack the cook")]:
+        rows = [
+            {"type": "session_meta", "payload": {"id": name, "forked_from_id": parent, "cwd": student.shop}},
+            {"type": "event_msg", "payload": {"type": "user_message", "message": prompt}},
+        ]
+        lines = [json.dumps(row | {"timestamp": "2026-03-01T00:00:00Z"}) for row in rows]
+        (student.folder / f"codex/sessions/{name}.jsonl").write_text("\n".join(lines))
+    student.had("fire it")
+    assert prompts_sent(student) == ["fire it"]
+
+
+def test_the_end_of_a_turn_in_a_fork_does_not_stand_for_the_whole(student):
+    fork(student.had("fire it", session="parent"), student.had("glaze it", session="fork"), slice(-1, None))
+    assert prompts_sent(student) == ["fire it", "glaze it"]
+
+
+def test_a_turn_that_tells_a_quiet_note_is_not_sent(student, hippo):
+    hippo.remember("Nougat is ill with shingles.", project=student.shop, quiet=True)
+    student.had("Note to self (quiet): Nougat is ill with shingles.", "fire it")
+    assert prompts_sent(student) == ["fire it"]
+
+
+def test_a_turn_that_reaches_into_a_project_that_is_off_is_not_sent(student, hippo):
+    client = student.repository("client")
+    (student.folder / "client/.git/config").write_text('[remote "origin"]\nurl = git@example.com:a/client\n')
+    for name in ("example.com/a/client", "example.com/a/deleted"):
+        hippo.call("PATCH", "/api/projects", {"name": name, "off": True})
+    commands = ["cat ../client/gone.py", "cd .. && ls client", f"make --directory={client}", "wc <~/client/a"]
+    steps = [
+        *map(bash, commands),
+        bash('cat "$HOME/client/a b"'),
+        {"name": "Grep", "input": {"path": client}},
+    ]
+    student.had(*({"prompt": "look", "tools": [step]} for step in steps), f"explain @{client}/a.py")
+    student.had("in a clone that is gone", cwd=student.folder / "deleted")
+    student.had({"prompt": "mend the client", "tools": [bash("cat client/a.py ~\0/\ud800")]})
+    assert prompts_sent(student) == ["mend the client"]

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 
 from hippo.agents import config_files, hook_entries
 from hippo.agents.claude_code import remembrance
 from hippo.agents.claude_code.importable import importable
-from hippo.agents.config_files import Document, edit_json, is_our_server, read_json
+from hippo.agents.config_files import Document, drop_if_empty, editing, is_our_server, read_json
+from hippo.agents.hook_entries import TIMEOUT_SECONDS
 from hippo.hook_shims.claude_code import SHIM
 from hippo.host.checks import Check
 from hippo.settings import Settings
@@ -44,14 +44,14 @@ def is_installed() -> bool:
 def install(settings: Settings, ask: Callable[[str], bool]) -> Iterator[str]:
     if remembrance.is_in(config_dir()):
         yield from remembrance.offer_move(config_dir(), ask)
-    env = {"HIPPO_HOME": str(settings.home)}
-    edit_json(mcp_file(), partial(config_files.add_server, "mcpServers", env=env, type="stdio"))
-    changes: list[Callable[[Document], None]] = [partial(_add_hooks, settings.home)]
-    if is_our_server(_server()):
-        changes.append(_allow_tools)
-    else:
-        yield f"{mcp_file()} has another MCP server named hippo, so ours was not registered."
-    edit_json(settings_file(), *changes)
+    with editing(mcp_file()) as config:
+        config_files.add_server(config, "mcpServers", {"HIPPO_HOME": str(settings.home)}, type="stdio")
+    with editing(settings_file()) as document:
+        _add_hooks(document, settings.home)
+        if not is_our_server(_server()):
+            yield f"{mcp_file()} has another MCP server named hippo, so ours was not registered."
+        elif OUR_TOOLS not in document.setdefault("permissions", {}).setdefault("allow", []):
+            document["permissions"]["allow"].append(OUR_TOOLS)
     yield from config_files.install_skills(SHIM, config_dir() / "skills", settings.home)
     yield f"Hooks, skills and the MCP server are in {config_dir()}. New sessions will use them."
     if settings.follow_claude_memory:
@@ -60,11 +60,14 @@ def install(settings: Settings, ask: Callable[[str], bool]) -> Iterator[str]:
 
 
 def uninstall() -> None:
-    changes: list[Callable[[Document], None]] = [hook_entries.remove_hooks]
-    if is_our_server(_server()):
-        changes.append(_disallow_tools)
-    edit_json(settings_file(), *changes)
-    edit_json(mcp_file(), partial(config_files.remove_server, "mcpServers"))
+    with editing(settings_file()) as document:
+        hook_entries.remove_hooks(document)
+        if is_our_server(_server()) and OUR_TOOLS in document.get("permissions", {}).get("allow", []):
+            document["permissions"]["allow"].remove(OUR_TOOLS)
+            drop_if_empty(document["permissions"], "allow")
+            drop_if_empty(document, "permissions")
+    with editing(mcp_file()) as config:
+        config_files.remove_server(config, "mcpServers")
     config_files.remove_skills(SHIM, config_dir() / "skills")
 
 
@@ -73,40 +76,22 @@ def checks(settings: Settings) -> Iterator[Check]:
         remedy = f"Remove disableAllHooks from {settings_file()}."
         yield Check("hooks", "fail", "Claude Code is set to run no hooks.", remedy)
     else:
-        yield hook_entries.check_hooks(SHIM, settings_file(), settings, partial(_add_hooks, settings.home))
+        yield hook_entries.check_hooks(SHIM, settings_file(), settings, _add_hooks)
     if remembrance.is_in(config_dir()):
         detail = "remembrance is installed too: two briefings, and its /diary."
         yield Check("others", "warn", detail, "`hippo install`, in a terminal, offers the move.")
     yield hook_entries.check_server(SHIM, mcp_file(), _server())
 
 
-def _add_hooks(home: Path, settings: Document) -> None:
+def _add_hooks(settings: Document, home: Path) -> None:
     for event in SHIM.EVENTS:
         command = hook_entries.hook_command(SHIM, home, event)
-        hook_entries.put_hook(
-            settings, event, command, MATCHERS.get(event), timeout=hook_entries.TIMEOUT_SECONDS
-        )
+        hook_entries.put_hook(settings, event, command, MATCHERS.get(event), timeout=TIMEOUT_SECONDS)
     # The longest timeout here becomes the time that every hook, of any tool, may hold up the exit.
     for hook in hook_entries.hooks_in(settings, "SessionEnd"):
-        if hook.get("timeout") == hook_entries.TIMEOUT_SECONDS:
+        if hook.get("timeout") == TIMEOUT_SECONDS:
             del hook["timeout"]
 
 
 def _server() -> object:
     return read_json(mcp_file()).get("mcpServers", {}).get("hippo")
-
-
-def _allow_tools(settings: Document) -> None:
-    allowed = settings.setdefault("permissions", {}).setdefault("allow", [])
-    if OUR_TOOLS not in allowed:
-        allowed.append(OUR_TOOLS)
-
-
-def _disallow_tools(settings: Document) -> None:
-    allowed = settings.get("permissions", {}).get("allow", [])
-    if OUR_TOOLS in allowed:
-        allowed.remove(OUR_TOOLS)
-        if not allowed:
-            del settings["permissions"]["allow"]
-        if not settings["permissions"]:
-            del settings["permissions"]

@@ -29,7 +29,7 @@ def memory_item(name: str, content: bytes) -> Item | None:
     """None if it says nothing."""
     file_name = PurePath(name).name
     parsed = read_markdown([File(file_name, content)], Options(UTC))
-    fields = next((it.fields for it in parsed if isinstance(it, Record)), {})
+    fields = next((record.fields for record in parsed if isinstance(record, Record)), {})
     if fields.get("type") != "entry":
         return None
     body = without_private(without_injections(_PROPERTIES.sub("", f"\n\n{fields['body']}")))

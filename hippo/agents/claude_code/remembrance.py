@@ -3,11 +3,10 @@
 import re
 import subprocess
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 
 from hippo.agents.claude_code.importable import remembrance_diaries
-from hippo.agents.config_files import backup_of, edit_json
+from hippo.agents.config_files import backup_of, editing
 from hippo.agents.hook_entries import has_hooks, remove_hooks
 from hippo.host.home import PROGRAM
 
@@ -28,7 +27,8 @@ def offer_move(config_dir: Path, ask: Callable[[str], bool]) -> Iterator[str]:
         if subprocess.run([*PROGRAM, "import", str(folder)]).returncode:
             yield "Not all of its diaries came in, so it was left as it is."
             return
-    edit_json(config_dir / "settings.json", partial(remove_hooks, command=ITS_HOOK))
+    with editing(config_dir / "settings.json") as settings:
+        remove_hooks(settings, ITS_HOOK)
     skill = _its_skill(config_dir)
     if skill:
         skill.rename(backup_of(skill))

@@ -59,7 +59,7 @@ def rule_file(memory: Memory) -> tuple[str, str]:
     paths = _globs(memory.when, memory.folder)
     if paths:
         front += ["paths:", *(f"  - {json.dumps(path, ensure_ascii=False)}" for path in paths)]
-    moments = [wording.format(it) for name, wording in _WORDING.items() for it in memory.when.get(name, ())]
+    moments = [form.format(item) for kind, form in _WORDING.items() for item in memory.when.get(kind, ())]
     body = f"{memory.text}\n\n{APPLIES_WHEN}{'; '.join(moments)}" if moments else memory.text
     return name, "\n".join(["---", *front, "---", body, ""])
 

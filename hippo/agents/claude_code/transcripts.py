@@ -19,10 +19,11 @@ REFUSED = "The user doesn't want to proceed with this tool use."
 
 
 def read(rows: Rows) -> Iterator[Session]:
-    unqueued = ((line, _unqueued(row)) for line, row in rows if isinstance(row, dict))
-    telling = ((line, row) for line, row in unqueued if row.get("type") in ROW_TYPES)
-    for session_id, own in groupby(telling, lambda it: text_in(it[1], "sessionId")):
-        session = Session(session_id, SHIM.NAME)
+    telling = ((line, _unqueued(row)) for line, row in rows if row.get("type") in ROW_TYPES)
+    record = ""
+    for session_id, own in groupby(telling, lambda numbered: text_in(numbered[1], "sessionId")):
+        # A conversation that goes on in the same file under a new id is still off the record.
+        session = Session(session_id, SHIM.NAME, record=record)
         places: dict[str, int] = {}
         hippo_ran = hippo_spoke = False
         for line, row in own:
@@ -34,8 +35,10 @@ def read(rows: Rows) -> Iterator[Session]:
                 _hear(session, line, row, places)
             except InvalidError as error:
                 session.unread.append((line, str(error)))
-        session.hippo_was_silent = hippo_ran and not hippo_spoke
-        yield session.finished()
+        session.hippo_was_off = hippo_ran and not hippo_spoke
+        record = session.record
+        session.drop_idle_turn()
+        yield session
 
 
 def _hear(session: Session, line: int, row: Row, places: dict[str, int]) -> None:

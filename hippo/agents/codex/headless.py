@@ -52,9 +52,9 @@ def _ask(request: str, folder: Path, seconds: float) -> ModelReply:
 
 def _settings_in(folder: Path) -> list[str]:
     """Those that depend on the user's models and MCP servers, which Codex is asked for."""
-    listings = [("debug", "models"), ("mcp", "list", "--json")]
-    plain = ("-c", "features.plugins=false", "-c", "features.apps=false")
-    models, servers = (run_program(["codex", *plain, *it], "", folder, LOOKUP_SECONDS) for it in listings)
+    codex = ("codex", "-c", "features.plugins=false", "-c", "features.apps=false")
+    models = run_program([*codex, "debug", "models"], "", folder, LOOKUP_SECONDS)
+    servers = run_program([*codex, "mcp", "list", "--json"], "", folder, LOOKUP_SECONDS)
     try:
         catalogue = [model | WITHOUT_TOOLS for model in json.loads(models.stdout)["models"]]
         names = [server["name"] for server in json.loads(servers.stdout)]

@@ -5,14 +5,13 @@ import os
 import re
 import tomllib
 from collections.abc import Callable, Iterator
-from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
 import tomlkit
 
 from hippo.agents import config_files, hook_entries
-from hippo.agents.config_files import Document, edit_json, is_our_server, read_json
+from hippo.agents.config_files import Document, editing, is_our_server, read_json
 from hippo.hook_shims.codex import SHIM
 from hippo.host.checks import Check
 from hippo.host.home import python_link
@@ -26,6 +25,7 @@ OPTIONS = {
     "SessionStart": {**USUAL_OPTIONS, "additionalContextLimit": 10_000},
     "SessionEnd": {"timeout": 3},
 }
+SERVER_OPTIONS = {"default_tools_approval_mode": "approve"}
 HOW_TO_TRUST = "Start `codex` in a terminal and trust Hippo's hooks when it asks, or under /hooks."
 
 
@@ -51,9 +51,11 @@ def is_installed() -> bool:
 
 
 def install(settings: Settings, ask: Callable[[str], bool]) -> Iterator[str]:
-    edit_json(hooks_file(), partial(_add_hooks, settings.home))
-    _edit_config(partial(_add_server, settings.home))
-    if not is_our_server(_server_in(_read_config())):
+    with editing(hooks_file()) as document:
+        _add_hooks(document, settings.home)
+    env = {"HIPPO_HOME": str(settings.home), "HIPPO_AGENT": SHIM.NAME}
+    _edit_config(lambda config: config_files.add_server(config, "mcp_servers", env, **SERVER_OPTIONS))
+    if not is_our_server(_server()):
         yield f"{config_file()} has another MCP server named hippo, so ours was not registered."
     yield from config_files.install_skills(SHIM, config_dir() / "skills", settings.home)
     yield f"Hooks, skills and the MCP server are in {config_dir()}."
@@ -62,26 +64,27 @@ def install(settings: Settings, ask: Callable[[str], bool]) -> Iterator[str]:
 
 
 def uninstall() -> None:
-    edit_json(hooks_file(), hook_entries.remove_hooks)
-    _edit_config(partial(config_files.remove_server, "mcp_servers"))
+    with editing(hooks_file()) as document:
+        hook_entries.remove_hooks(document)
+    _edit_config(lambda config: config_files.remove_server(config, "mcp_servers"))
     config_files.remove_skills(SHIM, config_dir() / "skills")
 
 
 def checks(settings: Settings) -> Iterator[Check]:
-    config, untrusted = _read_config(), _untrusted()
-    if config.get("features", {}).get("hooks") is False:
+    untrusted = _untrusted()
+    if _read_config().get("features", {}).get("hooks") is False:
         remedy = f"Remove features.hooks from {config_file()}."
         yield Check("hooks", "fail", "Codex is set to run no hooks.", remedy)
     else:
-        yield hook_entries.check_hooks(SHIM, hooks_file(), settings, partial(_add_hooks, settings.home))
+        yield hook_entries.check_hooks(SHIM, hooks_file(), settings, _add_hooks)
     if untrusted:
         yield Check("trust", "fail", f"Codex skips the untrusted hooks {', '.join(untrusted)}.", HOW_TO_TRUST)
     else:
         yield Check("trust", "ok", "Codex trusts Hippo's hooks.")
-    yield hook_entries.check_server(SHIM, config_file(), _server_in(config))
+    yield hook_entries.check_server(SHIM, config_file(), _server())
 
 
-def _add_hooks(home: Path, document: Document) -> None:
+def _add_hooks(document: Document, home: Path) -> None:
     for event in SHIM.EVENTS:
         command = hook_entries.hook_command(SHIM, home, event, python_link(home))
         options = OPTIONS.get(event, USUAL_OPTIONS)
@@ -113,13 +116,8 @@ def _is_trusted(states: Document, event: str, position: str, group: Document, ho
     return False
 
 
-def _server_in(config: Document) -> object:
-    return config.get("mcp_servers", {}).get("hippo")
-
-
-def _add_server(home: Path, config: Document) -> None:
-    env = {"HIPPO_HOME": str(home), "HIPPO_AGENT": SHIM.NAME}
-    config_files.add_server("mcp_servers", config, env, default_tools_approval_mode="approve")
+def _server() -> object:
+    return _read_config().get("mcp_servers", {}).get("hippo")
 
 
 def _config_text() -> str:

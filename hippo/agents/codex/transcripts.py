@@ -26,13 +26,13 @@ def read(rows: Rows) -> Iterator[Session]:
     about: Row = {}
     folder = ""
     for line, row in rows:
-        payload = row.get("payload") if isinstance(row, dict) else None
+        payload = row.get("payload")
         if not isinstance(payload, dict):
             continue
         kind = row.get("type")
         if kind == "session_meta" and not about:  # A fork goes on to repeat its parent's.
             about, folder = payload, text_in(payload, "cwd")
-            session.id = text_in(payload, "id")
+            session.id, session.forked_from = text_in(payload, "id"), text_in(payload, "forked_from_id")
             if _is_not_the_users(about):
                 return
         elif kind == "turn_context":
@@ -42,7 +42,8 @@ def read(rows: Rows) -> Iterator[Session]:
                 _hear(session, line, row, folder, about)
             except InvalidError as error:
                 session.unread.append((line, str(error)))
-    yield session.finished()
+    session.drop_idle_turn()
+    yield session
 
 
 def _is_not_the_users(about: Row) -> bool:
@@ -77,7 +78,7 @@ def _time_of(row: Row) -> datetime:
 
 def _words_of(item: Row) -> str:
     blocks = item["content"] if isinstance(item.get("content"), list) else []
-    return text_in(item, "message") or "\n".join(filter(None, (text_in(it, "text") for it in blocks)))
+    return text_in(item, "message") or "\n".join(filter(None, (text_in(block, "text") for block in blocks)))
 
 
 def _steps_in(item: Row, folder: str) -> Iterator[ToolCall]:
