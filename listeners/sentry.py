@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from hashlib import sha256
 
 from hippo.core.validity import objection, side_branch
+from hippo.hook_shims.common.shell import paused_among, scanned
 from hippo.loop import BeforeTool, Mind, Proposal, Silence, Thought, listener
 from hippo.recall.triggers import Happening
 from hippo.store.records import Memory
@@ -17,6 +18,9 @@ CHARACTERS = 4000
 QUOTE_CHARACTERS = 300
 _ON_THE_TRUNK = re.compile(r"\bcommit\w*(?: \w+)? (?:to|on|onto) (?:the )?`?(?:main|master)\b", re.IGNORECASE)
 _WORD = re.compile(r"\w{3,}")
+_ADVISED = re.compile(
+    r"(?<!never )(?<!not )(?<!n't )(?<!nt )\b(?:use|via|through|(?:it|them) (?:in|with)) `?([\w./-]*\w)"
+)
 _MOVES = re.compile(r"\b(?:checkout|switch|cd)\b| -C ")
 
 
@@ -61,7 +65,16 @@ def _excuse(note: Memory, before: str, event: BeforeTool) -> str | None:
     is_inferred = before not in note.when.get("before", ())
     if is_inferred and before == "git commit" and _is_off_the_trunk(note, event):
         return f"it forbids a commit to the trunk, and this is {event.branch}"
+    if is_inferred and _is_run_as_advised(note, before, event):
+        return f"this runs `{before}` as the rule advises"
     return objection(note, event.place)
+
+
+def _is_run_as_advised(note: Memory, before: str, event: BeforeTool) -> bool:
+    """ "Never run pytest, use uv run pytest" must not stop the second."""
+    advised = set(_ADVISED.findall(f"{note.text} {note.quote or ''}".lower())) - {before.split()[0]}
+    paused = paused_among(scanned(event.call.command), before) if advised else []
+    return bool(paused) and all(command.words[0] in advised for command in paused)
 
 
 def _is_off_the_trunk(note: Memory, event: BeforeTool) -> bool:

@@ -15,6 +15,7 @@ LARGEST_PAYLOAD = 8_000_000
 FAILED = "Hippo failed ({}) and could NOT keep that. `hippo doctor` says more."
 # After these a file may have moved, or a branch have been merged or deleted.
 CHANGING = {"mv", "rm", "commit", "checkout", "switch", "merge", "pull", "rebase", "reset", "branch", "stash"}
+OF_A_TURN = ("prompt", "tool_step", "reply", "subagent_start", "subagent_stop")
 LEARN_CHECKED = "learn-checked"
 LEARN_EVERY_SECONDS = 24 * 3600
 
@@ -30,14 +31,21 @@ def relay(shim: Shim, home: str, body: bytes, pauses: str) -> None:
     try:
         if is_of_tools:
             preload("common/tool_steps")
-            from .tool_steps import actions_in, cues_of, is_worth_asking, send_or_drop
+            from .tool_steps import actions_in, cues_of, hook_to_ask, send_or_drop
 
             calls, body = actions_in(shim, event, payload), cues_of(event, payload)
-        project, headers = _locate(shim, event, payload, calls, home)
+        folder = str(payload.get("cwd") or posix.getcwd())
+        # A briefing and a diary stay with the folder where the session stands, wherever its turns worked.
+        session = str(payload.get("session_id")) if event in OF_A_TURN else ""
+        prompt = str(payload.get("prompt") or "")
+        project, headers = locate(home, folder, shim.launched_in(), calls, session, prompt)
         headers |= {"Client": shim.NAME, "Pauses": pauses.partition("\n")[0] or "none"}
         hook = Hook(posix.urandom(12).hex(), time.time(), project, _timezone(), body, headers)
-        if event == "before_tool" and not is_worth_asking(calls[0], hook, pauses):
-            return
+        if event == "before_tool":
+            asking = hook_to_ask(calls[0], hook, pauses, folder)
+            if not asking:
+                return
+            hook = asking
         hook.more |= shim.changes_of_context(event, payload)
         link = Link(home)
         until = started + link.deadline * WAITING_SHARE
@@ -66,18 +74,6 @@ def relay(shim: Shim, home: str, body: bytes, pauses: str) -> None:
         from .following import after_hook
 
         after_hook(shim, link, hook, payload, written, until)
-
-
-def _locate(
-    shim: Shim, event: str, payload: "dict[str, object]", calls: "list[tuple[str, str, str]]", home: str
-) -> "tuple[str, dict[str, str]]":
-    folder = payload.get("cwd")
-    if not (isinstance(folder, str) and folder):
-        folder = posix.getcwd()
-    # A briefing and a diary stay with the folder where the session stands, wherever its turns worked.
-    is_of_a_turn = event in ("prompt", "tool_step", "reply", "subagent_start", "subagent_stop")
-    session = str(payload.get("session_id")) if is_of_a_turn else ""
-    return locate(home, folder, shim.launched_in(), calls, session, str(payload.get("prompt") or ""))
 
 
 def _changes_checkout(commands: str) -> bool:

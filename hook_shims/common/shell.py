@@ -1,4 +1,4 @@
-"""The simple commands in a shell line. Words in quotes, comments and here-documents run nothing."""
+"""What a shell line runs, through wrappers and runners, and whether that is the command that a note names."""
 
 LONGEST_LINE = 20_000
 LONGEST_PAUSED_LINE = 200_000
@@ -8,7 +8,7 @@ _ENDS_OF_A_WORD = str.maketrans(dict.fromkeys(";|&<>()", " "))
 # These only lead up to the command.
 _LEADS = frozenset(
     ("if", "then", "else", "elif", "while", "until", "do", "!", "{", "time", "sudo", "env", "command", "exec")
-).union(("nohup", "nice", "timeout", "xargs", "npx", "bunx", "uvx"))
+).union(("nohup", "nice", "timeout", "xargs", "npx", "bunx", "uvx", "watch"))
 _SCRIPTED = ("npm", "pnpm", "yarn", "bun")
 # After `pnpm` these are programs, where any other word is a script.
 _NODE_PROGRAMS = frozenset(
@@ -18,6 +18,19 @@ _RUNNERS = frozenset(
     ("uv run", "poetry run", "pipenv run", "pdm run", "bundle exec", "python -m", "bash", "sh")
 ).union(("npm exec", "pnpm exec", "pnpm dlx", "yarn dlx"))
 _MOST_RUNNERS = 3
+# Options of `ssh` and of `docker exec` or `run` that take no value. Any other takes the next word.
+_SWITCHES = ("-i", "-t", "-it", "-ti", "-d", "-T", "--rm", "--tty", "--interactive", "--no-deps", "--init")
+_SSH_SWITCHES = ("-t", "-tt", "-T", "-A", "-n", "-q", "-v", "-C", "-f")
+# For a command with these words, the usual spelling of others.
+_SPELLINGS = {
+    "npm": {"i": "install", "add": "install", "t": "test"},
+    "pnpm": {"i": "install", "t": "test"},
+    "git": {"--force": "-f"},
+    "git add": {"--all": "-A"},
+    "git commit": {"--no-verify": "-n"},
+    "rm": {"--force": "-f", "--recursive": "-r", "-R": "-r", "-Rf": "-rf", "-fR": "-rf"},
+    "docker down": {"--volumes": "-v"},
+}
 # Options before a subcommand whose value is the next word, as in `git -C app push`.
 _WITH_VALUE = frozenset(
     ("-C", "-c", "-F", "--repo", "--git-dir", "--work-tree", "--context", "--namespace", "--cwd", "--dir")
@@ -57,33 +70,59 @@ def scanned(line: str, longest: int = LONGEST_LINE) -> "list[Command]":
 
 
 def _script_given(words: "list[str]") -> str:
-    is_shell = len(words) > 2 and program_of(words) in ("bash", "sh", "zsh")
-    return words[2] if is_shell and words[1] in ("-c", "-lc", "-ec", "-xc") else ""
+    if words[:1] == ["eval"]:
+        return " ".join(words[1:])
+    if words and program_of(words) in ("bash", "sh", "zsh"):
+        for option, script in zip(words[1:], words[2:]):  # noqa: B905, RUF007
+            if _is_cluster(option, 4) and "c" in option:
+                return script
+    return ""
 
 
 def run_by(commands: "list[list[str]]") -> "list[list[str]]":
     """These, and what a runner among them runs: `uv run pytest` is also `pytest`."""
     found = list(commands)
     for _ in range(_MOST_RUNNERS):
-        commands = list(filter(None, map(_inner, commands)))
+        commands = [inner for command in commands for inner in _inner(command) if inner]
         found += commands
     return found
 
 
 def program_of(command: "list[str]") -> str:
-    """Without its folder or version: `/usr/bin/python3.12` is `python`."""
-    name = command[0].rpartition("/")[2]
+    """Without its folder or version: `/usr/bin/python3.12` is `python`, and `prisma@5` is `prisma`."""
+    name = command[0].rpartition("/")[2].partition("@")[0]
     bare = name.rstrip("0123456789.")
     return bare if bare in ("python", "pip") else name
 
 
-def _inner(command: "list[str]") -> "list[str]":
-    program = program_of(command)
-    if " ".join([program, *command[1:2]]) in _RUNNERS and command[1:]:
-        return without_leads(["env", *command[2:]])
-    inner = without_leads(["env", *command[1:]])
-    is_run = program in _RUNNERS or (program in _SCRIPTED and inner and inner[0] in _NODE_PROGRAMS)
-    return inner if is_run else []
+def _inner(command: "list[str]") -> "list[list[str]]":
+    program, rest = program_of(command), command[1:]
+    verb = next((word for word in rest if word in ("exec", "run")), "")
+    script = " ".join(_after_target(rest, _SSH_SWITCHES)) if program == "ssh" else _script_given(command)
+    if script:
+        return commands_in(script)
+    if rest and f"{program} {rest[0]}" in _RUNNERS:
+        rest = rest[1:]
+    elif verb and program in ("docker", "podman"):
+        rest = _after_target(rest[rest.index(verb) + 1 :], _SWITCHES)
+    elif verb and "--" in rest and program not in _SCRIPTED:
+        rest = rest[rest.index("--") + 1 :]  # As in `kubectl exec web -- ls` and `doppler run -- ls`.
+    elif program == "find" and "-exec" in rest:
+        rest = rest[rest.index("-exec") + 1 :]
+    elif program not in _RUNNERS:
+        first = "".join(without_leads(["env", *rest])[:1])
+        is_tool = program in _SCRIPTED and first in _NODE_PROGRAMS
+        if not (is_tool or (program == "python" and first.endswith(".py"))):
+            return []
+    return [without_leads(["env", *rest])]
+
+
+def _after_target(words: "list[str]", switches: "tuple[str, ...]") -> "list[str]":
+    """What follows the options, and the container or host."""
+    at = 0
+    while at < len(words) and words[at].startswith("-"):
+        at += 1 if words[at] in switches or "=" in words[at] else 2
+    return words[at + 1 :]
 
 
 def _is_run_optional(program: str, script: str) -> bool:
@@ -99,22 +138,26 @@ def _plain(prefix: "list[str]") -> "list[str]":
 
 
 def is_paused_by(line: str, befores: "list[str]") -> "list[str]":
-    """Those of `befores` that this line runs. It is stricter than a cue, as a wrong pause is in the way."""
-    if not befores:
-        return []
-    commands = scanned(line, LONGEST_PAUSED_LINE)
-    commands = [command for command in commands if command.words and "--help" not in command.written]
+    """Those of `befores` that this line runs."""
+    commands = scanned(line, LONGEST_PAUSED_LINE) if befores else []
+    return [before for before in befores if paused_among(commands, before)]
 
-    def is_run(prefix: "list[str]") -> bool:
-        return any(_runs(command, prefix) for command in commands)
 
-    parts = {before: prefixes_in(before) for before in befores}
-    return [before for before in befores if parts[before] and all(map(is_run, parts[before]))]
+def paused_among(commands: "list[Command]", before: str) -> "list[Command]":
+    """Those that run its last part, if the other parts are run too."""
+    paused: list[Command] = []
+    for prefix in prefixes_in(before):
+        paused = [command for command in commands if _runs(command, prefix)]
+        if not paused:
+            break
+    return paused
 
 
 def _runs(command: Command, prefix: "list[str]") -> bool:
-    bare = without_leads(prefix)
-    leads = prefix[: len(prefix) - len(bare)]
+    """It is stricter than a cue, as a wrong pause is in the way."""
+    if not command.words or "--help" in command.written:
+        return False
+    bare, leads = without_leads(prefix), prefix[: _count_leads(prefix)]
     # `sudo rm` and `STAGE=live make` say more than `rm` and `make`.
     if any(lead not in command.written for lead in leads if not bare or lead == "sudo" or "=" in lead):
         return False
@@ -132,10 +175,12 @@ def prefixes_in(before: str) -> "list[list[str]]":
 
 def plain_words(before: str) -> "list[str]":
     """Words that any line which it pauses holds letter for letter, in JSON too."""
-    prefixes = filter(None, map(without_leads, prefixes_in(before)))
-    words = (word.rpartition("/")[2] for prefix in prefixes for word in (program_of(prefix), *_plain(prefix)))
-    plain = (word for word in words if word.isascii() and word[:1] != "-")
-    return [word for word in plain if word.translate(dict.fromkeys(b"-._")).isalnum()]
+    words = []
+    for prefix in filter(None, map(without_leads, prefixes_in(before))):
+        respelt = _SPELLINGS.get(program_of(prefix), {}).values()
+        words.append(program_of(prefix))
+        words += [word.rpartition("/")[2] for word in _plain(prefix) if word not in respelt]
+    return [word for word in words if word.isascii() and word.translate(dict.fromkeys(b"-._")).isalnum()]
 
 
 def begins(command: "list[str]", prefix: "list[str]") -> bool:
@@ -148,7 +193,7 @@ def begins(command: "list[str]", prefix: "list[str]") -> bool:
     wanted = _plain(prefix)
     for before, word in zip(command, command[1:]):  # noqa: B905, RUF007
         is_value = before in _WITH_VALUE or before in _MAYBE_WITH_VALUE
-        is_aside = is_value or word[:1] == "-" or "=" in word
+        is_aside = is_value or word[:1] == "-" or "=" in word or program == "make"
         is_aside = is_aside or (word == "run" and _is_run_optional(program, "".join(wanted[:1])))
         # In `git -C push status` it is a folder.
         if wanted and _opens(word, wanted[0]) and (before not in _WITH_VALUE or before in prefix):
@@ -160,8 +205,6 @@ def begins(command: "list[str]", prefix: "list[str]") -> bool:
 
 def _has_option(command: "list[str]", option: str) -> bool:
     """`-rf` is also in `-fr`, `-rfv` and `-r -f`."""
-    if program_of(command) in ("git", "rm"):
-        option, *command = ("-f" if word == "--force" else word for word in (option, *command))
     letters = "".join(word[1:] for word in command if _is_cluster(word, 4))
     is_in_a_cluster = _is_cluster(option, 3) and set(option[1:]) <= set(letters)
     return is_in_a_cluster or any(_opens(word, option) for word in command)
@@ -177,6 +220,22 @@ def _opens(word: str, start: str) -> bool:
 
 
 def without_leads(words: "list[str]") -> "list[str]":
+    """From its program on, in the usual spelling: `sudo npm i` is `npm install`."""
+    words = words[_count_leads(words) :]
+    if not words:
+        return []
+    if program_of(words) == "docker-compose":
+        words = ["docker", "compose", *words[1:]]
+    program = program_of(words)
+    for name in (program, *(f"{program} {word}" for word in words[1:6])):
+        if name in _SPELLINGS:
+            words = [_SPELLINGS[name].get(word, word) for word in words]
+    if program == "git" and "push" in words and any(word.startswith("+") for word in words):
+        words = [*(word.removeprefix("+") for word in words), "-f"]
+    return words
+
+
+def _count_leads(words: "list[str]") -> int:
     for at, word in enumerate(words):
         name, assigns, _ = word.partition("=")
         if at and words[at - 1] == "command" and word in ("-v", "-V"):
@@ -184,8 +243,8 @@ def without_leads(words: "list[str]") -> "list[str]":
         is_value = words[at - 1] == "-u" or (words[at - 1] in _WITH_VALUE and words[at - 1] != "-c")
         is_leads_own = at > 0 and (word[:1] == "-" or word[:1].isdigit() or is_value)
         if not (word in _LEADS or is_leads_own or (assigns and name.isidentifier())):
-            return words[at:]
-    return []
+            return at
+    return len(words)
 
 
 class _Scanner:
@@ -201,8 +260,6 @@ class _Scanner:
         self._outer: list[tuple[str, list[str], list[str] | None, bool, str]] = []
         """For each bracket or substitution that is open: what closes it, and what it interrupted."""
         self._shell, self._opened = "", 0
-        self._muted = 0
-        """How many of those were opened within quotes."""
         self._documents: list[str] = []
         at, marked = 0, f"{line.translate(_MARKED)}$"
         while at < len(line):
@@ -294,13 +351,11 @@ class _Scanner:
         self._opened += 1
         # Deeper ones share a name, so that a flood of brackets costs no more than its length.
         self._shell = f"{self._shell}{self._opened}/"[:100]
-        self._muted += self._is_quoted
         self._words, self._word, self._is_quoted, self._operator = [], None, False, ""
 
     def _close(self) -> None:
         self._end_command()
         _, self._words, self._word, self._is_quoted, self._shell = self._outer.pop()
-        self._muted -= self._is_quoted
         self._add("")
 
     def _add(self, text: str) -> None:
@@ -319,6 +374,6 @@ class _Scanner:
 
     def _end_command(self) -> None:
         self._end_word()
-        if any(self._words) and not self._muted:
+        if any(self._words):
             self.commands.append(Command(self._words, self._redirections, self._shell))
         self._words, self._redirections, self._operator = [], [], ""

@@ -1,8 +1,6 @@
 """Where a shell line runs, and the files that it reads or changes, as far as its words show."""
 
-import posixpath
-
-from .shell import program_of, scanned
+from .shell import Command, program_of, scanned
 
 MOST_COMMANDS = 30
 MOST_FILES = 20
@@ -13,6 +11,7 @@ _SEARCHING = ("grep", "rg")
 _SCRIPTED = ("sed", "awk", "perl", "jq", "yq", *_SEARCHING)
 _GIVING_A_SCRIPT = ("-e", "-f", "--expression", "--regexp", "--file")
 _SEARCH_OPTIONS = ("-A", "-B", "-C", "-m", "-g", "-t", "--glob", "--type", "--include", "--exclude")
+_AS_IN_GIT = {"mv": "mv", "rm": "rm", "restore": "patch", "diff": "diff", "blame": "cat"}
 _GIVING_A_FOLDER = ("-C", "--prefix", "--cwd", "--dir", "--directory", "-chdir")
 
 
@@ -25,30 +24,30 @@ class ShellLine:
         """Where each command runs."""
         self.read: list[str] = []
         self.changed: list[str] = []
-        folders = {"": folder}
-        for command in scanned(line)[:MOST_COMMANDS]:
-            words = command.words
-            read = [target for operator, target in command.redirections if operator == "<"]
-            changed = [target for operator, target in command.redirections if operator.endswith(">")]
-            # A `cd` lasts as long as its subshell.
-            folder = folders[max(filter(command.shell.startswith, folders), key=len)]
-            if words[:1] in (["cd"], ["pushd"]):
-                folder = folders[command.shell] = _resolved(words[-1], folder) if words[1:] else ""
-            if words:
-                self.commands.append(words)
-                self.folders.append(_resolved(_folder_given(words), folder))
-                read_operands, changed_operands = _operands(words)
-                read += read_operands
-                changed += changed_operands
-            self.read += _files(read, folder)
-            self.changed += _files(changed, folder)
+        for command, start, runs_in in placed(scanned(line)[:MOST_COMMANDS], folder):
+            self.read += _files([name for operator, name in command.redirections if operator == "<"], start)
+            self.changed += _files(
+                [name for operator, name in command.redirections if operator[-1] == ">"], start
+            )
+            if command.words:
+                read, changed = _operands(command.words)
+                self.commands.append(command.words)
+                self.folders.append(runs_in)
+                self.read += _files(read, runs_in)
+                self.changed += _files(changed, runs_in)
 
 
-def places_in(line: str, folder: str) -> "list[str]":
-    """The folders and files that it acts on, other than the one where it begins."""
-    shell = ShellLine(line, folder)
-    places = dict.fromkeys((*shell.folders, *shell.changed, *shell.read))
-    return [place for place in places if place and place != folder]
+def placed(commands: "list[Command]", folder: str) -> "list[tuple[Command, str, str]]":
+    """Each with the folder where its shell stands, and the one where it runs."""
+    found, folders = [], {"": folder}
+    for command in commands:
+        words = command.words
+        # A `cd` lasts as long as its subshell.
+        folder = folders[max(filter(command.shell.startswith, folders), key=len)]
+        if words[:1] in (["cd"], ["pushd"]):
+            folder = folders[command.shell] = _resolved(words[-1], folder) if words[1:] else ""
+        found.append((command, folder, _resolved(_folder_given(words), folder)))
+    return found
 
 
 def _folder_given(words: "list[str]") -> str:
@@ -63,8 +62,9 @@ def _folder_given(words: "list[str]") -> str:
 def _operands(words: "list[str]") -> "tuple[list[str], list[str]]":
     """The files that it reads, and those that it changes."""
     program = program_of(words).lower()
-    if program == "git" and words[1:2] in (["mv"], ["rm"]):
-        program, words = words[1], words[1:]
+    if program == "git":
+        words = words[3:] if words[1:2] == ["-C"] else words[1:]
+        program = _AS_IN_GIT.get("".join(words[:1]), "")
     plain = [word for word in words[1:] if not word.startswith("-") and not word.isdecimal()]
     if program in _READING:
         return plain, []
@@ -77,7 +77,7 @@ def _operands(words: "list[str]") -> "tuple[list[str], list[str]]":
     files = _after_the_script(program, words)
     if program in _SEARCHING:
         # A search through a folder reads none of its files in particular.
-        return [file for file in files if "." in posixpath.basename(file).lstrip(".")], []
+        return [file for file in files if "." in file.rpartition("/")[2].lstrip(".")], []
     if any(map(_is_in_place, words[1:])):
         return [], files
     return files, []
@@ -105,5 +105,8 @@ def _files(names: "list[str]", folder: str) -> "list[str]":
 
 
 def _resolved(name: str, folder: str) -> str:
-    path = name if name.startswith("~") else posixpath.join(folder, name)
-    return posixpath.normpath(path) if path else ""
+    if not name:
+        return folder
+    from posixpath import join, normpath  # It loads `os`, which most hooks can do without.
+
+    return normpath(name if name.startswith("~") else join(folder, name))

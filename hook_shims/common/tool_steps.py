@@ -5,6 +5,7 @@ import time
 
 from . import Shim, near_pauses, remove, write
 from .link import Hook, Link, NoAnswerError, age_of
+from .project import Repository, absolute
 
 END_CHARACTERS = 2_000
 MOST_CALLS = 20
@@ -34,17 +35,41 @@ def send_or_drop(link: Link, hook: Hook, until: float) -> bytes:
     return answer
 
 
-def is_worth_asking(call: "tuple[str, str, str]", hook: Hook, pauses: str) -> bool:
+def hook_to_ask(call: "tuple[str, str, str]", hook: Hook, pauses: str, folder: str) -> "Hook | None":
     """The daemon decides on a pause, and needs a subagent's task. With no copy of the pauses, ask."""
-    action, command, _ = call
-    if action != "run":
-        return action == "delegate"
-    from .shell import is_paused_by
+    action, line, _ = call
+    if action != "run" or not pauses:
+        return hook if action in ("run", "delegate") else None
+    from .shell import LONGEST_PAUSED_LINE, paused_among, scanned
 
-    here = {hook.project, hook.more.get("Above")}
-    near = near_pauses(pauses, command.encode(errors="replace"))
-    befores = [before for before, *projects in near if not projects or here.intersection(projects)]
-    return not pauses or bool(is_paused_by(command, befores))
+    commands = scanned(line, LONGEST_PAUSED_LINE)
+    for before, *projects in near_pauses(pauses, line.encode(errors="replace")):
+        paused = paused_among(commands, before)
+        if not paused:
+            continue
+        from .shell_files import placed
+
+        for runs_in in {
+            runs_in: None for command, _, runs_in in placed(commands, folder) if command in paused
+        }:
+            there = _moved_to(absolute(runs_in, folder), hook)
+            if not projects or there.project in projects or there.more.get("Above") in projects:
+                return there
+    return None
+
+
+def _moved_to(folder: str, hook: Hook) -> Hook:
+    """A command that runs in another repository meets the pauses of that one."""
+    if f"{folder}/".startswith(f"{hook.more['Root']}/"):
+        return hook
+    repository = Repository(folder)
+    if not repository.name:
+        return hook
+    more: dict[str, str] = {
+        name: hook.more[name] for name in ("Client", "Pauses", "Above") if name in hook.more
+    }
+    more |= {"Root": repository.root, "Branch": repository.branch()}
+    return Hook(hook.id, hook.at, repository.name, hook.timezone, hook.body, more)
 
 
 def actions_in(shim: Shim, event: str, payload: "dict[str, object]") -> "list[tuple[str, str, str]]":

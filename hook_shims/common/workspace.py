@@ -40,9 +40,10 @@ def _paths_of(calls: "Calls", folder: str) -> "list[str]":
     paths = []
     for _, command, path in calls:
         if command:
-            from .shell_files import places_in
+            from .shell_files import ShellLine
 
-            paths += places_in(command, folder)
+            line = ShellLine(command, folder)
+            paths += [place for place in (*line.folders, *line.changed, *line.read) if place != folder]
         paths.append(path)
     return [absolute(path, folder) for path in paths if path]
 

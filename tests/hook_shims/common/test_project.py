@@ -188,6 +188,17 @@ def test_a_command_in_a_repository_below_belongs_to_it(hippo, laptop, shop, comm
     assert session.is_paused("git -C shop fetch")
 
 
+def test_a_command_meets_the_pauses_of_the_repository_where_it_runs(hippo, laptop, shop):
+    blog = repository(shop.parent / "blog")
+    hippo.remember("Pushing deploys the shop.", project=str(shop), when={"before": ["git push"]})
+    hippo.remember("Proofread first.", project=str(blog), when={"before": ["make publish"]})
+    session = laptop.session(shop)
+    assert not session.is_paused("git -C ../blog push") and not session.is_paused("make publish")
+    assert session.is_paused(f"cd {blog} && make publish")
+    assert session.is_paused("git -C ../blog push && git push")
+    assert laptop.session(shop.parent).is_paused("git -C shop push && git -C blog status")
+
+
 def test_an_edit_in_a_repository_below_brings_its_notes_and_the_new_note_goes_to_it(hippo, laptop, shop):
     hippo.remember("Totals are in pence.", project=str(shop), when={"paths": ["src/cart.py"]})
     hippo.remember("Always write comments in English.", project=str(shop), kind="rule")
