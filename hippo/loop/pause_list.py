@@ -1,6 +1,7 @@
 """The shims' copy of every `before`, which spares a Bash call that matches none the round trip."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from hashlib import sha256
 
@@ -10,6 +11,7 @@ from hippo.files import write_atomically
 from hippo.hook_shims.common import PAUSES
 from hippo.hook_shims.common.shell import plain_words
 from hippo.settings import Settings
+from hippo.store.pauses import Pause
 
 WAIT_SECONDS = 0.05
 
@@ -18,12 +20,16 @@ class PauseList:
     def __init__(self, settings: Settings, core: Core) -> None:
         self._settings, self._core = settings, core
         self._text = ""
+        self._pauses: list[Pause] = []
         self._is_stale = True
+        self._changed_ids: set[int] = set()
         self._refreshing: asyncio.Task[None] | None = None
 
-    def changed(self) -> None:
-        """A memory or a project did. This machine's shim is told now, and others at their next hook."""
-        self._is_stale = True
+    def changed(self, memory_ids: Sequence[int] = ()) -> None:
+        """Without ids, anything may have. This machine's shim is told now, and others at their next hook."""
+        self._changed_ids.update(memory_ids)
+        if not memory_ids:
+            self._is_stale = True
         if not self._refreshing:
             self._refreshing = asyncio.create_task(self._refresh())
 
@@ -37,9 +43,15 @@ class PauseList:
 
     async def _refresh(self) -> None:
         try:
-            while self._is_stale:
-                self._is_stale = False
-                text = await self._read()
+            while self._is_stale or self._changed_ids:
+                among = None if self._is_stale else self._changed_ids
+                self._is_stale, self._changed_ids = False, set()
+                unchanged = [pause for pause in self._pauses if among and pause.memory_id not in among]
+                read = await self._core.store.pauses.all(among)
+                if among and not read and len(unchanged) == len(self._pauses):
+                    continue
+                self._pauses = unchanged + read
+                text = self._as_text()
                 if text != self._text:
                     self._text = text
                     with suppress(OSError):
@@ -49,9 +61,9 @@ class PauseList:
         finally:
             self._refreshing = None
 
-    async def _read(self) -> str:
+    def _as_text(self) -> str:
         lines = set()
-        for pause in await self._core.store.pauses.all():
+        for pause in self._pauses:
             is_local = pause.project and self._settings.scope != "all"
             projects = self._core.projects.names_of(pause.project or "") if is_local else []
             for before in pause.before:

@@ -1,5 +1,6 @@
 """The notes that pause a command: by a `before`, or as a prohibition in the user's own words."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from hippo.phrases.prohibitions import forbidden_commands
@@ -25,12 +26,15 @@ def paused_commands(when: When, users_words: str | None) -> list[str]:
 
 
 class Pauses(Queries):
-    async def all(self) -> list[Pause]:
+    async def all(self, among: Collection[int] | None = None) -> list[Pause]:
+        """With `among`, only of the memories that have these ids."""
         rows = await self._db.rows(
             f"""SELECT id, project, "when", left({USERS_WORDS}, {LONGEST_RULE + 1}) FROM hippo.memories
-                WHERE ("when" ? 'before' OR "when" ? 'commands' OR kind = 'rule' OR quote IS NOT NULL)
+                WHERE ($1::bigint[] IS NULL OR id = ANY($1))
+                  AND ("when" ? 'before' OR "when" ? 'commands' OR kind = 'rule' OR quote IS NOT NULL)
                   AND NOT quiet AND {LIVE} AND (until IS NULL OR until >= CURRENT_DATE - 1)
-                  AND ({USERS_WORDS} IS NOT NULL OR "when" ? 'before' AND (edited OR {NOTED_BY_CLAUDE}))"""
+                  AND ({USERS_WORDS} IS NOT NULL OR "when" ? 'before' AND (edited OR {NOTED_BY_CLAUDE}))""",
+            among,
         )
         pauses = (Pause(id, project, paused_commands(when, words)) for id, project, when, words in rows)
         return [pause for pause in pauses if pause.before]

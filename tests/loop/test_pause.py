@@ -1,6 +1,9 @@
 import json
+from types import SimpleNamespace
 
 from benchmarks.rig import PROJECT, marks_in, payload
+from hippo.loop.pause_list import PauseList
+from hippo.store.pauses import Pause
 from tests.hook_shims.claude_code.test_shim import Laptop
 from tests.rig.databases import sql
 from tests.rig.waiting import eventually
@@ -75,6 +78,29 @@ def test_a_prohibition_pauses_only_while_and_where_it_holds(hippo):
     assert [tried(hippo, f"make {it}", **on["main"]) for it in ("old", "side", "web")] == [{}] * 3
     assert reason(tried(hippo, "make side", **on["side"])) and reason(tried(hippo, "cd web && make web"))
     assert not tried(hippo, "git commit -m a", **on["side"]) and tried(hippo, "git commit -m a", **on["main"])
+
+
+def test_a_command_that_is_run_as_its_rule_advises_is_not_paused(hippo):
+    hippo.remember("Never run pytest directly, use `uv run pytest`.")
+    assert not tried(hippo, "uv run pytest") and tried(hippo, "python -m pytest") and tried(hippo, "pytest")
+
+
+async def test_a_change_has_only_its_own_memories_read_again(tmp_path):
+    stored, asked = {1: Pause(1, None, ["make"]), 2: Pause(2, None, ["helm"])}, []
+
+    async def read(among):
+        asked.append(among)
+        return [pause for pause in stored.values() if among is None or pause.memory_id in among]
+
+    core = SimpleNamespace(store=SimpleNamespace(pauses=SimpleNamespace(all=read)))
+    pauses = PauseList(SimpleNamespace(home=tmp_path, deadline=1000, scope="project"), core)
+    first = await pauses.unless_held("none")
+    pauses.changed([3])
+    assert await pauses.unless_held("none") == first
+    del stored[1]
+    pauses.changed([1])
+    assert (await pauses.unless_held("none")).splitlines()[1:] == ["helm\thelm"]
+    assert asked == [None, {3}, {1}]
 
 
 def test_a_rule_in_plain_words_stops_its_command_late_in_the_next_session(hippo, claude):
