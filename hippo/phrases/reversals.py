@@ -1,6 +1,11 @@
-"""Whether a newer rule surely reverses an older one. In doubt both stay, and a study decides."""
+"""Whether a newer rule surely reverses an older one. In doubt both stay, and a study decides.
+
+Rules are compared by their telling words, in order, as `claims_in` stems them.
+"""
 
 import re
+from collections.abc import Iterable
+from itertools import filterfalse, pairwise
 from typing import NamedTuple, TypeAlias
 
 from hippo.phrases.claims import claims_in
@@ -13,37 +18,50 @@ Words: TypeAlias = tuple[str, ...]
 
 # A clause that opens so narrows the one before it.
 _LIMITING = ("only", "except", "unless", "but", "if", "when", "until", "in", "on", "for")
-_LINKING = (*_LIMITING, "with", "to", "as", "and", "or")
+_LINKING = ("for", "in", "on", "to", "with", "as", "from", "when", "al", "every")
+_LIGHT_VERBS = ("writ", "send", "keep")
 _ASIDES = re.compile(
     r"(?is),? because .*|\b(?:you (?:can|may)(?!['’]t| not| never)|it(?:['’]?s| is) (?:now )?(?:ok|okay|fine)"
     r" to|feel free to|actually,?|(?:(?:is|are) (?:now )?(?:ok|okay|fine|allowed)|again|now"
     r"|without asking(?: me)?(?: first)?)(?: again| now)?\W*$)"
     r"|^(?:change of plans?|i(?:['’]ve)? changed my mind|update|new rule)[:,.]"
 )
-_ENDS_A_HABIT = re.compile(r"(?i)\b(?:any ?more|no longer|no more|stop \w+ing)\b")
-_SWITCH = re.compile(
-    r"(?i)(?:\bwe(?:['’](?:ve|re)| have| are)? )?\b(?:switch(?:ed|ing)?|m(?:ov|igrat)(?:ed|ing)) from "
-    r"(\S+(?: \S+)?) to \S+?(?: (?!for |in |on )\S+?)?(?= (?:for|in|on) |[.,;]?(?:$|(?<=\W) ))"
+_WE_MOVED = r"(?:\bwe(?:['’]?(?:ve|re)| have| are)? )?\b(?:switch(?:ed|ing)?|m(?:ov|igrat)(?:ed|ing))"
+_NAME_END = r"(?= (?:for|in|on) |[.,;]?(?:$|(?<=\W) ))"
+_RESPELLINGS = (
+    (rf"{_WE_MOVED} from (\S+(?: \S+)?) to \S+?(?: (?!for |in |on )\S+?)?{_NAME_END}", r"stop using \1"),
+    (rf"^{_WE_MOVED} to \S+[,.] ", ""),
+    (rf"^{_WE_MOVED} to (\S+ for [^,.;]+)", r"use \1 instead"),
+    (r"^(?:drop|ditch) (\S+)(?=[,;] use )", r"stop using \1"),
+    (r"^(?:just )?([^,]+), no need to ask\W*$", r"never ask before \1"),
 )
-_TELLS_OF_A_CHANGE = re.compile(r"(?i)\W*we\S*(?: have| are)? (?:switch|mov|migrat)\w+ to \S+$")
+_ENDS_A_HABIT = re.compile(r"(?i)\b(?:any ?more|no longer|no more|(?:stop|quit) \w+ing)\b")
+_BANS_A_VERB = re.compile(r"(?i)(?:^|[,;] )(?:never|do not|don['’]?t) (\w+)(?:[,;.] |\W*$)")
 _CLAUSE_END = re.compile(rf"(?i)[.;!]\s+|\s[-–—]+\s|—|, \b(?=(?:we|i|it|they|so)\b|{IMPERATIVE})")
-_EXCEPTION = re.compile(r"(?i)\b(?:only|except|unless|but|if|when|while|until|there|those|these|just for)\b")
-_SCOPE = re.compile(r"(?i)\b(?:for|in|on|inside|under) (.*)")
+_EXCEPTION = re.compile(r"(?i)\b(?:only|except|unless|but|if|while|until|there|those|these|just for)\b")
+_SCOPE = re.compile(r"(?i)\b(?:for|in|on|inside|under|when) ([^,]*)")
 _NAMES_A_TOOL = re.compile(
     r"(?i)(?:always |please |we )*(?:use|prefer|indent|name|write|format|lint|install|manage)\b"
 )
-# Nobody can use two of one row for the same thing. They are written as `claims_in` gives them.
+_PHRASE = r"(?:(?!\b(?:and|or|only|except|unless|but|if|when|until|for|in|on|with|to|as)\b).)+"
+_TOOL = re.compile(rf"({_PHRASE}) (?:for|to|as) {_PHRASE}|{_PHRASE} with ({_PHRASE})")
+# In "use a cache for npm" the choice is not npm.
+_CHOSEN_FIRST = r"^(?P<choice>{})(?=$| (?:for|in|to|as) )"
+_CHOSEN_LAST = r"^\w+(?: \w+){{0,2}} (?:with|in|to) (?P<choice>{})(?=$| (?:for|in) )"
+# Nobody can use two of one row for the same thing.
 _RIVALS = (
     r"tab|(?:\d )?spac",
     r"(?:singl|doubl) quot",
     r"camelcas|snake_case|pascalcas|kebab-case",
     r"(?:british|american) (?:english|spel)",
     r"npm|pnpm|yarn|bun",
+    r"jest|vitest|mocha",
 )
-_PHRASE_END = r"(?=$| (?:for|in|to|as) )"
 _LIMIT = re.compile(
-    r"(\b(?:under|below|most|least|max|maximum(?: of)?)|^(?:limit|wrap|cap) \D*\b(?:to|at)) \d+"
-    r"|\b\d+(?= spac)"
+    r"(\b(?:under|below|most|least|up to|max\w*(?: of| \D+ is)?|(?:limit|wrap|cap) \D*\b(?:to|at))) \d+"
+)
+_OF_ANY_LIMIT = re.compile(
+    r"under|below|at|most|max|maximum|of|up|limit|cap|can|go|be|is|length|char(?:acter)?"
 )
 
 
@@ -57,17 +75,23 @@ def reverses(new: str, old: str) -> bool:
     older = _point_of(old) if max(len(new), len(old)) <= LONGEST else None
     if not older or "?" in new:
         return False
-    new = _SWITCH.sub(r"stop using \1", new)
-    newer, is_of_a_tool = _point_of(new), bool(_NAMES_A_TOOL.match(old))
-    if newer and (_opposes(newer, older) or (is_of_a_tool and _picks_a_rival(newer, older))):
+    for spelling, usual in _RESPELLINGS:
+        new = re.sub(spelling, usual, new, flags=re.IGNORECASE)
+    newer = _point_of(new)
+    if newer and _opposes(newer, older):
         return True
-    return _ends_it(new, older, is_of_a_tool)
+    wanted = newer.wanted if newer and not (newer.rejected or older.rejected) else ()
+    if wanted and (_moves_a_limit(wanted, older.wanted) or _picks_another(new, wanted, old, older.wanted)):
+        return True
+    if not older.wanted or _narrows(new, older.wanted):
+        return False
+    return _ends_a_habit(new, old, older.wanted) or _bans_its_verb(new, older.wanted)
 
 
 def _point_of(text: str) -> _Point | None:
     """Without its reason. None if it makes more than one."""
     point = re.sub(r"(?i)\bno (?:need to|more)\b", "never", _ASIDES.sub("", text))
-    point = re.sub(r"(?i)\b(two|four|\d)[ -](?=space)", _in_figures, point)
+    point = re.sub(r"(?i)\b(two|four|\d)[ -](?=space)", lambda size: f"{value_of(size[1].lower())} ", point)
     claims = [claim for sentence in claims_in(point) for claim in sentence]
     sides = {claim.is_denied: claim.words for claim in claims}
     if not claims or len(sides) < len(claims) or any(claim.words[0] in _LIMITING for claim in claims[1:]):
@@ -75,8 +99,13 @@ def _point_of(text: str) -> _Point | None:
     return _Point(sides.get(False, ()), sides.get(True, ()))
 
 
-def _in_figures(number: re.Match[str]) -> str:
-    return f"{value_of(number[1].lower())} "
+def _wanted_in(text: str) -> Words:
+    point = _point_of(text)
+    return point.wanted if point else ()
+
+
+def _telling(words: Iterable[str]) -> Words:
+    return tuple(word for word in words if word == "from" or word not in (*_LINKING, *_LIGHT_VERBS))
 
 
 def _opposes(newer: _Point, older: _Point) -> bool:
@@ -84,23 +113,25 @@ def _opposes(newer: _Point, older: _Point) -> bool:
         if newer.wanted and newer.rejected:
             return _are_swapped(newer, older)
         is_bare_choice = len(older.wanted) == len(older.rejected) == 1
-        return (is_bare_choice and newer.rejected == older.wanted) or newer.wanted in _alternatives(older)
+        return (is_bare_choice and newer.rejected == older.wanted) or _rules_out(older, newer.wanted)
     if older.rejected:
-        return newer.wanted == older.rejected
+        # "Friday deploys" are "deploys on Friday".
+        return older.rejected in (newer.wanted, (*newer.wanted[1:], "on", *newer.wanted[:1]))
     if newer.rejected == older.wanted:
         return len(newer.wanted) <= len(newer.rejected) and set(newer.wanted).isdisjoint(_LIMITING)
-    if newer.rejected:
-        return older.wanted in _alternatives(newer)
-    return _differ_only_in(_LIMIT, newer.wanted, older.wanted)
+    return _rules_out(newer, older.wanted)
 
 
-def _alternatives(point: _Point) -> list[Words]:
-    """What "lint with ruff, not flake8" may rule out. One of them is "lint with flake8"."""
-    wanted, found = point.wanted, []
-    for place, word in enumerate(wanted):
+def _rules_out(point: _Point, other: Words) -> bool:
+    """As "lint with ruff, not flake8" does "use flake8 for linting"."""
+    if not point.rejected or f" {' '.join(point.rejected)} " not in f" {' '.join(other)} ":
+        return False
+    purpose = _telling(word for word in other if word not in point.rejected)
+    for place, word in enumerate(point.wanted):
         length = 2 if word.isdecimal() else 1  # "4 spaces" is one choice.
-        found.append(wanted[:place] + point.rejected + wanted[place + length :])
-    return found
+        if _telling([word]) and _telling(point.wanted[:place] + point.wanted[place + length :]) == purpose:
+            return True
+    return False
 
 
 def _are_swapped(newer: _Point, older: _Point) -> bool:
@@ -111,41 +142,73 @@ def _are_swapped(newer: _Point, older: _Point) -> bool:
     return has_same_words and rejects_another and newer.rejected[0] != older.rejected[0]
 
 
-def _picks_a_rival(newer: _Point, older: _Point) -> bool:
-    """As "use double quotes in Python" does after "use single quotes in Python"."""
-    # The choice comes first, or after "with" or "in". In "use a cache for npm" it is only the place.
-    choices = (re.compile(rf"(^|^\w+(?: \w+)? (?:with|in) )(?:{rivals}){_PHRASE_END}") for rivals in _RIVALS)
-    is_bare = not (newer.rejected or older.rejected)
-    return is_bare and any(_differ_only_in(choice, newer.wanted, older.wanted) for choice in choices)
+def _moves_a_limit(newer: Words, older: Words) -> bool:
+    shapes = set()
+    for words in (newer, older):
+        shape, limits = _LIMIT.subn(r"\1 #", " ".join(words))
+        if not limits:
+            return False
+        shapes.add(_telling(filterfalse(_OF_ANY_LIMIT.fullmatch, shape.split())))
+    return len(shapes) == 1 and any(word[0].isdecimal() for word in set(newer) - set(older))
 
 
-def _differ_only_in(part: re.Pattern[str], one: Words, other: Words) -> bool:
-    now, before = " ".join(one), " ".join(other)
-    # "Use 4 spaces" only makes "use spaces" more exact.
-    is_other = not (set(one) <= set(other) or set(other) <= set(one))
-    return is_other and part.sub(r"\1#", now) == part.sub(r"\1#", before)
-
-
-def _ends_it(new: str, older: _Point, is_of_a_tool: bool) -> bool:
-    """Whether an opening such as "stop using npm" ends the older rule, and no other clause narrows that."""
-    clauses = _CLAUSE_END.split(_ASIDES.sub("", new))
-    if not older.wanted or any(map(_EXCEPTION.search, clauses)):
+def _picks_another(new: str, newer: Words, old: str, older: Words) -> bool:
+    """For the same purpose it picks a known rival, or anything else "instead"."""
+    for rivals in _RIVALS if _NAMES_A_TOOL.match(old) else ():
+        (choice, purpose), (earlier, its_purpose) = _choice_in(newer, rivals), _choice_in(older, rivals)
+        # "Use 4 spaces" only makes "use spaces" more exact.
+        is_other = not (f" {choice}".endswith(f" {earlier}") or f" {earlier}".endswith(f" {choice}"))
+        if choice and earlier and is_other and purpose == its_purpose:
+            return True
+    if not re.search(r"(?i)\binstead\W*$", new):
         return False
-    scopes = [found[1] for found in map(_SCOPE.search, clauses) if found]
-    scoped = {word for scope in scopes for word in (_point_of(scope) or _Point((), ())).wanted}
-    if not scoped <= set(older.wanted):
-        return False
-    ended = [older.wanted, *(_tools_in(older.wanted) if is_of_a_tool else [])]
-    # Any other clause before it may say where it holds.
-    opening = next((clause for clause in clauses if not _TELLS_OF_A_CHANGE.match(clause)), "")
+    # In "wait for CI" the first word is no choice, nor is the last in "use tabs in Go".
+    patterns = [r"^\S+" if re.search(r"(?i)\buse ", text) else r"(?<= )(?<! in )\S+" for text in (new, old)]
+    (choice, purpose), (earlier, its_purpose) = map(_choice_in, (newer, older), patterns)
+    return bool(purpose) and purpose == its_purpose and choice != earlier
+
+
+def _choice_in(words: Words, pattern: str) -> tuple[str, Words]:
+    """The choice and what it is for."""
+    text = " ".join(words).replace(" go to ", " to ")
+    found = re.match(_CHOSEN_FIRST.format(pattern), text) or re.match(_CHOSEN_LAST.format(pattern), text)
+    if not found:
+        return "", ()
+    return found["choice"], _telling(f"{text[: found.start('choice')]}{text[found.end() :]}".split())
+
+
+def _narrows(new: str, older: Words) -> bool:
+    """Whether it makes an exception, or holds in a place that the older rule does not name."""
+    new = _ASIDES.sub("", new)
+    scoped = {word for scope in _SCOPE.findall(new) for word in _wanted_in(scope)}
+    return bool(_EXCEPTION.search(new) or scoped - set(older))
+
+
+def _ends_a_habit(new: str, old: str, older: Words) -> bool:
+    """As "stop using npm" ends "use npm for installs". A clause before it could say where that holds."""
+    opening = _CLAUSE_END.split(_ASIDES.sub("", new))[0]
     point = _point_of(opening) if _ENDS_A_HABIT.search(opening) else None
-    return bool(point and not point.wanted and point.rejected in ended)
+    if not point or point.wanted:
+        return False
+    habit = re.sub(r" \w+ (?:every|each) .*", "", " ".join(older))
+    ended = [" ".join(older), habit, re.sub(r"^ad ", "", habit), re.sub(r"^(?:updat|edit) ", "touch ", habit)]
+    tool = _TOOL.fullmatch(habit) if _NAMES_A_TOOL.match(old) else None
+    if tool:
+        ended.append(tool[1] or tool[2])
+    return " ".join(point.rejected) in ended
 
 
-def _tools_in(wanted: Words) -> list[Words]:
-    """In "npm for installs" and "install with npm" it is "npm"."""
-    links = [place for place, word in enumerate(wanted) if word in _LINKING]
-    if len(links) != 1:
-        return []
-    before, link, after = wanted[: links[0]], wanted[links[0]], wanted[links[0] + 1 :]
-    return {"for": [before], "to": [before], "as": [before], "with": [after]}.get(link, [])
+def _bans_its_verb(new: str, older: Words) -> bool:
+    """As "never rebase, merge main in" does "rebase onto main": it offers another way for the same thing."""
+    ban = _BANS_A_VERB.search(new)
+    if not ban or _wanted_in(ban[1]) != older[:1]:
+        return False
+    way = _wanted_in(new.replace(ban[0], " "))
+    if len(set(_telling(way)) - set(older)) > 2:
+        return False
+    # "Release branches" are not "feature branches", so the shared word must stand alone in both.
+    alone = [
+        {word for before, word in pairwise(words) if before in (words[0], *_LINKING)}
+        for words in (way, older)
+    ]
+    return bool(_telling(alone[0] & alone[1]))
