@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import product, starmap
 
 from hippo.hook_shims.common.grammar import TYPED_CHARACTERS
 from hippo.hook_shims.common.redaction import warily
@@ -18,19 +19,22 @@ MOST, SOME = 0.6, 1 / 3
 
 # What sets a standing wish apart from the task at hand.
 _STANDING = re.compile(
-    r"\b(?:always|n?ever|do not|don['’]?t|not (?:to|allowed|supposed)|(?:you|please) not|stop \w+ing|avoid"
+    r"\b(?:always|n?ever|do not|don['’]?t|not (?:to|allowed|supposed)|(?:you|please) (?:not|can['’]?t|cannot)"
+    r"|(?:stop|quit|refrain from) \w+ing|avoid|alone|untouched|hands off|(?:stay|keep) (?:out of|away from)"
     r"|from now on|going forward|in (?:the )?future|(?:next|every|each|any) ?time|whenever|this week|until"
-    r"|prefer|instead of|rather than|must(?:n['’]?t)?|should(?:n['’]?t)?|make sure|remember|only|use|keep"
-    r"|ask (?:me|first|before)|before (?:you|\w+ing)|no more|under no|i (?:like|hate|want)"
-    r"|off.limits|forbidden|banned)\b|, not ",
+    r"|prefer|instead of|rather (?:than|you)|must(?:n['’]?t)?|should(?:n['’]?t)?|make sure|remember|only|use"
+    r"|keep|ask (?:me|first|before)|before (?:you|\w+ing)|no more|under no|i (?:like|hate|want)|call me"
+    r"|off.limits|forbidden|banned|needs? my|(?:every|each|all) (?:\w+ ){1,3}needs?)\b|, not "
+    r"|(?:^|[.!,] |\n)(?:pl\w+ )?no \w+(?:ing|s|[ -]push\w*)\b",
     re.IGNORECASE,
 )
 # A question, or a report such as "it never builds".
 _NO_WISH = re.compile(
-    r"(?!(?:can|could|would) you).*\?$|(?:why|how come|did|does|(?:it|this|that|he|she) (?:never|always))\b",
+    r"(?!(?:can|could|would) you).*\?$"
+    r"|no (?:worries|thanks|errors|results|\w+ (?:ran|were|are|found|\w+ed))\b"
+    r"|(?:why|how come|did|does|(?:it|this|that|he|she) (?:never|always))\b",
     re.IGNORECASE,
 )
-_FORBIDDEN = re.compile(r"^(.+) (?:is|are) (?:off.limits|forbidden|banned)\b", re.IGNORECASE)
 _OF_ONESELF = re.compile(r"\b(?:i|im|my|me|mine|we|our)\b", re.IGNORECASE)
 _ASKS_FOR_EVERYWHERE = re.compile(
     r"\b(?:(?:remember|note|save|store|make (?:it|that|this|m\d+))\b[^.]{0,40}\b(?:global(?:ly)?|everywhere)"
@@ -46,6 +50,7 @@ _NEXT_POINT = re.compile(r"(?<=[.!;])\s|\n|,? and (?=always|never|also|then)")
 # Words that any rule may have. They come as `claims_in` stems them.
 _OF_ANY_RULE = frozenset(
     terms("run ask user first without confirm approval permission explicit explicitly always like want")
+    + terms("touch edit modify")
 )
 
 
@@ -66,12 +71,7 @@ def instructions_in(prompt: str) -> list[str]:
 def quote_for(rule: str, instructions: Iterable[str]) -> str | None:
     """The instructions that this rule restates. None if it also orders something that they do not."""
     claims = _claims(rule, sentences=2)
-    restated = []
-    for said in instructions:
-        if any(
-            _restates(claim, own) for claim in claims for own in _claims(_FORBIDDEN.sub(r"never \1", said))
-        ):
-            restated.append(said)
+    restated = [said for said in instructions if any(starmap(_restates, product(claims, _claims(said))))]
     known = _key_words(" ".join(restated))
     for point in _NEXT_POINT.split(rule):
         own = _key_words(point)

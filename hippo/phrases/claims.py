@@ -19,13 +19,20 @@ _RESPELLINGS = (
     (r"\b(?:can'?t|cannot)\b", "can not"),
     (r"\b(?:instead of|rather than)\b", "not"),
     (r"\b(prefers? [^.;]{1,60}?) over\b", r"\1 not"),
-    (r"\b(?:no longer|stop(?= \w+ing\b))", "never"),
+    (r"\b(?:no longer|(?:stop|quit|refrain from)(?= \w+ing\b)|i'?d rather you did not)", "never"),
+    (r"\b(?:hands off|(?:stay|keep) (?:out of|away from))\b", "never touch"),
+    (
+        r"(?<![^\s,])(?<!n't )(?<!not )(?<!never )leave ((?:\S+ ){1,5})(?:alone|untouched)\b",
+        r"never touch \1",
+    ),
+    (r"^([^,;]{1,80}) (?:is|are) off.limits\b", r"never touch \1"),
+    (r"^([^,;]{1,80}) (?:is|are) (?:forbidden|banned)\b", r"never \1"),
     (r"\b(before|after) (?:you|we|each|every|any)\b", r"\1"),
 )
 _IDLE = re.compile(
     r"(?<![^\s,(])(?:no,|ok,|nope,|(?:in|for) (?:this|the) (?:project|repo|repository|codebase)|from now on"
     r"|going forward|(?:this|the) (?:project|repo|repository|codebase)(?= uses)|(?:make|be) sure(?: to| you)?"
-    r"|remember to|(?:(?:the )?user|i) (?:wants?(?: you| us)?(?: to)?|prefers?)|the|an?|please|here|ever"
+    r"|remember to|(?:(?:the )?user|i) (?:wants?(?: you| us)?(?: to)?|prefers?)|the|an?|your|please|here|ever"
     r"|(?:we|you)(?: need to| have to)?|any ?more|instead|should|must|do|does|uses?|using|prefers?)"
     r"(?![^\s,.!)])"
 )

@@ -19,15 +19,20 @@ _ASKING = (
 )
 _CLAUSE_START = r"(?:^|[.!;:,(\n]|\s[-–—]+\s|\b(?:and|but|so)\b)[\s*_-]{0,8}"
 _LEAD_IN = (
-    r"(?:(?:please|pls|ok|okay|also|just|always|claude|remember|from now on|going forward|in future|we|you"
-    r"|(?:you|we)'?re|should|must|will|are|are to|have to|need to|make sure to|(?:in|for) this \w+"
-    r"|here),? ){0,5}"
+    r"(?:(?:please|pls|ok|okay|ugh|also|just|always|claude|the agent|remember|from now on|going forward"
+    r"|we|you|in future|(?:you|we)'?re|should|must|will|are|are to|have to|need to|make sure to"
+    r"|(?:in|for) this \w+|here),? ){0,5}"
 )
 _NEGATION = (
-    r"(?:never|do not|don'?t|(?:must|should|are|may) not|(?:mustn|shouldn|can)'?t|cannot|no|avoid|stop"
-    r"|not(?= allowed| supposed)|stay away from|under no circumstances)"
-    r"(?:,? (?:ever,?|again|more|just|you|should|(?:allowed|supposed|try) to))*"
+    r"(?:never|do not|don'?t|(?:must|should|are|may) not|(?:mustn|shouldn|can)'?t|cannot|no|avoid|stop|quit"
+    r"|not(?= allowed| supposed)|stay away from|refrain from|hands off|under no circumstances"
+    r"|i(?:'?d| would) (?:rather|prefer) you (?:did ?n[o']?t|not))"
+    r"(?:,? (?:ever,?|again|more|just|you|should|dare|be|automatically|manually|go ahead and"
+    r"|under any circumstances,?|(?:allowed|supposed|try|attempt) to))*"
     r"|i (?:never|do not|don'?t)(?: ever)? want (?:you|claude)(?: to)?"
+)
+_ONCE_ALLOWED = (
+    rf"(?:(?:when|if|after|once) i(?:'ve)? (?:say|said|tell|ask|approve)|with (?:my|our) {_CONSENT})"
 )
 _BEFORE = r"(?:before(?: you)?|(?:if|when) you(?: ever)? (?:want|need|have) to)"
 # Each is followed by what is not to be done.
@@ -35,7 +40,7 @@ _OPENING = re.compile(
     rf"{_CLAUSE_START}{_LEAD_IN}(?:(?:{_NEGATION}) "
     rf"|{_ASKING}[^.!;\n]{{0,30}}? {_BEFORE}(?: ever)? "
     rf"|{_BEFORE} (?=[^\n;]{{1,80}}?[, ]+(?:always |please )?{_ASKING}(?: {_SPEAKER}| first|\W*$))"
-    r"|only (?=[^\n;]{1,80}? (?:when|if|after|once) i(?:'ve)? (?:say|said|tell|ask|approve)))"
+    rf"|only (?=[^\n;]{{1,80}}? {_ONCE_ALLOWED})|(?=[^\n;,.]{{1,80}}? only {_ONCE_ALLOWED}))"
     r"|\b(?:use|run) [^.;\n]{1,40}? (?:not|never|instead of) ",
     re.IGNORECASE,
 )
@@ -47,7 +52,7 @@ _FORBIDDEN_SUBJECT = re.compile(
 )
 _RUNNING = re.compile(
     r"(?:(?P<plainly>(?:re-?)?run(?:ning)? |execut(?:e|ing) )|(?:us(?:e|ing)|call(?:ing)?|do(?:ing)?) )?"
-    r"(?P<article>(?:an?|the|any) )?(?:plain |bare )?",
+    r"(?P<article>(?:an?|the|any) )?(?:plain |bare |auto-?(?=commit|push|merg))?",
     re.IGNORECASE,
 )
 _CODE = re.compile(r"[`\"']\$? ?([^`\"'\n]{1,200})[`\"']")
@@ -55,19 +60,36 @@ _LINKING_WORDS = """on in at to of for from with without against after before un
     because cause cuz bc since as so and or nor but is are i we you it its this that thats anything here there
     again ever yet now today yourself directly locally manually automatically first please pls ok command
     commands instead must should needs requires always unasked anymore by during outside inside just use
-    ask"""
+    ask only"""
 _LINKING = rf"(?:{'|'.join(_LINKING_WORDS.split())})(?![\w/-])"
 _WORD = (
     rf"(?!{_LINKING}|(?:an?|the|my|our|your|any) )(?:[\w/~*=@]|[.:](?=[\w/]))(?:[\w/~*=@-]|[.:](?=[\w/]))*"
 )
-_BARE_COMMAND = re.compile(rf"{_WORD}(?: {_WORD}){{0,3}}(?: --?[a-z][\w-]*)*", re.IGNORECASE)
-_AND_ANOTHER = re.compile(r",? (?:or|nor) |, (?=`)|/", re.IGNORECASE)
+_BARE_COMMAND = re.compile(
+    rf"{_WORD}(?: {_WORD}){{0,3}}(?: --?[a-z][\w-]*)*(?: --)?(?: \.(?!\w))?", re.IGNORECASE
+)
+# "Never use `any`" and "don't run tests" name no command, and "never use `test`" does not mean the shell's.
+_NO_COMMAND = re.compile(
+    r"(?:any|var|let|print|test|type|export|import|return|from|class|(?:test|migration|build|script)s)(?: |$)"
+)
+_SHAPED_AS_A_COMMAND = re.compile(
+    r"(?:[a-z][a-z\d-]*|[A-Z_]+=\S*|\.{0,2}/\S*\w|(?:bin|scripts)/\S+|\S+\.sh)(?: |$)"
+)
+_AND_ANOTHER = re.compile(
+    r",? (?:or|nor) |(?:,|,? and) (?=`[^`]+`(?:\W*$|[,.;]| (?:or|and) ))|/", re.IGNORECASE
+)
+# Commas divide a list only if "or" ends it. In "never run apply, plan is fine" a new clause begins.
+_COMMAS_OF_A_LIST = re.compile(r", (?=(?:(?:[^\s,;]+ ){0,3}[^\s,;]+, )*(?:[^\s,;]+ ){0,4}n?or )")
 _WITH_OPTION = re.compile(r" with `?(--?[\w-]+)")
+_AT_ALL = r"(?=\W*$|[,.;]| (?:unless|without|yourself))"
 _GIT_VERBS = {
     r"force[ -]?push": "git push --force",
-    r"hard[ -]reset": "git reset --hard",
+    r"hard[ -]reset|reset --hard": "git reset --hard",
     r"amend": "git commit --amend",
-    r"`?--no-verify": "git commit --no-verify",
+    r"(?:pass(?:ing)? |(?:skip|bypass|commit)[\w -]{0,25} with )?`?--no-verify": "git commit --no-verify",
+    rf"(?:mak|creat)(?:e|ing) (?:any )?commits{_AT_ALL}": "git commit",
+    rf"(?:open|creat)\w* (?:an? )?(?:pr|pull request)s?{_AT_ALL}": "gh pr create",
+    r"merg\w* (?:an? |the )?(?:pr|pull request)s?\b": "gh pr merge",
     # "Never commit secrets" and "never commit with failing tests" do not forbid the command.
     r"(push|commit)(?=\w*(?: (?:my |your |the |any )?(?:changes|code|work))?"
     rf"(?:\W*$|[,.;!]| (?:[-–—]|straight|direct|(?:on|in)to|(?!this|that|in |with ){_LINKING})))": "git {}",
@@ -121,7 +143,7 @@ def _commands_opening(clause: str, stated: list[str]) -> Iterator[str]:
             return
         option = _WITH_OPTION.match(clause, end)
         yield f"{command} {option[1]}" if option else command
-        another = _AND_ANOTHER.match(clause, end)
+        another = _AND_ANOTHER.match(clause, end) or _COMMAS_OF_A_LIST.match(clause, end)
         if not another:
             return
         clause = clause[another.end() :]
@@ -131,14 +153,17 @@ def _command_opening(clause: str, stated: list[str], *, is_run: bool) -> tuple[s
     """The command and where it ends. Only after "run" is a word that names no known program taken for one."""
     code = _CODE.match(clause)
     if code and not code[1].startswith("-"):
-        return code[1], code.end()
+        is_written_as_one = clause[0] == "`" and _SHAPED_AS_A_COMMAND.match(code[1])
+        is_command = is_run or code[1] in stated or names_a_program(code[1])
+        if is_command or (is_written_as_one and not _NO_COMMAND.match(code[1])):
+            return code[1], code.end()
     of_other_tools = [command for command in stated if not command.startswith("git ")]
     for verb, command in _GIT_VERBS.items():
         found = re.match(rf"{verb}\w*", clause, re.IGNORECASE)
         if found and not any(_has_verb(other, found[0]) for other in of_other_tools):
             return command.format(*found.groups()).lower(), found.end()
     bare = _BARE_COMMAND.match(clause)
-    if not bare:
+    if not bare or _NO_COMMAND.match(bare[0]):
         return "", 0
     # Prose may go on from a command with no mark. A stated one shows where the command ends.
     known = [command for command in stated if " " in command and f"{bare[0]} ".startswith(f"{command} ")]
