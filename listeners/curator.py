@@ -18,9 +18,11 @@ async def curator(event: Prompt, mind: Mind) -> AsyncIterator[Thought]:
     notes = await mind.store.memories.noted_in(mind.scope, event.session_id, seen, NOTES_AT_ONCE)
     mind.state["none_in"] = None if notes else looked_in
     # The Scribe may be storing one from this very prompt. That is for the next.
-    notes = [it for it in notes if not (it.created_at == event.at and it.text in event.text)]
-    mind.state["seen"] = max((it.id for it in notes), default=seen)
-    for note in (it for it in notes if not it.quiet):
+    notes = [note for note in notes if not (note.created_at == event.at and note.text in event.text)]
+    mind.state["seen"] = max((note.id for note in notes), default=seen)
+    for note in notes:
+        if note.quiet:
+            continue
         for name in await mind.recall.names_lacking_entries(mind.cue(note.text)):
             # The key outlives a purge of the notes, so it must not spell the name.
             key = f"no-entry:{sha256(name.casefold().encode()).hexdigest()[:12]}"

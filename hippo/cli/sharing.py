@@ -23,7 +23,7 @@ def share(mark: Mark, as_json: AsJson = False) -> None:
     client, here = Client(), current_project()
     path = f"/api/memories/{id_of(mark)}"
     project = client.get(path)["project"]
-    merged_into = {it["name"]: it["merged_into"] for it in client.get("/api/projects")["items"]}
+    merged_into = {known["name"]: known["merged_into"] for known in client.get("/api/projects")["items"]}
     if project not in (None, here, merged_into.get(here)):
         raise InvalidError(f"{mark} belongs to {project}. Run this in a checkout of that project.")
     shared = client.call("POST", f"{path}/share", {"now": True})

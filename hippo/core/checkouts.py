@@ -108,6 +108,8 @@ def _changes(memory: Memory, finding: Finding, branch: str | None) -> dict[str, 
         "written_on": written_on,
         "when": _following(memory, {old: new for old, new in finding.missing.items() if new}),
     }
+    if memory.folder and not side_branch(branch):
+        wanted["folder"] = finding.missing.get(memory.folder) or memory.folder
     return {name: value for name, value in wanted.items() if value != getattr(memory, name)}
 
 

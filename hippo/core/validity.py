@@ -77,9 +77,9 @@ def missing_files(memory: Memory, branch: str | None) -> dict[str, str]:
 
 def files_named(memory: Memory) -> list[str]:
     scripts = [command.split()[0] for name in ("commands", "before") for command in memory.when.get(name, ())]
-    paths = [*triggers_in(memory.text).get("paths", ()), *memory.when.get("paths", ())]
+    paths = [*triggers_in(memory.text).get("paths", ()), *memory.when.get("paths", ()), memory.folder or ""]
     paths += [script for script in scripts if "/" in script]
-    return [path for path in dict.fromkeys(paths) if not _WILD.search(path)]
+    return [path for path in dict.fromkeys(paths) if path and not _WILD.search(path)]
 
 
 def told_of(path: str, went_to: str) -> str:

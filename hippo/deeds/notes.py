@@ -23,7 +23,7 @@ from hippo.errors import InvalidError
 from hippo.loop import Event, Mind, Prompt, Receipt, Utterance
 from hippo.phrases.notes import Note
 from hippo.phrases.prohibitions import forbidden_clauses
-from hippo.phrases.reach import Reach, as_stated, is_order, reach_in
+from hippo.phrases.reach import Reach, as_stated, is_order, reach_in, with_its_place
 from hippo.phrases.requests import EntryLine
 from hippo.phrases.sentences import first_sentence
 from hippo.phrases.trigger_lines import within_limits
@@ -54,8 +54,10 @@ async def _as_heard(note: Note, event: Event, mind: Mind) -> tuple[NewMemory, st
         quote = quote_for(note.text, mind.state.get("instructions", []))
     reach = _reach(note, quote, event)
     is_users_rule = quote or (isinstance(event, Prompt) and (is_worded_as_rule or reach != Reach()))
-    # A line that could not be read stays in the text, so that nothing is lost.
-    text = f"{note.text}\n{reach.unread}" if reach.unread and note.limits else note.text
+    # A limit that could not be read stays in the text, so that nothing is lost.
+    text = with_its_place(note.text, note.beside) if reach == Reach() else note.text
+    if reach.unread and note.limits:
+        text += f"\n{reach.unread}"
     new = await mind.new_note(
         shorten(text, limits.MEMORY_CHARACTERS),
         everywhere=note.everywhere,

@@ -40,7 +40,11 @@ _QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|(?<!\w)'[^']*'(?!\w)")
 # Other ways to name an end, as the reader of days knows them.
 _REFRAINS = r"\b(?:no|don'?t|do not|skip|hold|avoid|pause|freeze)\b(?! delete| remove| purge)[^,.;]{1,60}?"
 _ENDS = (
-    (r"\b(?:up until|through to|(?:up )?to and including|between now and) ", "through "),
+    (
+        r"\b(?:up until|(?:until|till?) after|through to|(?:up )?to and including|between now and) ",
+        "through ",
+    ),
+    (rf"^((?:until|till?) the \d+\w\w) (?={IMPERATIVE})", r"\1, "),
     (r"\b(?:for )?today (?:or|and|&) (?=tomorrow\W*$|tmrw|tomorrow[,.;])", "through "),
     (r"\b(?:for the )?(?:rest|remainder) of (?!the )", "through "),
     (rf"({_REFRAINS}) for (a|\d+|two|three) (?=(?:day|week|month)s?\W*(?:$|,))", r"\1 for the next \2 "),
@@ -87,7 +91,8 @@ _EXPIRES = _words(r"valid|expires?|paid|supported|lease|contract|licen[cs]e|warr
 # The time is what the note is about, as in "default the filter to this week" or "say what shipped today".
 _IS_THE_OBJECT = re.compile(
     r"(?i)\b(?:(?:to|as|of|than|is|be|by|about|with|like|word|due|\w+[^e]ed"
-    r"|(?:mean|say|show|use|cover|include|exclude|write|highlight|select)s?)$|(?:what|that|which|we|you)\b)"
+    r"|(?:mean|say|show|use|cover|include|exclude|write|highlight|select)s?)$"
+    r"|(?:what|that|which|we|you|\w+ i)\b)"
 )
 _THIS_SESSION = _words(
     r"(?:this|today's|(?:the|our) current|(?:rest|(?:until|till?) the end) of (?:the|our)) (?:\w+ )?"
@@ -100,7 +105,7 @@ _FOR_NOW = _words(
     r"|a (?:bit|while)|(?:the rest of )?(?:this|the current) (?:\w+ )?(?:task|change|fix|refactor|run"
     r"|one(?! \w)))|this once|^(?:this time|temporarily|right now)|(?:this time|yet|right now)(?=\W*$|,)"
     r"|(?:until|till?) (?:further notice|i(?:'?m| am| get| come) back"
-    r"|i (?:say|tell you)(?: (?:so|otherwise|stop)|(?=\W*$))"
+    r"|i (?:say|tell (?:you|u))(?: (?:so|otherwise|stop)|(?=\W*$))"
     r"|(?:we|i)(?:'?re|'?m| are| am)? (?:done|finish\w*|wrap up)(?: with)? (?:here|this)"
     r"|i (?:log|sign) o(?:ff|ut))"
     r"|while (?:i|we)(?:'?re|'?m| are| am)? (?:\w+ ){1,4}(?:this|these)"
@@ -119,6 +124,7 @@ _THIS_BRANCH = _words(
     r"(?:this|(?:the|my|our) current) (?:\w+ )?(?:b[ran]{3}ch|worktree|pr"
     r"|pull request)(?! (?:nam\w+|of|statement))|branch[ -]only"
     r"|the branch (?:that )?(?:i|we)(?:'?m|'?re|'ve| am| are| have)? (?:on|checked out|working on)"
+    r"|(?:i|we)(?:'?m|'?re| am| are) on an? \w+ branch(?=\.)"
 )
 _NAMED_BRANCH = re.compile(
     r"(?i)\b(?:on|in|for) (?:the )?(?:branch `?([\w./-]*\w)|`?([\w./-]*\w)`? branch\b)"
@@ -147,13 +153,18 @@ _SETS_THE_SCENE = re.compile(
 # The folder is where something goes or is forbidden, which matters most from outside it.
 _PLACES_THINGS = _words(
     r"put|keep|store|save|place|create|go|goes|lives?|belongs?|look|find|is|are|stay|generate|output|run|read"
-    r"|(?:add|write) (?:\w+ )?(?:tests|docs|files|scripts|migrations|notes|logs)|edit|touch|modify|change"
-    r"|check"
+    r"|(?:add|write) (?:\w+ )?(?:tests|docs|files|scripts|migrations|notes|logs|plans)|edit|touch|modify"
+    r"|change|check|(?:commit|import|ignore) \w+thing|(?:use|reuse|follow|see) the \w+$"
 )
 _FRAGMENT = re.compile(
     r"(?i)\W*(?:(?:just|only|but|and|this is|that'?s|when(?:ever)?|while|you'?re|you are|working) )*"
     r"(?:for|in|inside|under|on|until|till?|through|this|today)"
     r"\b(?!.*\b(?:is|are|was|has|there|we|i)\b)(?: \S+){0,6}\W*$"
+    r"|(?:when|whenever|while) (?:\w+ing|you(?:'?re)?) [^,.]{1,60}[,:]$"
+)
+# Of such fragments, those that say where a rule holds, as against "for real." and "in general,".
+_NARROWS = re.compile(
+    r"(?i)(?:only|just) |(?!\w+ (?:general|short|fact|(?:the )?future|the record|that note)\b).*[,:]$"
 )
 _SPEAKS_OF_THE_NOTE = _words(
     r"(?:that|this)(?: rule)?(?: only)? (?:holds|applies|goes)|(?:just|only) (?:for|this)|you can forget this"
@@ -186,6 +197,12 @@ def limits_beside(note: str, neighbours: list[str]) -> str:
         or _SPEAKS_OF_THE_NOTE.match(sentence)
         or (points_to_a_place and (_THIS_BRANCH.search(sentence) or _folder(sentence, ())))
     )
+
+
+def with_its_place(note: str, beside: str) -> str:
+    """For words beside it that set no limit, as "In Python files:" does. The note would mislead without."""
+    points_to_them = beside and re.search(r"(?i)\bthere\W*$", note)
+    return f"{beside} {note}" if points_to_them or _NARROWS.match(beside) else note
 
 
 def reach_in(words: str, today: date, branch: str | None) -> Reach:
@@ -277,7 +294,10 @@ def _branch(words: str, checked_out: str | None) -> str | None:
     this = _THIS_BRANCH.search(words)
     if this:
         # "Always push to the current branch" is about whichever that is.
-        before, _ = _clause_around(words, *this.span())
+        before, after = _clause_around(words, *this.span())
+        is_an_example = _IS_PAST.search(before) or re.search(r"(?i)\b(?:like|as|from)(?: in| on)?$", before)
+        if is_an_example or after.startswith("is where"):
+            return None
         is_placed = re.search(r"(?i)\b(?:on|in|for)$", before) and not _ALWAYS.search(words)
         return checked_out if is_placed or "current" not in this[0] else None
     own = "" if checked_out in TRUNKS else checked_out or ""

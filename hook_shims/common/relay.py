@@ -31,9 +31,10 @@ def relay(shim: Shim, home: str, body: bytes, pauses: str) -> None:
     try:
         if is_of_tools:
             preload("common/tool_steps")
-            from .tool_steps import actions_in, cues_of, hook_to_ask, send_or_drop
+            from .tool_steps import calls_in, cues_of, hook_to_ask, read_call, send_or_drop
 
-            calls, body = actions_in(shim, event, payload), cues_of(event, payload)
+            calls = [read_call(shim, call) for call in calls_in(event, payload)]
+            body = cues_of(event, payload)
         folder = str(payload.get("cwd") or posix.getcwd())
         # A briefing and a diary stay with the folder where the session stands, wherever its turns worked.
         session = str(payload.get("session_id")) if event in OF_A_TURN else ""

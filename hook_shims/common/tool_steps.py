@@ -72,10 +72,6 @@ def _moved_to(folder: str, hook: Hook) -> Hook:
     return Hook(hook.id, hook.at, repository.name, hook.timezone, hook.body, more)
 
 
-def actions_in(shim: Shim, event: str, payload: "dict[str, object]") -> "list[tuple[str, str, str]]":
-    return [read_call(shim, call) for call in _calls_in(event, payload)]
-
-
 def read_call(shim: Shim, call: "dict[str, object]") -> "tuple[str, str, str]":
     """Its action, command and path. Any tool may use the names of the last two for something else."""
     given = _texts(call.get("tool_input"), ("command", *PATHS))
@@ -93,7 +89,7 @@ def cues_of(event: str, payload: "dict[str, object]") -> bytes:
         f'{{"tool_input":{{{_members(call.get("tool_input"), ("command", *PATHS))}}},'
         f'"tool_response":{_quoted(result_of(call.get("tool_response")))},'
         f'"tool_name":{_quoted(str(call.get("tool_name", ""))[:200])}}}'
-        for call in _calls_in(event, payload)
+        for call in calls_in(event, payload)
     )
     return f'{{{_members(payload, _KEPT)},"tool_calls":[{each}]}}'.encode()
 
@@ -107,7 +103,7 @@ def result_of(response: object) -> str:
     return f"{text[:END_CHARACTERS]}\n{text[-END_CHARACTERS:]}"
 
 
-def _calls_in(event: str, payload: "dict[str, object]") -> "list[dict[str, object]]":
+def calls_in(event: str, payload: "dict[str, object]") -> "list[dict[str, object]]":
     if event == "before_tool":
         return [payload]
     calls = payload.get("tool_calls")

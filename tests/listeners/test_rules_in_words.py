@@ -47,6 +47,24 @@ def test_a_rule_keeps_its_branch_and_its_folder(life):
     assert "match statements" not in briefing and "frontend" in briefing
 
 
+def test_a_place_that_is_no_folder_stays_in_the_rules_words(life):
+    for said in (
+        "from now on use single quotes",
+        "in python files: from now on use double quotes",
+        "only for the mobile app. from now on use yarn there",
+        "when writing sql, from now on use uppercase",
+        "for the record, from now on sign commits",
+    ):
+        life.say(said)
+    assert sorted(life.notes()) == [
+        "in python files: use double quotes",
+        "only for the mobile app. use yarn there",
+        "sign commits",
+        "use single quotes",
+        "when writing sql, use uppercase",
+    ]
+
+
 def test_a_limit_that_cannot_be_read_is_kept_in_the_text_and_named(life):
     assert (
         "could not read “Until: the release”"

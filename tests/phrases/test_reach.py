@@ -71,6 +71,11 @@ the certificate is valid until March 3
 Mum died today
 today is Ada's birthday
 never commit on the main branch
+from now on write descriptions like in this PR
+from now on don't do what you did on this branch
+from now on follow the conventions in docs/style
+from now on don't commit anything in dist/
+from now on don't mention things I haven't asked for yet
 only deploy on main
 on feature branches, squash
 always push to the current branch
@@ -111,6 +116,8 @@ LIMITED = {
         link every change to a ticket until the audit ends on 1 January
         remember: bug fixes only. the freeze ends on Friday
         no releases before Friday
+        from now on until the 1st no releases
+        no pushes until after Friday
         remember: no pushes tomorrow
         hold all deploys. we can resume on Friday
         From now on, bug fixes only. That holds through Friday, then features are fine.
@@ -150,6 +157,7 @@ LIMITED = {
         while we're on fix/glaze don't rebase
         leave the lockfile alone on the branch I have checked out
         use the new API from now on, but only in fix/glaze
+        we're on a spike branch. from now on skip the tests here
         for this PR, keep commits small
         Note to self: The old handler is gone.\\nBranch: this""",
     Reach(branch="release/2.0"): "on the release/2.0 branch, only merge fixes",

@@ -104,6 +104,13 @@ def test_a_note_says_where_its_file_has_moved_and_its_triggers_follow(hippo, lap
     assert looks(hippo) == [("missing", "scripts/release.sh has moved to tools/ship.sh.")]
 
 
+def test_a_rule_for_a_folder_follows_it(hippo, laptop, shop):
+    laptop.session(shop).prompt("From now on, in scripts/ never run `make lint`.")
+    git(shop, "mv", "scripts", "tools")
+    commit(shop)
+    assert laptop.session(shop).is_paused("cd tools && make lint")
+
+
 @pytest.mark.parametrize("is_committed", [False, True])
 def test_a_note_says_that_its_file_is_gone_for_as_long_as_it_is(hippo, laptop, shop, is_committed):
     note = hippo.remember("Run `make release` only after release.sh has passed.", project=str(shop))
