@@ -50,7 +50,6 @@ _NEXT_POINT = re.compile(r"(?<=[.!;])\s|\n|,? and (?=always|never|also|then)")
 # Words that any rule may have. They come as `claims_in` stems them.
 _OF_ANY_RULE = frozenset(
     terms("run ask user first without confirm approval permission explicit explicitly always like want")
-    + terms("touch edit modify")
 )
 
 
@@ -99,7 +98,8 @@ def _key_words(text: str) -> frozenset[str]:
 
 
 def _key_words_of(claim: Claim) -> frozenset[str]:
-    return frozenset(terms(" ".join(claim.words))) - _OF_ANY_RULE
+    words = re.sub(r"\b(?:edit|modify)\b", "touch", " ".join(claim.words))
+    return frozenset(terms(words)) - _OF_ANY_RULE
 
 
 def _restates(claim: Claim, said: Claim) -> bool:

@@ -21,7 +21,7 @@ _CLAUSE_START = r"(?:^|[.!;:,(\n]|\s[-–—]+\s|\b(?:and|but|so)\b)[\s*_-]{0,8}
 _LEAD_IN = (
     r"(?:(?:please|pls|ok|okay|ugh|also|just|always|claude|the agent|remember|from now on|going forward"
     r"|we|you|in future|(?:you|we)'?re|should|must|will|are|are to|have to|need to|make sure to"
-    r"|(?:in|for) this \w+|here),? ){0,5}"
+    r"|(?:in|for|on) this \w+|(?:in|inside|under) \S*/\S*|here|today|for now|until \w+),? ){0,5}"
 )
 _NEGATION = (
     r"(?:never|do not|don'?t|(?:must|should|are|may) not|(?:mustn|shouldn|can)'?t|cannot|no|avoid|stop|quit"

@@ -85,7 +85,7 @@ def reverses(new: str, old: str) -> bool:
         return True
     if not older.wanted or _narrows(new, older.wanted):
         return False
-    return _ends_a_habit(new, old, older.wanted) or _bans_its_verb(new, older.wanted)
+    return _ends_a_habit(new, old, older.wanted) or _bans_its_verb(new, older)
 
 
 def _point_of(text: str) -> _Point | None:
@@ -198,17 +198,17 @@ def _ends_a_habit(new: str, old: str, older: Words) -> bool:
     return " ".join(point.rejected) in ended
 
 
-def _bans_its_verb(new: str, older: Words) -> bool:
+def _bans_its_verb(new: str, older: _Point) -> bool:
     """As "never rebase, merge main in" does "rebase onto main": it offers another way for the same thing."""
     ban = _BANS_A_VERB.search(new)
-    if not ban or _wanted_in(ban[1]) != older[:1]:
+    if not ban or older.rejected or _wanted_in(ban[1]) != older.wanted[:1]:
         return False
     way = _wanted_in(new.replace(ban[0], " "))
-    if len(set(_telling(way)) - set(older)) > 2:
+    if len(set(_telling(way)) - set(older.wanted)) > 2:
         return False
-    # "Release branches" are not "feature branches", so the shared word must stand alone in both.
-    alone = [
-        {word for before, word in pairwise(words) if before in (words[0], *_LINKING)}
-        for words in (way, older)
-    ]
-    return bool(_telling(alone[0] & alone[1]))
+    return bool(_unqualified(way) & _unqualified(older.wanted))
+
+
+def _unqualified(words: Words) -> set[str]:
+    """Those that follow the verb or a linking word, since "release branches" are not "feature branches"."""
+    return set(_telling(word for before, word in pairwise(words) if before in (words[0], *_LINKING)))
