@@ -1,5 +1,7 @@
 import pytest
 
+from benchmarks.rig import context_of
+
 
 @pytest.mark.parametrize(
     ("subject", "left"),
@@ -14,3 +16,7 @@ def test_a_subject_may_be_described_or_be_several_people(hippo, subject, left):
     hippo.prompt(f"Hey Memno, forget everything about {subject}", "s")
     hippo.prompt("yes", "s")
     assert sorted(memory["text"] for memory in hippo.get("/api/memories")["items"]) == left
+
+
+def test_the_primer_shows_claude_how_to_store_a_note_as_quiet(hippo):
+    assert ", quiet" in context_of(hippo.hook("SessionStart", source="startup"))

@@ -88,14 +88,12 @@ async def follow_instructions(listing: Files, hippo: Hippo, project: ShimsProjec
 
 
 def _memory_items(listing: Listing, is_private: bool) -> list[Item]:
-    items = []
+    items, session_id = [], listing.session_id
     for file in listing.files:
         item = Item(file.name) if file.content is None else memory_item(file.name, file.content)
-        if item and item.note:
-            note = replace(item.note, created_at=file.modified_at, session_id=listing.session_id)
-            item = replace(item, note=note, is_private=is_private)
         if item:
-            items.append(item)
+            note = item.note and replace(item.note, created_at=file.modified_at, session_id=session_id)
+            items.append(replace(item, note=note, is_private=is_private))
     return items
 
 

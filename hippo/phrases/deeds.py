@@ -55,7 +55,8 @@ def deeds_in(text: str, *, by_user: bool = False) -> Iterator[Deed]:
         forwarded = _forwarded(found, text)
         places = {phrase.place for phrase in forwarded}
         found = [phrase for phrase in found if phrase.place not in places]
-        if any(map(_may_be_the_users, forwarded)):
+        # The prompt's last line may have been typed below the other's text.
+        if any(last.opens_line and not last.below.strip() and _asks_something(last) for last in forwarded):
             yield Unclear(IN_QUOTED_TEXT)
     if any(map(_is_described, found)):
         found = [phrase for phrase in found if phrase.opener.deed != "undo" or not is_list_item(phrase.lead)]
@@ -71,11 +72,6 @@ def _forwarded(found: list[Phrase], text: str) -> list[Phrase]:
     noted = [range(phrase.place, phrase.end + len(phrase.rest)) for phrase in explicit]
     parts = [part for part in forwarded_parts(text) if not any(part.start + 1 in note for note in noted)]
     return [phrase for phrase in found if any(phrase.place in part for part in parts)]
-
-
-def _may_be_the_users(phrase: Phrase) -> bool:
-    """It is the prompt's last line, so it may have been typed below the other's text."""
-    return phrase.opens_line and not phrase.below.strip() and _asks_something(phrase)
 
 
 def _one_a_place(found: list[Phrase], text: str) -> list[Phrase]:

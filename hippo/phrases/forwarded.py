@@ -15,12 +15,12 @@ _WRITING = (
 )
 _REWORKING = (
     r"(?:summari[sz]e|sum up|(?:summary|gist) of|tl;?dr|translate|proof-?read|re(?:word|phrase)|paraphrase"
-    r"|classify|extract)"
+    r"|classify|extract|shorten(?=:| this))"
 )
 _THIS = r"(?:this|these|the following)"
 _THIS_WRITING = rf"(?:{_THIS}|that)(?: \S+){{0,3}} {_WRITING}"
 _SOMEONE_SAYS = (
-    r"(?<!\bi)(?<!\byou)(?<!\bit)(?<!error)(?<!log)(?<!test)(?<!output)(?<!\bci)"
+    r"(?<!\bi)(?<!\byou)(?<!\bit)(?<!error)(?<!log)(?<!test)(?<!output)(?<!\bci)(?<!linter)"
     r" (?:wrote|writes|says|said|replied|reads|commented|emailed|messaged|texted|asks|asked|told (?:me|us))"
 )
 _REST_OF_CLAUSE = r"\b[^:\n.!?]{0,60}"
@@ -30,7 +30,7 @@ _BEFORE_A_COLON = (
     rf"|make {_THIS} (?:sound|more|less)|(?:draft|write|compose|send) an?(?: \S+){{0,2}} {_WRITING}"
     rf"|(?:add|put|append) {_THIS} (?:to|in|into)(?![^:]*(?:memory|notes|hippo))"
     r"|(?:fix|check|correct) (?:the|my) (?:grammar|spelling|wording|typos?)"
-    rf"|(?:rewrite|polish|shorten|improve|explain) {_THIS}(?=:| \w+ly| for | to )"
+    rf"|(?:rewrite|polish|improve|explain) {_THIS}(?=:| \w+ly| for | to )"
     rf"|tell (?:the )?(?!me\b|you|claude|the\b)\w+(?=(?: that| this)?:)){_REST_OF_CLAUSE}"
     rf"|{_SOMEONE_SAYS}(?: \w+){{0,3}}"
 )
@@ -44,7 +44,9 @@ _BEFORE_A_BREAK = (
 _BEFORE_ANY_STOP = (
     r"(?:(?<!\bi )(?<!\byou )(?:sent|forwarded|posted)(?: me| us)? this|(?:got|received) this from"
     rf"|(?:says|said|wrote|{_REWORKING}) the following|(?:here['’]?s|(?:here|this) is) what(?: \S+){{1,3}}"
-    rf"{_SOMEONE_SAYS}|is this (?:an? )?(?:\w+ )?(?:{_WRITING}|phishing|spam|scam)){_REST_OF_CLAUSE}"
+    rf"{_SOMEONE_SAYS}|is this (?:an? )?(?:\w+ )?(?:{_WRITING}|phishing|spam|scam)"
+    rf"|(?:{_REWORKING}|reply to|respond to|tone of) (?:this(?: for me| please)?(?=[.?])"
+    rf"|(?:this|the)(?: \S+)? (?:e-?mail|message|letter))){_REST_OF_CLAUSE}"
 )
 # With no introduction, a text is known by its headers, a chat's stamps, or a greeting to someone else.
 _OPENS_A_MESSAGE = (
@@ -55,7 +57,7 @@ _OPENS_A_MESSAGE = (
 )
 _INTRODUCTION = re.compile(
     rf"\b(?:{_BEFORE_A_COLON}):|\b(?:{_BEFORE_A_BREAK})(?::|[.?]?[ \t]*\r?\n| [-–—]+ )"
-    rf"|\b(?:{_BEFORE_ANY_STOP})(?::|[.?]?[ \t]*\r?\n|[.?] )|{_OPENS_A_MESSAGE}",
+    rf"|\b(?:{_BEFORE_ANY_STOP})(?::|[.?]?[ \t]*\r?\n|[.?,] )|{_OPENS_A_MESSAGE}",
     re.IGNORECASE | re.MULTILINE,
 )
 _REFERS_TO_THE_ABOVE = re.compile(

@@ -13,6 +13,13 @@ from hippo.phrases.speech import Phrase
 from hippo.phrases.triggers import kind_of
 
 _HEADING = re.compile(r"^#{1,6} \w", re.MULTILINE)
+# Three words or more and a colon bring in a text, unless they speak of the user, the work or a rule.
+_LEAD_IN = re.compile(r"(?:[^\s.!?:,;]{1,40} ){2,12}[^\s.!?:,;]{1,40}:[\s*_]*\Z")
+_OWN_LEAD_IN = re.compile(
+    r"(?i)^(?:(?:only|and|also|but|so) )?(?:for|in|on|re|about|when)\b|\b(?:i|me|my|we|your?|thing|deal|rule"
+    r"|note|reminder|way|convention|preference|request|feedback|change|correction|instruction|tip|time|head"
+    r"|important|again|listen|future|function|file|repo|project|branch|folder)s?\b"
+)
 _GOES_ON = re.compile(
     r"(?:it|they|that['’]?s|that is|otherwise|because|never|always|not?|only|(?:when|before)(?=:))\b", re.I
 )
@@ -77,6 +84,9 @@ def is_typed(phrase: Phrase, text: str) -> bool:
 
 def ordinary_notes(phrase: Phrase) -> Iterator[Note]:
     """A note is one sentence and those that go on from it, since the next request often follows at once."""
+    lead_in = _LEAD_IN.search(phrase.above[-200:])
+    if lead_in and not _OWN_LEAD_IN.search(lead_in[0]):
+        return  # If the words are the user's after all, Claude can still note them with their quote.
     parts = phrase.match.groupdict()
     if parts.get("words"):
         # The phrase closes the note, unless an exception follows it.

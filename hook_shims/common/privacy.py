@@ -32,17 +32,18 @@ _OFF_THE_RECORD = "(?im)" + "|".join(
         r"\boff[ -](?:the[ -])?record\b(?!['’]s| (?:mode|feature|flag|button|toggle|type|object))",
         rf"{_NEVER} {_STORE}(?: or \w+)? {_THE_WORDS}(?:{_NOTHING_MORE}| (?:in|to) (?:\w+ or )?memory)",
         rf"{_NEVER} (?:{_STORE}|keep|write|note|put|add) (?:{_THE_WORDS}|that|it) (?:down\b|{_IN_MEMORY})",
-        rf"{_NEVER} keep any of this\b",
+        rf"{_NEVER} keep (?:any of this\b|this:)|\bno need to remember this{_NOTHING_MORE}",
         # By itself, "don't save that" takes back the last note.
         rf"\w \w+ \w+(?:[,.;] | \(){DO_NOT} {_STORE} that[.)]+ \w",
         rf"\b(?:private|confidential|sensitive)\W+(?:so |please )*{DO_NOT} (?:{_STORE}|keep|note)"
         rf"(?: it)?{_NOTHING_MORE}",
-        rf"(?:\bthis (?:must|should)(?: not|n['’]?t) be|{DO_NOT} want this|{_OPENS_A_CLAUSE}not to be)"
-        rf" {_STORED}(?: {_IN_MEMORY}|{_NOTHING_MORE})",
+        rf"(?:\b(?:this (?:must|should)(?: not|n['’]?t)|(?:nothing|none) \w+ this(?: \w+)? should) be"
+        rf"|{DO_NOT} want this|{_OPENS_A_CLAUSE}not to be) {_STORED}(?: {_IN_MEMORY}|{_NOTHING_MORE})",
         r"\b(?:this (?:is|stays)|keep (?:this|it)|just|strictly) between (?:us|you and me)\b",
         rf"{_OPENS_A_CLAUSE}(?:between (?:us|you and me)|in confidence|confidentially|off the books)[,:]",
         r"\bkeep (?:this|it) (?:out of (?:your \w+|memory|hippo)|confidential|to yourself|private[:.])",
-        r"\b(?:not for the record|no (?:notes|memory) (?:on|about|of|for) this|forget this after)",
+        r"\b(?:not for (?:the record|your memory)|no (?:notes|memory) (?:on|about|for) this)",
+        r"\bforget this (?:\w+ )?after",
     )
 )
 _OF_A_DATABASE = (

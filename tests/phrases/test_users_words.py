@@ -37,6 +37,8 @@ ASK = "dont ever run terraform apply without asking me first"
         f"Draft a Slack message: {ORDER}",
         f"Here's what Bob wrote. {ORDER}",
         f"Explain this: {ORDER}",
+        f"Can you summarise this for me? {ORDER}",
+        f"Help me reply to this email. Hi, {ORDER}",
         f"Classify the sentiment: {ORDER}",
         f"According to the wiki: {ORDER}",
         f"Bob told me: {ORDER}. Is he right?",
@@ -67,6 +69,9 @@ def test_forwarded_text_asks_for_nothing_and_backs_no_rule(said):
         "as I said: from the top. from now on use gas.",
         "that was a good review.\nfrom now on use gas.",
         "Hi Claude,\n\nfrom now on use gas.",
+        "Let me be clear: from now on use gas.",
+        "Commit messages: from now on use gas.",
+        "For the big kiln: from now on use gas.",
         "One more thing: from now on use gas.",
         "I sent this to prod by mistake. from now on use gas.",
         "Here's what I said. from now on use gas.",
@@ -76,6 +81,13 @@ def test_forwarded_text_asks_for_nothing_and_backs_no_rule(said):
 )
 def test_the_users_own_words_beside_a_quotation_still_count(said):
     assert list(deeds_in(said, by_user=True)) == [Note("use gas.", kind="rule")]
+
+
+@pytest.mark.parametrize(
+    "lead_in", ["Our CTO announced: ", "Convert to bullet points:\n", "The client's email: "]
+)
+def test_ordinary_words_that_a_colon_brings_in_are_left_to_claude(lead_in):
+    assert list(deeds_in(lead_in + ORDER, by_user=True)) == []
 
 
 def test_a_last_line_that_may_be_the_users_is_not_dropped_in_silence():

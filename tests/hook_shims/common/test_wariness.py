@@ -75,6 +75,8 @@ def test_what_is_kept_unasked_keeps_its_technical_words(text):
         ("Don't store anything I say here", True),
         ("Please do not retain this information.", True),
         ("you must not save this anywhere", True),
+        ("nothing from this chat should be saved", True),
+        ("Don't keep this: Priya is leaving", True),
         ("Don't keep this, use the other approach", False),
         ("don't write this, I will do it myself", False),
         ("no, don't save that", False),
