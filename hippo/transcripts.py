@@ -84,11 +84,6 @@ class Session:
     record: str = ""
     """Whether it is off the record, as far as it has been read."""
 
-    @property
-    def branch(self) -> str | None:
-        """The one that it ended on."""
-        return self.turns[-1].branch if self.turns else None
-
     def hear_user(
         self, id: str, line: int, at: datetime, prompt: str, speech_in: Callable[[str], Speech], folder: str
     ) -> Turn:
@@ -157,6 +152,16 @@ class Format:
 def text_in(row: object, name: str) -> str:
     value = row.get(name) if isinstance(row, dict) else None
     return clean(value) if isinstance(value, str) else ""
+
+
+def blocks_in(content: object) -> list[Row]:
+    """A message's content is either text or a list of blocks."""
+    blocks = content if isinstance(content, list) else [{"text": content}]
+    return [block for block in blocks if isinstance(block, dict)]
+
+
+def joined(content: object) -> str:
+    return "\n".join(filter(None, (text_in(block, "text") for block in blocks_in(content))))
 
 
 def _storable(speech: Speech) -> Speech:

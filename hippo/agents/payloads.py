@@ -120,9 +120,8 @@ def text_field(payload: dict[str, Any], name: str) -> str:
 
 
 def _delegation_in(shim: Shim, event: Event, given: object) -> Delegation | None:
-    if not (
-        isinstance(event, events.BeforeTool) and event.call.action == "delegate" and isinstance(given, dict)
-    ):
+    is_delegating = isinstance(event, events.BeforeTool) and event.call.action == "delegate"
+    if not is_delegating or not isinstance(given, dict):
         return None
     agent_type = (text_field(given, "subagent_type") or shim.USUAL_SUBAGENT).casefold()
     task = _agents_words(given, "prompt")[:TASK_CHARACTERS]
@@ -136,9 +135,8 @@ def _of_tools(shim: Shim, name: str, payload: dict[str, Any], root: str, shared:
     calls = payload.get("tool_calls") or []
     if not isinstance(calls, list) or not all(isinstance(call, dict) for call in calls):
         raise InvalidError("`tool_calls` must be a list of objects.")
-    return events.ToolStep(
-        calls=tuple(tool_call(shim, call, root, cwd) for call in calls[:MOST_CALLS]), **shared
-    )
+    step = tuple(tool_call(shim, call, root, cwd) for call in calls[:MOST_CALLS])
+    return events.ToolStep(calls=step, **shared)
 
 
 def _in_subagent(name: str, payload: dict[str, Any], shared: dict[str, Any]) -> Event | None:

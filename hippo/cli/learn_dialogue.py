@@ -20,6 +20,7 @@ from hippo.text import one_line
 # Fewer turns seldom show a habit, and most of the request would be what is known already.
 ENOUGH_TURNS = 20
 NOTES_SHOWN = 10
+TRY_AGAIN = "Nothing of that part was stored. `hippo learn` will try it again."
 
 
 def learn(folder: Path | None, project: str | None, agent: str | None, *, yes: bool, as_json: bool) -> None:
@@ -28,6 +29,8 @@ def learn(folder: Path | None, project: str | None, agent: str | None, *, yes: b
         if backlogs and not _study_if_agreed(run, backlogs, run.reader(agent), yes=yes):
             raise HippoError("Nothing was sent. `--yes` goes ahead without asking.")
     _report(run, as_json)
+    if run.failures:
+        raise HippoError("\n".join([*run.failures, TRY_AGAIN]))
 
 
 def print_requests(folder: Path | None, project: str | None, *, as_json: bool) -> None:
@@ -55,10 +58,12 @@ def offer_first_study() -> None:
             if not (backlogs and _study_if_agreed(run, backlogs, reader, yes=False)):
                 run.record.hush()
             _report(run, as_json=False)
+            if run.failures:
+                tell("\n".join([*run.failures, TRY_AGAIN]))
             if "learn_daily" not in run.settings.model_fields_set:
                 _offer_daily(run, reader)
     except HippoError as error:
-        tell(f"{error}\n`hippo learn` studies your past sessions.")
+        tell(f"{error} `hippo learn` studies your past sessions.")
 
 
 def in_background() -> None:
@@ -89,7 +94,7 @@ def _study_daily(run: StudyRun) -> None:
 
 
 def _worth_a_study(run: StudyRun, agents: Collection[str]) -> list[Backlog]:
-    backlogs = run.backlogs(agents=agents, undone_too=False)
+    backlogs = run.backlogs(agents=agents, asked=False)
     return [backlog for backlog in backlogs if len(backlog.digests) >= ENOUGH_TURNS]
 
 
@@ -142,14 +147,10 @@ def _agrees(question: str) -> bool:
 
 
 def _report(run: StudyRun, as_json: bool) -> None:
-    """What was learnt and what it cost. Then raises what failed."""
     studies = list(run.studies.values())
     result = {"studies": studies, "tokens": run.tokens, "dollars": run.dollars, "failures": run.failures}
     if run.tokens or as_json:
         show(result, as_json, [*(line for study in studies for line in _lines_of(study)), run.summary()])
-    if run.failures:
-        advice = "Nothing of that part was stored. `hippo learn` will try it again."
-        raise HippoError("\n".join([*run.failures, advice]))
 
 
 def _lines_of(study: dict[str, Any]) -> Iterator[str]:

@@ -85,14 +85,14 @@ class StudyRun:
         project: str | None = None,
         agents: Collection[str] = AGENTS,
         *,
-        undone_too: bool = True,
+        asked: bool = True,
     ) -> list[Backlog]:
-        progress = self.client.get("/api/studies/progress")
-        studied = set(progress["turns"] if undone_too else progress["turns"] + progress["undone_turns"])
+        """What an undone study read is studied again only when the user has `asked`."""
+        progress = self.client.get("/api/studies/progress", undone_too=not asked)
         marks = [PurgeMark(**mark) for mark in progress["withheld"]]
         known = [Project(**fields) for fields in self.client.get("/api/projects")["items"]]
         places = Places(known, ProjectFinder(self.client).of_folder)
-        backlogs = backlogs_of(self._sessions(folder, agents), places, studied, marks)
+        backlogs = backlogs_of(self._sessions(folder, agents), places, set(progress["turns"]), marks)
         if not project:
             return backlogs
         endings = [f"/{project.lower()}"]

@@ -59,7 +59,6 @@ class StudyInFull(Study):
 @dataclass(frozen=True, slots=True)
 class StudiedSoFar:
     turns: list[str]
-    undone_turns: list[str]
     withheld: list[PurgeMark]
     """Of the purged notes and the quiet ones."""
 
@@ -92,13 +91,13 @@ async def store_batch(batch: StudiedBatch, hippo: Hippo, zone: Zone) -> StudyInF
 
 
 @router.get("/progress")
-async def studied_so_far(hippo: Hippo) -> StudiedSoFar:
+async def studied_so_far(hippo: Hippo, undone_too: bool = False) -> StudiedSoFar:
     """What a study is not to read."""
     studies = hippo.store.studies
     withheld = await studies.purge_marks()
     for note in await studies.quiet_notes():
         withheld.append(PurgeMark(note.project, None, sorted(fingerprint(note.text))))
-    return StudiedSoFar(await studies.turns(undone=False), await studies.turns(undone=True), withheld)
+    return StudiedSoFar(await studies.turns(undone_too=undone_too), withheld)
 
 
 @router.get("/knowledge")

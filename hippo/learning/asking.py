@@ -2,12 +2,12 @@
 
 import os
 import subprocess
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO
 
 from hippo.errors import HippoError
@@ -17,19 +17,6 @@ from hippo.text import one_line, storable
 ANSWER_BYTES = 2_000_000
 POLL_SECONDS = 0.1
 SYSTEM_PROMPT = "You study a digest of past coding sessions, and answer with one JSON object."
-
-
-@dataclass(frozen=True)
-class Output:
-    status: int
-    stdout: str
-    stderr: str
-
-    @property
-    def complaint(self) -> str:
-        said = self.stderr.strip() or self.stdout.strip()
-        last_line = storable(said).rpartition("\n")[2]
-        return one_line(last_line, 300) or f"it ended with status {self.status}"
 
 
 @dataclass(frozen=True)
@@ -55,8 +42,8 @@ def users_own(command: Sequence[str]) -> Headless:
 
     def ask(request: str, _folder: Path, seconds: float) -> ModelReply:
         output = run_program([os.path.expanduser(command[0]), *command[1:]], request, None, seconds)
-        if output.status:
-            raise HippoError(f"learn_command failed: {output.complaint}")
+        if output.returncode:
+            raise HippoError(f"learn_command failed: {complaint_of(output)}")
         return ModelReply(output.stdout)
 
     return Headless(command[0], f"your learn_command, {command[0]}", ask)
@@ -64,35 +51,29 @@ def users_own(command: Sequence[str]) -> Headless:
 
 def run_program(
     command: Sequence[str], given: str, folder: Path | None, seconds: float, **variables: str
-) -> Output:
+) -> subprocess.CompletedProcess[str]:
     """The files have no names, so that a kill leaves no copy of the request behind."""
-    environment = {**os.environ, **variables, "HIPPO_OFF": "1"}
-    with (
-        tempfile.TemporaryFile() as stdin,
-        tempfile.TemporaryFile() as stdout,
-        tempfile.TemporaryFile() as stderr,
-        _process_group() as group,
-    ):
+    env = {**os.environ, **variables, "HIPPO_OFF": "1"}
+    with TemporaryFile() as stdin, TemporaryFile() as out, TemporaryFile() as err, _process_group() as group:
         stdin.write(given.encode())
         stdin.seek(0)
         try:
             process = subprocess.Popen(
-                command,
-                stdin=stdin,
-                stdout=stdout,
-                stderr=stderr,
-                cwd=folder,
-                env=environment,
-                process_group=group,
+                command, stdin=stdin, stdout=out, stderr=err, cwd=folder, env=env, process_group=group
             )
         except OSError as error:
             raise HippoError(f"Cannot run {command[0]}: {error.strerror}.") from None
         try:
-            _wait_for(process, command[0], (stdout, stderr), seconds)
+            _wait_for(process, command[0], (out, err), seconds)
         finally:
             process.kill()
             process.wait()
-        return Output(process.returncode, _text_in(stdout), _text_in(stderr))
+        return subprocess.CompletedProcess(command, process.returncode, _text_in(out), _text_in(err))
+
+
+def complaint_of(output: subprocess.CompletedProcess[str]) -> str:
+    last_line = storable(output.stderr.strip() or output.stdout.strip()).rpartition("\n")[2]
+    return one_line(last_line, 300) or f"it ended with status {output.returncode}"
 
 
 @contextmanager

@@ -73,10 +73,10 @@ class StudyTable(Table[Study]):
         rows = await self._db.rows(sql, study_id)
         return [StudyChange(row["action"], memory_in(row), row["why"]) for row in rows]
 
-    async def turns(self, *, undone: bool) -> list[str]:
-        """The keys of the turns that the standing studies read, or the undone ones."""
-        sql = "SELECT ARRAY(SELECT unnest(turns) FROM hippo.studies WHERE (undone_at IS NOT NULL) = $1)"
-        return list(await self._db.value(sql, undone))
+    async def turns(self, *, undone_too: bool) -> list[str]:
+        """The keys of the turns that were read."""
+        sql = "SELECT unnest(turns) FROM hippo.studies WHERE undone_at IS NULL OR $1"
+        return await self._db.column(sql, undone_too)
 
     async def hunches(self, project: str) -> list[str]:
         sql = "SELECT hunches FROM hippo.studies WHERE project = $1 AND undone_at IS NULL ORDER BY id DESC"

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from hippo.errors import HippoError
-from hippo.learning.asking import SYSTEM_PROMPT, Headless, ModelReply, run_program
+from hippo.learning.asking import SYSTEM_PROMPT, Headless, ModelReply, complaint_of, run_program
 from hippo.text import one_line
 
 COMMAND = (
@@ -31,8 +31,8 @@ def _ask(request: str, folder: Path, seconds: float) -> ModelReply:
         result = printed[-1] if isinstance(printed, list) else printed
         text = str(result["result"])
     except (ValueError, LookupError, TypeError):
-        raise HippoError(f"Claude Code failed: {output.complaint}") from None
-    if output.status or result.get("is_error"):
+        raise HippoError(f"Claude Code failed: {complaint_of(output)}") from None
+    if output.returncode or result.get("is_error"):
         raise HippoError(f"Claude Code failed: {one_line(text, 300)}")
     usage = result.get("usage") or {}
     return ModelReply(text, sum(usage.get(name) or 0 for name in TOKENS), result.get("total_cost_usd"))

@@ -10,7 +10,7 @@ from hippo.agents.payloads import tool_call
 from hippo.errors import InvalidError
 from hippo.hook_shims.claude_code import SHIM
 from hippo.phrases.timestamps import moment_of
-from hippo.transcripts import Format, Row, Rows, Session, error_of, text_in
+from hippo.transcripts import Format, Row, Rows, Session, blocks_in, error_of, joined, text_in
 
 NOT_SPEECH = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage", "isVisibleInTranscriptOnly")
 ROW_TYPES = ("user", "assistant", "attachment", "system")
@@ -43,7 +43,7 @@ def read(rows: Rows) -> Iterator[Session]:
 
 def _hear(session: Session, line: int, row: Row, places: dict[str, int]) -> None:
     """`places` has the place of each tool call among the steps of its turn."""
-    blocks = _blocks(row["message"].get("content"))
+    blocks = blocks_in(row["message"].get("content"))
     results = [block for block in blocks if block.get("type") == "tool_result"]
     if results:
         _hear_failures(session, results, places)
@@ -51,7 +51,7 @@ def _hear(session: Session, line: int, row: Row, places: dict[str, int]) -> None
     if not row.get("timestamp"):
         raise InvalidError("This message has no timestamp.")
     at = moment_of(row["timestamp"], UTC)
-    text, folder = _joined(blocks), text_in(row, "cwd")
+    text, folder = joined(blocks), text_in(row, "cwd")
     if row["type"] == "assistant":
         session.hear_agent(text_in(row, "uuid"), line, at, text)
         for block in blocks:
@@ -74,7 +74,7 @@ def _hear_failures(session: Session, results: list[Row], places: dict[str, int])
     for result in results:
         place = places.pop(text_in(result, "tool_use_id"), len(steps))
         if result.get("is_error") and place < len(steps):
-            output = _joined(_blocks(result.get("content")))
+            output = joined(result.get("content"))
             if output.startswith(REFUSED):
                 output = f"The user refused it. {output.partition('the user said:')[2]}"
             steps[place] = replace(steps[place], result=error_of(output))
@@ -99,15 +99,6 @@ def _is_spoken(row: Row) -> bool:
     if not _is_message(row) or row["message"].get("model") == "<synthetic>":
         return False
     return not any(row.get(flag) for flag in NOT_SPEECH)
-
-
-def _blocks(content: object) -> list[Row]:
-    blocks = content if isinstance(content, list) else [{"type": "text", "text": content}]
-    return [block for block in blocks if isinstance(block, dict)]
-
-
-def _joined(blocks: list[Row]) -> str:
-    return "\n".join(text_in(block, "text") for block in blocks if block.get("type") == "text")
 
 
 FORMAT = Format(SHIM.NAME, lambda: config_dir() / "projects", _is_message, read)

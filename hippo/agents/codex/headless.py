@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hippo.errors import HippoError
 from hippo.files import write_atomically
-from hippo.learning.asking import SYSTEM_PROMPT, Headless, ModelReply, run_program
+from hippo.learning.asking import SYSTEM_PROMPT, Headless, ModelReply, complaint_of, run_program
 from hippo.text import one_line
 
 LOOKUP_SECONDS = 60
@@ -46,7 +46,7 @@ def _ask(request: str, folder: Path, seconds: float) -> ModelReply:
         text = [item["text"] for item in items if item["type"] == "agent_message"][-1]
         tokens = last["usage"]["input_tokens"] + last["usage"]["output_tokens"]
     except (ValueError, LookupError, TypeError):
-        raise HippoError(f"Codex failed: {output.complaint}") from None
+        raise HippoError(f"Codex failed: {complaint_of(output)}") from None
     return ModelReply(text.replace(WIDE_DOLLAR, "$"), tokens)
 
 
@@ -59,7 +59,7 @@ def _settings_in(folder: Path) -> list[str]:
         catalogue = [model | WITHOUT_TOOLS for model in json.loads(models.stdout)["models"]]
         names = [server["name"] for server in json.loads(servers.stdout)]
     except (ValueError, LookupError, TypeError):
-        complaint = (models if models.status else servers).complaint
+        complaint = complaint_of(models if models.returncode else servers)
         raise HippoError(f"This Codex cannot be run without its tools: {complaint}") from None
     write_atomically(folder / "models.json", json.dumps({"models": catalogue}))
     write_atomically(folder / "task.txt", SYSTEM_PROMPT)

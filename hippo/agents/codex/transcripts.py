@@ -13,7 +13,7 @@ from hippo.errors import InvalidError
 from hippo.hook_shims.codex import SHIM
 from hippo.phrases.timestamps import moment_of
 from hippo.recall.cue import ToolCall
-from hippo.transcripts import Format, Row, Rows, Session, error_of, text_in
+from hippo.transcripts import Format, Row, Rows, Session, error_of, joined, text_in
 
 # Each thing is named in one way by current versions, and in another by earlier ones.
 PROMPTS = ("UserMessage", "user_message")
@@ -57,13 +57,13 @@ def _hear(session: Session, line: int, row: Row, folder: str, about: Row) -> Non
     item = row["payload"]
     if item.get("type") == "item_completed" and isinstance(item.get("item"), dict):
         item = item["item"]
+    words = joined(item.get("message") or item.get("content"))
     if item.get("type") in PROMPTS:
-        at = _time_of(row)
-        turn = session.hear_user(text_in(item, "id"), line, at, _words_of(item), SHIM.speech_in, folder)
+        turn = session.hear_user(text_in(item, "id"), line, _time_of(row), words, SHIM.speech_in, folder)
         turn.branch = text_in(about.get("git"), "branch") or None
         turn.entrypoint = "sdk-cli" if about.get("source") == "exec" else "cli"
     elif item.get("type") in REPLIES and row["type"] == "event_msg":
-        session.hear_agent(text_in(item, "id"), line, _time_of(row), _words_of(item))
+        session.hear_agent(text_in(item, "id"), line, _time_of(row), words)
     for step in _steps_in(item, folder):
         session.hear_step(step, _time_of(row))
 
@@ -74,11 +74,6 @@ def _time_of(row: Row) -> datetime:
     if not written:
         raise InvalidError("This message has no timestamp.")
     return moment_of(written, UTC)
-
-
-def _words_of(item: Row) -> str:
-    blocks = item["content"] if isinstance(item.get("content"), list) else []
-    return text_in(item, "message") or "\n".join(filter(None, (text_in(block, "text") for block in blocks)))
 
 
 def _steps_in(item: Row, folder: str) -> Iterator[ToolCall]:
