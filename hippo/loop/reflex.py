@@ -141,7 +141,7 @@ class Reflex:
         if change.table in (None, "notices", "projects"):
             self._notices.changed()
         if change.table not in ("entries", "notices"):
-            self.pauses.changed()
+            self.pauses.changed(change.ids)
 
     async def _serve(
         self, event: Event, background: Background, hook_id: str, seconds: float, caller: _Caller

@@ -184,8 +184,8 @@ class Watch:
 
     def means(self, firing: Firing) -> bool:
         """Whether the note was written for this, and does not just mention it."""
-        is_rules_command = firing.way == "command" and self.kind == "rule"
-        return self.is_stated or is_rules_command or firing.way in ("error", "folder")
+        is_rules_act = firing.way in ("command", "edit") and self.kind == "rule"
+        return self.is_stated or is_rules_act or firing.way in ("error", "folder")
 
     @property
     def can_bring_it(self) -> bool:

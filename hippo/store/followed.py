@@ -80,9 +80,9 @@ class Followed(MemoryQueries):
         return await self._notes(project, f"{LIVE} AND kind = 'rule'")
 
     async def tied_to_checkout(self, project: str) -> list[Memory]:
-        """The live notes that may name a file, were written on a branch, or wait to be shared."""
+        """The live notes that may name a file or folder, were written on a branch, or wait to be shared."""
         may_name_a_file = """text ~ '/|[.][a-z]|file' OR "when" ?| '{paths,commands,before}'"""
-        is_tied = f"{may_name_a_file} OR written_on IS NOT NULL OR checkout ? 'to_share'"
+        is_tied = f"{may_name_a_file} OR COALESCE(folder, written_on) IS NOT NULL OR checkout ? 'to_share'"
         return await self._notes(project, f"{LIVE} AND ({is_tied})")
 
     async def _notes(self, project: str, condition: str) -> list[Memory]:

@@ -18,6 +18,7 @@ _RUNNERS = frozenset(
     ("uv run", "poetry run", "pipenv run", "pdm run", "bundle exec", "python -m", "bash", "sh")
 ).union(("npm exec", "pnpm exec", "pnpm dlx", "yarn dlx"))
 _MOST_RUNNERS = 3
+_SHELLS = ("bash", "sh", "zsh")
 # Options of `ssh` and of `docker exec` or `run` that take no value. Any other takes the next word.
 _SWITCHES = ("-i", "-t", "-it", "-ti", "-d", "-T", "--rm", "--tty", "--interactive", "--no-deps", "--init")
 _SSH_SWITCHES = ("-t", "-tt", "-T", "-A", "-n", "-q", "-v", "-C", "-f")
@@ -72,11 +73,18 @@ def scanned(line: str, longest: int = LONGEST_LINE) -> "list[Command]":
 def _script_given(words: "list[str]") -> str:
     if words[:1] == ["eval"]:
         return " ".join(words[1:])
-    if words and program_of(words) in ("bash", "sh", "zsh"):
+    if words and program_of(words) in _SHELLS:
         for option, script in zip(words[1:], words[2:]):  # noqa: B905, RUF007
             if _is_cluster(option, 4) and "c" in option:
                 return script
     return ""
+
+
+def _runs_its_input(words: "list[str]") -> bool:
+    """Then the lines of a here-document are commands, and no data."""
+    if words[:1] == ["ssh"]:
+        words = _after_target(words[1:], _SSH_SWITCHES) or ["sh"]
+    return bool(words) and program_of(words) in _SHELLS and all(word[:1] == "-" for word in words[1:])
 
 
 def run_by(commands: "list[list[str]]") -> "list[list[str]]":
@@ -332,7 +340,8 @@ class _Scanner:
             return end
         rest = line[end : end + 200].partition("\n")[0]
         mark = (rest.lstrip("- ").translate(_ENDS_OF_A_WORD).split() or [""])[0]
-        self._documents.append(mark.strip("'\"\\"))
+        if not _runs_its_input(without_leads(self._words)):
+            self._documents.append(mark.strip("'\"\\"))
         return end + rest.find(mark) + len(mark)
 
     def _past_documents(self, newline: int) -> int:

@@ -60,6 +60,13 @@ def test_a_note_that_states_nothing_comes_by_what_its_text_names(hippo):
     assert step(hippo, tool="Write", file_path="/shop/billing/webhooks/card.py") == [path]
 
 
+def test_a_rule_comes_when_the_folder_that_it_names_is_changed_whatever_the_talk(hippo):
+    hippo.call("POST", "/api/memories", [{"text": f"Shelf {at} holds glaze {at * 7}."} for at in range(30)])
+    rule = hippo.remember("Never touch src/legacy/ without a ticket.")
+    hippo.prompt("Which glaze is the greenest when it is fired twice?", "s")
+    assert step(hippo, "s", tool="Edit", file_path="/shop/src/legacy/tax.py") == [rule]
+
+
 def test_a_trigger_that_fires_everywhere_counts_for_little(hippo):
     hippo.remember("The lock file was once committed broken.", when={"commands": ["git status"]})
     hippo.remember("We left `package.json` unsorted, and a ValueError there is harmless.")

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -48,7 +49,11 @@ class Laptop:
         return self.run(payload(event, session, **fields))
 
     def spooled(self):
-        return "".join(file.read_text() for file in sorted(self.home.glob("spool/*.hook")))
+        texts = []
+        for file in sorted(self.home.glob("spool/*.hook")):
+            with suppress(FileNotFoundError):  # It was delivered meanwhile.
+                texts.append(file.read_text())
+        return "".join(texts)
 
 
 @pytest.fixture

@@ -28,6 +28,8 @@ from hippo.hook_shims.common.shell_files import ShellLine
         ("git push", 'out="$(git push)"'),
         ("git push", "bash -euc 'git push'"),
         ("git push", "eval 'git push'"),
+        ("git push", "bash -e <<'EOF'\ncd app\ngit push\nEOF"),
+        ("git push", "ssh -t box <<EOF\ngit push\nEOF"),
         ("npm install", "npm i left-pad"),
         ("npm i", "npm install"),
         ("git push --force", "git push origin +main"),
@@ -53,6 +55,7 @@ def test_a_command_is_seen_through_the_shells_syntax(before, line):
     [
         ("git push", "echo 'git push' \"a && git push\" # ; git push"),
         ("git push", "cat <<EOF|wc\ngit push\nEOF"),
+        ("git push", "bash log.sh <<EOF\ngit push\nEOF\nssh box tee x <<EOF\ngit push\nEOF"),
         ("git push", 'echo "$(echo "a; git push")"'),
         ("git push", "echo $(date) git push `date` git push"),
         ("git push", "echo $'it\\'s; git push'"),
