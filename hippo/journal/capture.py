@@ -7,16 +7,9 @@ from datetime import date
 from functools import reduce
 from itertools import pairwise, starmap
 
+from hippo.core import shapes
 from hippo.core.episode_saving import Capture
-from hippo.core.shapes import (
-    CATEGORIES,
-    SCORES,
-    body_of,
-    is_blank,
-    is_on_the_scale,
-    number,
-    with_scores_read,
-)
+from hippo.core.shapes import body_of, is_blank, number
 from hippo.errors import InvalidError
 from hippo.journal import capture_headings as headings
 from hippo.journal import markers
@@ -24,7 +17,7 @@ from hippo.journal.capture_headings import NOWHERE, PARTS, Marker, Target, frame
 from hippo.journal.decision_blocks import parse_decisions
 from hippo.journal.markers import LITERAL, Heading
 from hippo.journal.prompts import CAPTURE_FORM
-from hippo.phrases.calendar import day_meant
+from hippo.phrases.days import day_meant
 from hippo.phrases.fences import fenced_lines
 from hippo.store.episodes import Fields, joined, texts_in
 
@@ -32,6 +25,7 @@ CAPTURE_CHARACTERS = 200_000
 CAPTURE_LINES = 5_000
 
 _SENTENCE_GOES_ON = re.compile(r"(?:of|is|are|was|were|has|and|or)\b|[,;]")
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d?\b)")
 _NO_NUMBER = re.compile(r"(?:n/?a|none|null|unknown)?\W*", re.IGNORECASE)
 _OPENING = re.compile(
     r"^[^\w\n]{0,12}(?:(?:elle['’]s )?session capture|journal entry|kinetic save.state)[^\w\n]{0,12}$",
@@ -70,17 +64,17 @@ def parse_capture(text: str, *, is_overheard: bool = False, today: date | None =
             "There is no capture in that text. Paste Claude's whole answer to /hibernate, "
             "with its [JOURNAL ENTRY] or [KINETIC SAVE-STATE]."
         )
-    filled = [it for place, it in enumerate(found) if _is_filled_in(it) and it not in found[:place]]
+    filled = [one for place, one in enumerate(found) if _is_filled_in(one) and one not in found[:place]]
     if not filled:
         raise InvalidError("That capture is only the blank template. Paste Claude's answer to it.")
     for capture in filled:
         if capture.save_state:
             _settle(capture.save_state, capture.unplaced, today or date.today(), is_overheard)  # noqa: DTZ011
     return Capture(
-        reduce(joined, (it.entry for it in filled)),
-        reduce(joined, (it.save_state for it in filled)),
-        [text for it in filled for text in it.unplaced],
-        any(it.is_unmistakable for it in filled),
+        reduce(joined, (one.entry for one in filled)),
+        reduce(joined, (one.save_state for one in filled)),
+        [text for one in filled for text in one.unplaced],
+        any(one.is_unmistakable for one in filled),
         tuple(filled) if len(filled) > 1 else (),
     )
 
@@ -89,11 +83,11 @@ def _settle(state: Fields, unplaced: list[str], today: date, is_overheard: bool)
     for decision in state["decisions"]:
         decision["date"] = str(day_meant(decision["date"], today) or decision["date"])
     metrics = state["metrics"]
-    for name in SCORES:
-        if is_overheard and metrics[name] is not None and not is_on_the_scale(metrics[name]):
+    for name in shapes.SCORES:
+        if is_overheard and metrics[name] is not None and not shapes.is_on_the_scale(metrics[name]):
             unplaced.append(f"{PARTS['metrics'][name]}: {metrics[name]}")
             metrics[name] = None
-    state["metrics"] = with_scores_read(metrics, {})
+    state["metrics"] = shapes.with_scores_read(metrics, {})
 
 
 def _with_samples_as_text(lines: list[str]) -> list[str]:
@@ -102,7 +96,7 @@ def _with_samples_as_text(lines: list[str]) -> list[str]:
         return bool(frame_heading(line) or (marker and marker.certainty == headings.MARKED))
 
     code = fenced_lines(lines, source_only=True)
-    samples = {place for block in code if any(has_marker(lines[it]) for it in block) for place in block}
+    samples = {place for block in code if any(has_marker(lines[at]) for at in block) for place in block}
     return [LITERAL + line if place in samples else line for place, line in enumerate(lines)]
 
 
@@ -121,17 +115,15 @@ def _read(lines: list[str], is_framed: bool) -> Capture | None:
     first = next((line for line in lines if frame_heading(line) or marker_of(line, "")), "")
     lines = markers.unquoted(lines, first)
     found = headings.markers_in(lines)
-    marked = [it for it in found.values() if it.certainty == headings.MARKED]
+    marked = [marker for marker in found.values() if marker.certainty == headings.MARKED]
     if not (is_framed or marked or len(found) > 1):
         return None
-    signs = is_framed + sum(it.target != NOWHERE or it.heading.label.isupper() for it in marked)
+    signs = is_framed + sum(marker.target != NOWHERE or marker.heading.label.isupper() for marker in marked)
     bodies: dict[str, Fields] = {"entry": {}, "save_state": {}}
     unplaced: list[str] = []
     for target, written in _fields(lines, found).items():
         text = "\n".join(line.removeprefix(LITERAL) for line in written).strip()
         match target:
-            case (kind, "tags"):
-                bodies[kind]["tags"] = text
             case ("save_state", "decisions"):
                 bodies["save_state"]["decisions"], strays = parse_decisions(written)
                 unplaced += strays
@@ -146,7 +138,7 @@ def _read(lines: list[str], is_framed: bool) -> Capture | None:
             case _:
                 unplaced += [text] if text else []
     entry, state = body_of("entry", bodies["entry"]), body_of("save_state", bodies["save_state"])
-    state["decisions"] = [it for it in state["decisions"] if it["decision"] not in _HINTS]
+    state["decisions"] = [one for one in state["decisions"] if one["decision"] not in _HINTS]
     if is_blank("entry", entry) and not state["tags"]:
         state["tags"] = entry["tags"]
     elif is_blank("save_state", state) and not entry["tags"]:
@@ -155,7 +147,7 @@ def _read(lines: list[str], is_framed: bool) -> Capture | None:
         None if is_blank("entry", entry) else entry,
         None if is_blank("save_state", state) else state,
         unplaced,
-        is_unmistakable=signs > 1 or len(found) >= len(CATEGORIES),
+        is_unmistakable=signs > 1 or len(found) >= len(shapes.CATEGORIES),
     )
 
 
@@ -188,7 +180,9 @@ def _fields(lines: list[str], found: dict[int, Marker]) -> dict[Target, list[str
                 runs[-1][1].append(piece)
     fields: dict[Target, list[str]] = defaultdict(list)
     for target, run in runs:
-        fields[target] += [it for it in markers.without_wrapping(run) if not markers.is_hint(it, _HINTS)]
+        fields[target] += [
+            line for line in markers.without_wrapping(run) if not markers.is_hint(line, _HINTS)
+        ]
     return {target: written for target, written in fields.items() if written}
 
 
@@ -206,7 +200,7 @@ def _bare_labels(lines: list[str], found: dict[int, Marker]) -> set[int]:
         written = [found[start].heading.rest, *lines[start + 1 : end]]
         heading = headings.PART_LABELS[section].heading
         pieces = (piece for line in written for piece in headings.PART_ON_SAME_LINE.split(line))
-        plain = {it.name for it in map(heading, pieces) if it and _is_plainly_a_part(it)}
+        plain = {part.name for part in map(heading, pieces) if part and _is_plainly_a_part(part)}
         for place in range(start + 1, end):
             part = heading(lines[place])
             if part is None or part.name in plain or _SENTENCE_GOES_ON.match(part.rest):
@@ -234,7 +228,7 @@ def _without_a_part(section: str) -> Target:
 
 def _metric(name: str, text: str) -> tuple[object, list[str]]:
     """The number, and the text if it says more than that."""
-    bare = text.replace("*", "").strip(" ,;|.")
+    bare = _DECIMAL_COMMA.sub(".", text.replace("*", "").strip(" ,;|."))
     value = number(bare)
     if isinstance(value, int | float):
         return value, []
@@ -246,6 +240,6 @@ def _metric(name: str, text: str) -> tuple[object, list[str]]:
 def _is_filled_in(capture: Capture) -> bool:
     state = capture.save_state or {}
     # A template spells out the choices for a decision's other fields, so only the decision itself tells.
-    decided = [it["decision"] for it in state.get("decisions", ())]
+    decided = [one["decision"] for one in state.get("decisions", ())]
     written = [(capture.entry or {}) | {"tags": []}, state | {"decisions": decided, "tags": []}]
     return not all(map(markers.is_placeholder, texts_in(written)))

@@ -1,22 +1,16 @@
 """Decisions and open threads, gathered from all three kinds of episode."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
-from itertools import pairwise
 
-from hippo.core.shapes import CATEGORIES, FIELDS, decision_body, items_of
-from hippo.phrases.calendar import day_meant
+from hippo.core.shapes import CATEGORIES, FIELDS, decision_body
+from hippo.phrases.days import day_meant
+from hippo.phrases.outline import decisions_listed, outline, tasks_in
 from hippo.store.entries import name_key
 from hippo.store.episodes import Episode, Fields, texts_in
 
 ENTRIES_SEARCHED_FOR_THREADS = 10
-
-_BULLET = r"(?:[-*•+→]|\d{1,3}[.)])[ \t]"
-# Above a list: a Markdown heading, a line in bold, or a few words alone.
-_TITLE = re.compile(rf"^(#+ .+|\*\*[^*\n]+\*\*:?|[A-Z]\w*(?: \w+){{0,2}})\n+(?= *{_BULLET})", re.MULTILINE)
-_WITH_SUBLIST = re.compile(rf"^{_BULLET}(.+)(\n[ \t]+{_BULLET}.*(?:\n[ \t].*)*)", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,28 +59,9 @@ def tells_of_its_day(entry: Episode) -> bool:
 def open_threads(entries: Iterable[Episode]) -> list[Thread]:
     threads: dict[str, Thread] = {}
     for entry in standing_entries(entries):
-        for text in _threads_in(entry.body.get("openThreads", "")):
+        for text in tasks_in(outline(entry.body.get("openThreads", ""))):
             threads.setdefault(name_key(text), Thread(text, entry.day, entry.source, entry.project))
     return list(threads.values())
-
-
-def _threads_in(text: str) -> Iterator[str]:
-    """Beneath "Staging:", a thread is "Staging: run it", so that it is not taken for another's twin."""
-    text = _TITLE.sub(lambda title: f"{title[1].strip('#*: ')}:\n", _WITH_SUBLIST.sub(_flattened, text))
-    heading = ""
-    for item, following in pairwise([*items_of(text), ":"]):
-        if _is_heading(item) and not _is_heading(following):
-            heading = f"{item} "
-        else:
-            yield heading + item
-
-
-def _flattened(sublist: re.Match[str]) -> str:
-    return "\n".join(f"- {sublist[1].strip('*: ')}: {item}" for item in items_of(sublist[2]))
-
-
-def _is_heading(item: str) -> bool:
-    return item.rstrip("*_").endswith(":")
 
 
 def decisions_in(
@@ -96,13 +71,16 @@ def decisions_in(
     wanted, words = name_key(workstream), name_key(q).split()
     for row in rows:
         written, tags = row["decisions"], row["tags"] or []
-        for it in map(decision_body, items_of(written) if isinstance(written, str) else written):
+        for decision in map(
+            decision_body, decisions_listed(written) if isinstance(written, str) else written
+        ):
+            streams = [decision["workstream"]] if decision["workstream"] else tags
             if (
-                (not wanted or wanted in map(name_key, [it["workstream"]] if it["workstream"] else tags))
-                and it["reversibility"].lower().startswith(reversibility)
-                and it["confidence"].lower().startswith(confidence)
-                and all(word in name_key(" ".join(texts_in(it))) for word in words)
+                (not wanted or wanted in map(name_key, streams))
+                and decision["reversibility"].lower().startswith(reversibility)
+                and decision["confidence"].lower().startswith(confidence)
+                and all(word in name_key(" ".join(texts_in(decision))) for word in words)
             ):
                 where = {name: row[name] for name in ("source", "project", "uid")}
-                day = day_meant(it["date"], row["day"]) if it["date"] else row["day"]
-                yield it | where | {"date": day.isoformat() if day else it["date"]}
+                day = day_meant(decision["date"], row["day"]) if decision["date"] else row["day"]
+                yield decision | where | {"date": day.isoformat() if day else decision["date"]}

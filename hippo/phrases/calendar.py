@@ -4,7 +4,7 @@ import re
 from calendar import monthrange
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 from typing import Literal, TypeAlias
 
 from hippo.phrases.numerals import NUMBER, length_of
@@ -27,7 +27,6 @@ _WRITTEN = [
         rf"{_DAY}(?: of |\.? |-)(?P<month>{MONTH})(?:(?:,? |-){_YEAR})?+",
         rf"{_YEAR}[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)",
         rf"(?P<first>\d\d?)(?P<mark>[/.-])(?P<second>\d\d?)(?P=mark){_YEAR}",
-        r"(?:(?<=\bon )|(?<=\bby ))(?P<first>\d\d?)(?P<mark>[/.])(?P<second>\d\d?)",
     )
 ]
 _RELATIVE = re.compile(
@@ -64,16 +63,12 @@ class Day:
         """The terms of a memory that mentions this day. No year, on either side, matches any year."""
         return [self.term("any")] if self.year is None else [self.term(self.year), self.term(None)]
 
-    def dates(self, years: range) -> list[date]:
-        """In its own year, or else in each of these that has such a day."""
-        meant = [self.year] if self.year else years
-        return [date(year, self.month, self.day) for year in meant if _exists(year, self.month, self.day)]
-
     def spans(self, zone: tzinfo | None, this_year: int) -> Iterator[tuple[float, float]]:
         """When it began and ended in that zone, for each year that it may mean."""
-        for day in self.dates(range(this_year - YEARS_BACK, this_year + 2)):
-            start = datetime.combine(day, time(), zone)
-            yield start.timestamp(), (start + timedelta(days=1)).timestamp()
+        for year in [self.year] if self.year else range(this_year - YEARS_BACK, this_year + 2):
+            if _exists(year, self.month, self.day):
+                start = datetime(year, self.month, self.day, tzinfo=zone)
+                yield start.timestamp(), (start + timedelta(days=1)).timestamp()
 
     def term(self, year: int | str | None) -> str:
         return f"@{year}-{self.month}-{self.day}"
@@ -98,15 +93,17 @@ def written_dates(text: str) -> Iterator[WrittenDate]:
         if _VERB_MAY.match(text, found.start()) and not _TIME_WORD_BEFORE.search(before):
             continue  # "Step 3 may fail."
         if month:
-            pairs = [(month_number(month), int(parts["day"]))]
+            days = _existing([(month_number(month), int(parts["day"]))], year, found[0])
         else:
-            first, second = int(parts["first"]), int(parts["second"])
-            # With no year, "3.12" is too much like a version for its dot to settle anything.
-            orders = orders_of(first, second, parts["mark"] if year else "")
-            pairs = [(second, first) if order == "dmy" else (first, second) for order in orders]
-        days = [Day(*pair, year, found[0]) for pair in pairs if _exists(year or 2000, *pair)]
+            days = readings_of(found, year)
         is_other = _VERSION_BEFORE.search(before) or _STAMP_AFTER.match(text, found.end())
-        yield WrittenDate(found.start(), found[0], days, bool((month or year) and not is_other))
+        yield WrittenDate(found.start(), found[0], days, not is_other)
+
+
+def readings_of(figures: re.Match[str], year: int | None) -> list[Day]:
+    first, second = int(figures["first"]), int(figures["second"])
+    pairs = {"dmy": (second, first), "mdy": (first, second)}
+    return _existing([pairs[order] for order in orders_of(first, second, figures["mark"])], year, figures[0])
 
 
 def orders_of(first: int, second: int, mark: str = "") -> list[DateOrder]:
@@ -114,16 +111,6 @@ def orders_of(first: int, second: int, mark: str = "") -> list[DateOrder]:
     if second > 12:
         return ["mdy"]
     return ["dmy"] if first > 12 or first == second or mark == "." else ["mdy", "dmy"]
-
-
-def day_meant(words: str, written_on: date) -> date | None:
-    """The day that words in a date field name: with no year, the nearest. None if they are unclear."""
-    found = [day for written in written_dates(f"on {words}") for day in written.readings]
-    found = found or days_in(words, written_on)
-    if len(found) != 1:
-        return written_on if words.lower() in ("today", "this session") else None
-    dates = found[0].dates(range(written_on.year - 4, min(written_on.year + 2, date.max.year)))
-    return min(dates, key=lambda day: abs(day - written_on), default=None)
 
 
 def days_in(text: str, today: date) -> list[Day]:
@@ -163,6 +150,10 @@ def _relative_day(found: re.Match[str], today: date) -> Day:
         back = 2 if found["before"] else 1
     day = today - timedelta(days=back)
     return Day(day.month, day.day, day.year, found[0], in_passing=not found["weekday"])
+
+
+def _existing(months_and_days: list[tuple[int, int]], year: int | None, written: str) -> list[Day]:
+    return [Day(*pair, year, written) for pair in months_and_days if _exists(year or 2000, *pair)]
 
 
 def _exists(year: int, month: int, day: int) -> bool:

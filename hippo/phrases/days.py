@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Literal, TypeAlias
@@ -9,7 +10,7 @@ from typing import Literal, TypeAlias
 from dateutil import rrule
 from dateutil.relativedelta import relativedelta
 
-from hippo.phrases.calendar import MONTH, MONTHS, WEEKDAYS, month_number, written_dates
+from hippo.phrases.calendar import MONTH, MONTHS, WEEKDAYS, Day, month_number, readings_of, written_dates
 from hippo.phrases.numerals import LENGTH, ORDINAL, is_whole_days, length_of, value_of
 
 Form: TypeAlias = Literal["date", "figures", "weekday", "nth", "near", "counted", "feast", "period", "name"]
@@ -21,7 +22,7 @@ END = r"(?![\w/-]|[.:]\w)"
 BREAK = (
     r"(?= *(?:$|[^\w\s'’%/.-]|[./-](?!\w))| (?:at|on|in|to|by|for|from|with|w/|about|re|if|when|unless|once"
     r"|after|before|and|or|but|so|then|because|while|until|till?|except|please|pls|sharp|latest|next|this"
-    r"|every|each|around|i|we|is|don'?t|remind|\d\d?(?::\d\d| ?[ap]m))\b)"
+    r"|every|each|around|starting|i|we|is|don'?t|remind|\d\d?(?::\d\d| ?[ap]m))\b)"
 )
 """The phrase ends here. A noun would show that it only describes something, as in "the 3rd floor"."""
 ORDINAL_NOUN = r" (?:floor|line|page|try|attempt|row|step|time|one|run|item|test|commit|party|exit)"
@@ -31,14 +32,14 @@ ANY_WEEKDAY = (
 )
 NTH_WEEKDAY = rf"(?P<nth>first|second|third|fourth|last|1st|2nd|3rd|4th) (?P<nth_day>{ANY_WEEKDAY})"
 
-_UNITS = {"day": DAY, "week": 7 * DAY, "weekend": 7 * DAY, "fortnight": 14 * DAY}
-_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _FEASTS = {"christmas": (12, 25), "xmas": (12, 25), "boxing": (12, 26), "new year": (1, 1)}
 _FEASTS |= {"valentine": (2, 14), "halloween": (10, 31)}
 _STEPS = {"last": -1, "next": 1, "nxt": 1, "before last": -2, "after next": 2}
+_MOVABLE = re.compile(r"\b(?:(?:good|black)(?= fri)|easter|palm|ash(?= wed)|shrove|cyber|following|previous)")
 _NAMES_A_DAY = re.compile(r"\b(?:on|by|due|until|till?|through|before|for|from|since|starting|is) $")
 _NAMES_A_MONTH = re.compile(r"\b(?:in|during|since|until|till?|through|by|before|early|mid|late)[ -]$")
 _NOT_A_DAY = re.compile(r"\b(?:the|an?|some|of|in|more|full|i|we|you|s?he|they|it|who|ha[sd]|where .*) $")
+_AFTER_A_WEEKDAY = re.compile(rf"\b{ANY_WEEKDAY},? $")
 _WITH_A_TIME = re.compile(rf"\.?,? (?:\d|{PART}|eve\b|arvo|noon|lunch|the \d|{MONTH} \d|[ap]m\b)")
 _COUNTED_FROM = re.compile(
     rf"\b(?:in )?(?P<length>{LENGTH}|(?:the )?(?:day|week|night)) (?P<way>from|after|before|on)? ?(?:the )?$"
@@ -95,6 +96,19 @@ def days_named(words: str, today: date, *, is_ahead: bool = True) -> list[Days]:
     return _Reader(words, today, is_ahead).read()
 
 
+def day_meant(words: str, written_on: date) -> date | None:
+    """The day that the words in a date field name: the nearest, before or after. None if they are unclear."""
+    with suppress(ValueError):
+        return date.fromisoformat(words)
+    if not 1600 < written_on.year < 8000:
+        return None
+    words = "on " + lowered(words[:100]).replace("this session", "today")
+    gone, coming = (days_named(words, written_on, is_ahead=is_ahead) for is_ahead in (False, True))
+    if len(gone) != 1 or gone[0].doubt or gone[0].form in ("period", "name"):
+        return None
+    return min((days.day for days in gone + coming), key=lambda day: abs(day - written_on))
+
+
 @dataclass(frozen=True, slots=True)
 class _Reader:
     words: str
@@ -120,73 +134,57 @@ class _Reader:
     def before(self, place: int) -> str:
         return self.words[max(place - 50, 0) : place]
 
-    def nearest(self, dates: list[date]) -> date:
-        if self.is_ahead:
-            return next((day for day in dates if day >= self.today), dates[-1])
-        return next((day for day in reversed(dates) if day <= self.today), dates[0])
-
     def on(self, span: tuple[int, int], form: Form, month: int | None, day: int) -> Days:
-        """The nearest such day of a month."""
-        dates = []
-        for step in range(-8, 9):
-            months = 12 * step + month - self.today.month if month else step
-            dates.append(self.today + relativedelta(months=months, day=day))
-        dates = [found for found in dates if found.day == day]
-        if not dates:
-            return self.unclear(span, "is not a date")
-        return _whole(span, form, self.nearest(dates))
+        """The nearest such day of that month, or of any. Eight years on there is always a 29 February."""
+        for step in range(9) if self.is_ahead else range(0, -9, -1):
+            found = self.today + relativedelta(months=12 * step if month else step, month=month, day=day)
+            if found.day == day and (step or found == self.today or (found > self.today) == self.is_ahead):
+                return _whole(span, form, found)
+        return self.unclear(span, "is not a date")
 
     def unclear(self, span: tuple[int, int], doubt: str) -> Days:
         said = self.words[span[0] : span[1]]
         return replace(_whole(span, "figures", self.today), doubt=f"“{said}” {doubt}")
 
+    def one_of(self, span: tuple[int, int], form: Form, readings: list[Day]) -> Days:
+        if len(readings) != 1:
+            return self.unclear(span, "could be day first or month first" if readings else "is not a date")
+        [day] = readings
+        if day.year:
+            return _whole(span, form, date(day.year, day.month, day.day))
+        return self.on(span, form, day.month, day.day)
+
     def written(self) -> Iterator[Days]:
         for written in written_dates(self.words):
-            span = written.place, written.place + len(written.words)
-            form: Form = "date" if written.is_plain else "figures"
-            if re.fullmatch(r"\d\.(?:1[3-9]|[2-9]\d)|\d+/\d+", written.words):
-                continue  # "On 3.13" is a version, and `figures` reads "on 3/13".
-            if _BEFORE_A_DATE.match(self.words, written.place):
-                continue
-            if len(written.readings) != 1:
-                doubt = "could be day first or month first" if written.readings else "is not a date"
-                yield self.unclear(span, doubt)
-                continue
-            [day] = written.readings
-            if day.year:
-                yield _whole(span, form, date(day.year, day.month, day.day))
-            else:
-                yield self.on(span, form, day.month, day.day)
+            if not _BEFORE_A_DATE.match(self.words, written.place):
+                span = written.place, written.place + len(written.words)
+                yield self.one_of(span, "date" if written.is_plain else "figures", written.readings)
 
     def figures(self, found: re.Match[str]) -> Days | None:
-        first, second = int(found["a"]), int(found["b"])
-        if not self.expects_a_date(found) or min(first, second) > 12 or max(first, second) > 31:
+        """With no whole year, as in "15/1" or "15.01.27"."""
+        smaller, larger = sorted((int(found["first"]), int(found["second"])))
+        if smaller > 12 or larger > 31 or not self.expects_a_date(found):
             return None
-        if found["mark"] == "/" and first != second and max(first, second) <= 12:
-            return self.unclear(found.span(), "could be day first or month first")
-        day, month = (second, first) if second > 12 else (first, second)
-        days = self.on(found.span(), "date", month, day if month else 0)
-        if not found["year"] or days.doubt:
-            return days
-        dated = days.day + relativedelta(year=2000 + int(found["year"]))
-        if dated.day != day:
-            return self.unclear(found.span(), "is not a date")
-        is_stamp = re.match(r" \d\d:", self.words[found.end() :])
-        return _whole(found.span(), "figures" if is_stamp else "date", dated)
+        year = 2000 + int(found["year"]) if found["year"] else None
+        is_stamp = year and re.match(r" \d\d:", self.words[found.end() :])
+        return self.one_of(found.span(), "figures" if is_stamp else "date", readings_of(found, year))
 
     def expects_a_date(self, found: re.Match[str]) -> bool:
         """Elsewhere "1/2" is a fraction, and "3.12" a version."""
         before, after = self.before(found.start()), self.words[found.end() :]
-        is_placed = _NAMES_A_DAY.search(before) or re.search(rf"\b{ANY_WEEKDAY},? $", before)
-        is_placed = is_placed or _WITH_A_TIME.match(after)
+        is_due = before.endswith(("on ", "by ", "due "))
+        is_placed = (
+            _NAMES_A_DAY.search(before) or _AFTER_A_WEEKDAY.search(before) or _WITH_A_TIME.match(after)
+        )
         if found["mark"] == "/":
             stands_alone = (not before or re.match(BREAK, after)) and found[0] not in ("24/7", "1/1")
             return bool(is_placed or found["year"] or stands_alone)
-        is_padded = found["b"].startswith("0")
         if found["year"]:
-            return is_padded or before.endswith(("on ", "by ", "due "))
-        is_day_first = is_padded or int(found["a"]) > 12 or (is_placed and len(found["b"]) == 1)
-        return found[0].endswith(".") and bool(is_day_first)
+            return found["second"].startswith("0") or is_due
+        is_day_first = found["second"].startswith("0") or int(found["first"]) > 12
+        if found[0].endswith("."):
+            return is_day_first or bool(is_placed and len(found["second"]) == 1)
+        return is_day_first and is_due
 
     def spelled_date(self, found: re.Match[str]) -> Days:
         return self.on(found.span(), "date", month_number(found["month"]), value_of(found["day"]))
@@ -200,7 +198,7 @@ class _Reader:
         if not found["day"][0].isdecimal() and not (found["of"] or (found["the"] and is_introduced)):
             return None
         if found[0] in ("1st", "2nd", "3rd") and not is_introduced:
-            is_beside = re.search(rf"\b{ANY_WEEKDAY},? $", self.before(found.start()))
+            is_beside = _AFTER_A_WEEKDAY.search(self.before(found.start()))
             if not is_beside and not re.match(r" (?:of|at|next) ", self.words[found.end() :]):
                 return None  # "Do this 1st."
         opens = self.before(found.start()) in ("", "on ") and found["the"] and found["day"][0].isdecimal()
@@ -217,27 +215,25 @@ class _Reader:
         return self.on(found.span(), "feast", month, day)
 
     def near(self, found: re.Match[str]) -> Days:
-        ahead = 1 if found["tomorrow"] else 0
-        if found["yesterday"]:
-            ahead = -1
+        ahead = bool(found["tomorrow"]) - bool(found["yesterday"])
         return _whole(found.span(), "near", self.today + ahead * DAY)
 
     def weekday(self, found: re.Match[str]) -> Days | None:
         which, name = found["which"] or "", found["name"]
+        if _MOVABLE.match(found[0]):
+            return self.unclear(found.span(), "is not a day that Hippo can place")
         if name in ("sat", "sun", "wed") and not which and not self.is_weekday(found):
             return None
         ahead = weekday_number(name) - self.today.weekday()
-        if which in ("last", "this past"):
+        if which in ("last", "this past") or not (which or self.is_ahead):
             ahead = ahead % 7 - 7
         elif which in ("next", "nxt"):
             # Nobody calls one of the next three days of this week "next".
             ahead += 7 if ahead <= 3 else 0
         elif which == "this":
             ahead = ahead % 7 if self.is_ahead else -(-ahead % 7)
-        elif self.is_ahead or which:
-            ahead = ahead % 7 or 7
         else:
-            ahead = ahead % 7 - 7
+            ahead = ahead % 7 or 7
         return _whole(found.span(), "weekday", self.today + (ahead + (7 if found["later"] else 0)) * DAY)
 
     def is_weekday(self, found: re.Match[str]) -> bool:
@@ -268,7 +264,7 @@ class _Reader:
     def rolling(self, found: re.Match[str]) -> Days | None:
         if not is_whole_days(found["length"]):
             return None
-        length = length_of(found["length"]) or _length(found["length"])
+        length = _length(found["length"])
         day = self.today + length if found["way"] in ("next", "coming") else self.today - length
         return Days(*found.span(), "period", day, min(day, self.today), max(day, self.today))
 
@@ -326,7 +322,7 @@ class _Reader:
         found = _COUNTED_FROM.search(self.before(days.start))
         if not found or days.doubt or days.first != days.last or not is_whole_days(found["length"]):
             return days
-        length = length_of(found["length"]) or _length("week" if "week" in found["length"] else "day")
+        length = _length(found["length"])
         if found["way"] in (None, "on") and not re.match(r"(?!the |in )\w+ (?:week|fortnight)", found[0]):
             return days
         if not found["way"] and days.form != "near":
@@ -349,15 +345,18 @@ class _Reader:
         return None
 
 
-def _length(unit: str) -> relativedelta:
-    return relativedelta(months=_MONTHS_IN.get(unit, 0)) + _UNITS.get(unit, timedelta())
+def _length(words: str) -> relativedelta:
+    """A unit with no number is one of them."""
+    unit = words.removeprefix("the ").removesuffix("end")
+    return length_of(words) or length_of(f"1 {unit}") or relativedelta(days=1)
 
 
 def _whole(span: tuple[int, int], form: Form, day: date, unit: str = "day") -> Days:
     """The day, week, month or year that holds this day. A week begins on Monday."""
     first = day if unit == "day" else day - day.weekday() * DAY
-    if unit in _MONTHS_IN:
-        first = date(day.year, day.month - (day.month - 1) % _MONTHS_IN[unit], 1)
+    months = {"month": 1, "quarter": 3, "year": 12}.get(unit)
+    if months:
+        first = date(day.year, day.month - (day.month - 1) % months, 1)
     last = first + _length(unit) - DAY
     return Days(*span, form, day, last - DAY if unit == "weekend" else first, last)
 
@@ -368,11 +367,11 @@ _MONTH_NAME = "|".join([*MONTHS, *(month[:3] for month in MONTHS)])
 _NTH = r"\d\d?(?:st|nd|rd|th)?"
 _FEAST = rf"(?<!the )(?P<feast>{'|'.join(_FEASTS)})(?:'?s)?(?:(?P<eve> eve)| day|{BREAK})"
 _TOMORROW = r"(?P<tomorrow>tom{1,2}[oa]r{1,2}ow?|tmrw?|tmw|tomm?oz?|2morr?ow?)"
-_WHICH = "(?P<which>last|next|nxt|coming|this(?: past| coming)?)"
+_WHICH = rf"(?P<which>last|next|nxt|coming|this(?: past| coming)?|{_MOVABLE.pattern})"
 _STEP = "(?P<step>last|next|nxt|this(?: coming)?|the(?= weekend)|rest of the|(?<=of )the)"
 _WAY = "(?P<way>past|coming|last|next)"
 _FORMS: dict[str, Callable[[_Reader, re.Match[str]], Days | None]] = {
-    r"(?P<a>\d\d?)(?P<mark>[/.])(?P<b>\d\d?)(?:(?P=mark)(?P<year>\d\d)?)?": _Reader.figures,
+    r"(?P<first>\d\d?)(?P<mark>[/.])(?P<second>\d\d?)(?:(?P=mark)(?P<year>\d\d)?)?": _Reader.figures,
     rf"(?:the )?(?P<day>{ORDINAL}) of (?P<month>{MONTH})(?!,? \d{{4}})": _Reader.spelled_date,
     rf"(?P<month>{MONTH}) (?:the )?(?=[a-z])(?P<day>{ORDINAL}){BREAK}": _Reader.spelled_date,
     rf"(?P<day>{_NTH})(?P<month>{MONTH})": _Reader.spelled_date,

@@ -119,6 +119,15 @@ def test_a_score_off_the_scale_is_refused_and_in_a_reply_is_kept_as_text(hippo):
         "{\n decision: Gas,\n rationale: it is even, and\n   Ines has one\n}\n{decision: Open late}",
         "| Decision | Rationale |\n|---|---|\n| Gas | it is even, and Ines has one |\n| Open late | |",
         "No | **Choice** | Why\n:-- | :-- | --:\n1 | Gas | it is even, and Ines has one\n2 | Open late |",
+        "Decision\tWhy\nGas\tit is even, and Ines has one\nOpen late\t",
+        "┌──┬──┐\n│ Decision │ Why │\n├──┼──┤\n│ Gas │ it is even, and │\n│ │ Ines has one │\n"
+        "├──┼──┤\n│ Open late │ │\n└──┴──┘",
+        "| Field | Value |\n|---|---|\n| Decision | Gas |\n| Why | it is even, and Ines has one |\n"
+        "| Decision | Open late |",
+        "### Decision 1\n- Decision: Gas\n- Why: it is even, and\nInes has one\n"
+        "### Decision 2\n- What: Open late",
+        "Made today:\n• Gas\n    ◦ Rationale: it is even, and Ines has one\n• Open late",
+        "**Gas**\n- Why: it is even, and Ines has one\n\n**Open late**",
     ],
 )
 def test_wrapped_lines_and_tables_make_no_false_decisions(written):
@@ -129,14 +138,15 @@ def test_wrapped_lines_and_tables_make_no_false_decisions(written):
     ]
 
 
-def test_a_bullet_that_wraps_with_no_indent_is_one_decision(hippo):
-    paste(hippo, "[JOURNAL ENTRY]\n⚖ Key Decisions:\n- Use gas, as the supplier is\nround the corner")
+@pytest.mark.parametrize("rest", ["is\nround the corner", "is in\nBerlin", "is near\n  - and it is cheap"])
+def test_a_bullet_that_wraps_or_has_its_reasons_beneath_is_one_decision(hippo, rest):
+    paste(hippo, f"[JOURNAL ENTRY]\n⚖ Key Decisions:\n- Use gas, as the supplier {rest}")
     assert hippo.get("/api/decisions")["total"] == 1
 
 
 def test_a_table_in_an_entry_is_a_decision_a_row(hippo):
     paste(hippo, "[JOURNAL ENTRY]\n⚖ Key Decisions:\n| What | Why |\n|---|---|\n| Gas | even heat |")
-    assert [it["decision"] for it in hippo.get("/api/decisions")["items"]] == ["Gas; even heat"]
+    assert [it["decision"] for it in hippo.get("/api/decisions")["items"]] == ["Gas; Why: even heat"]
 
 
 def test_the_timeline_is_searched_as_memories_are(hippo):
