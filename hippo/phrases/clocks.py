@@ -24,7 +24,7 @@ _PARTS = {
 }
 _PART = re.compile(rf"\b(?:{'|'.join(f'({words})' for words in _PARTS.values())})(?![\w'-])")
 _INTRODUCES_A_PART = re.compile(rf"(?:§,?|\b(?:in the|at|by|{PART} and)|§ and) (?:(?:early|mid|late)[ -])?$")
-_NOON = re.compile(r"\b(?:12 ?)?(?:noon|mid-?day|midnight)(?:ish)?(?![\w'-])")
+_NOON = re.compile(r"\b(?:12 ?)?(?:noon|mid-?day|midnight)(?:ish)?(?:-\d[\d:]*(?:[ap]m)?)?(?![\w'-])")
 _TIME = (
     rf"(?:(?:a )?(?P<offset>half|quarter|{NUMBER}|\d\d?(?= past)) (?P<way>past |after |to |(?<=half )))?"
     rf"(?P<hour>\d\d?|{NUMBER})(?:(?P<mark>[:.h]?)(?P<minute>\d\d)(?::\d\d)?|[ -](?P<spoken>{NUMBER}))?"

@@ -8,6 +8,7 @@ from typing import TypeVar
 from hippo.phrases.calendar import UnclearDateError
 from hippo.phrases.clocks import LAST_MINUTE, MIDNIGHT, MORNING, Clock, Delay, PartOfDay, minutes_meant
 from hippo.phrases.days import DAY, Days, Mention
+from hippo.phrases.numerals import ORDINAL
 from hippo.phrases.recurrence import Recurrence, Repeat
 from hippo.phrases.roles import STARTING, Role, Wording
 from hippo.phrases.unread import decisive_words, lesser_words
@@ -18,6 +19,8 @@ __all__ = ["Schedule", "UnclearDateError", "due_in", "read_schedule", "says_when
 Kind = TypeVar("Kind", bound=Mention)
 
 _MOVED = re.compile(r"\b(?:move|push|shift|change|reschedule)\w* (?:\w+ ){0,3}from $")
+_ENDING = re.compile(r"\b(?:until|till?|through|thru|(?:up )?to|end(?:s|ing)?(?: on)?) $")
+_ANOTHER_WORD = re.compile(rf"\b(?!(?:on|in|from|of|by|due|and|or) |start|begin|{ORDINAL})[a-z]+\.? $")
 _SOME_PART_OF = re.compile(r"\b(?:early|mid|late)[ -]$")
 _ZONE = re.compile(rf"(?:[ ,(§]|on )*(?P<zone>{ZONE_WORDS})(?!\w)")
 
@@ -30,7 +33,7 @@ class Schedule:
     unread: tuple[str, ...] = ()
     """Words that look like a time and were not used. If they could change the time, there is none."""
     doubt: str = ""
-    day_words: tuple[str, ...] = ()
+    day_words: str = ""
     """Those that named its day."""
 
     @property
@@ -71,10 +74,13 @@ class _Reading:
         self.worst = Role.ASIDE if Role.STATED in self.roles.values() else Role.ATTRIBUTE
         self.used: list[Mention] = []
         self.unclear: list[Mention] = []
+        self.passed_over = self.wording.passed_over
         self.doubt = ""
 
     def schedule(self) -> Schedule:
         wording, recurrence = self.wording, self.plainest(Recurrence)
+        if recurrence:
+            self.pass_over_limits(recurrence)
         due, repeat = self.first_time(recurrence.repeat if recurrence else None)
         named_day = [said for said in self.used if isinstance(said, Days | Delay | Recurrence)]
         telling = (mention for mention, role in self.roles.items() if role <= Role.DESCRIBING)
@@ -89,8 +95,22 @@ class _Reading:
             return Schedule(unread=wording.quoted(self.unclear), doubt=self.doubt)
         has_hour = any(isinstance(said, Clock | Delay) for said in self.used)
         unused += lesser_words(wording.rest, has_due=bool(due), has_hour=has_hour, recurs=bool(repeat))
-        unread = wording.quoted(unused + wording.passed_over)
-        return Schedule(due, str(repeat) if repeat else None, unread, day_words=wording.quoted(named_day))
+        unread = wording.quoted(unused + self.passed_over)
+        day_words = " ".join(wording.quoted(named_day)).lower()
+        return Schedule(due, str(repeat) if repeat else None, unread, day_words=day_words)
+
+    def pass_over_limits(self, recurrence: Recurrence) -> None:
+        """A recurrence has no end or exception, so "until 8pm" and "bar Sunday" must not become its start."""
+        repeat = recurrence.repeat
+        needs_no_day = repeat.names_its_days or repeat.unit in ("minute", "hour", "day")
+        for mention in [mention for mention in self.roles if mention.start > recurrence.start]:
+            before = self.wording.rest[: mention.start]
+            lead = _ENDING.search(before)
+            if isinstance(mention, Days) and needs_no_day:
+                lead = lead or _ANOTHER_WORD.search(before)
+            if lead and isinstance(mention, Days | Clock):
+                self.roles[mention] = Role.NONE
+                self.passed_over.append(Mention(lead.start(), mention.end))
 
     def plainest(self, kind: type[Kind], worst: Role = Role.NONE) -> Kind | None:
         """If the plainest of this kind disagree, they are unclear."""

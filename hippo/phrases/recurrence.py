@@ -23,25 +23,29 @@ _DAYS = rf"{ANY_WEEKDAY}s?\b(?:(?:,? and |,? | ?[/&+] ?|{_THROUGH}){ANY_WEEKDAY}
 _DAYS += r"|(?:week ?|work ?|working |business )days?|week ?nights?|weekends?"
 _EVERY = r"(?:eve?ry|each|once (?:an?|per|every))"
 _MONTH_DAY = rf"{ORDINAL}(?: day)?|last day|end|start|beginning"
-_HABITUAL = rf"\w+days\b|week(?:end|night)s|(?:week ?day|{ANY_WEEKDAY}) {PART}s|mon(?:day)?{_THROUGH}fri"
+_HABITUAL = r"\w+days\b(?! from now| ago)|week(?:end|night)s"
+_HABITUAL += rf"|(?:week ?day|{ANY_WEEKDAY}) {PART}s|mon(?:day)?{_THROUGH}fri"
 _FORMS = (
     rf"(?:the |{_EVERY} )?{NTH_WEEKDAY} (?:(?:of |in )?(?:each|every)|of the) month",
     rf"(?:every month|monthly) on the {NTH_WEEKDAY}",
     rf"(?:the )?(?P<of_month>{_MONTH_DAY}) (?:of )?(?:each|every) month",
     rf"monthly on the (?P<of_month>{_MONTH_DAY})",
     rf"{_EVERY}(?P<yearly>)(?= {MONTH} \d| \d\d?\w* (?:of )?{MONTH})",
-    rf"{_EVERY} (?P<of_month>{ORDINAL})(?: of the month|{BREAK})",
+    rf"{_EVERY} (?P<of_month>{ORDINAL}|last day)(?: of the month|{BREAK})",
     rf"{_EVERY} (?:single )?(?:(?P<count>[1-9]\d{{0,2}}|{NUMBER}|other|second(?= day| week)) ?)?"
     rf"(?:(?:weeks? on (?={ANY_WEEKDAY}(?:s|,| and| ?[/&])))?(?P<days>{_DAYS})"
     rf"|(?P<unit>half hour|min(?:ute)?|hour|hr|h|day|{PART}|week|fortnight|month|quarter|year)s?)"
     rf"(?:(?:(?<=month)|(?<=months)) on the (?P<of_month>{_MONTH_DAY})(?! {ANY_WEEKDAY}))?",
-    rf"(?:(?:weekly|daily|every day) (?:on )?)?(?<!the )(?={_HABITUAL})(?P<days>{_DAYS})(?: {PART}s)?",
+    r"(?:(?:weekly|daily|every day),? (?:on |from )?)?(?<!the )"
+    rf"(?={_HABITUAL})(?P<days>{_DAYS})(?: {PART}s)?",
     rf"(?P<unit>hour|dai|night|week|fortnight|month|quarter|year|annual)ly{BREAK}|everyday{BREAK}",
 )
 _REPEATS = [re.compile(rf"(?<![\w-])(?:{form})(?![\w'-])", re.ASCII) for form in _FORMS]
 # "Daily standup at 9" recurs, but in "Weekly report every Friday" the first word only describes.
 _OPENING = re.compile(r"^(?P<unit>hour|dai|night|week|fortnight|month|quarter|year)ly(?= )")
-_EXCEPT = re.compile(rf"\b(?:except|but(?: not)?|excluding|not)(?: for| on)? (?P<days>{_DAYS})\b")
+_EXCEPT = re.compile(
+    rf"\b(?:except|but(?: not)?|excluding|not|skip|apart from|other than)(?: for| on)? (?P<days>{_DAYS})\b"
+)
 
 
 @dataclass(frozen=True, slots=True)
