@@ -55,14 +55,22 @@ class Todos(Owner):
         """Change its text. If the new words name another time than the old ones did, it moves there."""
         async with self._change():
             old = await self._store.todos.lock(todo_id)
-            said = read_schedule(text, now)
-            moved = _moved(old, text, now)
-            if not moved and said.unread == read_schedule(old.text, now).unread:
+            before, said = read_schedule(old.text, now), read_schedule(text, now)
+            if old.zone and before.due and before.due.tzinfo is now.tzinfo:
+                # Its words name no zone, so they are meant in the one where it recurs.
+                now = now.astimezone(stored_zone(old.zone))
+                before, said = read_schedule(old.text, now), read_schedule(text, now)
+            moved = _moved(old, before, said, now)
+            if not moved and said.unread == before.unread:
                 said = Schedule()
             return await self.change(todo_id, now, text=text, **(moved | changes)), said
 
     async def delete(self, todo_id: int) -> Todo:
-        return await self._store.todos.delete(todo_id)
+        """It is kept as a revision."""
+        async with self._change():
+            todo = await self._store.todos.delete(todo_id)
+            await self._store.revisions.keep("todo", todo.uid, asdict(todo), "deleted")
+            return todo
 
     async def purge(self, todo_id: int) -> tuple[list[Todo], Erasure]:
         """Returns what there was of it. One that was deleted leaves only its traces and earlier versions."""
@@ -80,21 +88,17 @@ def _content(todo: Todo) -> tuple[object, ...]:
     return todo.text, todo.repeat, todo.due and todo.due.timestamp()
 
 
-def _moved(old: Todo, text: str, now: datetime) -> dict[str, Any]:
-    before = read_schedule(old.text, now)
-    if before.due and before.due.tzinfo is now.tzinfo:
-        now = now.astimezone(stored_zone(old.zone) or now.tzinfo)
-        before = read_schedule(old.text, now)
-    said = read_schedule(text, now)
-    if not said.due or (said.due, said.repeat) == (before.due, before.repeat):
+def _moved(old: Todo, before: Schedule, said: Schedule, now: datetime) -> dict[str, Any]:
+    keeps_its_day = said.day_words == before.day_words
+    if not said.due or (keeps_its_day and (said.due, said.repeat) == (before.due, before.repeat)):
         return {}
     if said.repeat or before.repeat:
         return {"due": said.due, "repeat": said.repeat, "zone": zone_key(said.due)}
-    if old.due and said.day_words == before.day_words:
+    if old.due and before.due and keeps_its_day:
         # Only the hour changed, so yesterday's "tomorrow" still means today.
-        same_day = datetime.combine(old.due.astimezone(now.tzinfo), said.due.timetz())
-        if same_day > now:
-            return {"due": same_day}
+        due = said.due + (old.due.astimezone(now.tzinfo).date() - before.due.date())
+        if due > now:
+            return {"due": due}
     return {"due": said.due}
 
 

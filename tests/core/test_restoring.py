@@ -28,8 +28,9 @@ def test_a_todo_that_was_overwritten_is_put_back_whole(hippo, todo, change):
 def test_a_todo_that_was_deleted_since_comes_back_under_its_number(hippo, todo):
     before = hippo.get(f"/api/todos/{todo['id']}")
     hippo.call("PATCH", f"/api/todos/{todo['id']}", {"text": "Rest"})
+    [reworded] = hippo.get("/api/revisions", subject=todo["uid"])["items"]
     hippo.call("DELETE", f"/api/todos/{todo['id']}")
-    put_back(hippo, todo)
+    hippo.call("POST", f"/api/revisions/{reworded['id']}/restore")
     assert hippo.get("/api/todos")["items"] == [before]
 
 

@@ -61,6 +61,26 @@ def test_new_words_move_a_todo_only_if_they_name_another_time(send):
     assert send(todo, text="Ring Tom tomorrow")["repeat"] is None
 
 
+def test_new_words_that_change_only_the_zone_keep_the_day(send):
+    todo = send(send(text="Sync on 4 May 2099 at 5pm PST"), text="Sync on 4 May 2099 at 5pm EST")
+    assert f"{due_of(todo, 'America/New_York'):%d %H:%M}" == "04 17:00"
+
+
+def test_another_word_for_the_day_moves_a_todo_whose_old_word_has_gone_stale(send):
+    tomorrow = datetime.now(ZoneInfo("Europe/Berlin")) + timedelta(days=1)
+    todo = send(text="Call Tom tomorrow at 3pm", due="2020-01-01T15:00")
+    assert due_of(send(todo, text=f"Call Tom on {tomorrow:%F} at 3pm")).date() == tomorrow.date()
+
+
+def test_a_deleted_todo_is_restored_whole_and_in_place(send, hippo):
+    path = f"/api/todos/{send(text='Sync every Monday at 5pm PST')['id']}"
+    todo = hippo.get(path)
+    hippo.call("DELETE", path)
+    [revision] = hippo.get("/api/revisions")["items"]
+    hippo.call("POST", f"/api/revisions/{revision['id']}/restore")
+    assert hippo.get(path) == todo
+
+
 def test_overwritten_text_is_kept_as_a_revision(send, hippo):
     todo = send(text="Pay the plumber")
     send(todo, text="Pay the roofer")

@@ -136,10 +136,12 @@ def test_saved_means_that_the_screen_shows_what_is_stored(tab, hippo):
 
 def test_an_edit_of_what_was_deleted_elsewhere_is_told_and_can_bring_it_back(tab, hippo):
     note = hippo.remember("Deploys are on Monday.")
-    hippo.call("PUT", "/api/entries/Ada", {"body": "A potter."})
+    hippo.call("PUT", "/api/entries/Ada", {"body": "A potter.", "tags": ["people"]})
+    todo = hippo.call("POST", "/api/todos", {"text": "Order bricks"})
     for view, label, path, field in (
         ("memories", "Memory", f"/api/memories/{note}", "text"),
         ("memories/alphapedia", "About Ada", "/api/entries/Ada", "body"),
+        ("memories/todos", "Todo", f"/api/todos/{todo['id']}", "text"),
     ):
         tab.visit(view)
         hippo.call("DELETE", path)
@@ -151,6 +153,8 @@ def test_an_edit_of_what_was_deleted_elsewhere_is_told_and_can_bring_it_back(tab
         tab.press("Bring it back with my text")
         tab.saved()
         assert [it[field] for it in hippo.get(listing)["items"]] == ["Written too late"]
+    assert hippo.get("/api/entries/Ada")["tags"] == ["people"]
+    assert hippo.get("/api/todos")["items"][0]["id"] == todo["id"]
     assert tab.refusals()
 
 

@@ -43,13 +43,18 @@ const memory = {
 const alphapedia = {
   label: ({ name }) => `The entry “${name}”`,
   stored(record) {
-    const { name, project, body, aliases, pinned, quiet, updated_at } = record;
-    return { at: { name, project }, value: { body, aliases, pinned, quiet }, version: updated_at, record };
+    const { name, project, uid, body, aliases, pinned, quiet, updated_at } = record;
+    return { at: { name, project, uid }, value: { body, aliases, pinned, quiet }, version: updated_at, record };
   },
   read: ({ name, project }) => api.get(path`/api/entries/${name}`, { project }).then(alphapedia.stored, absent),
   write: ({ name, project }, value, based_on) =>
     api.put(path`/api/entries/${name}`, { ...value, based_on }, { project }).then(alphapedia.stored),
-  revive: (at, value) => alphapedia.write(at, value, NEVER),
+  async revive(at, value) {
+    // It may only have been renamed.
+    const { items } = await api.get("/api/entries", { project: at.project, limit: 1000 });
+    const entry = items.find(({ uid }) => uid === at.uid) ?? (await undelete(at.uid));
+    return alphapedia.write(entry ?? at, value, entry?.updated_at ?? NEVER);
+  },
 };
 
 const todo = {
@@ -57,10 +62,10 @@ const todo = {
   savedOnLeaving: true,
   label: () => "A todo",
   stored(record) {
-    const { id, project, text, due, done, repeat, zone } = record;
+    const { id, uid, project, text, due, done, repeat } = record;
     const [day, time] = due ? [dayOf(due), timeOf(due).replace(MIDNIGHT, "")] : ["", ""];
     // A todo has no version, so its text stands in for one.
-    return { at: { id, project, zone }, value: { text, day, time, done, repeat }, version: text, record };
+    return { at: { id, uid, project }, value: { text, day, time, done, repeat }, version: text, record };
   },
   read: ({ id }) => api.get(`/api/todos/${id}`).then(todo.stored, absent),
   async write({ id }, value, based_on, base) {
@@ -69,9 +74,9 @@ const todo = {
     if ("repeat" in fields) fields.repeat = fields.repeat?.trim() || null;
     return todo.stored(await api.patch(`/api/todos/${id}`, { ...fields, based_on }));
   },
-  async revive({ project, zone }, { text, day, time, repeat, done }) {
-    const added = await api.post("/api/todos", { text, due: dueMoment(day, time), repeat: repeat || null, zone, project });
-    return todo.stored(done ? await api.patch(`/api/todos/${added.id}`, { done }) : added);
+  async revive({ uid, project }, value) {
+    const back = todo.stored((await undelete(uid)) ?? (await api.post("/api/todos", { text: value.text, project })));
+    return todo.write(back.at, value, back.version, back.value);
   },
 };
 
@@ -102,9 +107,7 @@ function daily(kind, name) {
       return api.put(route, { ...edited(base, value), based_on }, { project }).then(stored);
     },
     async revive({ day, source, project, uid }, value) {
-      const [deleted] = (await api.get("/api/revisions", { subject: uid, limit: 1 })).items;
-      if (!deleted) return stored((await api.post("/api/captures", { [kind]: value, date: day, source }, { project }))[kind]);
-      await api.post(`/api/revisions/${deleted.id}/restore`);
+      if (!(await undelete(uid))) return stored((await api.post("/api/captures", { [kind]: value, date: day, source }, { project }))[kind]);
       return stored(await api.put(`/api/episodes/${uid}`, value));
     },
   };
@@ -132,6 +135,12 @@ export function dueMoment(day, time) {
 export async function latestVersion(id) {
   const found = await api.get(`/api/memories/${id}`).catch(absent);
   return found?.superseded_by ? latestVersion(found.superseded_by) : found;
+}
+
+/** The record as it was when it was deleted, back in its place. Null if it was purged. */
+export async function undelete(uid) {
+  const [deleted] = (await api.get("/api/revisions", { subject: uid, limit: 1 })).items;
+  return deleted ? api.post(`/api/revisions/${deleted.id}/restore`) : null;
 }
 
 function absent(error) {

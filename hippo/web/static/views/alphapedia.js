@@ -96,7 +96,7 @@ function rename(page, draft) {
     await draft.save();
     try {
       const renamed = await api.patch(path`/api/entries/${name}`, { name: input.value }, { project });
-      draft.at = { name: renamed.name, project };
+      draft.at = { ...draft.at, name: renamed.name };
     } catch (error) {
       problem.textContent = error.message;
       return;

@@ -7,7 +7,7 @@ import { notify } from "../controls/overlays.js";
 import { nearMoment } from "../dates.js";
 import { fill, h } from "../dom.js";
 import { dueWords, repeatWords } from "../notes.js";
-import { RECORDS } from "../saving/records.js";
+import { undelete } from "../saving/records.js";
 import { count, projectName } from "../words.js";
 
 export async function todosTab(page) {
@@ -74,11 +74,11 @@ function todoRow(page, todo) {
 
   async function remove() {
     await draft.save();
-    const { at, value } = RECORDS.todo.stored(await api.delete(`/api/todos/${draft.at.id}`));
+    await api.delete(`/api/todos/${draft.at.id}`);
     draft.discard();
     await page.refresh();
     const undo = async () => {
-      await RECORDS.todo.revive(at, value);
+      await undelete(todo.uid);
       await page.refresh();
       notify("The todo is back.");
     };
