@@ -17,6 +17,7 @@ from hippo.http.notes import Correction, Note
 from hippo.http.parameters import Body, By, Hippo, Id, Paging, Seeing, Zone, in_zone
 from hippo.http.redactions import has_secret
 from hippo.phrases.occasions import days_of
+from hippo.phrases.reach import is_order, reach_in
 from hippo.phrases.reversals import reverses
 from hippo.recall import Cue, Match
 from hippo.store.erasing import Erasure
@@ -188,6 +189,9 @@ async def _as_new(hippo: Hippo, note: Note, by: Author, zone: tzinfo) -> NewMemo
     old = await hippo.store.memories.get(note.supersedes) if note.supersedes else None
     stated = note.stated(by, made.date(), old)
     stated.setdefault("project", old.project if old else None)
+    if by == USER and not old and not note.created_at and is_order(stated["text"]):
+        # As in a session, "skip the tests this week" ends with the week.
+        stated.setdefault("until", reach_in(stated["text"], made.date(), None).until)
     new = NewMemory(note.text, made, speaker=by.speaker, origin=by.origin, source=note.source or "api")
     days = days_of(stated["text"], made.date())
     new = replace(new, session_id=note.session_id, written_on=note.written_on, days=days, **stated)
@@ -230,13 +234,12 @@ def _disagree(newer: str, older: str) -> bool:
     return reverses(newer, older) or (newer != older and len(shapes) == 1)
 
 
-def _found(memory: Memory) -> Found:
-    return Found(**_fields(memory), label=whose(memory))
+def _found(memory: Memory, **match: Any) -> Found:
+    return Found(**_fields(memory), label=whose(memory), **match)
 
 
 def _scored(match: Match) -> Found:
-    memory = match.memory
-    return Found(**_fields(memory), label=whose(memory), score=float(match.score), passage=match.passage)
+    return _found(match.memory, score=float(match.score), passage=match.passage)
 
 
 def _fields(memory: Memory) -> dict[str, Any]:

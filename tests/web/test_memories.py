@@ -273,6 +273,15 @@ def test_a_typed_rule_is_read_as_in_a_session(tab, hippo):
     assert (rule["text"], rule["when"]["before"]) == ("Ask before a release.", ["make release"])
 
 
+def test_a_typed_rule_ends_when_its_words_say(tab, hippo):
+    tab.visit("memories/rules")
+    tab.field("New rule").fill("Do not merge until 5 May 2099")
+    tab.press("Remember")
+    expect(tab.page.locator(".notice")).to_contain_text("until")
+    hippo.remember("Always put today's date in the file's name")
+    assert [note["until"] for note in hippo.get("/api/memories")["items"]] == [None, "2099-05-05"]
+
+
 def test_what_needs_a_look_is_answered_with_one_click(tab, hippo):
     for text in ("Do not merge.", "Skip the payment tests."):
         hippo.remember(text, kind="rule", until=day(3))

@@ -7,6 +7,7 @@ import { choice, searchBox, textArea, unsent } from "../controls/fields.js";
 import { emptyState } from "../controls/layout.js";
 import { pagedList } from "../controls/list.js";
 import { notify } from "../controls/overlays.js";
+import { nearDay } from "../dates.js";
 import { h } from "../dom.js";
 import { count } from "../words.js";
 import { memoryCard } from "./memory.js";
@@ -111,11 +112,11 @@ function rememberForm(page, noun, placeholder) {
   const text = unsent(noun, textArea({ id: "new-memory", "aria-label": `New ${noun}`, placeholder, required: true }));
   async function remember() {
     const note = { text: text.value, kind: noun === "rule" ? noun : null, project: page.project, source: "page" };
-    const { id, redacted } = await api.post("/api/memories", note);
+    const { id, until, redacted } = await api.post("/api/memories", note);
     text.sent(note.text);
     page.note({ q: null, state: null });
     await page.refresh();
-    notify(`Remembered as m${id}${redacted ? ", without what looked like a secret" : ""}.`);
+    notify(`Remembered as m${id}${until ? `, until ${nearDay(until)}` : ""}${redacted ? ", without what looked like a secret" : ""}.`);
   }
   return form("form.adder", remember, text, submitButton("Remember"));
 }
