@@ -31,7 +31,8 @@ async def namekeeper(event: Utterance, mind: Mind) -> AsyncIterator[Thought]:
         for entry in entries:
             text = f"{entry.name}: {shorten(entry.body, ENTRY_CHARACTERS)}"
             yield Proposal(entry.key, text, f"heard {name.heard}", score=1, group=name.key)
-        matches = [it for it in await mind.recall.memories_of(name, cue) if not mind.has_said(it.memory.key)]
+        known = await mind.recall.memories_of(name, cue)
+        matches = [match for match in known if not mind.has_said(match.memory.key)]
         for match in matches[: mind.settings(Options).max_memories]:
             yield Proposal.of(match, group=name.key)
         if not entries and not matches:

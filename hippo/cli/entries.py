@@ -27,9 +27,9 @@ def revisions(
         return
     found = Client().get("/api/revisions", limit=limit)
     lines = (
-        f"{output.local_time(it['replaced_at'])}  {it['kind']}, {it['reason']} (revision {it['id']})\n"
-        + json.dumps(it["body"], indent=2, ensure_ascii=False)
-        for it in found["items"]
+        f"{output.local_time(old['replaced_at'])}  {old['kind']}, {old['reason']} (revision {old['id']})\n"
+        + json.dumps(old["body"], indent=2, ensure_ascii=False)
+        for old in found["items"]
     )
     show(found, as_json, lines, "Nothing has been replaced.")
 
@@ -73,7 +73,7 @@ def list_entries(
 ) -> None:
     """Show this project's and global entries."""
     found = Client().get("/api/entries", q=containing, project=chosen_project(project), limit=1000)
-    lines = (f"{it['name']}{' (pinned)' if it['pinned'] else ''}: {it['body']}" for it in found["items"])
+    lines = (f"{one['name']}{' (pinned)' if one['pinned'] else ''}: {one['body']}" for one in found["items"])
     show(found, as_json, lines, "No entries.")
 
 

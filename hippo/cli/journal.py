@@ -6,16 +6,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from hippo.cli.output import (
-    AsJson,
-    Everywhere,
-    ProjectOption,
-    chosen_project,
-    local_time,
-    redaction,
-    say,
-    show,
-)
+from hippo.cli import output
+from hippo.cli.output import AsJson, Everywhere, ProjectOption, chosen_project, local_time, say, show
 from hippo.client import Client
 from hippo.errors import InvalidError
 
@@ -46,7 +38,9 @@ def read(
 ) -> None:
     """Print what was kept of the past session that a mark is from."""
     answer = Client().get(f"/api/memories/{mark}/session")
-    turns = (f"[m{it['id']}] {local_time(it['created_at'])}\n{it['text']}\n" for it in answer["items"])
+    turns = (
+        f"[m{turn['id']}] {local_time(turn['created_at'])}\n{turn['text']}\n" for turn in answer["items"]
+    )
     show(answer, as_json, turns)
 
 
@@ -66,8 +60,8 @@ def capture(
     answer = Client().call("POST", "/api/captures", body, project=where, preview=dry_run)
     parts = [name for key, name in (("entry", "journal entry"), ("save_state", "save-state")) if answer[key]]
     done = f"{'Found' if dry_run else 'Saved'} the {' and the '.join(parts)} of {answer['date']}."
-    strays = (f"Kept, though it fits no field: {it}" for it in answer["unplaced"])
-    show(answer, as_json, [done, *redaction(answer), *strays])
+    strays = (f"Kept, though it fits no field: {text}" for text in answer["unplaced"])
+    show(answer, as_json, [done, *output.redaction(answer), *strays])
 
 
 @app.command()
@@ -84,7 +78,8 @@ def decisions(
 
     query: dict[str, Any] = {"reversibility": reversibility, "confidence": confidence, "limit": limit}
     answer = Client().get("/api/decisions", project=chosen_project(project), workstream=workstream, **query)
-    show(answer, as_json, (f"{it['date']}  {decision_text(it)}" for it in answer["items"]), "No decisions.")
+    lines = (f"{decision['date']}  {decision_text(decision)}" for decision in answer["items"])
+    show(answer, as_json, lines, "No decisions.")
 
 
 @app.command()

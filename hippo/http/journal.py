@@ -175,7 +175,7 @@ async def add_capture(
     joins = [kind for kind in shown if await hippo.store.episodes.find(kind, slot.day, slot.source, project)]
     if not preview:
         saved = await hippo.core.episodes.save_capture(capture, slot, now, tags=new.tags)
-        shown = {kind: record_of(as_one([it for it in saved if it.kind == kind])) for kind in shown}
+        shown = {kind: record_of(as_one([part for part in saved if part.kind == kind])) for kind in shown}
     unplaced = storable_json(capture.unplaced)
     entry, state = shown.get("entry"), shown.get("save_state")
     return Captured(entry, state, unplaced, joins, not preview, slot.day, slot.source, loses_a_secret(bodies))
@@ -222,7 +222,7 @@ async def add_thread(thread: NewThread, hippo: Hippo, project: IntoProject, zone
 @router.get("/diaries")
 async def list_diaries(hippo: Hippo, scope: Seeing, window: Paging, date: Day | None = None) -> Page[Fields]:
     page = await hippo.store.episodes.page(Filter(scope, "diary", start=date, end=date), **asdict(window))
-    return Page([record_of(it) for it in page.items], page.total)
+    return Page(list(map(record_of, page.items)), page.total)
 
 
 @router.post("/diaries")

@@ -73,7 +73,7 @@ async def timeline(
     chosen = await sources.sources_named(hippo.store, source)
     which = Filter(scope, kind, chosen, tag or None, q, start, end)
     page = await hippo.store.episodes.page(which, **asdict(window))
-    return Page([record_of(it) for it in page.items], page.total)
+    return Page(list(map(record_of, page.items)), page.total)
 
 
 @router.get("/workstreams")
@@ -116,17 +116,14 @@ async def list_decisions(
     """From save-states, entries and diaries, the newest first."""
     kind: Kind | None = "save_state" if reversibility or confidence else None
     rows = await hippo.store.overviews.decisions(Filter(scope, kind, (), workstream or None, q))
-    found = list(decisions_in(rows, workstream, reversibility, confidence, q))
-    return Page(found[window.offset :][: window.limit], len(found))
+    return window.of(list(decisions_in(rows, workstream, reversibility, confidence, q)))
 
 
 @router.get("/sources")
 async def list_sources(hippo: Hippo, scope: Seeing) -> Page[Fields]:
     """The built-in ones, the user's own, and any other that holds an episode."""
-    counts = {it.id: it for it in await hippo.store.overviews.sources(Filter(scope))}
-    known: dict[str, Fields] = {it["id"]: {**it, "custom": False} for it in sources.BUILT_IN}
-    for it in await sources.custom_sources(hippo.store):
-        known.setdefault(it["id"], it | {"custom": True})
+    counts = {source.id: source for source in await hippo.store.overviews.sources(Filter(scope))}
+    known = await sources.known_sources(hippo.store)
     items = [
         {"label": id, "icon": sources.PLAIN_ICON, "custom": False}
         | known.get(id, {})

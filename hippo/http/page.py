@@ -1,6 +1,7 @@
 """Serve the page's files. They hold no data, so they need no token."""
 
 import hashlib
+import re
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
@@ -44,15 +45,9 @@ def page() -> HTMLResponse:
     return HTMLResponse(html.replace('"/static/', f'"/static/@{edition}/'), headers=HEADERS)
 
 
-@router.api_route("/static/@{edition}/{name:path}", methods=["GET", "HEAD"])
-async def file_of_edition(edition: str, name: str, request: Request) -> Response:
-    response = await static_file(name, request)
-    response.headers.update(KEEP)
-    return response
-
-
 @router.api_route("/static/{name:path}", methods=["GET", "HEAD"])
 async def static_file(name: str, request: Request) -> Response:
-    response = await StaticFiles(directory=STATIC).get_response(name, request.scope)
-    response.headers.update(HEADERS)
+    path = re.sub(r"^@\w+/", "", name)
+    response = await StaticFiles(directory=STATIC).get_response(path, request.scope)
+    response.headers.update(HEADERS if path == name else HEADERS | KEEP)
     return response

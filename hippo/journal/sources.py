@@ -19,14 +19,16 @@ BUILT_IN = (
 )
 
 
-async def custom_sources(store: Store) -> list[Fields]:
-    """One that the user named after an agent, before Hippo knew that agent, is the built-in one."""
-    sources = await store.preferences.get(CUSTOM_SOURCES, [])
-    return [source for source in sources if source["id"] not in AGENTS]
+async def known_sources(store: Store) -> dict[str, Fields]:
+    """By id. One that the user named after an agent, before Hippo knew that agent, is the built-in one."""
+    known: dict[str, Fields] = {source["id"]: {**source, "custom": False} for source in BUILT_IN}
+    for source in await store.preferences.get(CUSTOM_SOURCES, []):
+        known.setdefault(source["id"], source | {"custom": True})
+    return known
 
 
 async def labels(store: Store) -> dict[str, str]:
-    return {it["id"]: it.get("label") or it["id"] for it in (*BUILT_IN, *await custom_sources(store))}
+    return {id: source.get("label") or id for id, source in (await known_sources(store)).items()}
 
 
 async def source_named(store: Store, name: str) -> str:
@@ -53,23 +55,26 @@ async def add_source(store: Store, given: Mapping[str, Any]) -> Fields:
     source["icon"] = given.get("icon") or PLAIN_ICON
     if not source["id"]:
         raise InvalidError("A source's name needs a letter or a digit.")
-    if any(it["id"] == source["id"] for it in BUILT_IN):
+    if any(built_in["id"] == source["id"] for built_in in BUILT_IN):
         raise ConflictError(f"{source['id']} is a built-in source. Choose another name.")
-    await store.episodes.lock()
-    by_id = {it["id"]: it for it in (*await custom_sources(store), source)}
+    by_id = await _custom_sources(store) | {source["id"]: source}
     await store.preferences.put(CUSTOM_SOURCES, list(by_id.values()))
     return source
 
 
 async def remove_source(store: Store, source_id: str) -> Fields:
     """Call it inside a change. What was filed under the source stays."""
-    await store.episodes.lock()
-    by_id = {it["id"]: it for it in await custom_sources(store)}
+    by_id = await _custom_sources(store)
     removed = by_id.pop(source_id, None)
     if removed is None:
         raise NotFoundError(f"There is no custom source {source_id!r}.")
     await store.preferences.put(CUSTOM_SOURCES, list(by_id.values()) or None)
     return removed
+
+
+async def _custom_sources(store: Store) -> dict[str, Fields]:
+    await store.episodes.lock()
+    return {source["id"]: source for source in await store.preferences.get(CUSTOM_SOURCES, [])}
 
 
 def _slug(name: str) -> str:

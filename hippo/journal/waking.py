@@ -38,12 +38,12 @@ class Waking:
 def waking(standing: Standing, options: BriefingOptions) -> Waking:
     zone = standing.now.tzinfo
     # The agent has just given Claude the index of these itself.
-    own = [it for it in standing.rules.items if it.source != MEMORY_FILE]
+    own = [rule for rule in standing.rules.items if rule.source != MEMORY_FILE]
     standing = replace(standing, rules=Page(own, standing.rules.total - len(standing.rules.items) + len(own)))
     rules = rules_within(standing.rules, int(options.budget * RULES_SHARE), zone, standing.place)
     budget = options.budget - len(rules.text) - 1
     primer = prompts.PRIMER if budget >= 2 * len(prompts.PRIMER) else prompts.SHORT_PRIMER
-    pinned = [replace(it, body=it.body[: 2 * options.budget]) for it in standing.pinned]
+    pinned = [replace(entry, body=entry.body[: 2 * options.budget]) for entry in standing.pinned]
     states = _own_latest(standing.save_states, tells_where_work_stands)
     entries = _own_latest(list(filter(tells_of_its_day, standing.entries)), tells_of_its_day)
     told = replace(standing, pinned=pinned, save_states=states)
@@ -59,7 +59,7 @@ def waking(standing: Standing, options: BriefingOptions) -> Waking:
     text = "\n".join(framed(items, _omissions(items, unread_todos), primer))
     # The rules also get whatever room the rest has left.
     rules = rules_within(standing.rules, options.budget - len(text) - 1, zone, standing.place)
-    covers = [*rules.covers, *(key for it in items if it.shown for key in it.keys)]
+    covers = [*rules.covers, *(key for item in items if item.shown for key in item.keys)]
     return Waking(f"{rules.text}\n{text}".lstrip(), tuple(covers), rules)
 
 
@@ -112,7 +112,7 @@ def _omissions(items: list[Item], unread_todos: int) -> str:
     missing = Counter(item.section.value for item in items if not item.shown)
     missing += Counter({Section.TODO.value: unread_todos})
     counts = ", ".join(f"{count} {one if count == 1 else many}" for (one, many), count in missing.items())
-    is_cut = any(it.shown and it.shown != it.render(it.longest) for it in items)
+    is_cut = any(item.shown and item.shown != item.render(item.longest) for item in items)
     notes = [f"Left out for room: {counts}."] if counts else []
     if is_cut:
         notes.append("Some are cut short.")
@@ -121,6 +121,6 @@ def _omissions(items: list[Item], unread_todos: int) -> str:
 
 def _own_latest(episodes: list[Episode], counts: Callable[[Episode], bool]) -> list[Episode]:
     """From the latest day with one that `counts`: the project's own, or else the global ones."""
-    own = [it for it in episodes if it.project] or episodes
-    since = max((it.day for it in own if counts(it)), default=date.min)
-    return [it for it in own if it.day >= since]
+    own = [episode for episode in episodes if episode.project] or episodes
+    since = max((episode.day for episode in own if counts(episode)), default=date.min)
+    return [episode for episode in own if episode.day >= since]
