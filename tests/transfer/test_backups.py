@@ -100,13 +100,16 @@ def test_a_purge_reaches_the_backups_and_no_copy_brings_it_back(hippo):
     assert b"zanzibar" not in exported(hippo)
 
 
-def test_the_purge_of_any_record_reaches_the_backups(hippo):
+@pytest.mark.parametrize("is_deleted_first", [False, True])
+def test_the_purge_of_any_record_reaches_the_backups(hippo, is_deleted_first):
     for body in ("Lives in zanzibar.", "Left zanzibar."):
         hippo.call("PUT", "/api/entries/Dana", {"body": body})
     todo = hippo.call("POST", "/api/todos", {"text": "Fly to zanzibar"})["id"]
     diary = hippo.call("POST", "/api/diaries", {"diary": "We booked zanzibar."})["uid"]
     backup = backed_up(hippo)
     for path in ("entries/Dana", f"todos/{todo}", f"episodes/{diary}"):
+        if is_deleted_first:
+            hippo.call("DELETE", f"/api/{path}")
         hippo.call("DELETE", f"/api/{path}", purge=True)
     eventually(lambda: b"zanzibar" not in gzip.decompress(backup.read_bytes()))
     assert imported(hippo, backup)["skipped"] == []
