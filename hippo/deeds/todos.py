@@ -8,7 +8,7 @@ from hippo.deeds.this_turn import digests_of, just_heard_of, record
 from hippo.errors import InvalidError
 from hippo.loop import Mind, Prompt, Receipt, Stop, Utterance
 from hippo.phrases.deeds import Reminder, TodoChange
-from hippo.phrases.due import Schedule, read_schedule
+from hippo.phrases.due import Schedule, names_a_task, read_schedule
 from hippo.phrases.zones import zone_key
 from hippo.store.records import Todo
 from hippo.text import shorten, storable
@@ -30,6 +30,9 @@ async def remind(reminder: Reminder, event: Utterance, mind: Mind) -> Receipt:
 
 
 async def change_todo(change: TodoChange, event: Utterance, mind: Mind) -> Receipt | None:
+    if change.number is None and not change.is_named and names_a_task(change.when, event.at):
+        # "Remind me tomorrow" puts a todo off, but "remind me tomorrow dentist" asks for a new one.
+        return await remind(Reminder(change.when, ""), event, mind)
     page = await mind.store.todos.page(mind.scope, False, limit=limits.PAGE_ITEMS, offset=0)
     todos = {todo.id: todo for todo in page.items}
     meant = change.meant({todo.id: todo.text for todo in page.items})

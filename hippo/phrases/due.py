@@ -14,7 +14,7 @@ from hippo.phrases.roles import STARTING, Role, Wording
 from hippo.phrases.unread import decisive_words, lesser_words
 from hippo.phrases.zones import ZONE_WORDS, zone_named
 
-__all__ = ["Schedule", "UnclearDateError", "due_in", "read_schedule", "says_when"]
+__all__ = ["Schedule", "UnclearDateError", "due_in", "names_a_task", "read_schedule", "says_when"]
 
 Kind = TypeVar("Kind", bound=Mention)
 
@@ -22,6 +22,10 @@ _MOVED = re.compile(r"\b(?:move|push|shift|change|reschedule)\w* (?:\w+ ){0,3}fr
 _ENDING = re.compile(r"\b(?:until|till?|through|thru|(?:up )?to|end(?:s|ing)?(?: on)?) $")
 _ANOTHER_WORD = re.compile(rf"\b(?!(?:on|in|from|of|by|due|and|or) |start|begin|{ORDINAL})[a-z]+\.? $")
 _SOME_PART_OF = re.compile(r"\b(?:early|mid|late)[ -]$")
+_THEN_A_TASK = re.compile(
+    r"(?:on |at |by )?[§¤](?:[§¤ ,:-]|\b(?:at|on|in the)\b)*+"
+    rf"(?!(?:if|when|once|unless|or|again|then|maybe|ok|okay|sharp|about|{ZONE_WORDS})\b)[a-z]"
+)
 _ZONE = re.compile(rf"(?:[ ,(§]|on )*(?P<zone>{ZONE_WORDS})(?!\w)")
 
 
@@ -62,6 +66,13 @@ def says_when(words: str) -> bool:
     """Clearly or not."""
     reading = _Reading(words, datetime.now().astimezone(), "")
     return bool(reading.schedule().due or reading.unclear)
+
+
+def names_a_task(words: str, now: datetime) -> bool:
+    """They open with a time and go on to say what for, as in "Tue at 3pm dentist"."""
+    reading = _Reading(words, now, "")
+    schedule = reading.schedule()
+    return bool(schedule.due and not schedule.unread and _THEN_A_TASK.match(reading.wording.rest))
 
 
 class _Reading:

@@ -129,6 +129,7 @@ def test_memno_knows_the_user_everywhere_and_hints_at_another_project(life):
     ("said", "due"),
     [
         ("remind me tomorrow to call Tom at 6pm", "01-05 18:00"),
+        ("remind me Tue at 3pm dentist", "01-05 15:00"),
         ("remind me about the dentist on Friday", "01-08 09:00"),
         ("remind me that Lee lands at 3 tomorrow", "01-05 15:00"),
         ("dont let me forget to pay rent on the 1st", "02-01 09:00"),
@@ -141,6 +142,13 @@ def test_memno_knows_the_user_everywhere_and_hints_at_another_project(life):
 def test_a_reminder_is_taken_as_people_say_it(life, said, due):
     assert life.say(said).user.startswith("Todo")
     assert life.dues() == [due]
+
+
+def test_a_time_with_a_task_after_it_leaves_the_last_todo_where_it_is(life):
+    life.say("Remind me tomorrow to call the vet")
+    assert life.say("remind me Friday 2-3pm workshop").user.endswith("14:00: Friday 2-3pm workshop")
+    assert "put off" in life.say("remind me Saturday at 5pm PST").user
+    assert "put off" in life.say("remind me Sunday in the morning").user
 
 
 def test_a_summer_reminder_set_in_winter_keeps_its_hour_and_a_shared_zone_name_has_one_rule(hippo):
