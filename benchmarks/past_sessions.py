@@ -28,7 +28,7 @@ from hippo.host.models import ensure_models
 from hippo.recall.model.embedder import Embedder
 from hippo.settings import Settings
 
-PARTS = ("decisions", "turns", "briefings", "speed")
+PARTS = ("decisions", "turns", "strangers", "briefings", "speed")
 BRIEFINGS = 30
 PAST_SESSIONS = 10_000
 SHOWN_CHARACTERS = 1_500
@@ -115,6 +115,18 @@ def real_turns(daemon: Daemon, folder: Path, answers: Path | None, names: Sequen
     daemon.only()
 
 
+def strangers_turns(daemon: Daemon, folder: Path, answers: Path | None) -> None:
+    """Each stranger's project has only its own sessions for a past. These turns are four times as many."""
+    by_source: dict[str, list[list[Turn]]] = {}
+    for session in json.loads((folder / "strangers.json").read_bytes()):
+        by_source.setdefault(session["source"], []).append(session["turns"])
+    drawn = [item for source, own in by_source.items() for item in _drawn(daemon, f"/{source}", own)]
+    count = sum(len(turns) for own in by_source.values() for turns in own)
+    print(f"Strangers: of {count} turns, {len(drawn)} draw a past session")
+    if verdicts := judged(answers, "apt-strangers", APT, drawn):
+        print(f"Strangers: {sum(it['apt'] for it in verdicts)} of {len(drawn)} are apt")
+
+
 def briefings(daemon: Daemon, folder: Path, answers: Path | None) -> None:
     printed, endings = [], []
     for name in PROJECTS:
@@ -198,7 +210,7 @@ def _drawn(daemon: Daemon, project: str, sessions: Sequence[Sequence[Turn]]) -> 
 def _play(daemon: Daemon, project: str, session: str, turn: Turn) -> str:
     """The recollections that a turn's prompt and tool steps draw."""
     said = [daemon.prompt(turn["prompt"], session, project=project)]
-    for it in turn["tools"]:
+    for it in turn.get("tools", ()):
         call = {"tool_name": it["name"], "tool_input": it["input"], "tool_response": it.get("error", "")}
         context = context_of(daemon.hook("PostToolBatch", session, project, tool_calls=[call]))
         if marks_in(context):
@@ -213,7 +225,7 @@ def _cut(text: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS[:3])
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS[:-1])
     parser.add_argument("--projects", nargs="+", choices=PROJECTS, default=PROJECTS)
     parser.add_argument("--judged", type=Path, help="where requests are written and answers are read")
     given = parser.parse_args()
@@ -225,6 +237,8 @@ def main() -> None:
             decisions(daemon, given.folder)
         if "turns" in given.only:
             real_turns(daemon, given.folder, given.judged, given.projects)
+        if "strangers" in given.only:
+            strangers_turns(daemon, given.folder, given.judged)
         if "briefings" in given.only:
             briefings(daemon, given.folder, given.judged)
 

@@ -21,11 +21,10 @@ from hippo.deeds.repeats import LIMITS, is_limited, outgrows, overturns, related
 from hippo.deeds.this_turn import digests_of, is_avoided, record, stored_so_far
 from hippo.errors import InvalidError
 from hippo.loop import Event, Mind, Prompt, Receipt, Utterance
-from hippo.phrases.notes import Note
+from hippo.phrases.notes import Note, reach_of
 from hippo.phrases.prohibitions import forbidden_clauses
-from hippo.phrases.reach import Reach, as_stated, is_order, reach_in, with_its_place
+from hippo.phrases.reach import Reach, is_order, with_its_place
 from hippo.phrases.requests import EntryLine
-from hippo.phrases.sentences import first_sentence
 from hippo.phrases.trigger_lines import within_limits
 from hippo.phrases.triggers import When, kind_of
 from hippo.store.records import Author, Memory, NewMemory
@@ -52,7 +51,7 @@ async def _as_heard(note: Note, event: Event, mind: Mind) -> tuple[NewMemory, st
     quote = None
     if not isinstance(event, Prompt) and (could_be_rule or "before" in note.when):
         quote = quote_for(note.text, mind.state.get("instructions", []))
-    reach = _reach(note, quote, event)
+    reach = reach_of(note, event.at.date(), event.branch, by_user=isinstance(event, Prompt), quote=quote)
     is_users_rule = quote or (isinstance(event, Prompt) and (is_worded_as_rule or reach != Reach()))
     # A limit that could not be read stays in the text, so that nothing is lost.
     text = with_its_place(note.text, note.beside) if reach == Reach() else note.text
@@ -81,18 +80,6 @@ async def _as_heard(note: Note, event: Event, mind: Mind) -> tuple[NewMemory, st
     if reach.unread:
         remarks += f" Hippo could not read “{storable(reach.unread)}”, so that sets no limit."
     return new, remarks
-
-
-def _reach(note: Note, quote: str | None, event: Event) -> Reach:
-    """Claude may leave out the limit that the user gave."""
-    today = event.at.date()
-    reach = reach_in(f"{note.beside} {note.text}".strip(), today, event.branch)
-    if not (isinstance(event, Prompt) or is_order(first_sentence(note.text))):
-        # A finding that says where it was made is wanted elsewhere too.
-        reach = replace(reach, branch=None, folder=None, is_for_session=False)
-    if quote and reach == Reach():
-        reach = reach_in(quote, today, event.branch)
-    return as_stated(reach, note.limits, today, event.branch)
 
 
 async def _store(new: NewMemory, note: Note, remarks: str, event: Event, mind: Mind) -> Receipt | None:

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import chain, pairwise, takewhile
 from typing import Any
 
 from hippo.errors import InvalidError
 from hippo.phrases.fences import FENCE_LINE
-from hippo.phrases.reach import Reach, as_stated
+from hippo.phrases.reach import Reach, as_stated, is_order, reach_in
+from hippo.phrases.sentences import first_sentence
 from hippo.phrases.speech import PLACEHOLDER, Phrase, is_list_item, list_opening
 from hippo.phrases.trigger_lines import split_triggers, within_limits
 from hippo.phrases.triggers import Kind, When, tidied
@@ -80,6 +81,19 @@ def notes_in(phrase: Phrase) -> Iterator[Note]:
         everywhere, quiet = bool(_EVERYWHERE.search(labels)), bool(_QUIET.search(labels))
         beside = "".join(f"{label}. " for label in _LIMITING_LABEL.findall(phrase.match[0]))
         yield Note(text, everywhere, kind, *within_limits(found), replaced, quiet, limits, beside)
+
+
+def reach_of(
+    note: Note, today: date, branch: str | None, *, by_user: bool, quote: str | None = None
+) -> Reach:
+    """Claude may leave out a limit that the user gave, so its quote is read too."""
+    reach = reach_in(f"{note.beside} {note.text}".strip(), today, branch)
+    if not (by_user or is_order(first_sentence(note.text))):
+        # A finding that says where it was made is wanted elsewhere too.
+        reach = replace(reach, branch=None, folder=None, is_for_session=False)
+    if quote and reach == Reach():
+        reach = reach_in(quote, today, branch)
+    return as_stated(reach, note.limits, today, branch)
 
 
 def read_typed(text: str, today: date) -> tuple[str, dict[str, Any]]:

@@ -24,8 +24,9 @@ def matter_in(turns: Sequence[Memory], near: Collection[int]) -> list[Memory]:
     for previous, row in pairwise(turns):
         turn = KeptTurn.of(row.text)
         # "No, only the share" has no subject of its own, and "I was wrong" may have a new one.
-        is_open = previous.id in near or previous.text.endswith("?") or _TURNS_DOWN.match(turn.request)
-        is_verdict = is_open and previous.id == matter[-1].id and turn.answers(KeptTurn.of(previous.text))
+        earlier = KeptTurn.of(previous.text)
+        is_open = previous.id in near or earlier.asks or _TURNS_DOWN.match(turn.request)
+        is_verdict = is_open and previous.id == matter[-1].id and turn.answers(earlier)
         if row.id in near or (_RETRACTS.search(turn.reply) and turn.terms & opening.terms):
             matter.append(row)
         elif is_verdict:
@@ -59,6 +60,6 @@ def _what_stood(matter: list[KeptTurn]) -> list[KeptTurn]:
     retracted = max((at for at, turn in enumerate(matter) if _RETRACTS.search(turn.reply)), default=0)
     stood = []
     for at, (turn, following) in enumerate(pairwise(matter)):
-        is_turned_down = _TURNS_DOWN.match(following.request) and not turn.reply.endswith("?")
+        is_turned_down = _TURNS_DOWN.match(following.request) and not turn.asks
         stood.append(replace(turn, reply="") if is_turned_down or at < retracted else turn)
     return [*filter(lambda it: it.text, stood), matter[-1]]

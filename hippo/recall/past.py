@@ -3,10 +3,10 @@
 import builtins
 import math
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from difflib import SequenceMatcher
 
 from hippo.phrases.bare_prompts import ROUTINE
 from hippo.phrases.triggers import ERROR_NAME, FILE_ENDINGS
@@ -27,24 +27,26 @@ from hippo.store import Store
 from hippo.store.records import Memory
 from hippo.store.vectors import SESSION
 
-# These were set with benchmarks/past_sessions.py. The more turns there are, and the stronger the rivals of
-# the best, the likelier a match by chance, so the bar rises with both.
-BAR, BAR_PER_LOG_TURNS, BAR_PER_RIVAL = 0.45, 0.032, 0.3
-RIVAL_RANK = 8
-# People repeat a request every day, so a turn that only carried one out must be this much nearer.
-MERELY_DONE = 0.14
-# With a shorter reply it has nothing to tell.
-TELLING_REPLY_TERMS = 20
-# A function or variable that few turns name is a strong sign of the same matter. A file is not.
-SAME_SYMBOL = 0.25
+# These were set with benchmarks/past_sessions.py. The more turns there are, the likelier a match by chance,
+# and work that is under way has less need of the past.
+BAR, BAR_PER_LOG_TURNS, BAR_UNDER_WAY = 0.5, 0.03, 0.1
+# A session that had the same matter says so more than once. What many sessions say is a habit. The second
+# best session is no rival, as it may have amended the first.
+SUPPORT, RIVALRY = 0.35, 0.43
+# People repeat a request every day, so a turn whose reply adds nothing to it must be this much nearer.
+MERELY_REPEATED = 0.1
+# A function or variable that few turns name is a sign of the same matter. A file is not.
+SAME_SYMBOL = 0.1
 LOG_ODDS_A_STRENGTH = 12
 # What the words in common must weigh, without those of everyday chores.
 SHARED_WEIGHT = 0.44
+ADDED_WEIGHT = 0.22
 # How like a matter a turn must be to belong to it: in its own session, and in a later one.
 SAME_MATTER, RETURNS_TO_IT = 0.4, 0.5
-CANDIDATES_READ = 3
-# A failure's line is known if one turn holds this share of its words, and they weigh this much.
-LINE_COVERAGE, LINE_WEIGHT = 0.85, 2.0
+SESSIONS_READ = 2
+# A failure's line is known if one turn holds this share of its words, they weigh this much, and it quotes
+# this share of the line.
+LINE_COVERAGE, LINE_WEIGHT, LINE_QUOTED = 0.85, 2.0, 0.7
 LINE_CHARACTERS = 200
 # An error that more turns name is an everyday one.
 MOST_HOLDERS = 12
@@ -68,15 +70,14 @@ async def at_prompt(stages: Stages, store: Store, cue: Cue, leaning: float) -> A
     wording = wording_of(view, text)
     rows = wording.sharing_most(SHORTLIST)
     shared = wording.held_by(rows) @ (wording.weights * [term not in _CHORES for term in wording.terms])
-    telling = set(rows[shared >= SHARED_WEIGHT].tolist())
-    if telling:
+    if shared.max(initial=0) >= SHARED_WEIGHT:
         ranked = sorted(Probe(view, await stages.read(text)).best_of(rows, SHORTLIST), key=_strength)[::-1]
-        rival = _strength(ranked[RIVAL_RANK]) if len(ranked) > RIVAL_RANK else 0
-        bar = BAR + BAR_PER_LOG_TURNS * math.log(view.rows) + BAR_PER_RIVAL * rival
-        bar -= leaning / LOG_ODDS_A_STRENGTH
-        ranked = [it for it in ranked if it.row in telling]
-        if _strength(ranked[0]) > bar:
-            found = await _of_best(view, store, cue, ranked, bar)
+        thread = stages.thread(cue)
+        bar = BAR + BAR_PER_LOG_TURNS * math.log(view.rows) - leaning / LOG_ODDS_A_STRENGTH
+        if thread:
+            bar += BAR_UNDER_WAY * thread.weight
+        if _strength(ranked[0]) + SUPPORT * sum(map(_strength, ranked[1:2])) > bar:
+            found = await _of_best(view, store, cue, wording, ranked, bar)
             if found:
                 return found
     return await at_error(stages, store, cue, ends_of(cue.text), lambda key: False)
@@ -97,8 +98,9 @@ async def at_error(
         ids = view.index.memory_ids[rows[held >= max(LINE_COVERAGE * wording.weights.sum(), least_weight)]]
         if 0 < len(ids) <= MOST_HOLDERS and not any(is_spent(key_of(one)) for one in ids):
             turns = await _of_other_sessions(store, cue, ids.tolist())
-            if turns:
-                matter = await _matter_of(view, store, error, max(turns.values(), key=_recency))
+            quoting = [turn for turn in turns.values() if not least_weight or _quotes(turn, error)]
+            if quoting:
+                matter = await _matter_of(view, store, error, max(quoting, key=_recency))
                 return _told([matter], 0.6, "a past session names this error")
     return None
 
@@ -141,32 +143,46 @@ def _errors_in(output: str) -> dict[str, float]:
     return dict.fromkeys(lines[-2:], LINE_WEIGHT) | dict.fromkeys(codes, 0.0)
 
 
+def _quotes(turn: Memory, line: str) -> bool:
+    """A long turn holds the words of many a line that it has nothing to do with."""
+    line = " ".join(line.split())
+    return SequenceMatcher(None, line, turn.text, False).find_longest_match().size >= LINE_QUOTED * len(line)
+
+
 async def _of_other_sessions(store: Store, cue: Cue, ids: Sequence[int]) -> dict[int, Memory]:
     return {it.id: it for it in await store.memories.get_many(ids) if it.session_id != cue.session_id}
 
 
 async def _of_best(
-    view: View, store: Store, cue: Cue, ranked: Sequence[Candidate], bar: float
+    view: View, store: Store, cue: Cue, wording: Wording, ranked: Sequence[Candidate], bar: float
 ) -> Association | None:
     """The best turn's matter, led by the latest session that returned to it."""
-    turns = await _of_other_sessions(store, cue, [it.memory_id for it in ranked])
-    times_asked = Counter(KeptTurn.of(turn.text).request for turn in turns.values())
-    passing = [it for it in ranked if it.memory_id in turns and _strength(it) > bar]
-    for candidate in passing[:CANDIDATES_READ]:
-        matter = await _matter_of(view, store, cue.text, turns[candidate.memory_id])
-        first = KeptTurn.of(matter[0].text)
-        was_discussed = len(matter) > 1 and (first.proposes or any(map(_is_symbol, candidate.exact)))
-        was_merely_done = not (first.concludes or was_discussed)
-        if was_merely_done and len(terms(first.reply)) < TELLING_REPLY_TERMS:
+    turns = await _of_other_sessions(store, cue, [candidate.memory_id for candidate in ranked])
+    sessions: dict[str | None, list[Candidate]] = {}
+    for candidate in ranked:
+        if candidate.memory_id in turns:
+            sessions.setdefault(turns[candidate.memory_id].session_id, []).append(candidate)
+    rivals = [own[0] for own in sessions.values()][SESSIONS_READ:]
+    if rivals:
+        bar += RIVALRY * max(_strength(rivals[0]), 0)
+    for best, *others in list(sessions.values())[:SESSIONS_READ]:
+        margin = _strength(best) + SUPPORT * sum(map(_strength, others[:1])) - bar
+        turn = KeptTurn.of(turns[best.memory_id].text)
+        if margin <= 0 or _weight_of(turn.terms, wording) < SHARED_WEIGHT:
             continue
-        margin = _strength(candidate) - bar
-        if was_merely_done or times_asked[first.request] > 1:
-            margin -= MERELY_DONE
-        if margin > 0:
+        matter = await _matter_of(view, store, cue.text, turns[best.memory_id])
+        added = _weight_of(turn.terms - set(terms(turn.request)), wording)
+        is_mere_repeat = len(matter) == 1 and added < ADDED_WEIGHT
+        if not is_mere_repeat or (turn.concludes and margin > MERELY_REPEATED):
             later = await _return_to(view, store, cue, matter)
-            reason = f"a past session shares {', '.join(f'“{word}”' for word in candidate.shared[:3])}"
+            reason = f"a past session shares {', '.join(f'“{word}”' for word in best.shared[:3])}"
             return _told([later, matter] if later else [matter], chance(LOG_ODDS_A_STRENGTH * margin), reason)
     return None
+
+
+def _weight_of(held: set[str], wording: Wording) -> float:
+    """That of the cue's words among these, without those of everyday chores."""
+    return float(wording.weights @ [term in held and term not in _CHORES for term in wording.terms])
 
 
 async def _return_to(view: View, store: Store, cue: Cue, matter: Sequence[Memory]) -> list[Memory]:

@@ -83,13 +83,18 @@ class KeptTurn:
     def proposes(self) -> bool:
         return bool(_PROPOSES.search(self.reply))
 
+    @property
+    def asks(self) -> bool:
+        """The reply closes with a question, and perhaps a sentence that explains it."""
+        return any(sentence.endswith("?") for sentence in list(_split(self.reply))[-2:])
+
     def answers(self, earlier: "KeptTurn") -> bool:
         """The user took up what Claude had said, and asked nothing new."""
         if not self.request or is_question(self.request):
             return False
         # Whatever follows a proposal may be the verdict on it.
         closing = earlier.reply.rpartition(". ")[2]
-        if _PROPOSES.search(closing) or _REFERS_BACK.match(self.request):
+        if earlier.asks or _PROPOSES.search(closing) or _REFERS_BACK.match(self.request):
             return True
         return len(earlier.terms.intersection(terms(self.request))) >= SHARED_TERMS
 

@@ -108,11 +108,12 @@ def test_an_amendment_leads_though_it_shares_few_words_with_the_report(hippo):
     assert 0 < said.index("quality 90") < said.index("Decided: resize_photo")
 
 
-def test_a_matter_does_not_end_on_a_question_that_was_answered(hippo):
+@pytest.mark.parametrize("question", ["By email or by text?", "By email or by text? Both are wired up."])
+def test_a_matter_does_not_end_on_a_question_that_was_answered(hippo, question):
     talk(
         hippo,
         *(POINTS, "I will deduct all of the order's points."),
-        *("Fine, but warn them first.", "By email or by text?"),
+        *("Fine, but warn them first.", question),
         *("Text, to a mask like ***1234.", "Done."),
     )
     assert "***1234" in hippo.prompt("Customers still keep their points when they send goods back")
@@ -123,6 +124,21 @@ def test_a_chore_that_was_merely_done_is_not_brought_back(hippo):
     talk(hippo, ASKED, CAUSE, chore, "Ticked off.")
     assert len(kept(hippo)) == 2
     assert hippo.prompt(chore) == ""
+
+
+def test_a_request_that_differs_only_in_its_number_brings_back_none_of_its_kind(hippo):
+    request = "Implement ticket {}. Skip the deep review, as its scope is bounded, and keep the diff small."
+    replies = ("`Kiln.heat` ramps", "`Shelf.load` stacks", "`Glaze.mix` stirs", "`Door.shut` latches")
+    for number, reply in enumerate(replies):
+        assert hippo.prompt(request.format(number), f"s{number}") == ""
+        hippo.reply(f"{reply} in three stages now, and both new tests cover every stage.", f"s{number}")
+        eventually(lambda: hippo.get("/api/stats")["indexed"] == number + 1)  # noqa: B023
+
+
+def test_a_failing_line_is_not_known_by_its_scattered_words(hippo):
+    reply = "The cause was the old name of `@kiln/glaze-mixer`, which one test held. That error is gone."
+    talk(hippo, "the release script fails", reply)
+    assert running(hippo, "Exit code 1\n@kiln/glaze-mixer test: 1 error") == ""
 
 
 def test_a_note_comes_before_a_past_session(hippo):

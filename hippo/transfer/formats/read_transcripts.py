@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, islice
 from pathlib import PurePath
 from typing import Any
@@ -11,7 +10,7 @@ from uuid import uuid5
 from hippo import limits
 from hippo.journal.diaries import has_form
 from hippo.phrases.deeds import Deed, Note, Reminder, Undo, deeds_in
-from hippo.phrases.reach import as_stated, is_order, reach_in
+from hippo.phrases.notes import reach_of
 from hippo.recall import turns
 from hippo.store.records import SESSION
 from hippo.text import shorten
@@ -44,7 +43,6 @@ def read_transcript(file: File, options: Options) -> Iterator[Parsed]:
         if options.is_private(session):
             yield Remark("A session that ran with Hippo off was left out.")
             continue
-        session.turns = [turn for turn in session.turns if not _is_a_programs(turn)]
         yield from _notes(session, file, options)
         yield from _record(session, file, options)
     yield from skipped
@@ -66,7 +64,9 @@ def sessions_in(
     head = list(islice(rest, TELLING_ROWS))
     for candidate in known:
         if any(candidate.recognises(row) for _, row in head):
-            yield from candidate.read(chain(head, rest))
+            for session in candidate.read(chain(head, rest)):
+                session.turns = [turn for turn in session.turns if not _is_a_programs(turn)]
+                yield session
             return
 
 
@@ -138,11 +138,7 @@ def _note(note: Note, message: Message, turn: Turn, session: Session, options: O
     text, is_users = message.speech.with_pastes(note.text), message.speaker == "user"
     project = None if note.everywhere and is_users else _project(session, turn, options)
     day = message.at.astimezone(options.zone).date()
-    reach = reach_in(f"{note.beside} {note.text}".strip(), day, turn.branch)
-    if not (is_users or is_order(note.text)):
-        # A finding that says where it was made is wanted elsewhere too.
-        reach = replace(reach, branch=None, folder=None, is_for_session=False)
-    reach = as_stated(reach, note.limits, day, turn.branch)
+    reach = reach_of(note, day, turn.branch, by_user=is_users)
     return _fields(message, f"note {text}", session, project) | {
         "text": shorten(text, limits.MEMORY_CHARACTERS),
         "speaker": message.speaker,
