@@ -31,10 +31,11 @@ _GLOB = re.compile(r"""(?:\{[^{}]*\}|[^\s,"'\[\]]|(?<=/)\[\w+\])+""")
 _DIRECTIVE = re.compile(
     r"\b(?:never|always|must|should|do not|don['’]t|only|avoid|need|needs|requires?|generated|careful)\b"
     r"|(?:^|[:.;,] )(?:use|run|keep|add|update|put|prefer|follow|write|ask|check|edit"
-    r"|when|after|before|if)\b",
+    r"|(?:when|after|before|if) (?:you|\w+ing))\b|^(?:when|after|before|if)\b",
     re.IGNORECASE,
 )
 _FORBIDS = re.compile(r"\b(?:never|not|don['’]?ts?|avoid|forbidden|banned|anti-?patterns?)\b", re.I)
+_OCCASION = re.compile(r"(?:when|if|before|after) ", re.IGNORECASE)
 _MAP_ENTRY = re.compile(r"(?:\w+: )?\S+(?: [-–—]+ |[:;] )|See |[\w -]+ \(`[^`]+`\)\W*$")
 _SAYS_WHEN_TO_RUN = re.compile(r"(?:[\w ]+: )?run `[^`]+` (?:when|if|to) [\w ]+\.?", re.IGNORECASE)
 _CODE = re.compile(r"`[^`]*`")
@@ -95,6 +96,8 @@ def _triggers_of(instruction: Instruction) -> Found:
     stated = [trigger for found in split_triggers(["", instruction.words])[1].values() for trigger in found]
     if stated:
         return stated
+    if _is_for_another_occasion(instruction):
+        return []
     named = triggers_in(instruction.text)
     found: Found = [
         (name, item) for name, items in named.items() for item in items if _tells(instruction, name, item)
@@ -105,6 +108,14 @@ def _triggers_of(instruction: Instruction) -> Found:
     if others or _SAYS_WHEN_TO_RUN.fullmatch(instruction.words):
         return others
     return found
+
+
+def _is_for_another_occasion(instruction: Instruction) -> bool:
+    """Beneath "When a build is slow", the commands and files are what to turn to, and not the moment."""
+    above = f"{instruction.heading} {instruction.lead}".strip()
+    has_more_to_tell = _FORBIDS.search(instruction.words) or "errors" in triggers_in(instruction.words)
+    is_conditional = _OCCASION.match(instruction.heading) or _OCCASION.match(instruction.lead)
+    return bool(is_conditional) and not (triggers_in(above) or has_more_to_tell)
 
 
 def _tells(instruction: Instruction, name: Trigger, item: str) -> bool:

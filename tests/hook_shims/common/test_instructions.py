@@ -58,6 +58,11 @@ def test_each_instruction_comes_at_its_action_with_its_files_name_and_nowhere_el
 @pytest.mark.parametrize(
     ("line", "comes"),
     [
+        ("## When a firing is slow\n- Check the schedule in `kiln/ramp.toml`", False),
+        ("## Before every commit\n- The glaze table is checked by a hook", True),
+        ("## When a firing is slow\n- Never run `make abort`", True),
+        ("## When editing `kiln/ramp.toml`\n- Keep the steps in order", True),
+        ("The library is `libs/kiln/`. When potters install it, they get the manual too.", False),
         ("```sh\nmake docs  # build the docs\n```", False),
         ("```sh\nmake docs  # the docs need Graphviz\n```", True),
         ("Run `make glaze` when changing the recipes.", False),
