@@ -11,8 +11,9 @@ from hippo.errors import InvalidError
 from hippo.frame import defuse, without_injections
 from hippo.journal.capture import parse_capture
 from hippo.journal.diaries import diaries_in
+from hippo.phrases.calendar import UnclearDateError
 from hippo.phrases.deeds import deeds_in
-from hippo.phrases.due import UnclearDateError, due_in
+from hippo.phrases.due import read_schedule
 from hippo.phrases.questions import asked_in
 from hippo.text import storable
 
@@ -84,7 +85,7 @@ FRAGMENTS = (
 PARSERS: dict[str, Callable[[str], object]] = {
     "deeds": lambda text: list(deeds_in(text)),
     "questions": lambda text: list(asked_in(text)),
-    "due": lambda text: due_in(text, datetime.now(UTC)),
+    "due": lambda text: read_schedule(text, datetime.now(UTC)),
     "capture": parse_capture,
     "diary": diaries_in,
     "redaction": storable,

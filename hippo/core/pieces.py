@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from uuid import uuid5
 
 from hippo import limits
-from hippo.core.shapes import CATEGORIES, OVERTAKEN, UNPLACED, body_of, items_of
+from hippo.core.shapes import CATEGORIES, OVERTAKEN, UNPLACED, body_of
+from hippo.phrases.outline import decisions_listed
 from hippo.store.episodes import Episode, Fields, Kind
 from hippo.store.records import NewMemory
 from hippo.text import shorten
@@ -72,7 +73,7 @@ def pieces_of(kind: Kind, body: Fields) -> Iterator[Piece]:
         text = diary_text(body | {"decisions": []})
         yield Piece("diary", AUTOMATIC + text if text and body["auto_generated"] else text)
     elif kind == "entry":
-        decisions = items_of(decisions)
+        decisions = decisions_listed(decisions)
         for name, (_, label) in CATEGORIES.items():
             if name != "decisions" and body[name]:
                 yield Piece(name, f"{label}: {body[name]}")
@@ -128,7 +129,7 @@ def with_piece_corrected(kind: Kind, body: Fields, old: str, new: str) -> Fields
                 if label in given
             }
         case "decisions":
-            listed = items_of(body[field]) if kind == "entry" else body[field]
+            listed = decisions_listed(body[field]) if kind == "entry" else body[field]
             listed = [_reworded(item, words) if decision_piece(item).text == old else item for item in listed]
             return {field: [f"- {item}" for item in listed] if kind == "entry" else listed}
         case "zeigarnikTension":

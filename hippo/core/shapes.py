@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial, reduce
-from itertools import chain, count
 from typing import Any, TypeAlias
 
 from hippo.errors import InvalidError
+from hippo.phrases.outline import items_of
 from hippo.store.episodes import Episode, Fields, Kind, joined, texts_in
 from hippo.store.matching import distinct_tags
 from hippo.text import storable
@@ -41,9 +41,6 @@ _NUMBER = re.compile(
 _TIMES = {None: 1, "k": 1_000, "m": 1_000_000}
 _BETWEEN_TAGS = re.compile(r"[,\n]|\s(?=#)|(?<=[`\]])[ /|·]{1,3}(?=[`\[])")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
-_TABLE_RULE = re.compile(r"[ |:]*-[- |:]*")
-_BETWEEN_CELLS = re.compile(r"(?<!\\)\|")
-_BULLET = re.compile(r"(?:[-*•+→]|\d{1,3}[.)])\s+")
 
 
 def number(value: Any, *, leading: bool = False) -> Any:
@@ -84,47 +81,6 @@ def with_scores_read(metrics: Fields, stored: Fields) -> Fields:
 
 def is_on_the_scale(score: object) -> bool:
     return isinstance(score, int | float) and 0 <= score <= TOP_SCORE
-
-
-def table_rows(lines: list[str]) -> dict[int, dict[str, str]]:
-    """For each line of a Markdown table, its cells by heading. The head's two lines have none."""
-    rows: dict[int, dict[str, str]] = {}
-    headings: list[str] = []
-    for place, line in enumerate(lines):
-        if place and "|" in lines[place - 1] and "|" in line and _TABLE_RULE.fullmatch(line):
-            headings = _cells(lines[place - 1])
-            rows[place - 1] = rows[place] = {}
-        elif headings and "|" in line:
-            rows[place] = dict(zip(chain(headings, map(str, count(1))), _cells(line), strict=False))
-        else:
-            headings = []
-    return rows
-
-
-def _cells(line: str) -> list[str]:
-    cells = _BETWEEN_CELLS.split(line.strip().removeprefix("|").removesuffix("|"))
-    return [cell.replace("\\|", "|").strip() for cell in cells]
-
-
-def items_of(text: str) -> list[str]:
-    """A list that was written as lines or as a table. An indented line with no bullet continues an item."""
-    items: list[list[str]] = []
-    lines = text.split("\n")
-    rows, is_bulleted = table_rows(lines), False
-    for place, line in enumerate(lines):
-        if place in rows:
-            line = "; ".join(filter(None, rows[place].values()))
-        bare = line.strip()
-        if not bare:
-            continue
-        bullet = _BULLET.match(bare)
-        is_wrapped = line[0].isspace() or (is_bulleted and line[0].islower())
-        if items and not bullet and is_wrapped:
-            items[-1].append(bare)
-        else:
-            items.append([bare[bullet.end() :] if bullet else bare])
-            is_bulleted = bool(bullet)
-    return [" ".join(item) for item in items]
 
 
 def _text(value: Any) -> str:

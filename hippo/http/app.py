@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
@@ -22,6 +22,7 @@ from hippo.http import (
     todos,
     transfer,
 )
+from hippo.http.authors import refuse_off_the_record
 from hippo.http.guard import Guard, refusal
 from hippo.http.services import Services
 
@@ -41,9 +42,11 @@ def build_app(services: Services) -> FastAPI:
     # The interactive docs are off because they load scripts from other sites.
     app = _Api(title="Hippo", version=admin.VERSION, docs_url=None, redoc_url=None)
     app.state.services = services
-    records = (checkouts, memories, entries, todos, studies)
-    for routes in (hooks, followed, admin, *records, reflexes, sessions, journal, transfer, page):
+    for routes in (hooks, followed, admin, checkouts, studies, reflexes, sessions, transfer):
         app.include_router(routes.router)
+    for routes in (memories, entries, todos, journal):
+        app.include_router(routes.router, dependencies=[Depends(refuse_off_the_record)])
+    app.include_router(page.router)
     app.add_middleware(hooks.Shortcut)
     app.add_middleware(Guard, settings=services.settings, tokens=services.tokens)
     app.exception_handler(HippoError)(_explained)

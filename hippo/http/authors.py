@@ -1,16 +1,27 @@
 """What an agent or a limited token does to a note: whether the user said so, and that they are told."""
 
+from contextlib import suppress
 from datetime import date
 from typing import Any
 
+from fastapi import Request
+
 from hippo.core.users_words import bears_out, instructions_in, quote_for
+from hippo.errors import InvalidError
+from hippo.http.parameters import By, Hippo
 from hippo.http.services import Services
+from hippo.loop.contexts import is_off_the_record
+from hippo.loop.session import Session
 from hippo.phrases.reach import reach_in
-from hippo.store.records import USER, Author, Memory, NewMemory
+from hippo.store.records import CLAUDE, USER, Author, Memory, NewMemory
 from hippo.text import one_line
 
 PROMPTS_READ = 3
 NOTICE_CHARACTERS = 120
+OFF_THE_RECORD = (
+    "Nothing was stored: the user has put this turn off the record. "
+    "If that was in another session, end your reply with a “Note to self:” instead."
+)
 
 
 async def users_words(
@@ -27,6 +38,19 @@ async def users_words(
     until = today if reach.is_for_session else reach.until
     found = {"quote": heard, "until": until, "branch": reach.branch, "folder": reach.folder}
     return {name: value for name, value in found.items() if value}
+
+
+async def refuse_off_the_record(request: Request, hippo: Hippo, by: By) -> None:
+    """An agent's tool call names no session, so it is taken to be of the one that was heard last."""
+    if by != CLAUDE or request.method in ("GET", "DELETE"):
+        return
+    project = request.query_params.get("project")
+    with suppress(ValueError, AttributeError):  # The route says what is wrong with a body.
+        project = project or (await request.json()).get("project")
+    await hippo.reflex.settled()
+    session_id = await hippo.store.sessions.at_work_in(hippo.projects.resolve(str(project or "") or None))
+    if session_id and is_off_the_record(Session(await hippo.store.sessions.state(session_id))):
+        raise InvalidError(OFF_THE_RECORD)
 
 
 async def tell_user(hippo: Services, by: Author, deed: str, memory: Memory, advice: str = "") -> None:

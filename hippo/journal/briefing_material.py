@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from hippo import limits
 from hippo.core.pieces import DECIDED, decision_piece, decision_text, pieces_of, recallable_text
-from hippo.core.shapes import OVERTAKEN, body_of, items_of
+from hippo.core.shapes import OVERTAKEN, body_of
 from hippo.core.validity import Place
 from hippo.journal.rules import rules_in_force
 from hippo.journal.workstreams import (
@@ -20,6 +20,7 @@ from hippo.journal.workstreams import (
     standing_states,
     tells_where_work_stands,
 )
+from hippo.phrases.outline import decisions_listed
 from hippo.store import Store
 from hippo.store.episodes import Episode, Fields, Filter, Kind
 from hippo.store.records import Entry, Memory, Page, Scope, Todo
@@ -215,6 +216,14 @@ def _without(episode: Episode, hidden: set[str]) -> Fields:
     if not hidden:
         return body
     gone = {it.field for it in pieces_of(episode.kind, body) if recallable_text(it) in hidden} - {"diary"}
-    listed = items_of(body["decisions"]) if episode.kind == "entry" else body["decisions"]
-    decisions = [it for it in listed if recallable_text(decision_piece(it)) not in hidden]
+    listed = decisions_listed(body["decisions"]) if episode.kind == "entry" else body["decisions"]
+    decisions = [decision for decision in listed if not _is_hidden(decision, hidden)]
     return body_of(episode.kind, body | dict.fromkeys(gone) | {"decisions": decisions})
+
+
+def _is_hidden(decision: Fields | str, hidden: set[str]) -> bool:
+    """A line of an entry's decision may have been forgotten by itself, and the rest goes with it."""
+    if recallable_text(decision_piece(decision)) in hidden:
+        return True
+    lines = (text.removeprefix(DECIDED) for text in hidden if text.startswith(DECIDED))
+    return isinstance(decision, str) and any(line in decision for line in lines)

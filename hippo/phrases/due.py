@@ -14,8 +14,6 @@ from hippo.phrases.roles import STARTING, Role, Wording
 from hippo.phrases.unread import decisive_words, lesser_words
 from hippo.phrases.zones import ZONE_WORDS, zone_named
 
-__all__ = ["Schedule", "UnclearDateError", "due_in", "names_a_task", "read_schedule", "says_when"]
-
 Kind = TypeVar("Kind", bound=Mention)
 
 _MOVED = re.compile(r"\b(?:move|push|shift|change|reschedule)\w* (?:\w+ ){0,3}from $")
@@ -52,14 +50,6 @@ class Schedule:
 def read_schedule(text: str, now: datetime, when: str = "") -> Schedule:
     """When it is first due, and how often it comes back. What `when` says outranks the text."""
     return _Reading(text, now, when).schedule()
-
-
-def due_in(text: str, now: datetime) -> datetime | None:
-    """Raises UnclearDateError where unclear words leave no time."""
-    schedule = read_schedule(text, now)
-    if schedule.unclear and not schedule.due:
-        raise UnclearDateError(schedule.unclear)
-    return schedule.due
 
 
 def says_when(words: str) -> bool:

@@ -53,7 +53,7 @@ _OPENS_A_MESSAGE = (
     r"^(?:fwd?:|from:.*\n(?:sent|date|to|subject):|subject:|[- ]{0,12}(?:begin )?(?:forwarded|original) mess"
     r"|\[[\d:/, -]{4,20}(?:[ap]m)?\] [\w .]{1,30}:|\w+: (?=.*\nme: ))"
     r"|(?:^|(?<=[.?!:,] ))(?:hi|hello|hey|dear) (?!claude|codex|memno|hippo|there|again|world)"
-    r"(?:team\b|all,|everyone\b|(?:(?-i:[A-Z][a-z]+)|(?<=dear )\w+)(?: \w+)?[,.!])"
+    r"(?:team\b|all,|everyone\b|(?:(?-i:[A-Z][a-z]+)|(?<=dear )\w+)(?! here\b)(?: \w+)?[,.!])"
 )
 _INTRODUCTION = re.compile(
     rf"\b(?:{_BEFORE_A_COLON}):|\b(?:{_BEFORE_A_BREAK})(?::|[.?]?[ \t]*\r?\n| [-–—]+ )"

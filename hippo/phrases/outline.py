@@ -82,6 +82,11 @@ def outline(text: str) -> list[Item]:
     return path[0].points
 
 
+def items_of(text: str) -> list[str]:
+    """Every item, however deep it stands."""
+    return [item.text for item in _items(text.split("\n"))]
+
+
 def tasks_in(items: list[Item]) -> Iterator[str]:
     """Beneath "Staging:", a task is "Staging: run it", so that it is not taken for another's twin."""
     for item in items:

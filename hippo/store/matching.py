@@ -9,6 +9,7 @@ import unicodedata
 
 _SOUGHT = re.compile(r'["“„]([^"“”]+)["”“]|(?:tag:|#(?=\w))?(\S+)')
 _QUOTED = re.compile(r'["“„][^"“”]*\w[^"“”]*["”“]')
+_AROUND_A_WORD = '"“”„?!,;'
 _ACCENT = r"[\u0300-\u036f]"
 _ALSO_SPELT = {" ": "\n", "'": "’", "’": "'", "σ": "ς", "ß": "ẞ"}
 MOST_SOUGHT = 50
@@ -17,7 +18,8 @@ LONGEST_SOUGHT = 1_000
 
 def sought_in(query: str) -> list[str]:
     """The patterns of its quoted phrases and its other words."""
-    return [pattern_of(phrase or word) for phrase, word in _SOUGHT.findall(query)[:MOST_SOUGHT]]
+    found = _SOUGHT.findall(query)[:MOST_SOUGHT]
+    return [pattern_of(phrase or word.strip(_AROUND_A_WORD) or word) for phrase, word in found]
 
 
 def pattern_of(words: str) -> str:

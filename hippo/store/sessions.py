@@ -245,6 +245,17 @@ class Sessions(Queries):
         )
         return found
 
+    async def at_work_in(self, project: str | None) -> str | None:
+        """The session that was heard last, if its turn is still running. With no project, any counts."""
+        found: str | None = await self._db.value(
+            """SELECT session_id FROM (
+                 SELECT session_id, event, at FROM hippo.trace WHERE $1::text IS NULL OR project = $1
+                 ORDER BY id DESC LIMIT 1) AS latest
+               WHERE event NOT IN ('reply', 'session_end') AND at > NOW() - INTERVAL '1 hour'""",
+            project,
+        )
+        return found
+
     async def recent_milliseconds(self, count: int) -> list[float]:
         sql = "SELECT milliseconds FROM hippo.trace WHERE event = 'prompt' ORDER BY id DESC LIMIT $1"
         return await self._db.column(sql, count)

@@ -27,7 +27,7 @@ _WHEN = (
     r"(?:later|tomorrow|tmrw|tonight|today|this|next|in|on|at|by|around|before|after|eve?ry|each|first thing"
     r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}(?= \d)"
     r"|(?:mon|tues?|weds?|thu(?:rs?)?|fri|sat|sun|noon|midday|midnight|eod|end of)"
-    r"|daily|weekly|monthly|hourly|nightly|yearly|once an?|\w{3,6}days?|the day"
+    r"|daily|weekly|monthly|hourly|nightly|yearly|(?:once|twice) an?|\w{3,6}days?|the day"
     r"|an? (?:day|week|month)|\d+\w{0,2})\b"
     r"(?:(?!(?:what|which|whom|where|how)\b)[\w :,./'-]){0,50}?"
 )
@@ -171,6 +171,7 @@ _KEEP_IT = rf"(?:keep|hang on to) {_IT}(?: note| memory)?,? but "
 _FOR_GOOD = (
     r"(?:,? (?:ever again|again|any ?more|to me|unprompted|unasked|unless i ask(?: (?:for|about) \w+)?))"
 )
+_LEST_I_FORGET = r"(?:(?:do not|don['’]?t) let me forget|make sure i (?:don['’]?t forget|remember))"
 _A_RULE = rf"(?:{_SOME} )?rule\b(?: {_SOME})?"
 _ANY = rf"(?P<what>{_SOME})"
 _IN_THE_SENTENCE = r"(?:[^.!?\n]|\.(?=\w))"
@@ -192,12 +193,12 @@ _REQUESTS = {
         rf"{_PLEASE}remind me (?P<when>(?:when|once|if|as soon as) (?:i|we|the|it|you)\b[^,.?\n]{{1,60}}?"
         r"(?<!need)(?<!have)(?<!want)(?<!ed)(?<!going)),? to (?!.*\?)",
         rf"\b(?P<first>{_WHEN}) remind me (?:to|about|that) ",
-        rf"\b{_ANY},?(?: so)? remind me(?P<timed>){_THANKS}(?=[\s.!]*$)",
+        rf"\b{_ANY},?(?: so| please| pl[sz])? remind me(?P<timed>){_THANKS}(?=[\s.!]*$)",
         # Her birthday is the 16th, don't let me forget.
         r"(?:^|(?<=[.!?] ))(?P<what>[^\W_][^.!?\n]{5,200}?)(?:[.,;!]| [-–—])? (?:so |and )?(?:please )?"
-        rf"(?:do not|don['’]?t) let me forget(?: about)?(?: {_IT})?{_THANKS}(?=[\s.!]*$|[.!] )",
+        rf"{_LEST_I_FORGET}(?: about)?(?: {_IT})?{_THANKS}(?=[\s.!]*$|[.!] )",
         r"\b(?:reminder:|(?:set|add) an? (?P<first>\w+ly) reminder to) (?P<timed>)",
-        rf"{_PLEASE}(?:(?:do not|don['’]?t) let me forget|make sure i (?:don['’]?t forget|remember))"
+        rf"{_PLEASE}(?:{_LEST_I_FORGET}|(?:i )?(?:can['’]?t|mustn['’]?t|must not) forget(?=:))"
         rf"(?: (?P<when>{_WHEN}))??(?: to| about| that|:)? (?!{_IT}{_ENDS})",
         # Set a reminder for 5pm to call Ada.
         rf"{_PLEASE}(?:(?:set|add|create|make|give me|i need|i['’]d like|can i (?:get|have))(?: up| me)? a "

@@ -2,6 +2,8 @@
 
 import pytest
 
+from benchmarks.rig import PROJECT
+from hippo.client import FROM_AN_AGENT
 from tests.hook_shims.claude_code.test_shim import Laptop
 from tests.rig.checkouts import Machine, repository, texts
 from tests.rig.databases import sql
@@ -47,6 +49,20 @@ def test_none_of_it_is_spooled_and_the_next_turn_is_kept_as_usual(hippo, tmp_pat
     laptop.point_at(hippo.port)
     laptop.prompt("hello")
     assert "priya" not in everything(hippo) and "fire slowly" in everything(hippo)
+
+
+@pytest.mark.parametrize("route", ["memories", "todos", "threads"])
+def test_claude_can_store_nothing_by_a_tool_until_the_turn_is_over(hippo, route):
+    def stores(project, headers=FROM_AN_AGENT):
+        own = {"project": project} if route == "memories" else {}
+        sent = {"json": {"text": "Priya is leaving", **own}, "params": {} if own else {"project": project}}
+        return hippo.http.post(f"/api/{route}", headers=headers, **sent).is_success
+
+    hippo.prompt(ASKED, "s")
+    assert not stores(PROJECT)
+    assert stores("/elsewhere") and stores(PROJECT, headers={})
+    hippo.reply("Done.", "s")
+    assert stores(PROJECT)
 
 
 def test_the_trace_keeps_no_word_that_could_be_a_secret(hippo):

@@ -4,9 +4,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from hippo.errors import InvalidError
-from hippo.phrases.calendar import days_in, months_in
-from hippo.phrases.due import UnclearDateError, due_in
+from hippo.phrases.calendar import UnclearDateError, days_in, months_in
 from hippo.phrases.timestamps import moment_of
+from tests.rig.times import due_in
 
 FRIDAY = date(2026, 1, 9)
 

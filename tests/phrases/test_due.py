@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hippo.phrases.due import UnclearDateError, due_in
+from hippo.phrases.calendar import UnclearDateError
+from tests.rig.times import due_in
 
 ZONE = ZoneInfo("Europe/Amsterdam")
 WEDNESDAY = datetime(2026, 3, 25, 10, 30, tzinfo=ZONE)

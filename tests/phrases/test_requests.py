@@ -36,6 +36,10 @@ REQUESTS = [
     ("Hey Memno, remind me about the dentist on Friday", Reminder("the dentist on Friday")),
     ("remind me that Lee lands at 3 tomorrow", Reminder("Lee lands at 3 tomorrow")),
     ("dont let me forget to pay rent on the 1st", Reminder("pay rent on the 1st")),
+    ("rent is due on the 1st, make sure I don't forget", Reminder("rent is due on the 1st")),
+    ("can't forget: dentist tue 3pm", Reminder("dentist tue 3pm")),
+    ("dentist tue 3pm, pls remind me", Reminder("dentist tue 3pm")),
+    ("remind me twice a day to stretch", Reminder("stretch twice a day", "twice a day")),
     ("Remind me every morning to stretch", Reminder("stretch every morning", "every morning")),
     ("set a reminder for 5pm to call Ada", Reminder("call Ada 5pm", "5pm")),
     ("put buy milk on my todo list", Reminder("buy milk")),
@@ -76,7 +80,15 @@ def test_a_request_is_read_kept_through_an_outage_and_is_no_question(said, deed)
 def test_claude_must_address_a_request_to_memno(said, deed):
     is_explicit = any(
         it in said
-        for it in ("Memno", "Alphapedia", "Note to self", "Remind me every", "remind me to book", "can u")
+        for it in (
+            "Memno",
+            "Alphapedia",
+            "Note to self",
+            "Remind me every",
+            "remind me to book",
+            "can u",
+            "twice",
+        )
     )
     assert list(deeds_in(said)) == [deed] * is_explicit
 

@@ -68,6 +68,7 @@ def test_forwarded_text_asks_for_nothing_and_backs_no_rule(said):
         "fix this error message: no fuel. from now on use gas.",
         "as I said: from the top. from now on use gas.",
         "that was a good review.\nfrom now on use gas.",
+        "Hey Sam here, from now on use gas.",
         "Hi Claude,\n\nfrom now on use gas.",
         "Let me be clear: from now on use gas.",
         "Commit messages: from now on use gas.",

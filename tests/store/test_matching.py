@@ -10,6 +10,7 @@ SAME = [
     ("Встреча в Москве", "москве"),
     ("ΟΔΟΣ Ερμού", "οδος ερμου"),
     ("Zoë’s CAFÉ", '"zoe\'s cafe"'),
+    ("The tram in Zürich", '"tram, zurich?'),
     ("STRAẞE İstanbul", "straße istanbul"),
     ("a[1] is 100%\nof c:\\temp^", '"A[1] is 100% of C:\\temp^"'),
 ]
