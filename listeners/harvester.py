@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from hippo.deeds import store_note
 from hippo.errors import NotFoundError
+from hippo.hook_shims.common.privacy import LAST_TURN
 from hippo.journal import for_listeners as journal
 from hippo.loop import Mind, PostCompact, Prompt, Silence, Stop, Thought, listener
 from hippo.phrases.deeds import MAX_DEEDS, Note, deeds_in
@@ -45,13 +46,14 @@ async def harvester(event: Prompt | Stop | PostCompact, mind: Mind) -> AsyncIter
 async def _hear_request(event: Prompt, mind: Mind) -> None:
     state, words = mind.state, event.without_pastes(event.text)
     last_kept, interrupted = state.pop("kept", None), state.pop("request", "")
+    speaks_to_hippo = not turns.may_be_kept(words)
     with suppress(NotFoundError):
-        if last_kept and event.privacy == "last turn":
+        if last_kept and event.privacy == LAST_TURN:
             await mind.core.memories.purge(last_kept)
-        elif last_kept and turns.takes_back(words):
+        elif last_kept and speaks_to_hippo and turns.takes_back(words):
             await mind.forget(last_kept)
     is_same_turn = state.pop("project", None) == event.project
-    if words.strip() and not event.off_the_record and turns.may_be_kept(words):
+    if words.strip() and not (event.off_the_record or speaks_to_hippo):
         state.update(project=event.project, asked_at=time.time())
         state["request"] = turns.kept_request(f"{interrupted}\n\n{words}" if is_same_turn else words)
 

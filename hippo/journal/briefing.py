@@ -73,8 +73,8 @@ def briefing(
     if resumes and mode == "hot":
         standing = replace(standing, entries=[], diaries=[], turns=[], todos=Page([], 0))
     episodes = [*standing.save_states, *standing.entries, *standing.diaries]
-    sources = list(dict.fromkeys(it.source for it in episodes))
-    has_projects = len({it.project for it in episodes} - {None}) > 1
+    sources = list(dict.fromkeys(episode.source for episode in episodes))
+    has_projects = len({episode.project for episode in episodes} - {None}) > 1
 
     def origin(record: Episode | Thread) -> str:
         label = f"[{labels.get(record.source, record.source)}] " if len(sources) > 1 else ""
@@ -142,10 +142,8 @@ def items_in(
     for entry in entries:
         for name, (_, label) in CATEGORIES.items():
             if name != "openThreads" and entry.body[name]:
-                keys = _keys_of(standing, entry, label)
-                yield _plain(
-                    Section.JOURNAL, f"{origin(entry)}Journal {entry.day}, {label}", entry.body[name], keys
-                )
+                title = f"{origin(entry)}Journal {entry.day}, {label}"
+                yield _plain(Section.JOURNAL, title, entry.body[name], _keys_of(standing, entry, label))
     for diary in standing.diaries:
         row = diary_row(diary, standing.rows[diary.id])
         if row:
@@ -163,7 +161,8 @@ def _where_work_stopped(standing: Standing) -> Iterator[Item]:
     here = next(own, None)
     if here:
         since = standing.turns[standing.turns.index(here) :: -1]
-        turns = [KeptTurn.of(turn.text) for turn in since if turn.session_id == here.session_id][:3]
+        turns = [KeptTurn.of(turn.text) for turn in since if turn.session_id == here.session_id]
+        del turns[1:-2]  # Of the short turns that followed, the last two say where it ended.
         label = f"Where I stopped, on branch {here.written_on}:" if here.written_on else "Where I stopped:"
         render = _marked(standing, here, f"{label}\n", partial(within, turns))
         yield Item(Section.STOPPED, render, STOPPED_CHARACTERS, (here.key,))

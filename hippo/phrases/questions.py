@@ -29,7 +29,8 @@ _ASKING = re.compile(
     rf"|(?:tell|remind|show|give) (?:me|us)(?: more| everything| what (?:we|you) know)? {_ABOUT}"
     rf"|(?:search|look|check)(?: (?:your|our|my|the) (?:memory|memories|notes|pond))?(?: up| {_ABOUT})?"
     rf"|what (?:did|have|had) (?:we|you|i) (?:decided?|agreed?|settled?|concluded?|end up with) {_ABOUT}"
-    r"|how did (?:we|you|i) (?:fix|solve|resolve|handle|get around|deal with)"
+    rf"|what(?:['’]s| was| is) (?:decided|agreed|settled|the (?:decision|verdict|fix|cause)) {_ABOUT}"
+    r"|how(?: did|['’]d) (?:we|you|i) (?:fix|solve|resolve|handle|get around|deal with)"
     r"|remind me|find|recall|who(?: is|['’]s| was)|what about"
     r")\b:? ",
     re.IGNORECASE,
@@ -50,9 +51,8 @@ _THE_RULES = re.compile(
     r"|again|please|in force|(?:in|for) this (?:project|repo)))*",
     re.IGNORECASE,
 )
-_ONE_MARK = re.compile(
-    r"(?:[a-z'’ ]{0,40} )?[\[(`]?m(\d{1,18})[\])`]?(?: says?| about| please)?", re.IGNORECASE
-)
+# "My M1" is a laptop.
+_ONE_MARK = re.compile(r"(?:[A-Za-z'’ ]{0,40} )?[\[(`]?m(\d{1,18})[\])`]?(?: says?| about| please|, .*)?")
 
 
 @dataclass(frozen=True, slots=True)

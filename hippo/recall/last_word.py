@@ -6,30 +6,33 @@ from dataclasses import replace
 from itertools import pairwise
 
 from hippo.recall.turns import GAP, KeptTurn, kept_reply, kept_request
+from hippo.recall.words import terms
 from hippo.store.records import Memory
 
 SHORTEST_REPLY = 200
+# Within so many turns of a matter, a change of mind need not name its subject.
+SOON = 3
 
 _TURNS_DOWN = re.compile(
     r"\W*(?:(?:no|nope|wrong|do(?:n['’]?t| not) do that)\s*[,.!–—-]|nah\b)"
     r"|.*\b(?:still (?:fail|broken|happen)|did(?:n['’]t| not) (?:work|help))",
     re.IGNORECASE,
 )
-_RETRACTS = re.compile(r"\b(?:I was (?:wrong|mistaken)|my mistake|scratch that|correction:)", re.IGNORECASE)
+_RETRACTION = re.compile(r"\bI was (?:wrong|mistaken)([^.!?;]*)", re.IGNORECASE)
 
 
 def matter_in(turns: Sequence[Memory], near: Collection[int]) -> list[Memory]:
-    """A matter runs from the first of these turns through those that are `near` it."""
-    matter, opening = [turns[0]], KeptTurn.of(turns[0].text)
-    for previous, row in pairwise(turns):
-        turn = KeptTurn.of(row.text)
-        # "No, only the share" has no subject of its own, and "I was wrong" may have a new one.
-        earlier = KeptTurn.of(previous.text)
+    """A matter runs from the first of these turns through those that are `near` it, or may overrule it."""
+    matter, subject, last_near = [turns[0]], KeptTurn.of(turns[0].text).terms, 0
+    for at, (previous, row) in enumerate(pairwise(turns), 1):
+        earlier, turn = KeptTurn.of(previous.text), KeptTurn.of(row.text)
+        # "No, only the share" has no subject of its own.
         is_open = previous.id in near or earlier.asks or _TURNS_DOWN.match(turn.request)
         is_verdict = is_open and previous.id == matter[-1].id and turn.answers(earlier)
-        if row.id in near or (_RETRACTS.search(turn.reply) and turn.terms & opening.terms):
+        if row.id in near:
             matter.append(row)
-        elif is_verdict:
+            last_near = at
+        elif is_verdict or (turn.revises and (at - last_near <= SOON or turn.terms & subject)):
             # Its reply may go on to something else, and must not crowd the matter out.
             brief = replace(turn, reply=kept_reply(turn.reply, SHORTEST_REPLY))
             matter.append(replace(row, text=brief.text))
@@ -37,7 +40,15 @@ def matter_in(turns: Sequence[Memory], near: Collection[int]) -> list[Memory]:
 
 
 def last_word(matter: Sequence[Memory], room: int) -> str:
-    return within(_what_stood([KeptTurn.of(turn.text) for turn in matter]), room)
+    """Without a proposal that the user turned down, or a reply that Claude took back by its subject."""
+    turns = [KeptTurn.of(row.text) for row in matter]
+    for at, (turn, following) in enumerate(pairwise(turns)):
+        # A "no" to a question turns nothing down.
+        is_turned_down = turn.proposes and not turn.asks and _TURNS_DOWN.match(following.request)
+        retracted = " ".join(words for later in turns[at + 1 :] for words in _RETRACTION.findall(later.reply))
+        if is_turned_down or set(terms(retracted)) & set(terms(turn.reply)):
+            turns[at] = replace(turn, reply="")
+    return within([turn for turn in turns if turn.text], room)
 
 
 def within(turns: Sequence[KeptTurn], room: int) -> str:
@@ -53,13 +64,3 @@ def within(turns: Sequence[KeptTurn], room: int) -> str:
         shown.insert(0, turn.text)
         room -= len(turn.text) + 1
     return "\n".join(shown)
-
-
-def _what_stood(matter: list[KeptTurn]) -> list[KeptTurn]:
-    """Without the replies that the user turned down or Claude took back. A "no" to a question is neither."""
-    retracted = max((at for at, turn in enumerate(matter) if _RETRACTS.search(turn.reply)), default=0)
-    stood = []
-    for at, (turn, following) in enumerate(pairwise(matter)):
-        is_turned_down = _TURNS_DOWN.match(following.request) and not turn.asks
-        stood.append(replace(turn, reply="") if is_turned_down or at < retracted else turn)
-    return [*filter(lambda it: it.text, stood), matter[-1]]

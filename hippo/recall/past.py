@@ -1,6 +1,5 @@
 """Find the past session that a cue returns to, and tell how the matter ended there."""
 
-import builtins
 import math
 import re
 from collections.abc import Callable, Sequence
@@ -9,7 +8,7 @@ from datetime import datetime
 from difflib import SequenceMatcher
 
 from hippo.phrases.bare_prompts import ROUTINE
-from hippo.phrases.triggers import ERROR_NAME, FILE_ENDINGS
+from hippo.phrases.triggers import FILE_ENDINGS
 from hippo.recall.cascade.focus import ends_of, gist
 from hippo.recall.cascade.gate import chance
 from hippo.recall.cascade.shortlist import WORDS, Candidate, Probe
@@ -21,7 +20,7 @@ from hippo.recall.index.postings import Rows
 from hippo.recall.last_word import last_word, matter_in
 from hippo.recall.model.embedder import unit
 from hippo.recall.model.transformer import Floats
-from hippo.recall.turns import KeptTurn
+from hippo.recall.turns import KeptTurn, errors_named
 from hippo.recall.words import terms
 from hippo.store import Store
 from hippo.store.records import Memory
@@ -56,7 +55,6 @@ SHOWN_CHARACTERS = 1_240
 MARK_CHARACTERS = 60
 
 _ADDRESS_OR_SKILL = re.compile(r"https?://\S+|(?<!\S)/[\w-]+(?!\S)")
-_ERROR_CODE = re.compile(r"(?:[A-Z]{3,}|[Ee]rror|code)\W{1,3}(?!19|20)(\d\d[\dA-Z]\d{1,3})\b")
 _FAILURE = re.compile("rror|ERR|Exception|FAIL|fail|fatal|panic|denied|refused")
 _CHORES = frozenset(terms(" ".join(ROUTINE)))
 
@@ -87,7 +85,9 @@ async def at_error(
     stages: Stages, store: Store, cue: Cue, output: str, is_spent: Callable[[str], bool]
 ) -> Association | None:
     """The latest turn that names an error which this text shows."""
-    errors = _errors_in(output)
+    lines = [line[:LINE_CHARACTERS] for line in output.splitlines() if _FAILURE.search(line)]
+    # Each with the weight that its words need in order to tell.
+    errors = dict.fromkeys(lines[-2:], LINE_WEIGHT) | dict.fromkeys(errors_named(output), 0.0)
     if not errors:
         return None
     view = stages.view(cue.scope, (SESSION,), entries=False)
@@ -108,10 +108,13 @@ async def at_error(
 async def with_endings(stages: Stages, store: Store, cue: Cue, matches: Sequence[Match]) -> list[Match]:
     """A search's results, where each past session comes once, after the rest, with how the matter ended."""
     sessions: dict[object, Match] = {}
-    for match in (it for it in matches if it.memory.source == "session"):
-        sessions.setdefault(match.memory.session_id or match.key, match)
-    others = [it for it in matches if it.memory.source != "session"]
-    most = min((it.score for it in others), default=1.0)
+    others = []
+    for match in matches:
+        if match.memory.source == "session":
+            sessions.setdefault(match.memory.session_id or match.key, match)
+        else:
+            others.append(match)
+    most = min((match.score for match in others), default=1.0)
     view = stages.view(cue.scope, (SESSION,), entries=False)
     for match in sessions.values():
         matter = await _matter_of(view, store, cue.text, match.memory)
@@ -122,25 +125,13 @@ async def with_endings(stages: Stages, store: Store, cue: Cue, matches: Sequence
 
 def _strength(candidate: Candidate) -> float:
     strength = candidate.distinctive + WORDS * math.log1p(candidate.shared_weight)
-    if any(map(_is_symbol, candidate.exact)):
+    if any("/" not in name and name.rpartition(".")[2] not in FILE_ENDINGS for name in candidate.exact):
         strength += SAME_SYMBOL
     return strength
 
 
-def _is_symbol(name: str) -> bool:
-    return "/" not in name and name.rpartition(".")[2] not in FILE_ENDINGS
-
-
 def _recency(turn: Memory) -> tuple[datetime, int]:
     return turn.created_at, turn.id
-
-
-def _errors_in(output: str) -> dict[str, float]:
-    """Each code, name and failing line, with the weight that its words need in order to tell."""
-    names = [name for name in ERROR_NAME.findall(output) if not hasattr(builtins, name)]
-    lines = [line[:LINE_CHARACTERS] for line in output.splitlines() if _FAILURE.search(line)]
-    codes = [*_ERROR_CODE.findall(output)[:3], *names[-3:]]
-    return dict.fromkeys(lines[-2:], LINE_WEIGHT) | dict.fromkeys(codes, 0.0)
 
 
 def _quotes(turn: Memory, line: str) -> bool:
@@ -150,7 +141,7 @@ def _quotes(turn: Memory, line: str) -> bool:
 
 
 async def _of_other_sessions(store: Store, cue: Cue, ids: Sequence[int]) -> dict[int, Memory]:
-    return {it.id: it for it in await store.memories.get_many(ids) if it.session_id != cue.session_id}
+    return {row.id: row for row in await store.memories.get_many(ids) if row.session_id != cue.session_id}
 
 
 async def _of_best(
@@ -199,12 +190,12 @@ async def _return_to(view: View, store: Store, cue: Cue, matter: Sequence[Memory
 async def _matter_of(view: View, store: Store, subject: str, found: Memory) -> list[Memory]:
     """This turn, and the later ones of its session that go on with the subject."""
     turns = await store.past.turns(found.session_id, found.project)
-    turns = [found, *(it for it in turns if _recency(it) > _recency(found) and not it.quiet)]
+    turns = [found, *(turn for turn in turns if _recency(turn) > _recency(found) and not turn.quiet)]
     ids, vectors = _vectors_of(view, turns)
     likenesses = vectors @ vectors[ids == found.id].sum(axis=0)
     alike = set(ids[likenesses >= SAME_MATTER].tolist())
     words = set(terms(ends_of(subject))) - _CHORES
-    near = {it.id for it in turns if it.id in alike and words & KeptTurn.of(it.text).terms}
+    near = {turn.id for turn in turns if turn.id in alike and words & KeptTurn.of(turn.text).terms}
     return matter_in(turns, {found.id, *near})
 
 

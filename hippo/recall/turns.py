@@ -1,5 +1,6 @@
 """The record of a session: which of its turns are kept, and which of their sentences."""
 
+import builtins
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from hippo.phrases.deeds import Undo, deeds_in
 from hippo.phrases.faults import reports_fault
 from hippo.phrases.fences import unfenced
 from hippo.phrases.sentences import sentence_ends
+from hippo.phrases.triggers import ERROR_NAME
 from hippo.recall.words import identifiers, is_question, terms
 from hippo.text import clean, shorten
 
@@ -33,11 +35,19 @@ _LIMITS_WHAT_PRECEDES = re.compile(
     re.IGNORECASE,
 )
 _CONCLUDES = re.compile(
-    r"\b(?:cause[ds]?|culprit|fixed|the fix|solved|turn(?:s|ed) out|wrong|mistaken?|scratch that|correction"
-    r"|decided|decision|agreed|(?:go|going|went|stick) with|chose|recommend|should we|I will"
-    r"|let['’]s use|instead of|rather than)\b",
+    r"\b(?:cause[ds]?|culprit|fixed|the fix|solved|wrong|mistaken?|correction|decided|decision|agreed"
+    r"|(?:go|going|went|stick) with|chose|recommend|should we|I will|let['’]s use|instead of|rather than)\b",
     re.IGNORECASE,
 )
+# It errs towards yes. Such a turn is only shown after what it may overrule, and Claude judges.
+_REVISES = re.compile(
+    r"\b(?:(?:was|were) (?:wrong|mistaken|incorrect)|I mis(?!s)\w+|my mistake|scratch that|correction(?=:)"
+    r"|red herring|(?:real|actual|true) (?:cause|culprit|problem|reason)|turn(?:s|ed) out|after all"
+    r"|change of plans?|changed (?:my|our|their) minds?|second thoughts?|(?:revert|undo) (?:that|it))\b"
+    r"|(?:^|[.!?] )actually\b",
+    re.IGNORECASE,
+)
+_ERROR_CODE = re.compile(r"(?:[A-Z]{3,}|[Ee]rror|code|sqlstate)\W{1,3}(?!19|20)(\d\d[\dA-Z]\d{1,3})\b")
 _PROPOSES = re.compile(
     r"\b(?:I['’](?:ll|d)|I (?:will|would|can)|we (?:can|could)|plan|suggest|propose)\b|\?$"
 )
@@ -74,10 +84,20 @@ class KeptTurn:
         return len(terms(self.reply)) >= least
 
     @property
+    def names_code(self) -> bool:
+        return "`" in self.text or bool(identifiers(self.text))
+
+    @property
     def concludes(self) -> bool:
-        """It deals with a fault, or states a cause or a decision outright."""
-        is_troubled = reports_fault(self.request) or "why" in self.request.lower().split()
-        return (is_troubled and len(terms(self.reply)) > 1) or bool(_CONCLUDES.search(self.text))
+        """It deals with a fault, or states a cause, a decision or a change of mind outright."""
+        asks_why = "why" in self.request.lower().split()
+        is_troubled = asks_why or reports_fault(self.request) or bool(errors_named(self.request))
+        is_explained = is_troubled and len(terms(self.reply)) > 1
+        return is_explained or self.revises or bool(_CONCLUDES.search(self.text))
+
+    @property
+    def revises(self) -> bool:
+        return bool(_REVISES.search(self.request) or _REVISES.search(self.reply))
 
     @property
     def proposes(self) -> bool:
@@ -90,13 +110,20 @@ class KeptTurn:
 
     def answers(self, earlier: "KeptTurn") -> bool:
         """The user took up what Claude had said, and asked nothing new."""
+        closing = earlier.reply.rpartition(". ")[2]
+        # Whatever follows a proposal may be the verdict on it, even "Wouldn't X be better?".
+        if self.request and _PROPOSES.search(closing) and not earlier.asks:
+            return True
         if not self.request or is_question(self.request):
             return False
-        # Whatever follows a proposal may be the verdict on it.
-        closing = earlier.reply.rpartition(". ")[2]
-        if earlier.asks or _PROPOSES.search(closing) or _REFERS_BACK.match(self.request):
-            return True
-        return len(earlier.terms.intersection(terms(self.request))) >= SHARED_TERMS
+        shared = earlier.terms.intersection(terms(self.request))
+        return earlier.asks or bool(_REFERS_BACK.match(self.request)) or len(shared) >= SHARED_TERMS
+
+
+def errors_named(text: str) -> list[str]:
+    """Codes and names, without Python's everyday ones."""
+    names = [name for name in ERROR_NAME.findall(text) if not hasattr(builtins, name)]
+    return [*_ERROR_CODE.findall(text)[:3], *names[-3:]]
 
 
 def may_be_kept(words: str) -> bool:
@@ -115,12 +142,15 @@ def kept_request(prompt: str) -> str:
 
 
 def kept_reply(reply: str, limit: int = REPLY_CHARACTERS) -> str:
-    """Its end, whatever states a conclusion, and its opening."""
+    """What it takes back, its end, whatever states a conclusion, and its opening."""
     sentences = sentences_in(reply)
     places = range(len(sentences))
     closing = takewhile(lambda at: len(" ".join(sentences[at:])) <= CLOSING_CHARACTERS, reversed(places))
-    conclusions = [at + step for at in places if _CONCLUDES.search(sentences[at]) for step in (0, 1)]
-    return excerpt(sentences, limit, [len(sentences) - 1, *closing, 0, *conclusions[:4], *places])
+    revision = [at + step for at in places if _REVISES.search(sentences[at]) for step in (0, 1)][:2]
+    conclusions = [at + step for at in places if _CONCLUDES.search(sentences[at]) for step in (0, 1)][:4]
+    kept = excerpt(sentences, limit, [*revision, len(sentences) - 1, *closing, 0, *conclusions, *places])
+    is_before_code = kept.endswith(":") and not reply.rstrip("*\n ").endswith(":")
+    return f"{kept[:-1]}{GAP}" if is_before_code else kept
 
 
 def with_turn(record: Sequence[KeptTurn], turn: KeptTurn, requests: int) -> list[KeptTurn] | None:
@@ -130,9 +160,12 @@ def with_turn(record: Sequence[KeptTurn], turn: KeptTurn, requests: int) -> list
     """
     if not turn.reply or not (record or turn.concludes or _begins_work(turn, requests)):
         return None
+    if record and _is_an_aside(turn, record[-1]):
+        return None
     kept = list(record)
-    while kept and not (turn.answers(kept[-1]) or _settles(kept[-1], kept[:-1])):
-        if kept[-1].is_substantial and not turn.is_substantial:
+    while kept and not (turn.answers(kept[-1]) or kept[-1].concludes):
+        is_verdict = len(kept) > 1 and kept[-1].answers(kept[-2])
+        if is_verdict or (kept[-1].is_substantial and not turn.is_substantial):
             break
         kept.pop()
     return [*kept, turn]
@@ -148,7 +181,7 @@ def sentences_in(text: str) -> list[str]:
     for paragraph in re.split(r"\n\s*\n", prose):
         for line in takewhile(may_be_kept, paragraph.splitlines()):
             if not line.lstrip().startswith("|"):
-                sentences += [it for it in _split(line) if any(map(str.isalnum, it))]
+                sentences += [sentence for sentence in _split(line) if any(map(str.isalnum, sentence))]
     return sentences
 
 
@@ -163,16 +196,17 @@ def excerpt(sentences: Sequence[str], limit: int, order: Iterable[int]) -> str:
     return _joined(sentences, chosen) or shorten(" ".join(sentences), limit)
 
 
-def _settles(turn: KeptTurn, record: Sequence[KeptTurn]) -> bool:
-    return turn.concludes or bool(record and turn.answers(record[-1]))
+def _is_an_aside(turn: KeptTurn, last: KeptTurn) -> bool:
+    """A general question after work on the code is not where that work stopped."""
+    is_general = is_question(turn.request) and not (turn.names_code or turn.concludes or turn.answers(last))
+    return is_general and last.names_code and len(turn.terms & last.terms) < SHARED_TERMS
 
 
 def _begins_work(turn: KeptTurn, requests: int) -> bool:
     """A proposal is kept until the next turn shows whether the user takes it up."""
     if turn.proposes and not is_question(turn.request) and len(terms(turn.request)) > 2:
         return True
-    names_code = "`" in turn.text or bool(identifiers(turn.text))
-    return turn.is_substantial and (names_code or requests >= REQUESTS_OF_WORK)
+    return turn.is_substantial and (turn.names_code or requests >= REQUESTS_OF_WORK)
 
 
 def _split(line: str) -> Iterator[str]:

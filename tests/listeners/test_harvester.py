@@ -66,7 +66,7 @@ def test_a_proposal_never_comes_without_the_users_verdict(hippo, verdict):
 
 
 @pytest.mark.parametrize(
-    "verdict", ["Wrong, admins must see them.", "nah let admins see", "Admins need them."]
+    "verdict", ["Wrong, admins must see them.", "nah let admins see", "Admins need them.", "And the admins?"]
 )
 def test_whatever_follows_a_proposal_comes_with_its_matter_and_once(hippo, verdict):
     asked = "The search box shows archived products."

@@ -1,8 +1,11 @@
+from dataclasses import make_dataclass
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hippo.recall.last_word import within
-from hippo.recall.turns import KeptTurn, kept_reply, kept_request
+from hippo.recall.last_word import last_word, matter_in, within
+from hippo.recall.turns import KeptTurn, kept_reply, kept_request, with_turn
 
 PIECES = [
     "A short one. ",
@@ -45,3 +48,63 @@ def test_a_long_reply_keeps_its_opening_its_cause_and_its_next_steps():
     )
     assert kept.startswith("Looked at it.") and "stale lock" in kept
     assert kept.endswith("Next: 1. Tag it; 2. Ship it;")
+
+
+Row = make_dataclass("Row", ["id", "text"])
+SLOW = ("the orders report is slow, why?", "The root cause is a missing index on orders.created_at.")
+ROWS = ("how many rows has `orders`?", "About two million, and most of those rows are older than a year.")
+RETRIES = "Added retries to `client.py`, with exponential backoff, jitter and a limit of five attempts."
+
+
+def record_of(*said):
+    record = []
+    for number, (prompt, reply) in enumerate(said, 1):
+        record = with_turn(record, KeptTurn(kept_request(prompt), kept_reply(reply)), number) or record
+    return record
+
+
+def how_it_ended(*said):
+    rows = [Row(number, turn.text) for number, turn in enumerate(record_of(*said))]
+    return last_word(matter_in(rows, {0}), 1200)
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        ("what does the profile show?", "Actually, the PDF renderer takes the time."),
+        ("what does the profile show?", "My earlier diagnosis was incorrect. The PDF renderer takes 9 s."),
+        ("what does the profile show?", "I misread it. The PDF renderer takes 9 s. " + "It is old. " * 99),
+        ("Change of plan, cache what the PDF renderer makes.", "Done."),
+    ],
+)
+def test_a_change_of_mind_comes_with_what_it_overrules_though_it_names_no_subject(turn):
+    ended = how_it_ended(SLOW, ROWS, turn, ("add retries to the client", RETRIES))
+    assert "PDF renderer" in ended and "retries" not in ended
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        ("the orders migration has a typo", "My mistake, fixed the typo."),
+        ("did the linter pass?", "I was wrong about the linter. It passes."),
+        ("No, leave the old migration alone. It is fast now.", "Left as it is."),
+    ],
+)
+def test_a_cause_stands_when_something_else_is_taken_back(turn):
+    assert "missing index" in how_it_ended(SLOW, turn)
+
+
+def test_a_request_that_names_an_error_is_kept_as_a_fault():
+    assert record_of(("getting ORA-01555 in the nightly job", "Undo retention was too short."))
+
+
+@pytest.mark.parametrize("ending", ["```\ngit tag v2\n```", "| Step |\n|---|\n| Tag it |"])
+def test_a_reply_that_ends_in_code_or_a_table_is_where_work_stopped(ending):
+    [turn] = record_of(("add retries", f"{RETRIES} What is left:\n\n{ending}"))
+    assert turn.is_substantial and turn.reply.endswith("What is left…")
+
+
+def test_a_general_question_is_not_where_work_stopped():
+    aside = "A monad is a structure that wraps values, so that computations chain while failure is handled."
+    [turn] = record_of(("add retries", RETRIES), ("what is a monad?", aside))
+    assert turn.reply == RETRIES

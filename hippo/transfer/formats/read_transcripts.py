@@ -103,7 +103,7 @@ def _notes(session: Session, file: File, options: Options) -> Iterator[Record]:
     notes: list[Record] = []
     latest: dict[str, Record] = {}
     prompts, latest_prompt, user_undid = 0, 0, False
-    said = [(turn, it) for turn in session.turns if not turn.off_the_record for it in turn.said]
+    said = [(turn, message) for turn in session.turns if not turn.off_the_record for message in turn.said]
     for turn, message in said:
         is_user = message.speaker == "user"
         if is_user:
