@@ -11,7 +11,7 @@ from hippo.core.likeness import adds_nothing, terms_in
 from hippo.core.writer import Owner
 from hippo.phrases.claims import claims_in
 from hippo.phrases.reversals import reverses
-from hippo.recall.triggers import Watch
+from hippo.recall.triggers import with_inferred_triggers
 from hippo.store import Store
 from hippo.store.followed import INSTRUCTIONS, MEMORY_FILE, UNKNOWN_PLACE, LedgerLine, place_of_instructions
 from hippo.store.records import Memory, NewMemory
@@ -298,7 +298,7 @@ def _twins(files: list[Memory], notes: list[Memory]) -> dict[int, Memory]:
         for file, note in _pairs_on_one_subject(files, notes)
         if (note.folder in (None, file.folder) or note.checkout.get("shared_as") == file.origin)
         and adds_nothing(file.text.partition(SECTION)[0], note.text)
-        and set().union(*file.when.values()) <= set().union(*Watch.of(note, note.text).when.values())
+        and set().union(*file.when.values()) <= set().union(*with_inferred_triggers(note).values())
     }
 
 

@@ -48,6 +48,9 @@ _SHELLS = ("", "sh", "bash", "zsh", "shell", "console", "fish")
 _CONTAINERS = ("bullet_list", "ordered_list", "list_item", "blockquote")
 _SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?])\s+(?=[A-Z`])")
 _EMPHASIS = re.compile(r"(`[^`]*`)|(?<![/*])\*\*(?![/*])|(?<=\s)\(`[^`]*/`\)$")
+# A comment, an import, a closing tag and a tick box.
+_MARKUP = re.compile(r"(?ms)(?<!`)<!--.*?(?:-->|\Z)|^(?:@\S+|</[\w-]+>) *$|(?<=[-*] )\[[ xX]\] ")
+_OWN_NAME = re.compile(r"\b[A-Z]+(?:\.\w+)?\.md\b")
 _COMMAND_LINE = re.compile(r"(?:\$ )?((?:\w+=\S+ )*(?:\./)?[a-z][\w./-]*(?<!/)(?: .*?)??)(?: #+ ?(.*))?")
 
 
@@ -62,7 +65,8 @@ class Instruction:
 
     @property
     def text(self) -> str:
-        heading, lead = (shorten(it.rstrip(":. "), CONTEXT_CHARACTERS) for it in (self.heading, self.lead))
+        heading = shorten(self.heading.rstrip(":. "), CONTEXT_CHARACTERS)
+        lead = shorten(self.lead.rstrip(":. "), CONTEXT_CHARACTERS)
         line = f"{lead}: {self.words}" if lead else self.words
         if not heading:
             return line
@@ -80,15 +84,15 @@ def page_of_instructions(page: str) -> list[tuple[str, When]]:
         return [(text, when)] if text else []
     listed = property_value(front.get("paths") or front.get("globs") or "paths:") or []
     globs = _GLOB.findall(listed) if isinstance(listed, str) else listed
-    blocks = SyntaxTreeNode(MarkdownIt().enable("table").parse(body)).children
+    paths: Found = [("paths", glob) for glob in globs]
+    body = _MARKUP.sub("", body.replace("\xa0", " "))
+    # People wrap their rules in tags, which would make HTML of all that stands between.
+    blocks = SyntaxTreeNode(MarkdownIt().enable("table").disable("html_block").parse(body)).children
     title = _words(blocks[0]) if blocks and blocks[0].tag == "h1" else ""
-    if title and not (triggers_in(title) or _FORBIDS.search(title)):
+    if title and not (triggers_in(_OWN_NAME.sub("", title)) or _FORBIDS.search(title)):
         blocks = blocks[1:]
     instructions = _in_blocks(blocks, Instruction())
-    return [
-        (it.text, within_limits([*_triggers_of(it), *(("paths", glob) for glob in globs)])[0])
-        for it in instructions
-    ]
+    return [(line.text, within_limits([*_triggers_of(line), *paths])[0]) for line in instructions]
 
 
 def _triggers_of(instruction: Instruction) -> Found:
@@ -99,9 +103,7 @@ def _triggers_of(instruction: Instruction) -> Found:
     if _is_for_another_occasion(instruction):
         return []
     named = triggers_in(instruction.text)
-    found: Found = [
-        (name, item) for name, items in named.items() for item in items if _tells(instruction, name, item)
-    ]
+    found: Found = [(name, item) for name in named for item in named[name] if _tells(instruction, name, item)]
     # "Before committing, run `make lint`" is needed at the commit, and no longer when the linter runs.
     remedies = instruction.words if instruction.is_steps else " ".join(_REMEDY.findall(instruction.words))
     others = [(name, item) for name, item in found if f"`{item}" not in remedies]
@@ -171,7 +173,7 @@ def _leads_on(paragraph: SyntaxTreeNode) -> bool:
     if not below or not (below.type in (*_CONTAINERS, "table") or _is_shell(below)):
         return False
     is_in_list = paragraph.level > 0
-    return is_in_list or written.endswith((":", "**"))
+    return is_in_list or written.endswith((":", "**", ">"))
 
 
 def _is_shell(block: SyntaxTreeNode) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from binascii import b2a_base64
 from contextlib import suppress
 from importlib import import_module
@@ -18,6 +19,7 @@ from .project import locate
 MOST_FILES = 1_000
 FILE_BYTES = 200_000
 FOLDER_BYTES = 6_000_000
+_IMPORT = r"(?ms)^```.*?^```|`[^`\n]*`|<!--.*?-->|(?<!\S)@([\w./-]+\.md)\b"
 
 
 def own_files_of(agent: str) -> Any:
@@ -65,21 +67,27 @@ def send_instructions(link: Link, hook: Hook, root: str, until: float) -> None:
 
 
 def instruction_files(root: str) -> list[str]:
-    """Every agent's, by their names within the checkout. A link that leads out of it is left out."""
+    """Every agent's and their `@` imports, by their names within the checkout. None lies outside it."""
     from .git import git
 
     top = Path(root).resolve()
     patterns = [pattern for agent in AGENTS for pattern in own_files_of(agent).INSTRUCTION_FILES]
     names = [str(path.relative_to(top)) for pattern in patterns for path in sorted(top.glob(pattern))]
+    names = [name for name in names if _is_a_page_of(top, name)]
+    # The loop goes on into what it appends, as an imported file may import another.
+    for name in names:
+        for imported in filter(None, re.findall(_IMPORT, read(str(top / name)))):
+            path = os.path.normpath(os.path.join(os.path.dirname(name), imported))
+            if path not in names and not os.path.isabs(path) and _is_a_page_of(top, path):
+                names.append(path)
     nested = (f":(glob)*/**/{pattern}" for pattern in patterns if "/" not in pattern)
-    if (top / ".git").exists():
-        names += git(root, "ls-files", "-z", "--", *nested).split("\0")[:-1]
-    targets = {name: Path(os.path.realpath(top / name)) for name in names}
-    return [
-        name
-        for name, target in targets.items()
-        if target.is_file() and top in target.parents and target.suffix.lower() == ".md"
-    ]
+    tracked = git(root, "ls-files", "-z", "--", *nested).split("\0") if (top / ".git").exists() else []
+    return names + [name for name in tracked if name not in names and _is_a_page_of(top, name)]
+
+
+def _is_a_page_of(top: Path, name: str) -> bool:
+    target = Path(os.path.realpath(top / name))
+    return target.is_file() and top in target.parents and target.suffix.lower() == ".md"
 
 
 def machine_of(link: Link) -> str:

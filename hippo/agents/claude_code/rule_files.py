@@ -4,7 +4,6 @@ import json
 import re
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import PurePosixPath
 
 from hippo import limits
 from hippo.errors import ConflictError
@@ -35,9 +34,10 @@ def notes_in(name: str, content: bytes) -> tuple[NewMemory, ...]:
     """Every instruction, whether or not it names anything."""
     with File(name, content).text() as opened:
         text = warily(without_private(without_injections(storable(opened.read()))))
-    folder = str(PurePosixPath(name).parent)
+    folder, _, base_name = name.rpartition("/")
     file = NewMemory("", speaker="file", source=INSTRUCTIONS, origin=name, kind="fact")
-    if not folder.startswith("."):
+    # A file that another imports holds everywhere, wherever it lies.
+    if folder and not folder.startswith(".") and base_name.startswith(("CLAUDE.", "AGENTS.")):
         file = replace(file, folder=folder)
     lines = page_of_instructions(text)
     return tuple(replace(file, text=text[: limits.MEMORY_CHARACTERS], when=when) for text, when in lines)
@@ -46,30 +46,21 @@ def notes_in(name: str, content: bytes) -> tuple[NewMemory, ...]:
 def rule_file(memory: Memory) -> tuple[str, str]:
     """Its name in the repository, and its content."""
     if not memory.live or memory.episode_id or memory.source in (INSTRUCTIONS, "session"):
-        raise ConflictError(
-            f"m{memory.id} is not a note of your own that is in force, so it cannot be shared."
-        )
+        raise ConflictError(f"m{memory.id} is no note of your own that is in force, so it cannot be shared.")
     if memory.quiet or memory.until or memory.branch or memory.for_session:
-        raise ConflictError(
-            f"m{memory.id} is quiet or holds only for a time or a branch, and a file would not."
-        )
+        raise ConflictError(f"m{memory.id} is quiet or holds only for a time or a branch. A file would not.")
     slug = "-".join(re.findall(r"[^\W_]{1,20}", memory.text.lower())[:SLUG_WORDS]) or "note"
     name = memory.checkout.get("shared_as") or f"{RULES_FOLDER}/{slug}-{memory.uid.hex[:4]}.md"
-    front = [f"when: {json.dumps(_triggers_of(memory), ensure_ascii=False)}"]
-    paths = _globs(memory.when, memory.folder)
+    # A teammate's Hippo takes only the triggers in the file, so it also gets those that this one infers.
+    when, paths = with_inferred_triggers(memory), _globs(memory.when, memory.folder)
+    if memory.folder and not states_triggers(when):
+        when["paths"] = paths
+    front = [f"when: {json.dumps(when, ensure_ascii=False)}"]
     if paths:
         front += ["paths:", *(f"  - {json.dumps(path, ensure_ascii=False)}" for path in paths)]
     moments = [form.format(item) for kind, form in _WORDING.items() for item in memory.when.get(kind, ())]
     body = f"{memory.text}\n\n{APPLIES_WHEN}{'; '.join(moments)}" if moments else memory.text
     return name, "\n".join(["---", *front, "---", body, ""])
-
-
-def _triggers_of(memory: Memory) -> When:
-    """A teammate's Hippo takes only those in the file, so it also gets those that this one infers."""
-    when = with_inferred_triggers(memory)
-    if memory.folder and not states_triggers(when):
-        when["paths"] = _globs(when, memory.folder)
-    return when
 
 
 def _globs(when: When, folder: str | None) -> list[str]:

@@ -76,6 +76,20 @@ def test_a_line_comes_only_if_it_tells_more_than_the_action_itself(line, comes):
     assert any(when for _, when in lines_of(line.encode())) == comes
 
 
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<important>\nNever run `make reset`.\n</important>",
+        "<never>\n- run `make reset`\n</never>",
+        "# CLAUDE.md\n- Always use tabs\n- Never run `make reset`\n@docs/testing.md",
+        "<!--\n\nNever run `make old`\n-->\n-\xa0[ ] Never run `make reset`",
+    ],
+)
+def test_markup_around_an_instruction_neither_hides_it_nor_adds_a_trigger(page):
+    [(text, when)] = [line for line in lines_of(page.encode()) if line[1]]
+    assert when == {"commands": ["make reset"]} and "never" in text.lower()
+
+
 @pytest.mark.parametrize("content", [PAGE.replace("\n", "\r\n").encode("utf-8-sig"), PAGE.encode("utf-16")])
 def test_a_page_is_read_however_it_was_saved(content):
     assert lines_of(content) == lines_of(PAGE.encode())
@@ -115,6 +129,20 @@ def test_a_nested_file_holds_in_its_folder_and_a_link_out_of_the_checkout_is_not
     assert len(texts(hippo)) == 1
     assert session.run("npm install") == ""
     assert "from web/CLAUDE.md" in session.run("cd web && npm install")
+
+
+def test_an_imported_file_holds_everywhere_unless_it_lies_outside_the_checkout(hippo, laptop, shop):
+    put(shop.parent, {"private.md": "Never run `make private`."})
+    pages = {
+        "CLAUDE.md": "See @docs/rules.md and @../private.md. A sample: `cat @docs/old.md`",
+        "docs/rules.md": "@more.md\n@../CLAUDE.md",
+        "docs/more.md": "Never run `make reset`.",
+        "docs/old.md": "Never run `make old`.",
+    }
+    put(shop, pages)
+    session = laptop.session(shop)
+    assert [text for text in texts(hippo) if "make" in text] == ["Never run `make reset`."]
+    assert "from docs/more.md" in session.run("make reset")
 
 
 def test_a_rule_that_the_file_holds_is_not_briefed_and_still_pauses(hippo, laptop, shop):
@@ -163,6 +191,13 @@ def test_a_shared_note_that_states_no_trigger_takes_its_inferred_ones_along(hipp
     note = hippo.remember(project=str(shop), **fields)
     shared = hippo.call("POST", f"/api/memories/{note}/share", {"now": True})
     assert lines_of(shared["content"].encode()) == [(fields["text"], when)]
+
+
+def test_a_shared_note_with_only_a_cue_stays_one_note(hippo, laptop, shop):
+    note = hippo.remember("Ask before a release.", project=str(shop), when={"cues": ["asked to release"]})
+    assert hippo.cli("share", f"m{note}", cwd=shop).returncode == 0
+    laptop.session(shop)
+    assert texts(hippo) == ["Ask before a release."]
 
 
 def test_a_note_is_not_shared_into_another_project_or_through_a_link(hippo, shop, tmp_path):
