@@ -89,7 +89,7 @@ async def _read_summary(event: PostCompact, mind: Mind) -> Thought:
     """A summary may repeat the diary of an earlier compaction, and a draft may come before the real one."""
     analysis, proper = journal.analysis_and_summary(event.summary[-journal.CAPTURE_CHARACTERS :])
     found = journal.diaries_in(proper, asked_for=True) or journal.diaries_in(analysis)
-    known = [it.body["diary"] for it in await mind.store.episodes.diaries_of(event.session_id)]
+    known = [diary.body["diary"] for diary in await mind.store.episodes.diaries_of(event.session_id)]
     fresh = [diary for diary in found if diary["diary"] not in known]
     return await _keep(fresh[-1], event, mind) if fresh else Silence("the summary holds no new diary")
 

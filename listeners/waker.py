@@ -29,11 +29,10 @@ async def waker(event: SessionStart | Prompt, mind: Mind) -> AsyncIterator[Thoug
     briefing = waking(standing, options)
     reason = "the session began" if is_start else "the session began while Hippo was away"
     yield Proposal(BRIEFING, briefing.text, reason, score=10, covers=briefing.covers, form="verbatim")
-    if briefing.rules.overflow:
-        yield Receipt(briefing.rules.overflow)
-    # A rule that is shown counts as said, and so could not bring the note that changes it later.
-    shown = {rule.key for rule in briefing.rules.shown}
-    for rule in briefing.rules.shown:
+    if briefing.overflow:
+        yield Receipt(briefing.overflow)
+    # Claude follows a rule from now on, so a note that changes it cannot wait for its cue.
+    for rule in briefing.rules:
         change = await mind.recall.change_to(rule, mind.scope)
-        if change and change.key not in shown:
+        if change and all(change.key != shown.key for shown in briefing.rules):
             yield Proposal.of(change)

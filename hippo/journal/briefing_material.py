@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
@@ -14,12 +14,7 @@ from hippo.core.pieces import DECIDED, decision_piece, decision_text, pieces_of,
 from hippo.core.shapes import OVERTAKEN, body_of
 from hippo.core.validity import Place
 from hippo.journal.rules import rules_in_force
-from hippo.journal.workstreams import (
-    ENTRIES_SEARCHED_FOR_THREADS,
-    standing_entries,
-    standing_states,
-    tells_where_work_stands,
-)
+from hippo.journal.workstreams import ENTRIES_SEARCHED_FOR_THREADS, of_latest_day, tells_where_work_stands
 from hippo.phrases.outline import decisions_listed
 from hippo.store import Store
 from hippo.store.episodes import Episode, Fields, Filter, Kind
@@ -66,22 +61,18 @@ class Standing:
     place: Place = field(default_factory=lambda: Place(date.min, ""))
 
     def without(self, projects: Collection[str]) -> "Standing":
-        def kept(records: list[Any]) -> list[Any]:
-            return [it for it in records if it.project not in projects]
-
-        def page(whole: Page[Any]) -> Page[Any]:
-            items = kept(whole.items)
-            return Page(items, whole.total - len(whole.items) + len(items))
+        def is_kept(record: Entry | Episode | Memory | Todo) -> bool:
+            return record.project not in projects
 
         return replace(
             self,
-            pinned=kept(self.pinned),
-            save_states=kept(self.save_states),
-            entries=kept(self.entries),
-            diaries=kept(self.diaries),
-            todos=page(self.todos),
-            rules=page(self.rules),
-            turns=kept(self.turns),
+            pinned=list(filter(is_kept, self.pinned)),
+            save_states=list(filter(is_kept, self.save_states)),
+            entries=list(filter(is_kept, self.entries)),
+            diaries=list(filter(is_kept, self.diaries)),
+            todos=only(self.todos, is_kept),
+            rules=only(self.rules, is_kept),
+            turns=list(filter(is_kept, self.turns)),
         )
 
     def age(self, episode: Episode) -> timedelta:
@@ -119,17 +110,23 @@ class Standing:
         return {label: text for label, text in lines.items() if text}
 
 
+def only(page: Page[Any], is_wanted: Callable[[Any], bool]) -> Page[Any]:
+    items = list(filter(is_wanted, page.items))
+    return Page(items, page.total - len(page.items) + len(items))
+
+
 def cooled(hot_cache: str, age: timedelta) -> str:
     """Hottest first, and one step cooler for every 72 hours. An unmarked line stays with the one above."""
     steps = max(age // STALE_AFTER, 0)
     groups: list[tuple[int, list[str]]] = [(1, [])]
     for line in filter(str.strip, hot_cache.split("\n")):
-        if mark := _HEAT_MARK.search(line):
+        mark = _HEAT_MARK.search(line)
+        if mark:
             heat = HEAT.index(mark[0])
             groups.append((heat, [line.replace(mark[0], HEAT[min(heat + steps, 2)], 1)]))
         else:
             groups[-1][1].append(line)
-    return "\n".join(line for _, lines in sorted(groups, key=lambda it: it[0]) for line in lines)
+    return "\n".join(line for _, lines in sorted(groups, key=lambda group: group[0]) for line in lines)
 
 
 async def standing_of(
@@ -149,21 +146,21 @@ async def standing_of(
 
     async def latest(kind: Kind) -> list[Episode]:
         found = await episodes.latest_of_each_source(replace(so_far, kind=kind), ENTRIES_SEARCHED_FOR_THREADS)
-        return [it for it in found if it.day <= now.date() or it.created_at <= now]
+        return list(of_latest_day(one for one in found if one.day <= now.date() or one.created_at <= now))
 
-    states = list(filter(_says_something, standing_states(await latest("save_state"))))
-    entries = list(standing_entries(await latest("entry")))
+    states, entries = await latest("save_state"), await latest("entry")
+    states = [state for state in states if tells_where_work_stands(state) or state.body.get("decisions")]
     # More than are wanted, since some may have been forgotten.
     recent = (await episodes.page(replace(which, kind="diary"), limit=2 * diaries + 10)).items
     live, hidden = defaultdict(list), defaultdict(set)
-    for row in await episodes.derived([it.id for it in (*states, *entries, *recent)]):
+    for row in await episodes.derived([episode.id for episode in (*states, *entries, *recent)]):
         if row.live and not row.quiet:
             live[row.episode_id or 0].append(row)
         else:
             hidden[row.episode_id].add(row.text)
 
     def remembered(found: list[Episode]) -> list[Episode]:
-        return [replace(it, body=_without(it, hidden[it.id])) for it in found]
+        return [replace(episode, body=_without(episode, hidden[episode.id])) for episode in found]
 
     told = [diary for diary in remembered(recent) if diary_row(diary, live[diary.id])]
     turns = await store.past.latest(scope.project, place.branch)
@@ -185,10 +182,6 @@ def diary_row(diary: Episode, rows: Sequence[Memory]) -> Memory | None:
     """The live row that stands for a diary: its narrative, or a decision if it holds nothing else."""
     narratives = [row for row in rows if not row.text.startswith(DECIDED)]
     return next(iter(narratives if next(pieces_of("diary", diary.body)).text else rows), None)
-
-
-def _says_something(state: Episode) -> bool:
-    return tells_where_work_stands(state) or any(it["decision"] for it in state.body.get("decisions", ()))
 
 
 def _with_only_last_open(diaries: list[Episode]) -> list[Episode]:
@@ -215,10 +208,10 @@ def _without(episode: Episode, hidden: set[str]) -> Fields:
     body = body_of(episode.kind, episode.body)
     if not hidden:
         return body
-    gone = {it.field for it in pieces_of(episode.kind, body) if recallable_text(it) in hidden} - {"diary"}
+    gone = {piece.field for piece in pieces_of(episode.kind, body) if recallable_text(piece) in hidden}
     listed = decisions_listed(body["decisions"]) if episode.kind == "entry" else body["decisions"]
     decisions = [decision for decision in listed if not _is_hidden(decision, hidden)]
-    return body_of(episode.kind, body | dict.fromkeys(gone) | {"decisions": decisions})
+    return body_of(episode.kind, body | dict.fromkeys(gone - {"diary"}) | {"decisions": decisions})
 
 
 def _is_hidden(decision: Fields | str, hidden: set[str]) -> bool:

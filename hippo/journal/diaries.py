@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from hippo.core.likeness import adds_nothing, quotes, terms_in
 from hippo.core.pieces import DIARY_LISTS
@@ -71,10 +72,10 @@ def diaries_in(text: str, *, asked_for: bool = False) -> list[Fields]:
     """Each diary between Hippo's markers. Where one was `asked_for`, a "Diary" heading or tag will do."""
     if "diary" not in text.lower():
         return []
-    found = list(_diaries(text, loosely=False))
+    found = _diaries(text, loosely=False)
     if asked_for and not found:
         text = _DIARY_TAG.sub(lambda tag: "\nEND DIARY\n" if tag[1] else "\nDiary:\n", text)
-        return list(_diaries(text, loosely=True))
+        return _diaries(text, loosely=True)
     return found
 
 
@@ -86,12 +87,12 @@ def has_form(reply: str) -> bool:
 def overtaken(diary: Fields, reply: str, requests_since: int) -> list[str]:
     """The open items that work since the diary has dealt with. The note to the next session goes with any."""
     known, note = diary.get(OVERTAKEN, []), diary["notes_to_future_claude"]
-    items = [it for it in (*diary["open_items"], note) if it]
+    items = [item for item in (*diary["open_items"], note) if item]
     if requests_since >= REQUESTS_THAT_OVERTAKE:
         return items
-    done = terms_in(" ".join(it for it in sentences_in(reply) if not _NOT_DONE.search(it)))
-    closed = [it for it in items if it in known or quotes(done, terms_in(it))]
-    return [it for it in items if it in closed or (closed and it == note)]
+    done = terms_in(" ".join(filterfalse(_NOT_DONE.search, sentences_in(reply))))
+    closed = [item for item in items if item in known or quotes(done, terms_in(item))]
+    return [item for item in items if item in closed or (closed and item == note)]
 
 
 def analysis_and_summary(text: str) -> tuple[str, str]:
@@ -120,11 +121,10 @@ async def is_withdrawn(store: Store, scope: Scope, note: str) -> bool:
     return any(adds_nothing(note, old.text) for old in stored.items if not old.live)
 
 
-def _diaries(text: str, *, loosely: bool) -> Iterator[Fields]:
-    for opening, lines in _stretches(markers.lines_of(text), loosely=loosely):
-        body = _body(markers.unquoted([opening.words, *lines], opening.line))
-        if not all(map(markers.is_placeholder, texts_in(body))):
-            yield body
+def _diaries(text: str, *, loosely: bool) -> list[Fields]:
+    stretches = _stretches(markers.lines_of(text), loosely=loosely)
+    bodies = (_body(markers.unquoted([opening.words, *lines], opening.line)) for opening, lines in stretches)
+    return [body for body in bodies if not all(map(markers.is_placeholder, texts_in(body)))]
 
 
 def _stretches(lines: list[str], *, loosely: bool) -> Iterator[tuple[_Opening, list[str]]]:

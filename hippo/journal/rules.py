@@ -23,6 +23,7 @@ BRIEF_CHARACTERS = 160
 # The order in which they keep their places.
 FORBIDS_AN_ACT, FORBIDS, FORBIDS_A_STYLE, HAS_NO_TRIGGER, COMES_AGAIN, COMES_IN_TIME = range(6)
 _OF_STYLE = re.compile(r"(?:us|writ|add|put|leav|includ|nam|start|end|mix|nest)(?:e|t?ing)?\b", re.IGNORECASE)
+_KEEPS_OUT = re.compile(r"\b(?:alone|out of|away from|off[ -]limits|read-only|without|nothing|never)\b", re.I)
 HEADING = (
     "The user has asked for these. Follow them unless told otherwise. Of two that clash, the newer holds."
 )
@@ -34,16 +35,13 @@ OVERFLOW = (
 
 
 @dataclass(frozen=True, slots=True)
-class Rules:
+class Briefed:
     text: str
-    shown: list[Memory]
+    covers: tuple[str, ...]
+    """The keys of what it shows. A rule is not used up by that, and comes again at its trigger."""
+    rules: list[Memory]
     overflow: str = ""
     """A line for the user, if a rule of theirs was left out that no trigger can bring."""
-
-    @property
-    def covers(self) -> tuple[str, ...]:
-        """They are not used up here, and come again at their triggers."""
-        return tuple(briefed(note.key) for note in self.shown)
 
 
 async def rules_in_force(store: Store, scope: Scope, place: Place, usual: Sequence[int] = ()) -> Page[Memory]:
@@ -67,7 +65,7 @@ async def rules_in_force(store: Store, scope: Scope, place: Place, usual: Sequen
     return Page(items, len(items) + rules.total - len(rules.items))
 
 
-def rules_within(rules: Page[Memory], room: int, zone: tzinfo | None, place: Place) -> Rules:
+def rules_within(rules: Page[Memory], room: int, zone: tzinfo | None, place: Place) -> Briefed:
     """Of equals, those that stand last in `rules` give way first."""
 
     def line(note: Memory, characters: int) -> str:
@@ -77,7 +75,7 @@ def rules_within(rules: Page[Memory], room: int, zone: tzinfo | None, place: Pla
     unread = rules.total - len(rules.items)
     whole = _framed(rules.items, lines, unread)
     if len(whole) <= room:
-        return Rules(whole, rules.items)
+        return Briefed(whole, tuple(briefed(note.key) for note in rules.items), rules.items)
     ranks = {note.id: _giving_way(note) for note in rules.items}
     fitting: list[Memory] = []
     length = 0
@@ -92,7 +90,9 @@ def rules_within(rules: Page[Memory], room: int, zone: tzinfo | None, place: Pla
     left_out = [note for note in rules.items if note.id not in ids and note.kind == "rule"]
     lost = sum(_is_order(note) and not Watch.of(note, note.text).can_bring_it for note in left_out)
     text = _framed(fitting, lines, len(left_out) + unread) if fitting else ""
-    return Rules(text, fitting, OVERFLOW.format(lost) if lost else "")
+    return Briefed(
+        text, tuple(briefed(note.key) for note in fitting), fitting, OVERFLOW.format(lost) if lost else ""
+    )
 
 
 def _is_order(note: Memory) -> bool:
@@ -119,8 +119,10 @@ def _giving_way(note: Memory) -> tuple[int, bool, int]:
         group = COMES_AGAIN
     elif clauses and (forbids_an_act(words) or "before" in note.when):
         group = FORBIDS_AN_ACT
-    elif clauses:
-        group = FORBIDS_A_STYLE if all(map(_OF_STYLE.match, clauses)) else FORBIDS
+    elif clauses and all(map(_OF_STYLE.match, clauses)):
+        group = FORBIDS_A_STYLE
+    elif clauses or (note.is_users and _KEEPS_OUT.search(words)):
+        group = FORBIDS
     elif not watch.can_bring_it:
         group = HAS_NO_TRIGGER
     elif not watch.is_stated or "commands" in watch.when:

@@ -1,19 +1,17 @@
 """The briefing at session start: what matters most, fitted into one budget."""
 
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 
 from hippo import frame
 from hippo.journal import prompts
 from hippo.journal.briefing import Item, Section, framed, items_in
-from hippo.journal.briefing_material import BriefingOptions, Standing
-from hippo.journal.rules import Rules, rules_within
-from hippo.journal.workstreams import tells_of_its_day, tells_where_work_stands
+from hippo.journal.briefing_material import BriefingOptions, Standing, only
+from hippo.journal.rules import Briefed, rules_within
+from hippo.journal.workstreams import tells_where_work_stands
 from hippo.store.episodes import Episode
 from hippo.store.followed import MEMORY_FILE
-from hippo.store.records import Page
 
 # Sizes in characters. A glimpse is a sentence or two, and less than LEAST says nothing.
 LEAST = 80
@@ -27,26 +25,16 @@ STATE_SHARE = 0.25
 _WRAPPING = frame.OVERHEAD + len(frame.directive("")) + 1
 
 
-@dataclass(frozen=True, slots=True)
-class Waking:
-    text: str
-    covers: tuple[str, ...]
-    """The keys of what it shows, so that no other listener says them again."""
-    rules: Rules
-
-
-def waking(standing: Standing, options: BriefingOptions) -> Waking:
+def waking(standing: Standing, options: BriefingOptions) -> Briefed:
     zone = standing.now.tzinfo
     # The agent has just given Claude the index of these itself.
-    own = [rule for rule in standing.rules.items if rule.source != MEMORY_FILE]
-    standing = replace(standing, rules=Page(own, standing.rules.total - len(standing.rules.items) + len(own)))
-    rules = rules_within(standing.rules, int(options.budget * RULES_SHARE), zone, standing.place)
+    in_force = only(standing.rules, lambda rule: rule.source != MEMORY_FILE)
+    rules = rules_within(in_force, int(options.budget * RULES_SHARE), zone, standing.place)
     budget = options.budget - len(rules.text) - 1
     primer = prompts.PRIMER if budget >= 2 * len(prompts.PRIMER) else prompts.SHORT_PRIMER
     pinned = [replace(entry, body=entry.body[: 2 * options.budget]) for entry in standing.pinned]
-    states = _own_latest(standing.save_states, tells_where_work_stands)
-    entries = _own_latest(list(filter(tells_of_its_day, standing.entries)), tells_of_its_day)
-    told = replace(standing, pinned=pinned, save_states=states)
+    entries = _own_latest(list(filter(tells_where_work_stands, standing.entries)))
+    told = replace(standing, pinned=pinned, save_states=_own_latest(standing.save_states))
     items = list(items_in(told, entries, options.diary_characters))
     unread_todos = standing.todos.total - len(standing.todos.items)
     room = budget - len(primer) - _WRAPPING - 1
@@ -58,9 +46,9 @@ def waking(standing: Standing, options: BriefingOptions) -> Waking:
         _fit(items, room - len(_omissions(items, unread_todos)) - len(" Some are cut short.") - 1)
     text = "\n".join(framed(items, _omissions(items, unread_todos), primer))
     # The rules also get whatever room the rest has left.
-    rules = rules_within(standing.rules, options.budget - len(text) - 1, zone, standing.place)
-    covers = [*rules.covers, *(key for item in items if item.shown for key in item.keys)]
-    return Waking(f"{rules.text}\n{text}".lstrip(), tuple(covers), rules)
+    rules = rules_within(in_force, options.budget - len(text) - 1, zone, standing.place)
+    keys = tuple(key for item in items if item.shown for key in item.keys)
+    return replace(rules, text=f"{rules.text}\n{text}".lstrip(), covers=rules.covers + keys)
 
 
 def _fit(items: list[Item], room: int) -> None:
@@ -119,8 +107,8 @@ def _omissions(items: list[Item], unread_todos: int) -> str:
     return " ".join([*notes, "`hippo wake` has more."]) if notes else ""
 
 
-def _own_latest(episodes: list[Episode], counts: Callable[[Episode], bool]) -> list[Episode]:
-    """From the latest day with one that `counts`: the project's own, or else the global ones."""
+def _own_latest(episodes: list[Episode]) -> list[Episode]:
+    """From the latest day that tells where work stands: the project's own, or else the global ones."""
     own = [episode for episode in episodes if episode.project] or episodes
-    since = max((episode.day for episode in own if counts(episode)), default=date.min)
+    since = max((episode.day for episode in own if tells_where_work_stands(episode)), default=date.min)
     return [episode for episode in own if episode.day >= since]

@@ -1,6 +1,6 @@
 """Decisions and open threads, gathered from all three kinds of episode."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 
@@ -21,44 +21,32 @@ class Thread:
     project: str | None
 
 
-def standing_entries(entries: Iterable[Episode]) -> Iterator[Episode]:
-    """From entries newest first, those of each source's latest day. Threads alone replace no other."""
-    return _of_latest_day(entries, tells_of_its_day)
-
-
-def standing_states(states: Iterable[Episode]) -> Iterator[Episode]:
-    """The same for save-states. Of those that one session saved, only its last stands."""
-    sessions = set()
-    for state in _of_latest_day(states, tells_where_work_stands):
-        if state.session_id is None or state.session_id not in sessions:
-            yield state
-        if tells_where_work_stands(state):
-            sessions.add(state.session_id)
-
-
-def _of_latest_day(episodes: Iterable[Episode], counts: Callable[[Episode], bool]) -> Iterator[Episode]:
+def of_latest_day(episodes: Iterable[Episode]) -> Iterator[Episode]:
+    """From entries or save-states newest first, each source's. Only a session's last save-state stands."""
     latest_days: dict[tuple[str, str | None], date] = {}
+    sessions = set()
     for episode in episodes:
         origin = episode.source, episode.project
-        if latest_days.get(origin, episode.day) == episode.day:
+        if latest_days.get(origin, episode.day) != episode.day:
+            continue
+        if episode.session_id is None or episode.kind == "entry" or episode.session_id not in sessions:
             yield episode
-            if counts(episode):
-                latest_days[origin] = episode.day
+        if tells_where_work_stands(episode):
+            latest_days[origin] = episode.day
+            sessions.add(episode.session_id)
 
 
-def tells_where_work_stands(state: Episode) -> bool:
-    """Tags, figures or a decision alone do not."""
+def tells_where_work_stands(episode: Episode) -> bool:
+    """One that holds only threads, tags, figures or a save-state's decisions replaces no other."""
+    if episode.kind == "entry":
+        return any(episode.body.get(name) for name in CATEGORIES if name != "openThreads")
     asides = ("tags", "metrics", "decisions")
-    return any(texts_in([state.body.get(name) for name in FIELDS["save_state"] if name not in asides]))
-
-
-def tells_of_its_day(entry: Episode) -> bool:
-    return any(entry.body.get(name) for name in CATEGORIES if name != "openThreads")
+    return any(texts_in([episode.body.get(name) for name in FIELDS["save_state"] if name not in asides]))
 
 
 def open_threads(entries: Iterable[Episode]) -> list[Thread]:
     threads: dict[str, Thread] = {}
-    for entry in standing_entries(entries):
+    for entry in of_latest_day(entries):
         for text in tasks_in(outline(entry.body.get("openThreads", ""))):
             threads.setdefault(name_key(text), Thread(text, entry.day, entry.source, entry.project))
     return list(threads.values())
@@ -71,9 +59,8 @@ def decisions_in(
     wanted, words = name_key(workstream), name_key(q).split()
     for row in rows:
         written, tags = row["decisions"], row["tags"] or []
-        for decision in map(
-            decision_body, decisions_listed(written) if isinstance(written, str) else written
-        ):
+        listed = decisions_listed(written) if isinstance(written, str) else written
+        for decision in map(decision_body, listed):
             streams = [decision["workstream"]] if decision["workstream"] else tags
             if (
                 (not wanted or wanted in map(name_key, streams))

@@ -91,7 +91,8 @@ def test_a_projects_rules_come_when_a_step_first_enters_it(hippo):
 
 
 def test_a_prohibition_of_style_gives_way_before_any_other(hippo):
-    kept = [hippo.remember(it, kind="rule") for it in ("Never email customers.", "The vault is off limits.")]
+    bans = ("Never email customers.", "The vault is off limits.", "Stay out of billing.", "Leave prod alone.")
+    kept = [hippo.remember(ban, kind="rule") for ban in bans]
     styles = [{"text": f"Never use style {n} for the names in module {n}."} for n in range(90)]
     hippo.call("POST", "/api/memories", styles)
     assert set(kept) <= set(marks_in(briefing(hippo)))
