@@ -10,7 +10,7 @@ from hippo.errors import InvalidError
 from hippo.http.parameters import Body, Moment, Name, Names, Text
 from hippo.phrases.notes import read_typed
 from hippo.phrases.occasions import last_day_of
-from hippo.phrases.reach import Reach, as_stated
+from hippo.phrases.reach import Reach, as_stated, is_order
 from hippo.phrases.triggers import TRIGGERS, kind_of, tidied
 from hippo.store.records import SESSION, USER, Author, Kind, Memory, When
 
@@ -82,7 +82,15 @@ class Note(Correction):
 
 def _with_its_lines(stated: dict[str, Any], today: date, earlier: When) -> dict[str, Any]:
     """The "Before:" and like lines of the text add to what the fields state."""
-    text, typed = read_typed(stated["text"], today)
+    gives_an_order = stated.get("kind") == "rule" or is_order(stated["text"])
+    try:
+        text, typed = read_typed(stated["text"], today)
+    except InvalidError:
+        if gives_an_order:
+            raise
+        return stated
+    if not (gives_an_order or "when" in typed or "until" in typed):
+        return stated  # In a record such as a build's result, "Branch: main" is part of what it says.
     given = stated.get("when") or earlier
     stated = stated | {name: stated.get(name) or value for name, value in typed.items()} | {"text": text}
     if "when" in typed:

@@ -1,5 +1,6 @@
 """The tools that the MCP server offers."""
 
+import re
 from collections.abc import Callable
 from datetime import datetime
 from typing import Annotated, Any, Literal
@@ -128,9 +129,9 @@ class Tools:
         self, query: str, limit: Annotated[int, Field(ge=1, le=50)] = 8, project: Project = None
     ) -> str:
         """Search memories, past sessions, diaries and Alphapedia. A mark such as m12 reads on from there."""
-        number = query.strip(" []").lower().removeprefix("m")
-        if number.isdecimal() and "m" in query.lower():
-            return frame.recollections(map(_memory_line, self._around(number, project)))
+        mark = re.fullmatch(r"m(\d+)", query.strip(" []"))  # "M1" is a chip, or a motorway.
+        if mark:
+            return frame.recollections(map(_memory_line, self._around(mark[1], project)))
         entries = []
         if query.strip():
             entries = self._listed("/api/entries", project, q=query, limit=limit, by_meaning=True)

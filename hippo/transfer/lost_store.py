@@ -31,9 +31,11 @@ class LostStore:
     def __init__(self, store: Store, folder: Path) -> None:
         self._store, self._folder = store, folder
         self._file = folder.parent / "backups-to-restore"
+        self._was_empty = False
 
     def found_empty(self) -> None:
         """Call it before an empty database is given its tables. Only an earlier store leaves the folder."""
+        self._was_empty = True
         if self._folder.is_dir():
             by_age = sorted(self._folder.glob(f"*{SUFFIX}"), key=lambda file: file.name.partition("-")[2])
             latest = islice((backup for backup in reversed(by_age) if any(_own_records(backup))), 1)
@@ -43,7 +45,7 @@ class LostStore:
     async def guard(self, projects_off: Sequence[str]) -> None:
         """At each start, before any hook is heard. The shim knows of switches later than the backup's."""
         self._folder.mkdir(exist_ok=True, mode=0o700)
-        if not self._file.exists():
+        if not (self._was_empty or self._file.exists()):
             return
         projects = {name: {"type": "project", "name": name} for name in projects_off}
         for backup in self._to_restore():
@@ -57,7 +59,7 @@ class LostStore:
             row = parse_record(project, from_backup=True)
             row["off"] |= name in projects_off
             await self._store.rows.add_if_new("projects", "name", row)
-        if not self._file.read_text():
+        if self._file.exists() and not self._file.read_text():
             await self._store.notices.leave(None, NO_BACKUP)
         await self.review()
 

@@ -159,3 +159,11 @@ def test_a_last_day_is_read_from_words_or_refused(hippo):
     assert hippo.call("POST", "/api/memories", note | {"until": "Monday"})["until"] == "2027-01-04"
     refusal = hippo.http.post("/api/memories", json=note | {"until": "the release"})
     assert (refusal.status_code, "the release" in refusal.json()["detail"]) == (422, True)
+
+
+def test_a_record_keeps_the_lines_that_only_look_like_limits(hippo):
+    for text in ("The Leeds office\nBranch: Leeds\nFolder: blue one", "Shop hours\nUntil: further notice"):
+        note = hippo.call("POST", "/api/memories", {"text": text})
+        assert (note["text"], note["branch"], note["folder"], note["until"]) == (text, None, None, None)
+    assert hippo.call("POST", "/api/memories", {"text": "Use tabs.\nFolder: web/"})["folder"]
+    assert hippo.http.post("/api/memories", json={"text": "Never merge.\nUntil: the launch"}).is_client_error

@@ -69,6 +69,9 @@ async def test_the_sdks_client_calls_every_tool(hippo, tmp_path):
         overwriting = {tool.name for tool in tools if tool.annotations.destructive_hint}
         assert overwriting == {"elle_replace_l1", "finish_todo", "keep_entry", "revise"}
 
+        await call("remember", text="The laptop with the M1 chip builds slowly.")
+        assert "builds slowly" in await call("recall", query="M1")
+
         limits = {"quote": "always use Stoke clay", "until": "2099-01-31", "branch": "feat"}
         assert "your own note" in await call("remember", text="Always use Stoke clay.", **limits)
         recalled = await call("recall", query="Stoke clay")

@@ -173,6 +173,13 @@ def test_a_vanished_store_is_an_emergency_until_one_command_restores_it(new_daem
     assert hippo.get("/api/stats")["backup"]["warning"] is None
 
 
+async def test_off_stays_off_when_the_backups_have_vanished_with_the_store(store, tmp_path):
+    lost = Backups(store, Settings(home=tmp_path)).lost
+    lost.found_empty()
+    await lost.guard(["/private"])
+    assert [(project.name, project.off) for project in await store.projects.known()] == [("/private", True)]
+
+
 async def test_a_backup_is_of_one_moment(store):
     await store.memories.add([NewMemory("before")])
     async with store.whole.snapshot() as frozen:

@@ -34,3 +34,9 @@ def test_a_heading_that_forbids_stays_with_the_lines_beneath_it(hippo, headings)
     forbidden, wanted = texts(hippo)
     assert re.search("Never|avoid|Don'ts", forbidden)
     assert wanted == "Use tabs. (Section: Style)"
+
+
+@pytest.mark.parametrize("other", ["title: Photos", "tags: [family]", "aliases: [Album]"])
+def test_a_vaults_note_that_lists_paths_stays_an_entry(hippo, other):
+    uploaded(hippo, "Photos.md", f"---\n{other}\npaths:\n  - /Volumes/Photos\n---\nAll since 1999.".encode())
+    assert ([entry["name"] for entry in hippo.get("/api/entries")["items"]], texts(hippo)) == (["Photos"], [])

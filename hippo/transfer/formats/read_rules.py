@@ -12,13 +12,16 @@ from hippo.transfer.instructions import page_of_instructions
 from hippo.transfer.report import Parsed, Record, Remark
 
 AGENTS_FOLDERS = (".claude", ".cursor")
+OTHER_RULE_KEYS = {"", "description", "alwaysapply", "when"}
 
 
 def is_rule_file(file: File) -> bool:
     if file.name.lower().endswith(".mdc") or _owner_of(file):
         return True
     with suppress(InvalidError):
-        return not split_front_matter(file.head())[0].keys().isdisjoint(("paths", "globs"))
+        # A vault's note may list paths too, but has a title, tags or other properties beside them.
+        keys = split_front_matter(file.head())[0].keys() - OTHER_RULE_KEYS
+        return bool(keys) and keys <= {"paths", "globs"}
     return False
 
 
