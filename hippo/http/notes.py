@@ -82,7 +82,7 @@ class Note(Correction):
 
 def _with_its_lines(stated: dict[str, Any], today: date, earlier: When) -> dict[str, Any]:
     """The "Before:" and like lines of the text add to what the fields state."""
-    gives_an_order = stated.get("kind") == "rule" or is_order(stated["text"])
+    gives_an_order = stated.get("kind") == "rule" or is_order(stated["text"].partition("\n")[0])
     try:
         text, typed = read_typed(stated["text"], today)
     except InvalidError:
@@ -90,7 +90,7 @@ def _with_its_lines(stated: dict[str, Any], today: date, earlier: When) -> dict[
             raise
         return stated
     if not (gives_an_order or "when" in typed or "until" in typed):
-        return stated  # In a record such as a build's result, "Branch: main" is part of what it says.
+        return stated  # In a record such as an address, "Branch: Leeds" is part of what it says.
     given = stated.get("when") or earlier
     stated = stated | {name: stated.get(name) or value for name, value in typed.items()} | {"text": text}
     if "when" in typed:
