@@ -123,6 +123,9 @@ class Client:
             return None
         return answer if isinstance(answer, dict) and "build" in answer else None
 
+    def projects_off(self) -> list[str]:
+        return [project["name"] for project in self.get("/api/projects")["items"] if project["off"]]
+
     def _connect(self) -> HTTPConnection:
         """Directly: a proxy must never see the token or the memories."""
         address = urlsplit(self.url)

@@ -23,10 +23,10 @@ def list_projects(as_json: AsJson = False) -> None:
     """Show every project. This folder's is starred."""
     found, here = Client().get("/api/projects"), chosen_project(None)
     lines = []
-    for it in found["items"]:
-        star = "*" if it["name"] == here else " "
-        state = f"merged into {it['merged_into']}" if it["merged_into"] else f"{it['records']:,} records"
-        lines.append(f"{star} {it['name']}: {state}{' (off)' if it['off'] else ''}")
+    for row in found["items"]:
+        star = "*" if row["name"] == here else " "
+        state = f"merged into {row['merged_into']}" if row["merged_into"] else f"{row['records']:,} records"
+        lines.append(f"{star} {row['name']}: {state}{' (off)' if row['off'] else ''}")
     show(found, as_json, lines, "No projects yet.")
 
 
@@ -65,8 +65,8 @@ def list_devices(as_json: AsJson = False) -> None:
     """Show the machines that have a token."""
     found = Client().get("/api/devices")
     lines = (
-        f"{it['name']} (since {local_time(it['created_at'])}){', limited' if it['limited'] else ''}"
-        for it in found["items"]
+        f"{row['name']} (since {local_time(row['created_at'])}){', limited' if row['limited'] else ''}"
+        for row in found["items"]
     )
     show(found, as_json, lines, "No devices.")
 
@@ -83,5 +83,5 @@ def _switch(name: str | None, *, off: bool) -> None:
 
     client = Client()
     switched = client.call("PATCH", "/api/projects", {"name": chosen_project(name), "off": off})
-    keep_shim_out_of(find_home(), [it["name"] for it in client.get("/api/projects")["items"] if it["off"]])
+    keep_shim_out_of(find_home(), client.projects_off())
     say(f"Hippo is {'off' if off else 'on'} in {switched['name']}.")

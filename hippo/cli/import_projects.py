@@ -25,19 +25,19 @@ class ProjectFinder:
 
     def named(self, name: str) -> str:
         """The one known project whose name ends so, else the name itself."""
-        fitting = [it for it in self._known if it != name and it.lower().endswith(f"/{name.lower()}")]
+        fitting = [known for known in self._known if known.lower().endswith(f"/{name.lower()}")]
         return fitting[0] if len(fitting) == 1 else name
 
     @cached_property
     def _known(self) -> set[str]:
         projects = self._client.get("/api/projects")["items"]
-        return {current_project(), *(it["name"] for it in projects if not it["merged_into"])}
+        return {current_project(), *(project["name"] for project in projects if not project["merged_into"])}
 
     def _of_gone_folder(self, folder: str) -> str:
         """Apps that make a worktree for each task keep a project's side by side, and remove the finished."""
         with suppress(OSError, ValueError):
-            others = [it for it in Path(folder).parent.iterdir() if it.is_dir() and it.name[0] != "."]
-            is_among_worktrees = os.path.isabs(folder) and all((it / ".git").is_file() for it in others)
+            others = [other for other in Path(folder).parent.glob("[!.]*") if other.is_dir()]
+            is_among_worktrees = os.path.isabs(folder) and all((path / ".git").is_file() for path in others)
             projects = {project_of(str(other)) for other in others} if is_among_worktrees else set()
             if len(projects) == 1:
                 self.remarks.append(f"{folder} is gone. It was taken for a worktree of {min(projects)}.")

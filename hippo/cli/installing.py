@@ -101,8 +101,8 @@ def _join(settings: Settings, *, is_new: bool, must_answer: bool) -> None:
     token = settings.token or (not is_new and stored_token(settings.home))
     token = token or typer.prompt("Token (from `hippo device add NAME` on that machine)", hide_input=True)
     try:
-        projects = Client(settings.model_copy(update={"token": token}), timeout=10).get("/api/projects")
-        keep_shim_out_of(settings.home, [each["name"] for each in projects["items"] if each["off"]])
+        client = Client(settings.model_copy(update={"token": token}), timeout=10)
+        keep_shim_out_of(settings.home, client.projects_off())
     except UnavailableError as error:
         if must_answer:
             raise

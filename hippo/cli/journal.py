@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from hippo.cli import output
+from hippo.cli.memories import Mark, id_of
 from hippo.cli.output import AsJson, Everywhere, ProjectOption, chosen_project, local_time, say, show
 from hippo.client import Client
 from hippo.errors import InvalidError
@@ -32,12 +33,9 @@ def wake(
 
 
 @app.command()
-def read(
-    mark: Annotated[int, typer.Argument(parser=lambda mark: int(mark.strip("[]mM")), metavar="MARK")],
-    as_json: AsJson = False,
-) -> None:
+def read(mark: Mark, as_json: AsJson = False) -> None:
     """Print what was kept of the past session that a mark is from."""
-    answer = Client().get(f"/api/memories/{mark}/session")
+    answer = Client().get(f"/api/memories/{id_of(mark)}/session")
     turns = (
         f"[m{turn['id']}] {local_time(turn['created_at'])}\n{turn['text']}\n" for turn in answer["items"]
     )

@@ -43,8 +43,8 @@ def list_listeners(as_json: AsJson = False) -> None:
     """Show every listener, and any that failed to load."""
     found = Client().get("/api/listeners")
     lines = (
-        f"{'on' if it['enabled'] else 'off':<4}{it['name']:<13}{it['error'] or it['description']}"
-        for it in found["items"]
+        f"{'on' if row['enabled'] else 'off':<4}{row['name']:<13}{row['error'] or row['description']}"
+        for row in found["items"]
     )
     show(found, as_json, lines)
 
@@ -66,8 +66,8 @@ def list_sessions(limit: int = 20, as_json: AsJson = False) -> None:
     """Show the latest sessions. `hippo why --session ID` shows one's trace."""
     found = Client().get("/api/sessions", limit=limit)
     lines = (
-        f"{it['id']}  {local_time(it['last_heard_at'])}  {it['hooks']:>4} hooks  {it['project']}"
-        for it in found["items"]
+        f"{row['id']}  {local_time(row['last_heard_at'])}  {row['hooks']:>4} hooks  {row['project']}"
+        for row in found["items"]
     )
     show(found, as_json, lines, "No sessions yet.")
 
@@ -76,7 +76,7 @@ def list_sessions(limit: int = 20, as_json: AsJson = False) -> None:
 def state(id: str, as_json: AsJson = False) -> None:
     """Show what a session has been told, and what its listeners keep."""
     found = Client().get(f"{_session_path(id)}/state", limit=1000)
-    show(found, as_json, (f"{it['key']} = {it['value']}" for it in found["items"]), "No state.")
+    show(found, as_json, (f"{row['key']} = {row['value']}" for row in found["items"]), "No state.")
 
 
 @session.command()

@@ -87,8 +87,7 @@ async def stats(hippo: Hippo) -> Stats:
 
 @router.get("/api/projects")
 async def list_projects(hippo: Hippo) -> Page[Project]:
-    projects = await hippo.store.projects.counted()
-    return Page(projects, len(projects))
+    return Page.of(await hippo.store.projects.counted())
 
 
 @router.patch("/api/projects")
@@ -104,8 +103,7 @@ async def merge_projects(merge: ProjectMerge, hippo: Hippo) -> ProjectMerge:
 
 @router.get("/api/devices", dependencies=[Depends(_owner_only)])
 async def list_devices(hippo: Hippo) -> Page[Device]:
-    devices = await hippo.store.devices.all()
-    return Page(devices, len(devices))
+    return Page.of(await hippo.store.devices.all())
 
 
 @router.post("/api/devices", dependencies=[Depends(_owner_only)])

@@ -6,7 +6,6 @@ from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
-from hippo.errors import HippoError
 from hippo.http import (
     admin,
     checkouts,
@@ -49,14 +48,9 @@ def build_app(services: Services) -> FastAPI:
     app.include_router(page.router)
     app.add_middleware(hooks.Shortcut)
     app.add_middleware(Guard, settings=services.settings, tokens=services.tokens)
-    app.exception_handler(HippoError)(_explained)
     app.exception_handler(RequestValidationError)(_malformed)
     app.exception_handler(Exception)(_unexpected)
     return app
-
-
-async def _explained(request: Request, error: HippoError) -> JSONResponse:
-    return refusal(error.status, str(error))
 
 
 async def _malformed(request: Request, error: RequestValidationError) -> JSONResponse:

@@ -54,7 +54,7 @@ class RuleFile:
 async def arrive(arrival: Arrival, request: Request, hippo: Hippo) -> dict[str, str | None]:
     """What a hook's headers do, for a command: if the project's name has changed, its records follow."""
     told = {"project": arrival.project, "former-project": arrival.former, "checkout": arrival.checkout}
-    may_merge = request.state.reach == "full"
+    may_merge = not request.state.is_limited
     return {"project": await hippo.projects.arrive(told, arrival.folder, may_merge=may_merge)}
 
 

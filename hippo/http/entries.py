@@ -27,7 +27,6 @@ from hippo.http.parameters import (
     Words,
     Zone,
 )
-from hippo.http.redactions import has_secret
 from hippo.recall import Cue
 from hippo.store.episodes import Episode, Fields
 from hippo.store.erasing import Erasure
@@ -98,13 +97,13 @@ async def read_entry(name: EntryName, hippo: Hippo, project: InProject) -> Entry
 async def put_entry(name: EntryName, draft: Draft, hippo: Hippo, project: IntoProject) -> SavedEntry:
     """Create or replace. Fields left out stay as they were, and replaced text is kept as a revision."""
     entry = await hippo.core.entries.put(name, project, **draft.model_dump())
-    return SavedEntry(**asdict(entry), redacted=has_secret(draft, [f"{name}: {draft.body}"]))
+    return SavedEntry(**asdict(entry), redacted=draft.has_secret(f"{name}: {draft.body}"))
 
 
 @router.patch("/entries/{name:path}")
 async def rename_entry(name: EntryName, renaming: Renaming, hippo: Hippo, project: IntoProject) -> SavedEntry:
     entry = await hippo.core.entries.rename(name, project, renaming.name)
-    return SavedEntry(**asdict(entry), redacted=has_secret(renaming))
+    return SavedEntry(**asdict(entry), redacted=renaming.has_secret())
 
 
 @router.post("/entries/{name:path}/restore")

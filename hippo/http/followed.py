@@ -55,7 +55,7 @@ async def _shims_project(
 ) -> str | None:
     told, projects = told_by(request), hippo.projects
     root = told.get("root", "")
-    project = await projects.arrive(told, root, may_merge=request.state.reach == "full")
+    project = await projects.arrive(told, root, may_merge=not request.state.is_limited)
     is_off = projects.is_off(project, root) or projects.is_off(projects.resolve(told.get("above")))
     return None if is_off else project
 

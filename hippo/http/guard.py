@@ -1,4 +1,7 @@
-"""Every request passes here first: Host and Origin, token, rate, and then the body."""
+"""Every request passes here first: Host and Origin, token, rate, and then the body.
+
+A HippoError from any route becomes its answer here.
+"""
 
 import socket
 import time
@@ -41,14 +44,13 @@ class Guard:
             if not _is_public(scope):
                 await self._check_token(scope, headers)
                 receive = await vetted(scope, headers, receive)
+            await self._app(scope, receive, send)
         except TooLargeError:
             await refuse_too_large(receive, send)
         except HTTPException as error:
             await refusal(error.status_code, error.detail, dict(error.headers or {}))(scope, receive, send)
         except HippoError as error:
             await refusal(error.status, str(error))(scope, receive, send)
-        else:
-            await self._app(scope, receive, send)
 
     def _check_origin(self, headers: Headers) -> None:
         """A web page can make a browser call us, but cannot hide its origin or the name it used."""
@@ -77,12 +79,11 @@ class Guard:
                 self._failures.spend(client)
                 cause = "The token is missing, wrong or revoked. Send `Authorization: Bearer <token>`."
                 raise HTTPException(401, cause, {"WWW-Authenticate": "Bearer"})
-        reach = "limited" if device and device.limited else "full"
-        query = scope["query_string"]
-        if reach == "limited" and not is_everyday(scope["method"], scope["path"], QueryParams(query)):
+        is_limited = bool(device and device.limited)
+        if is_limited and not is_everyday(scope["method"], scope["path"], QueryParams(scope["query_string"])):
             cause = "This device's token is limited to everyday use. Do that on the daemon's machine."
             raise HTTPException(403, cause)
-        scope.setdefault("state", {}).update(token=token, reach=reach, device=device)
+        scope.setdefault("state", {}).update(token=token, is_limited=is_limited, device=device)
 
 
 class _Rate:

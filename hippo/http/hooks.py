@@ -10,8 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from hippo.agents import agent_named
 from hippo.agents.payloads import background_of, parse_event, text_field
-from hippo.errors import HippoError, InvalidError
-from hippo.http.guard import refusal
+from hippo.errors import InvalidError
 from hippo.http.parameters import services_of, told_by, zone_of
 from hippo.http.services import Services
 from hippo.loop.events import SessionStart
@@ -53,10 +52,7 @@ class Shortcut:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if (scope["method"], scope["path"]) != ("POST", "/hooks"):
             return await self._app(scope, receive, send)
-        try:
-            response = await hear_hook(Request(scope, receive))
-        except HippoError as error:
-            response = refusal(error.status, str(error))
+        response = await hear_hook(Request(scope, receive))
         return await response(scope, receive, send)
 
 
@@ -64,7 +60,7 @@ async def _answer(
     request: Request, hippo: Services, payload: dict[str, Any], told: dict[str, str]
 ) -> dict[str, Any]:
     zone, folder = await zone_of(request), text_field(payload, "cwd")
-    project = await hippo.projects.arrive(told, folder, may_merge=request.state.reach == "full")
+    project = await hippo.projects.arrive(told, folder, may_merge=not request.state.is_limited)
     above = hippo.projects.resolve(told.get("above"))
     first_sent = _number(told, "time", at_most=2**33)
     at = datetime.fromtimestamp(first_sent, zone) if first_sent else datetime.now(zone)

@@ -31,14 +31,13 @@ from hippo.http.parameters import (
     Zone,
     in_zone,
 )
-from hippo.http.redactions import redaction_of
 from hippo.journal import prompts
 from hippo.journal.briefing import Briefing, Mode, briefing
 from hippo.journal.briefing_material import BriefingOptions, standing_of
 from hippo.journal.capture import parse_capture
 from hippo.journal.sources import labels, source_named, sources_named
 from hippo.journal.workstreams import Thread
-from hippo.store.episodes import Fields, Filter, Kind
+from hippo.store.episodes import Episode, Fields, Filter, Kind
 from hippo.store.records import Page, Scope
 from hippo.text import loses_a_secret, storable, storable_json
 
@@ -159,7 +158,7 @@ async def edit_day(
     """Create or change an entry or save-state. Replaced text is kept as a revision."""
     fields = draft.model_extra or {}
     changes = Slot(date, source, project).episode(kind, fields, datetime.now(zone))
-    return record_of(await hippo.core.episodes.edit_day(changes, draft.seen)) | redaction_of(fields)
+    return _saved(await hippo.core.episodes.edit_day(changes, draft.seen), fields)
 
 
 @router.post("/captures")
@@ -206,7 +205,7 @@ async def list_anti_goals(hippo: Hippo, project: IntoProject, zone: Zone) -> Pag
     states = (await standing_of(hippo.store, Scope(project), datetime.now(zone), diaries=0)).save_states
     stating = [state for state in states if state.body["antiGoals"]]
     items = [Thread(state.body["antiGoals"], state.day, state.source, state.project) for state in stating]
-    return Page(items, len(items))
+    return Page.of(items)
 
 
 @router.post("/threads")
@@ -215,8 +214,7 @@ async def add_thread(thread: NewThread, hippo: Hippo, project: IntoProject, zone
     now = datetime.now(zone)
     slot = Slot(now.date(), await source_named(hippo.store, thread.source), project)
     line = storable(f"- {' '.join(thread.text.split())}")
-    entry = await hippo.core.episodes.add_thread(line, slot, now)
-    return record_of(entry) | redaction_of({"text": thread.text})
+    return _saved(await hippo.core.episodes.add_thread(line, slot, now), {"text": thread.text})
 
 
 @router.get("/diaries")
@@ -232,7 +230,7 @@ async def add_diary(diary: NewDiary, hippo: Hippo, project: IntoProject, zone: Z
     at = in_zone(diary.timestamp, zone) or datetime.now(zone)
     slot = Slot(at.astimezone(zone).date(), await source_named(hippo.store, diary.source), project)
     new = slot.episode("diary", known_fields("diary", given), at.astimezone(zone), diary.session_id)
-    return record_of(await hippo.core.episodes.put_diary(new)) | redaction_of(given)
+    return _saved(await hippo.core.episodes.put_diary(new), given)
 
 
 @router.get("/episodes/{uid}")
@@ -245,7 +243,7 @@ async def read_episode(uid: UUID, hippo: Hippo) -> Fields:
 async def edit_episode(uid: UUID, draft: Draft, hippo: Hippo) -> Fields:
     """Change one diary, entry or save-state. Replaced text is kept as a revision."""
     fields = draft.model_extra or {}
-    return record_of(await hippo.core.episodes.edit(uid, fields, draft.seen)) | redaction_of(fields)
+    return _saved(await hippo.core.episodes.edit(uid, fields, draft.seen), fields)
 
 
 @router.delete("/episodes/{uid}")
@@ -275,6 +273,10 @@ async def change_settings(change: SettingsChange, hippo: Hippo) -> JournalSettin
     for name, value in change.model_dump(exclude_unset=True).items():
         await hippo.store.preferences.put(name, (value or "").strip() or None)
     return await read_settings(hippo)
+
+
+def _saved(episode: Episode, sent: Fields) -> Fields:
+    return record_of(episode) | ({"redacted": True} if loses_a_secret(sent) else {})
 
 
 def _capture(new: NewCapture, day: date) -> Capture:

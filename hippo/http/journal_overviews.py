@@ -53,8 +53,7 @@ async def calendar(
     hippo: Hippo, scope: Seeing, start: Day | None = None, end: Day | None = None
 ) -> Page[DayContent]:
     """Which days and sources have content."""
-    days = await hippo.store.overviews.calendar(Filter(scope, start=start, end=end))
-    return Page(days, len(days))
+    return Page.of(await hippo.store.overviews.calendar(Filter(scope, start=start, end=end)))
 
 
 @router.get("/timeline")
@@ -78,8 +77,7 @@ async def timeline(
 
 @router.get("/workstreams")
 async def list_workstreams(hippo: Hippo, scope: Seeing) -> Page[Workstream]:
-    streams = await hippo.store.overviews.workstreams(Filter(scope))
-    return Page(streams, len(streams))
+    return Page.of(await hippo.store.overviews.workstreams(Filter(scope)))
 
 
 @router.get("/workstreams/{tag:path}")
@@ -99,8 +97,7 @@ async def read_workstream(tag: str, hippo: Hippo, scope: Seeing) -> WorkstreamDe
 
 @router.get("/shock-scores")
 async def shock_scores(hippo: Hippo, scope: Seeing, tag: Words = "") -> Page[ShockScore]:
-    scores = await hippo.store.overviews.shock_scores(Filter(scope, tag=tag or None))
-    return Page(scores, len(scores))
+    return Page.of(await hippo.store.overviews.shock_scores(Filter(scope, tag=tag or None)))
 
 
 @router.get("/decisions")
@@ -130,7 +127,7 @@ async def list_sources(hippo: Hippo, scope: Seeing) -> Page[Fields]:
         | asdict(counts.get(id, SourceCounts(id)))
         for id in dict.fromkeys([*known, *counts])
     ]
-    return Page(items, len(items))
+    return Page.of(items)
 
 
 @router.post("/sources")

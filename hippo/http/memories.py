@@ -2,7 +2,7 @@
 
 import re
 import time
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime, tzinfo
 from typing import Annotated, Any
 
@@ -15,7 +15,6 @@ from hippo.errors import InvalidError, NotFoundError
 from hippo.http.authors import name_of, tell_user, users_words
 from hippo.http.notes import Correction, Note
 from hippo.http.parameters import Body, By, Hippo, Id, Paging, Seeing, Zone, in_zone
-from hippo.http.redactions import has_secret
 from hippo.phrases.occasions import days_of
 from hippo.phrases.reach import is_order, reach_in
 from hippo.phrases.reversals import reverses
@@ -23,7 +22,7 @@ from hippo.recall import Cue, Match
 from hippo.store.erasing import Erasure
 from hippo.store.matching import has_phrase
 from hippo.store.memories import State
-from hippo.store.records import CLAUDE, EVERYWHERE, USER, Author, Kind, Memory, NewMemory, Page
+from hippo.store.records import CLAUDE, EVERYWHERE, USER, Author, Kind, Memory, NewMemory, Page, fields_of
 
 router = APIRouter(prefix="/api/memories", tags=["memories"])
 
@@ -73,7 +72,7 @@ async def remember(notes: Notes, hippo: Hippo, zone: Zone, by: By) -> Stored | l
             raise InvalidError("`supersedes` works on one memory at a time, not in a list.")
         added = await _add(hippo, [await _as_new(hippo, note, by, zone) for note in notes], by)
         pairs = zip(added, notes, strict=True)
-        return [Stored(**_fields(memory), redacted=has_secret(note)) for memory, note in pairs]
+        return [Stored(**fields_of(memory), redacted=note.has_secret()) for memory, note in pairs]
     new = await _as_new(hippo, notes, by, zone)
     if notes.supersedes:
         async with hippo.core.writer.change():
@@ -124,8 +123,7 @@ async def read(id: Id, hippo: Hippo) -> Found:
 @router.get("/{id}/history")
 async def history(id: Id, hippo: Hippo) -> Page[Memory]:
     """This memory and the versions it corrected."""
-    versions = await hippo.store.memories.history((await hippo.store.memories.get(id)).id)
-    return Page(versions, len(versions))
+    return Page.of(await hippo.store.memories.history((await hippo.store.memories.get(id)).id))
 
 
 @router.get("/{id}/session")
@@ -134,7 +132,7 @@ async def read_session(id: Id, hippo: Hippo) -> Page[Memory]:
     turns = await hippo.store.past.session_of(id, EVERYWHERE)
     if not turns:
         raise NotFoundError(f"m{id} is no turn of a past session.")
-    return Page(turns, len(turns))
+    return Page.of(turns)
 
 
 @router.patch("/{id}")
@@ -151,7 +149,7 @@ async def correct(id: Id, correction: Correction, hippo: Hippo, zone: Zone, by: 
             advice = " It no longer counts as your order." if old.is_users and not memory.is_users else ""
             await tell_user(hippo, by, f"changed {owner} {old.kind} m{old.id} to", memory, advice)
     if memory.id == old.id:
-        return Stored(**_fields(memory), redacted=has_secret(correction))
+        return Stored(**fields_of(memory), redacted=correction.has_secret())
     return await _stored(hippo, memory, correction)
 
 
@@ -210,7 +208,7 @@ async def _add(hippo: Hippo, new: list[NewMemory], by: Author) -> list[Memory]:
 
 async def _stored(hippo: Hippo, memory: Memory, sent: Body) -> Stored:
     related = [_scored(match) for match in await hippo.core.recall.related(memory)]
-    return Stored(**_fields(memory), related=related, redacted=has_secret(sent))
+    return Stored(**fields_of(memory), related=related, redacted=sent.has_secret())
 
 
 async def _matching(hippo: Hippo, cue: Cue, quick: bool) -> list[Match]:
@@ -235,13 +233,8 @@ def _disagree(newer: str, older: str) -> bool:
 
 
 def _found(memory: Memory, **match: Any) -> Found:
-    return Found(**_fields(memory), label=whose(memory), **match)
+    return Found(**fields_of(memory), label=whose(memory), **match)
 
 
 def _scored(match: Match) -> Found:
     return _found(match.memory, score=float(match.score), passage=match.passage)
-
-
-def _fields(memory: Memory) -> dict[str, Any]:
-    """`asdict` copies each value, which is slow for a thousand."""
-    return {column.name: getattr(memory, column.name) for column in fields(Memory)}

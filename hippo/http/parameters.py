@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from hippo import limits
 from hippo.http.services import Services
 from hippo.store.records import CLAUDE, USER, Author, Item, Page, Scope
+from hippo.text import loses_a_secret
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,10 @@ class Body(BaseModel):
     """A misspelt field is an error, not something to drop in silence."""
 
     model_config = ConfigDict(extra="forbid")
+
+    def has_secret(self, *also: str) -> bool:
+        """Whether the reply must say that part of what was sent was not stored."""
+        return loses_a_secret([self.model_dump(exclude={"project", "based_on"}), *also])
 
 
 async def services_of(request: Request) -> Services:
@@ -56,7 +61,7 @@ async def _author(request: Request) -> Author:
     """Hippo's clients say when an agent is calling. A limited token cannot speak for the user."""
     if request.headers.get("x-hippo-speaker", USER.speaker) != USER.speaker:
         return CLAUDE
-    if request.state.reach == "limited":
+    if request.state.is_limited:
         return Author("file", f"the device {request.state.device.name}")
     return USER
 

@@ -47,8 +47,7 @@ class DryRun:
 
 @router.get("/listeners")
 async def list_listeners(hippo: Hippo) -> Page[ListenerStatus]:
-    statuses = hippo.registry.statuses()
-    return Page(statuses, len(statuses))
+    return Page.of(hippo.registry.statuses())
 
 
 @router.patch("/listeners/{name}")

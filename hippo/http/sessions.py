@@ -9,7 +9,7 @@ from pydantic import Field
 from hippo import limits
 from hippo.http.parameters import Hippo, InProject, Paging, Seeing
 from hippo.store.records import Memory, Page
-from hippo.store.sessions import SessionSummary, TraceItem
+from hippo.store.sessions import TraceItem
 from hippo.store.stories import Order, Step, Story, Surfacing
 
 
@@ -43,11 +43,6 @@ class Surfaced:
     surfacing: Surfacing
 
 
-@router.get("/sessions")
-async def list_sessions(hippo: Hippo, window: Paging) -> Page[SessionSummary]:
-    return await hippo.store.sessions.page(**asdict(window))
-
-
 @router.get("/sessions/{id}/state")
 async def session_state(id: str, hippo: Hippo, window: Paging) -> Page[StateItem]:
     state = await hippo.store.sessions.state(id)
@@ -74,6 +69,7 @@ async def last_prompt(hippo: Hippo, project: InProject) -> Page[TraceItem]:
     return await hippo.store.sessions.last_prompt(project)
 
 
+@router.get("/sessions")
 @router.get("/stories")
 async def list_stories(hippo: Hippo, scope: Seeing, window: Paging) -> Page[Story]:
     """Sessions, each named by its first request."""

@@ -8,7 +8,6 @@ from fastapi import APIRouter
 from pydantic import AfterValidator
 
 from hippo.http.parameters import Body, Hippo, Id, Moment, Name, Paging, Seeing, Text, Zone, in_zone
-from hippo.http.redactions import has_secret
 from hippo.phrases.due import Schedule, read_schedule
 from hippo.phrases.zones import stored_zone
 from hippo.store.erasing import Erasure
@@ -86,7 +85,7 @@ async def add_todo(new: NewTodo, hippo: Hippo, zone: Zone) -> SavedTodo:
         if "repeat" not in new.model_fields_set or (repeat and said.repeat):
             repeat = said.repeat
     todo = await hippo.core.todos.add(new.text, new.project, due, repeat, created_at=now)
-    return SavedTodo(**asdict(todo), redacted=has_secret(new), unclear=said.unclear, unread=said.unread)
+    return SavedTodo(**asdict(todo), redacted=new.has_secret(), unclear=said.unclear, unread=said.unread)
 
 
 @router.get("/{id}")
@@ -105,7 +104,7 @@ async def change_todo(id: Id, change: TodoChange, hippo: Hippo, zone: Zone) -> S
         todo, said = await hippo.core.todos.reword(id, datetime.now(zone), **changes)
     else:
         todo, said = await hippo.core.todos.change(id, datetime.now(zone), **(changes | timing)), Schedule()
-    return SavedTodo(**asdict(todo), redacted=has_secret(change), unclear=said.unclear, unread=said.unread)
+    return SavedTodo(**asdict(todo), redacted=change.has_secret(), unclear=said.unclear, unread=said.unread)
 
 
 @router.delete("/{id}")

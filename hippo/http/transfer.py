@@ -109,8 +109,7 @@ async def list_imports(hippo: Hippo, window: Paging) -> Page[Import]:
 @router.get("/imports/entries")
 async def list_imported_entries(source: str, hippo: Hippo) -> Page[ImportedEntry]:
     """Those that imports of one `source` added, and that are still there."""
-    entries = await hippo.store.imports.entries_from(storable(source))
-    return Page(entries, len(entries))
+    return Page.of(await hippo.store.imports.entries_from(storable(source)))
 
 
 @router.delete("/imports/{id}")

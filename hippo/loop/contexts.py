@@ -151,7 +151,7 @@ class Tasks:
         elif isinstance(event, SubagentStart) and waiting and not (event.compacted or event.replayed):
             # Nothing ties a start to its call, so subagents of one type get their tasks in order.
             agent_type = event.agent_type.casefold()
-            call = min(waiting, key=lambda it: it.agent_type != agent_type)
+            call = min(waiting, key=lambda call: call.agent_type != agent_type)
             waiting.remove(call)
             started = replace(event, task=call.task, inherits=event.inherits or call.inherits)
             return started, replace(background, forked_from=call.sender)
@@ -159,7 +159,7 @@ class Tasks:
 
     def _expect(self, event: Event, delegation: Delegation) -> None:
         # One that has not started by the next such call was refused.
-        waiting = [it for it in self._waiting.pop(event.session_id, []) if not it.is_overdue]
+        waiting = [call for call in self._waiting.pop(event.session_id, []) if not call.is_overdue]
         self._waiting[event.session_id] = [*waiting, delegation][-WAITING_TASKS:]
         if len(self._waiting) > WAITING_SESSIONS:
             del self._waiting[next(iter(self._waiting))]

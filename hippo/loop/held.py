@@ -1,7 +1,6 @@
 """Proposals that wait in the session's state for a later hook."""
 
 import re
-from dataclasses import fields
 from typing import Any, Literal
 
 from hippo.loop.events import Prompt
@@ -10,7 +9,7 @@ from hippo.loop.proposals import Proposal
 from hippo.loop.provenance import sources_of
 from hippo.loop.session import HELD
 from hippo.store import Store
-from hippo.store.records import Entry
+from hippo.store.records import Entry, fields_of
 
 Until = Literal["prompt", "step", "rewind"]
 """The next prompt; the next step or prompt; or the next prompt, if it shows that there was a rewind."""
@@ -19,7 +18,7 @@ _ENTRY = re.compile(r"entry:(\d{1,18})")
 
 
 def hold(hook: Hook, proposal: Proposal, until: Until) -> None:
-    own = {field.name: getattr(proposal, field.name) for field in fields(proposal)}
+    own = fields_of(proposal)
     listener, memory = own.pop("listener"), own.pop("memory")
     held = {
         "listener": listener,

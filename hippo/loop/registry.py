@@ -5,7 +5,7 @@ import logging
 import signal
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -51,7 +51,7 @@ class Registry:
         self._check_settings()
 
     def hearing(self, event: Event) -> list[Listener]:
-        return [it for it in self._listeners.values() if it.can_hear(event) and self.is_on(it.name)]
+        return [one for name, one in self._listeners.items() if one.can_hear(event) and self.is_on(name)]
 
     def is_on(self, name: str) -> bool:
         return name in self._listeners and self._options.get(name.lower(), {}).get("enabled", True)
@@ -78,12 +78,15 @@ class Registry:
         log.warning("The listener %s is faulty: %s", name, fault)
 
     def statuses(self) -> list[ListenerStatus]:
-        loaded = [
-            ListenerStatus(name, it.description, [kind.__name__ for kind in it.hears], self.is_on(name))
-            for name, it in self._listeners.items()
-        ]
-        absent = [ListenerStatus(name, "", [], False) for name in self._faults if name not in self._listeners]
-        return [replace(it, error=self._faults.get(it.name)) for it in loaded + absent]
+        statuses = []
+        for name in self._listeners | self._faults:
+            loaded = self._listeners.get(name)
+            description = loaded.description if loaded else ""
+            hears = [kind.__name__ for kind in loaded.hears] if loaded else []
+            statuses.append(
+                ListenerStatus(name, description, hears, self.is_on(name), self._faults.get(name))
+            )
+        return statuses
 
     def _load(self, name: str, load: Callable[[], object], *, trusted: bool) -> None:
         try:
@@ -104,7 +107,7 @@ class Registry:
                 self.note_fault(one.name, FROZE)
 
     def _check_settings(self) -> None:
-        known = {name.lower(): it for name, it in self._listeners.items()}
+        known = {name.lower(): listener for name, listener in self._listeners.items()}
         for name, table in self._options.items():
             where = f"Bad setting in {self._settings.file}, [listeners.{name}]"
             if not isinstance(table.get("enabled", True), bool):

@@ -5,10 +5,9 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from uuid import UUID
 
-from hippo.errors import NotFoundError
-from hippo.store.database import Database
 from hippo.store.records import SESSION, Page, columns
 from hippo.store.rows import Row
+from hippo.store.table import Table
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,38 +39,29 @@ class ImportedEntry:
     name: str
 
 
-class Imports:
-    def __init__(self, db: Database) -> None:
-        self._db = db
+class Imports(Table[Import]):
+    table, record, missing = "hippo.imports", Import, "There is no import {}. `hippo imports` lists them."
 
     async def lock(self) -> None:
         """Until this transaction ends, other imports and undos wait."""
-        await self._db.rows("SELECT pg_advisory_xact_lock(hashtext('hippo.imports'))")
+        await self._db.lock("hippo.imports")
 
     async def get(self, import_id: int) -> Import:
-        sql = f"SELECT {columns(Import)} FROM hippo.imports WHERE id = $1"
-        found = await self._db.one(Import, sql, import_id)
-        if found is None:
-            raise NotFoundError(f"There is no import {import_id}. `hippo imports` lists them.")
-        return found
+        return await self._get(import_id)
 
-    async def page(self, *, limit: int, offset: int) -> Page[Import]:
-        return await self._db.page(Import, "hippo.imports", "id DESC", limit=limit, offset=offset)
+    async def page(self, **window: int) -> Page[Import]:
+        return await self._page("TRUE", "id DESC", **window)
 
     async def unfinished(self, source: str, format: str) -> int | None:
         """Running an interrupted import again continues it, so the two runs are undone as one."""
-        import_id: int | None = await self._db.value(
-            """SELECT max(id) FROM hippo.imports
-               WHERE source = $1 AND format = $2 AND finished_at IS NULL AND undone_at IS NULL""",
-            *(source, format),
-        )
-        return import_id
+        condition = "source = $1 AND format = $2 AND finished_at IS NULL AND undone_at IS NULL"
+        found = await self._first(f"{condition} ORDER BY id DESC", source, format)
+        return found.id if found else None
 
     async def begin(self, source: str, format: str) -> int:
-        sql = "INSERT INTO hippo.imports (source, format) VALUES ($1, $2) RETURNING id"
-        return int(await self._db.value(sql, source, format))
+        return (await self._insert([{"source": source, "format": format}]))[0].id
 
-    async def record(self, import_id: int, changes: Sequence[ImportChange], added: int, updated: int) -> None:
+    async def note(self, import_id: int, changes: Sequence[ImportChange], added: int, updated: int) -> None:
         await self._db.rows(
             f"""WITH counted AS (
                   UPDATE hippo.imports SET added = added + $3, updated = updated + $4 WHERE id = $1)
@@ -106,22 +96,22 @@ class Imports:
                 [memory["text"] for memory in candidates],
             )
             held = set(map(tuple, found))
-            twins |= {it["uid"] for it in candidates if (it["text"], *map(it.get, shared)) in held}
+            twins |= {row["uid"] for row in candidates if (row["text"], *map(row.get, shared)) in held}
         # A turn that was heard live stays out, even if it has since been replaced or purged.
-        turns = {it["uid"]: f"{it['session_id']}{it['text']}" for it in memories if it["source"] == SESSION}
+        turns = [memory for memory in memories if memory["source"] == SESSION]
+        words = {turn["uid"]: f"{turn['session_id']}{turn['text']}" for turn in turns}
         sql = """SELECT uid FROM unnest($1::uuid[], $2::text[]) AS turn(uid, words)
                  JOIN hippo.heard_turns ON digest = md5(words)::uuid"""
-        return twins | {uid for (uid,) in await self._db.rows(sql, list(turns), list(turns.values()))}
+        return twins | set(await self._db.column(sql, list(words), list(words.values())))
 
     async def lacking_recallable_rows(self, import_id: int) -> list[UUID]:
-        found = await self._db.rows(
+        return await self._db.column(
             """SELECT uid FROM hippo.episodes AS episode
                WHERE uid::text IN (SELECT key FROM hippo.import_changes
                                    WHERE import_id = $1 AND type = 'episode')
                  AND NOT EXISTS (SELECT FROM hippo.memories WHERE episode_id = episode.id)""",
             import_id,
         )
-        return [uid for (uid,) in found]
 
     async def note_edit(self, memory: UUID) -> None:
         """A memory that an import added has no digest, which would outlive a purge, until it is edited."""
@@ -144,16 +134,16 @@ class Imports:
                      RETURNING old.id"""
         touched: list[int] = []
         while True:
-            unlinked = await self._db.rows(unlink, import_id)
+            unlinked = await self._db.column(unlink, import_id)
             if not unlinked:
                 break
-            touched += [memory_id for (memory_id,) in unlinked]
-        gone = await self._db.rows(
+            touched += unlinked
+        gone = await self._db.column(
             f"""WITH revisions AS (DELETE FROM hippo.revisions WHERE kind = 'memory' AND subject IN ({new}))
                 DELETE FROM hippo.memories WHERE uid IN ({new}) AND episode_id IS NULL RETURNING id""",
             import_id,
         )
-        return touched + [memory_id for (memory_id,) in gone], len(gone)
+        return touched + gone, len(gone)
 
     async def mark_undone(self, import_id: int) -> None:
         await self._db.rows("DELETE FROM hippo.import_changes WHERE import_id = $1", import_id)

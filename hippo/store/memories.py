@@ -97,10 +97,8 @@ class MemoryTable(MemoryQueries):
 
     async def usual(self, scope: Scope, ids: Sequence[int], limit: int) -> list[Memory]:
         """These notes, and those with a trigger that fires all the time. Rules are left out."""
-        condition = (
-            f"NOT quiet AND kind <> 'rule' AND {NOT_INSTRUCTION} AND (id = ANY($4) OR broad <> '{{}}')"
-        )
-        return await self._live(scope, condition, limit, ids)
+        condition = "NOT quiet AND kind <> 'rule' AND (id = ANY($4) OR broad <> '{}')"
+        return await self._live(scope, f"{condition} AND {NOT_INSTRUCTION}", limit, ids)
 
     async def history(self, memory_id: int) -> list[Memory]:
         """This memory and all that it corrected, the newest first."""

@@ -22,6 +22,10 @@ class Page(Generic[Item]):
     items: list[Item]
     total: int
 
+    @classmethod
+    def of(cls, items: list[Item]) -> "Page[Item]":
+        return cls(items, len(items))
+
 
 @dataclass(frozen=True, slots=True)
 class Scope:
@@ -101,6 +105,11 @@ class Traits:
 
 def traits_of(memory: Traits) -> dict[str, Any]:
     return {trait.name: getattr(memory, trait.name) for trait in fields(Traits)}
+
+
+def fields_of(record: Any) -> dict[str, Any]:
+    """Unlike `asdict`, it copies no value, which is slow at each hook or for a thousand records."""
+    return {name: getattr(record, name) for name in record.__dataclass_fields__}
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,9 +12,8 @@ class RevisionTable(Table[Revision]):
     table, record, missing = "hippo.revisions", Revision, "There is no revision {}."
 
     async def keep(self, kind: str, subject: UUID, body: dict[str, Any], reason: str) -> None:
-        await self._insert(
-            [{"kind": kind, "subject": subject, "body": storable_json(body), "reason": reason}]
-        )
+        row = {"kind": kind, "subject": subject, "body": storable_json(body), "reason": reason}
+        await self._insert([row])
 
     async def get(self, revision_id: int) -> Revision:
         return await self._get(revision_id)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from hippo.store.matching import holds_all, pattern_of
-from hippo.store.records import Page
+from hippo.store.records import Page, fields_of
 from hippo.store.table import Queries
 from hippo.text import storable_json
 
@@ -61,25 +61,12 @@ class TraceItem(Verdict):
     milliseconds: float
 
 
-@dataclass(frozen=True, slots=True)
-class SessionSummary:
-    id: str
-    project: str | None
-    started_at: datetime
-    last_heard_at: datetime
-    hooks: int
-    surfaced: int
-
-
 # Losing a moment of this to a Postgres crash costs a repeat at worst. Waiting for the disk costs every time.
 _NO_FSYNC = "set_config('synchronous_commit', 'off', TRUE)"
 
 
 def _row(hearing: Hearing) -> dict[str, Any]:
-    """`asdict` would copy every value, at every hook."""
-    row = {name: getattr(hearing, name) for name in hearing.__slots__}
-    verdicts = [{name: getattr(one, name) for name in one.__slots__} for one in hearing.verdicts]
-    return row | {"verdicts": verdicts}
+    return fields_of(hearing) | {"verdicts": list(map(fields_of, hearing.verdicts))}
 
 
 class Sessions(Queries):
@@ -89,13 +76,13 @@ class Sessions(Queries):
 
     async def claim(self, session_id: str, keys: Sequence[str], value: object) -> set[str]:
         """The keys that nobody held. Of any number of concurrent callers, one wins each."""
-        rows = await self._db.rows(
+        won = await self._db.column(
             f"""INSERT INTO hippo.session_state (session_id, key, value)
                 SELECT $1, key, $3 FROM unnest($2::text[]) AS key ORDER BY key
                 ON CONFLICT DO NOTHING RETURNING key, {_NO_FSYNC}""",
             *(session_id, keys, value),
         )
-        return {row["key"] for row in rows}
+        return set(won)
 
     async def save(
         self,
@@ -199,23 +186,6 @@ class Sessions(Queries):
     async def reset(self, session_id: str) -> None:
         sql = "DELETE FROM hippo.session_state WHERE session_id = $1 OR starts_with(session_id, $1 || $2)"
         await self._db.rows(sql, session_id, SUBAGENT)
-
-    async def page(self, *, limit: int, offset: int) -> Page[SessionSummary]:
-        rows = await self._db.all(
-            SessionSummary,
-            """SELECT summary.* FROM (
-                 SELECT session_id, max(id) AS latest FROM hippo.trace
-                 GROUP BY session_id ORDER BY latest DESC LIMIT $1 OFFSET $2) AS recent,
-               LATERAL (
-                 SELECT recent.session_id AS id, max(project) AS project, min(at) AS started_at,
-                        max(at) AS last_heard_at, count(*) AS hooks,
-                        count(*) FILTER (WHERE verdicts @> '[{"outcome": "said"}]') AS surfaced
-                 FROM hippo.trace WHERE session_id = recent.session_id) AS summary
-               ORDER BY latest DESC""",
-            limit,
-            offset,
-        )
-        return Page(rows, await self._db.value("SELECT count(DISTINCT session_id) FROM hippo.trace"))
 
     async def trace(self, session_id: str, **window: int) -> Page[TraceItem]:
         """The newest hook first."""

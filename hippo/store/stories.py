@@ -24,6 +24,7 @@ class Story:
     """The session's first request. Empty if it made none."""
     started_at: datetime
     last_heard_at: datetime
+    hooks: int
     prompts: int
     surfaced: int
     """How many memories and entries came to mind."""
@@ -93,11 +94,11 @@ class Stories(Queries):
 
 def _stories_of(sessions: str) -> str:
     return f"""SELECT session_id AS id, project, COALESCE(title, '') AS title, started_at, last_heard_at,
-                      prompts, surfaced
+                      hooks, prompts, surfaced
                FROM ({sessions}) AS chosen,
                LATERAL (
                  SELECT max(project) AS project, min(at) AS started_at, max(at) AS last_heard_at,
-                        count(*) FILTER (WHERE event = 'prompt') AS prompts,
+                        count(*) AS hooks, count(*) FILTER (WHERE event = 'prompt') AS prompts,
                         (array_agg(heard ORDER BY id)
                          FILTER (WHERE event = 'prompt' AND heard <> ''))[1] AS title
                  FROM hippo.trace WHERE session_id = chosen.session_id) AS heard,

@@ -85,6 +85,5 @@ def names_in(row: Mapping[str, Any]) -> str:
 
 def assigning(table: str, changes: Mapping[str, Any]) -> str:
     """What follows SET. Pass `changes` as the second parameter."""
-    return (
-        f"({names_in(changes)}) = (SELECT {names_in(changes)} FROM jsonb_populate_record(NULL::{table}, $2))"
-    )
+    names = names_in(changes)
+    return f"({names}) = (SELECT {names} FROM jsonb_populate_record(NULL::{table}, $2))"

@@ -67,11 +67,9 @@ class Vectors(Queries):
         return ids or [], revisions or []
 
     async def to_embed(self, ids: Sequence[int]) -> list[Memory]:
-        memories = f"SELECT {MEMORY} FROM hippo.memories WHERE id = ANY($1)"
-        entries = f"SELECT {AS_MEMORY} FROM {ENTRIES} WHERE id = ANY($1)"
-        return await self._db.all(Memory, memories, ids) + await self._db.all(
-            Memory, entries, _entry_ids(ids)
-        )
+        memories = await self._db.all(Memory, f"SELECT {MEMORY} FROM hippo.memories WHERE id = ANY($1)", ids)
+        sql = f"SELECT {AS_MEMORY} FROM {ENTRIES} WHERE id = ANY($1)"
+        return memories + await self._db.all(Memory, sql, _entry_ids(ids))
 
     async def with_words(self, model: str, ids: Sequence[int]) -> list[tuple[Memory, bytes]]:
         """Those of these that are live, each with its word vectors."""

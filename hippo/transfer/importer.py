@@ -84,7 +84,7 @@ async def _account_for(batch: Batch, last: bool) -> None:
     report.id = await store.imports.unfinished(run.source, run.format)
     if batch.changes:
         report.id = report.id or await store.imports.begin(run.source, run.format)
-        await store.imports.record(report.id, batch.changes, report.added, report.updated)
+        await store.imports.note(report.id, batch.changes, report.added, report.updated)
     if last and run.is_restore:
         await store.followed.after_restore()
     if not (last and report.id):

@@ -1,6 +1,7 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
 
+from hippo.store.records import EVERYWHERE
 from hippo.store.sessions import Hearing
 
 
@@ -16,7 +17,7 @@ async def test_a_session_ages_out_only_when_all_of_it_is_idle(store):
     await store.db.rows("UPDATE hippo.session_state SET updated_at = NOW() - interval '40 days'")
     await store.sessions.age_out(timedelta(30))
     assert [await store.sessions.state(it) for it in ("idle", "busy")] == [{}, {"old": 1}]
-    assert [it.id for it in (await store.sessions.page(limit=9, offset=0)).items] == ["busy"]
+    assert [story.id for story in (await store.stories.page(EVERYWHERE, limit=9, offset=0)).items] == ["busy"]
 
 
 async def test_a_list_that_many_extend_at_once_keeps_each_item_once_up_to_its_limit(store):
