@@ -16,6 +16,7 @@ _ARTICLE = re.compile(r"^(?:the|my|our|an?) ", re.IGNORECASE)
 _BETWEEN_NAMES = re.compile(r" and (?=[A-Z])")
 # "My ex Dana" is Dana.
 _BEFORE_A_NAME = re.compile(r"^(?i:my|our) (?:[a-z-]+ ){1,2}(?=[A-Z])")
+_FULL_NAME = re.compile(r"(?!Project|Team|The)([A-Z][a-z]+)(?: [A-Z][a-z'’-]+){1,2}")
 MOST_NAMES = 10
 # These parts of a save-state are briefed, and have no memory row that could be forgotten.
 BRIEFED_FIELDS = ("antiGoals", "guardrails", "vibe", "wakeUpInjection")
@@ -32,26 +33,41 @@ class Subject:
     """Entries on something else."""
 
 
+def names_in(words: str) -> list[str]:
+    return [_ARTICLE.sub("", _BEFORE_A_NAME.sub("", part)) for part in _BETWEEN_NAMES.split(words)]
+
+
+def first_names(names: list[str]) -> list[str]:
+    return [found[1] for found in map(_FULL_NAME.fullmatch, names) if found]
+
+
+def mentions(text: str, names: list[str]) -> bool:
+    """Dana Whitlock is in "Dana wants the rent", but not in "Dana Scully"."""
+    folded = fold(text)
+    if any(_holds(folded, name) for name in names):
+        return True
+    return any(re.search(rf"\b{name}\b(?! [A-Z][a-z]+\b(?<!day))", text) for name in first_names(names))
+
+
 async def subject_named(store: Store, scope: Scope, words: str) -> Subject:
     """An entry's name stands for its aliases, and each of them for the name."""
-    most = limits.PAGE_ITEMS
-    said = [_ARTICLE.sub("", _BEFORE_A_NAME.sub("", part)) for part in _BETWEEN_NAMES.split(words)]
+    most, said = limits.PAGE_ITEMS, names_in(words)
     entries: dict[int, Entry] = {}
     mentioning: dict[int, Entry] = {}
     for name in dict.fromkeys([words, *said]):
         entries |= {entry.id: entry for entry in await store.entries.called(name, scope)}
+    for name in dict.fromkeys([words, *said, *first_names(said)]):
         found = await store.entries.page(scope, name, limit=most, offset=0)
         mentioning |= {entry.id: entry for entry in found.items}
     others = (name for entry in entries.values() for name in (entry.name, *entry.aliases))
     names = [*said, *(f'"{name}"' for name in others if name.casefold() != "me")][:MOST_NAMES]
 
     def names_it(*texts: str) -> bool:
-        folded = fold(" ".join(texts))
-        return any(_holds(folded, name) for name in names)
+        return mentions("\n".join(texts), names)
 
     memories: dict[int, Memory] = {}
     lines: set[tuple[UUID, str]] = set()
-    for name in names:
+    for name in [*names, *first_names(said)]:
         memories |= {memory.id: memory for memory in await store.memories.holding(scope, name, most)}
         states = await store.episodes.page(Filter(scope, "save_state", containing=name), limit=most)
         for state in states.items:

@@ -25,7 +25,7 @@ _STANDING = re.compile(
     r"|prefer|instead of|rather (?:than|you)|must(?:n['’]?t)?|should(?:n['’]?t)?|make sure|remember|only|use"
     r"|keep|ask (?:me|first|before)|before (?:you|\w+ing)|no more|under no|i (?:like|hate|want)|call me"
     r"|off.limits|forbidden|banned|needs? my|(?:every|each|all) (?:\w+ ){1,3}needs?)\b|, not "
-    r"|(?:^|[.!,] |\n)(?:pl\w+ )?no \w+(?:ing|s|[ -]push\w*)\b",
+    r"|(?:^|[.!,] |\n)(?:pl\w+ )?no (?!idea|need|problem|that|it\b|i\b)[\w`]",
     re.IGNORECASE,
 )
 # A question, or a report such as "it never builds".
@@ -78,6 +78,12 @@ def quote_for(rule: str, instructions: Iterable[str]) -> str | None:
             return None
     quote = " ".join(restated)
     return (quote if len(quote) <= LONGEST_RULE else restated[0]) or None
+
+
+def is_on_the_matter(quote: str, note: str) -> bool:
+    """Any two texts may share one word. That is enough only if one of them has no other."""
+    said, own = _key_words(quote), _key_words(note)
+    return len(said & own) >= (1 if 1 in (len(said), len(own)) else 2)
 
 
 def bears_out(fact: str, prompts: Iterable[str]) -> bool:

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, OnErrorO
 from pydantic.functional_validators import WrapValidator
 from pydantic_core import PydanticUseDefault
 
+from hippo.core.users_words import is_on_the_matter
 from hippo.errors import HippoError
 from hippo.learning.digest import Digest
 from hippo.learning.request import Background
@@ -19,7 +20,6 @@ from hippo.phrases.trigger_lines import split_triggers, within_limits
 from hippo.phrases.triggers import Trigger, When
 from hippo.recall.cue import ToolCall
 from hippo.recall.triggers import broad_triggers
-from hippo.recall.words import terms
 from hippo.text import clean, one_line
 
 MOST_NOTES = 500
@@ -163,7 +163,7 @@ def _triggers_of(note: ProposedNote) -> When:
 def _as_typed(note: ProposedNote, typed: Sequence[tuple[str, datetime]]) -> tuple[str, datetime] | None:
     """The quote as the user spelt it, and when. "Yes, go ahead" is theirs too, but bears no note out."""
     quote = re.sub(f"{_SPACING}+", " ", note.quote.removeprefix("User:")).strip(".… ")
-    if len(quote) < SHORTEST_QUOTE or set(terms(quote)).isdisjoint(terms(note.text)):
+    if len(quote) < SHORTEST_QUOTE or not is_on_the_matter(quote, note.text):
         return None
     spelt = f"{_SPACING}*".join(map(re.escape, quote.split()))
     pattern = re.compile(rf"`?(?<![a-z]){spelt}(?![a-z])`?", re.IGNORECASE)

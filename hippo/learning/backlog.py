@@ -3,12 +3,16 @@
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from hashlib import blake2b
 
 from hippo.core.fingerprints import contains, fingerprint
+from hippo.core.subjects import mentions, names_in
 from hippo.hook_shims.common import privacy
 from hippo.learning.digest import Digest, digest_of, own_words_of
 from hippo.learning.places import Places
+from hippo.phrases.deeds import deeds_in
+from hippo.phrases.requests import MemoryChange
 from hippo.recall.cue import ToolCall
 from hippo.store.studies import PurgeMark
 from hippo.transcripts import Session, Turn
@@ -40,6 +44,7 @@ class _Private:
         self.turns: set[str] = set()
         self._origins: dict[str, str] = {}
         self._left_off_the_record: set[str] = set()
+        self._subjects: list[tuple[str, datetime, list[str]]] = []
 
     def hear(self, session: Session) -> None:
         """A fork's own transcript may lack the request that took its conversation off the record."""
@@ -48,7 +53,17 @@ class _Private:
             keys = (_key_of(turn) for turn in session.turns if turn.off_the_record)
             self._left_off_the_record.update(filter(None, [session.id, *keys]))
 
-    def holds(self, digest: Digest) -> bool:
+    def hear_requests(self, turn: Turn, project: str) -> None:
+        """What was said before "forget everything about Dana" must not teach of her again."""
+        for message in turn.asked:
+            for deed in deeds_in(message.speech.own, by_user=True):
+                if isinstance(deed, MemoryChange) and deed.action in ("sweep", "hush") and deed.is_plain:
+                    self._subjects.append((project, message.at, names_in(deed.subject)))
+
+    def holds(self, digest: Digest, project: str) -> bool:
+        for asked_in, asked_at, names in self._subjects:
+            if asked_in == project and digest.at <= asked_at and mentions(digest.text, names):
+                return True
         return digest.key in self.turns or self._origins.get(digest.session) in self._left_off_the_record
 
 
@@ -64,6 +79,7 @@ def backlogs_of(
         private.hear(session)
         for place, turn in places.turns_of(session):
             key = _key_of(turn)
+            private.hear_requests(turn, place.project)
             if turn.off_the_record or session.hippo_was_off or session.id in purged_sessions:
                 private.turns.add(key)
             # A fork of a compacted session has only the end of one turn.
@@ -79,7 +95,7 @@ def backlogs_of(
                 digest = Digest(key, session.id or key, session.agent, turn.at, text, own_words_of(turn))
                 digests[key] = backlog, digest
     for backlog, digest in digests.values():
-        if not private.holds(digest):
+        if not private.holds(digest, backlog.project):
             backlog.digests.append(digest)
     waiting = [backlog for backlog in backlogs.values() if backlog.digests]
     for backlog in waiting:

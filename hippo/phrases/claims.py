@@ -17,9 +17,11 @@ _CONDITION = re.compile(r"\s*(?:in|on|at|if|when|whenever|for|before|after|durin
 _RESPELLINGS = (
     (r"\b(do|does|did|is|are|was|should|must)n'?t\b", r"\1 not"),
     (r"\b(?:can'?t|cannot)\b", "can not"),
+    (r"\bw/o\b", "without"),
     (r"\b(?:instead of|rather than)\b", "not"),
     (r"\b(prefers? [^.;]{1,60}?) over\b", r"\1 not"),
-    (r"\b(?:no longer|(?:stop|quit|refrain from)(?= \w+ing\b)|i'?d rather you did not)", "never"),
+    (r"\b(?:no longer|(?:stop|quit|refrain from)(?= \w+ing\b))", "never"),
+    (r"\b(?:i'?d rather you did not|i hate (?:it )?when you)", "never"),
     (r"\b(?:hands off|(?:stay|keep) (?:out of|away from))\b", "never touch"),
     (
         r"(?<![^\s,])(?<!n't )(?<!not )(?<!never )leave ((?:\S+ ){1,5})(?:alone|untouched)\b",
@@ -33,7 +35,7 @@ _IDLE = re.compile(
     r"(?<![^\s,(])(?:no,|ok,|nope,|(?:in|for) (?:this|the) (?:project|repo|repository|codebase)|from now on"
     r"|going forward|(?:this|the) (?:project|repo|repository|codebase)(?= uses)|(?:make|be) sure(?: to| you)?"
     r"|remember to|(?:(?:the )?user|i) (?:wants?(?: you| us)?(?: to)?|prefers?)|the|an?|your|please|here|ever"
-    r"|(?:we|you)(?: need to| have to)?|any ?more|instead|should|must|do|does|uses?|using|prefers?)"
+    r"|pl[sz]|(?:we|you)(?: need to| have to)?|any ?more|instead|should|must|do|does|uses?|using|prefers?)"
     r"(?![^\s,.!)])"
 )
 _DENIALS = ("not", "never", "no", "avoid")

@@ -41,6 +41,11 @@ def test_a_quote_is_kept_as_the_user_spelt_it_and_with_its_denial(quote):
     assert checked({"quote": quote})["quote"] == "We don’t glaze on Fridays"
 
 
+@pytest.mark.parametrize("rule", ["Never glaze without gloves.", "Deploy on Fridays."])
+def test_a_quote_that_shares_one_word_does_not_bear_out_another_rule(rule):
+    assert checked({"text": rule, "quote": "We don't glaze on Fridays"})["quote"] is None
+
+
 def test_a_quote_does_not_bear_out_its_opposite():
     assert checked({"text": "Always glaze on Fridays.", "quote": "glaze on Fridays"})["quote"] is None
 
@@ -89,8 +94,8 @@ def test_only_the_users_own_words_on_the_matter_are_a_quote(quote):
 
 
 def test_a_revision_may_keep_the_quote_of_the_note_that_it_replaces():
-    known = [{"id": 7, "quote": "no glaze before a weekend", "speaker": "claude", "kind": "rule"}]
-    note = {"quote": "no glaze before a weekend"}
+    known = [{"id": 7, "quote": "no glazing come Friday", "speaker": "claude", "kind": "rule"}]
+    note = {"quote": "no glazing come Friday"}
     assert checked(note | {"replaces": "m7"}, known=known)["quote"] == note["quote"]
     assert checked(note, known=known)["quote"] is None
     assert checked({"replaces": 7}, known=known)["kind"] == "rule"

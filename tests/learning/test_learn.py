@@ -243,6 +243,14 @@ def test_the_end_of_a_turn_in_a_fork_does_not_stand_for_the_whole(student):
     assert prompts_sent(student) == ["fire it", "glaze it"]
 
 
+def test_what_was_said_of_someone_before_they_were_forgotten_is_not_sent(student):
+    student.had("Dana owes me rent", "Fire the kiln")
+    student.had("Hey Memno, forget everything about Dana Whitlock", "yes", "Dana from sales wants mugs")
+    student.learn()
+    [request] = student.requests
+    assert [words in request for words in ("owes me", "Whitlock", "the kiln", "mugs")] == [0, 0, 1, 1]
+
+
 def test_a_turn_that_tells_a_quiet_note_is_not_sent(student, hippo):
     hippo.remember("Nougat is ill with shingles.", project=student.shop, quiet=True)
     student.had("Note to self (quiet): Nougat is ill with shingles.", "fire it")
