@@ -7,9 +7,8 @@ Every search begins at a literal and looks a bounded way ahead, so a scan is lin
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import cache, lru_cache, partial
+from collections.abc import Iterator
+from functools import lru_cache, partial
 
 from . import secret_values as values
 from .secret_values import BESIDE, LABELLED, LITERAL, PASSWORD, SAID, SECRET, TOKEN
@@ -199,17 +198,24 @@ _IS_LAST = re.compile(
 )
 _PLAIN_WORDS = re.compile(rf"[A-Za-z]{{3,12}}(?: (?!{_JOINS})[a-z]{{3,12}}\b){{1,9}}")
 _GIVES_A_LOGIN = re.compile(r"(?i)(?:\b(?:log|sign) ?in with|\b(?:user(?:name)?|as):? \S+(?:,| and| with)) $")
+# A jotting such as "wifi password banana" has no verb, and ends with the secret.
+_OPENS_A_JOTTING = re.compile(r"(?i)(?:\A|\bto self:? |\b(?:my|wi-?fi|router|guest|admin|root|db) )\Z")
+_ENDS_A_JOTTING = re.compile(r"\w+\.?[ \t\r]*(?:\n|\Z)")
+# "Changing the password is tricky" tells none.
+_ONLY_SPEAKS_OF_ONE = re.compile(
+    r"(?i)\b(?:a|(?:(?:chang|resett|hash|stor|typ|enter|rotat|updat)ing|(?:problem|issue) with) \w+) \Z"
+)
 _CHANGES_IT = re.compile(r"(?i)\b(?:re)?(?:set|chang|updat|switch|rotat)\w{0,4} (?:\S+ ){0,8}to $")
 _WHOLE_NAME = re.compile(r"[\w.-]*")
 LONGEST_QUOTED = 4000
-_Row = tuple[int, str, Callable[[re.Match[str]], str]]
 
 
 def redact(text: str) -> str:
     lowered = text.lower()
-    hinted = _rows_by_hint()
-    for _, pattern, judge in sorted({row for hint in hinted if hint in lowered for row in hinted[hint]}):
-        text = re.sub(pattern, judge, text)
+    for rows, judge in ((_CERTAIN, _always), (_IF_NOISE, _if_noise), (_IF_GIVEN, _if_given)):
+        for hints, pattern in rows:
+            if any(map(lowered.__contains__, hints.split("|"))):
+                text = re.sub(pattern, judge, text)
     if not any(map(lowered.__contains__, _KEYWORD_HINTS)):
         return text
     under_headings = partial(table_cells, kind_of_heading=_kind_of_field)
@@ -242,16 +248,6 @@ def _kind_of_field(name: str) -> str | None:
     named = next((found for found in _NAMED.finditer(f"{name}=x") if found.end() == len(name) + 1), None)
     kind = values.kind_of(name[: named.start()], named["word"]) if named else None
     return None if kind == values.KEY else kind
-
-
-@cache
-def _rows_by_hint() -> dict[str, list[_Row]]:
-    tables = ((_CERTAIN, _always), (_IF_NOISE, _if_noise), (_IF_GIVEN, _if_given))
-    hinted: dict[str, list[_Row]] = defaultdict(list)
-    for order, (hints, pattern, judge) in enumerate((*row, judge) for rows, judge in tables for row in rows):
-        for hint in hints.split("|"):
-            hinted[hint].append((order, pattern, judge))
-    return hinted
 
 
 def _always(found: re.Match[str]) -> str:
@@ -323,7 +319,7 @@ def _secret_after(named: re.Match[str], text: str) -> tuple[int, int] | None:
         if phrase and values.is_passphrase(phrase[0].split(), fewest=2 if is_expected else 4):
             return phrase.span()
     is_a_verb = name.lower() == "pass" and lead[-2:-1].isalpha()
-    is_last = bool(_IS_LAST.match(text, end)) and not is_a_verb
+    is_last = bool(_IS_LAST.match(text, end)) and not is_a_verb and not _ONLY_SPEAKS_OF_ONE.search(lead)
     # Backticks mark code, whose names are no secrets.
     is_string = quoted and quote != "`"
     last_word = "".join(lead.lower().split()[-1:])
@@ -343,7 +339,9 @@ def _reading(named: re.Match[str], kind: str, name: str, lead: str, quoted: bool
         kind = SECRET
     if named["below"] and "```" not in named["below"]:
         return BESIDE, {values.KEY: values.KEY, PASSWORD: SECRET}.get(kind, TOKEN)
-    if named["said"] or (named["beside"] and not quoted and _GIVES_A_LOGIN.search(lead)):
+    is_jotted = _OPENS_A_JOTTING.search(lead) and _ENDS_A_JOTTING.match(named.string, named.start("first"))
+    is_told = (is_jotted and kind == PASSWORD) or _GIVES_A_LOGIN.search(lead)
+    if named["said"] or (named["beside"] and not quoted and is_told):
         return SAID, kind
     if named["markup"]:
         # In a list, one name follows another.

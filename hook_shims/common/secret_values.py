@@ -70,7 +70,9 @@ _DESCRIPTIONS = """wrong right good fine okay weak long short simple easy hard s
     when neither the not too very only also still always never already just now often even all both
     set read used put made left hid why how from with without over under via like than then much more
     less pretty quite super way rather about into off out case bad old new value input hash field
-    auth login""".split()  # noqa: SIM905
+    auth login policy policies manager rules strength length expiry recovery change changes resets prompt
+    form page screen flow email link check checks file hint history storage store security issue problem bug
+    error slow tricky expires sucks works fails matters""".split()  # noqa: SIM905
 _ACTS_ON = ("reset", "forgot", "forgotten", "change", "confirm", "enter", "invalid", "wrong", "about", "re")
 
 

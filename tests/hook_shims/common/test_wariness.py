@@ -77,6 +77,13 @@ def test_what_is_kept_unasked_keeps_its_technical_words(text):
         ("you must not save this anywhere", True),
         ("nothing from this chat should be saved", True),
         ("Don't keep this: Priya is leaving", True),
+        ("OTR: Priya is leaving", True),
+        ("keep this private but I am interviewing", True),
+        ("this is confidential: we are being bought", True),
+        ("don't save this, just print it", False),
+        ("don't log this, it's too noisy", False),
+        ("keep it private. other modules must not call it", False),
+        ("I don't remember what I just said, scroll up", False),
         ("Don't keep this, use the other approach", False),
         ("don't write this, I will do it myself", False),
         ("no, don't save that", False),
@@ -93,3 +100,17 @@ def test_what_is_kept_unasked_keeps_its_technical_words(text):
 )
 def test_a_turn_is_off_the_record_when_the_user_says_so(text, is_private):
     assert bool(privacy_asked(text)) == is_private
+
+
+@pytest.mark.parametrize(
+    ("text", "asked"),
+    [
+        ("don't remember what I just said", "last turn"),
+        ("oh, that's off the record", "last turn"),
+        ("pls don't save that anywhere", "last turn"),
+        ("Priya is leaving. Don't save that anywhere", "turn"),
+        ("off the record: fix that test", "turn"),
+    ],
+)
+def test_a_request_that_only_points_back_is_about_the_last_turn(text, asked):
+    assert privacy_asked(text) == asked
