@@ -6,7 +6,7 @@ from functools import partial
 from hippo.deeds import forgetting, notes, subjects, this_turn, todos
 from hippo.errors import ConflictError, InvalidError, NotFoundError
 from hippo.loop import Mind, Prompt, Receipt, Stop, SubagentStop, Thought, Utterance, listener
-from hippo.phrases.deeds import MAX_DEEDS, Deed, Forget, Note, Reminder, deeds_in
+from hippo.phrases.deeds import MAX_DEEDS, Deed, Note, Reminder, deeds_in
 from hippo.phrases.requests import EntryLine, MemoryChange, TodoChange, Unclear, Undo, is_assent
 from hippo.text import one_line, storable
 
@@ -77,8 +77,6 @@ async def _carry_out(deed: Deed, event: Utterance, mind: Mind) -> list[Thought]:
         case TodoChange():
             receipt = await mind.once(partial(todos.change_todo, deed, event, mind))
             return [receipt] if receipt else []
-        case Forget(memory_id):
-            return [await forgetting.forget(memory_id, mind)]
         case MemoryChange(subject=""):
             return await forgetting.change_marked(deed, event, mind)
         case MemoryChange():
@@ -96,8 +94,8 @@ def _plan(deed: Deed) -> str:
             return f"add to the entry {name}: {text}"
         case Reminder(text):
             return f"make a todo: {text}"
-        case Forget(memory_id):
-            return f"forget m{memory_id}"
+        case MemoryChange("forget", ids) if ids:
+            return f"forget m{', m'.join(map(str, ids))}"
         case TodoChange():
             return "change a todo, if one fits those words"
     return "forget or change what that names, if it is stored"

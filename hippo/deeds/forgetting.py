@@ -28,8 +28,7 @@ async def change_marked(change: MemoryChange, event: Utterance, mind: Mind) -> l
     """The memories that are named by their marks, or else what has just been stored or brought up."""
     receipts: list[Thought] = []
     for memory_id in change.ids or await just_heard_of("memory", event, mind):
-        memory = await visible_memory(memory_id, mind)
-        receipts.append(await change_memory(change.action, memory, event, mind))
+        receipts.append(await change_memory(change.action, memory_id, event, mind))
     if not change.ids and change.action == "hush":
         for entry in await mind.store.entries.get_many(await just_heard_of("entry", event, mind)):
             receipts.append(await quieten_entry("hush", entry, mind))
@@ -38,9 +37,10 @@ async def change_marked(change: MemoryChange, event: Utterance, mind: Mind) -> l
     return receipts
 
 
-async def change_memory(action: str, memory: Memory, event: Utterance, mind: Mind) -> Receipt:
+async def change_memory(action: str, memory_id: int, event: Utterance, mind: Mind) -> Receipt:
     if action == "forget":
-        return await forget(memory.id, mind)
+        return await forget(memory_id, mind)
+    memory = await visible_memory(memory_id, mind)
     if action == "share":
         return await _make_global(memory, event, mind)
     if action == "restore":

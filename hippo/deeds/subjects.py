@@ -36,7 +36,7 @@ async def change_subject(change: MemoryChange, event: Utterance, mind: Mind) -> 
         return _ask_first(change.subject, about, event, mind)
     # A rule that names the subject may well be the very one that says not to bring it up.
     notes = [note for note in about.memories if note.kind != "rule" or change.action == "unhush"]
-    receipts = [await change_memory(change.action, note, event, mind) for note in notes]
+    receipts = [await change_memory(change.action, note.id, event, mind) for note in notes]
     receipts += [await quieten_entry(change.action, entry, mind) for entry in about.entries]
     if not receipts:
         nothing = Receipt(f"Nothing changed: no note or entry here names “{storable(change.subject)}”.")

@@ -7,8 +7,9 @@ from hippo.deeds.receipts import LISTED, quotation, redaction_notice
 from hippo.deeds.this_turn import digests_of, just_heard_of, record
 from hippo.errors import InvalidError
 from hippo.loop import Mind, Prompt, Receipt, Stop, Utterance
-from hippo.phrases.deeds import Reminder, TodoChange
 from hippo.phrases.due import Schedule, names_a_task, read_schedule
+from hippo.phrases.notes import Reminder
+from hippo.phrases.requests import TodoChange
 from hippo.phrases.zones import zone_key
 from hippo.store.records import Todo
 from hippo.text import shorten, storable

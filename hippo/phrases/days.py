@@ -18,7 +18,7 @@ Form: TypeAlias = Literal["date", "figures", "weekday", "nth", "near", "counted"
 
 DAY = timedelta(days=1)
 PART = "(?:morning|afternoon|evening|night)"
-END = r"(?![\w/-]|[.:]\w)"
+END = r"(?![\w/-]|[.:]\w|\(\))"
 BREAK = (
     r"(?= *(?:$|[^\w\s'’%/.-]|[./-](?!\w))| (?:at|on|in|to|by|for|from|with|w/|about|re|if|when|unless|once"
     r"|after|before|and|or|but|so|then|because|while|until|till?|except|please|pls|sharp|latest|next|this"

@@ -2,29 +2,24 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import zip_longest
-from typing import TypeAlias
 
 from hippo.hook_shims.common import grammar
 from hippo.phrases.due import says_when
 from hippo.phrases.forwarded import forwarded_parts
 from hippo.phrases.notes import Note, Reminder, notes_in
 from hippo.phrases.ordinary_words import is_typed, ordinary_notes
-from hippo.phrases.requests import Request, TodoChange, Unclear, Undo, addressed, entry_lines, unaddressed
+from hippo.phrases.requests import Deed, Unclear, Undo, addressed, entry_lines, unaddressed
 from hippo.phrases.sentences import first_sentence
 from hippo.phrases.speech import PLACEHOLDER, Phrase, is_list_item, list_opening, spoken, without_list_mark
 
-__all__ = ["MAX_DEEDS", "Deed", "Forget", "Note", "Reminder", "TodoChange", "Undo", "deeds_in"]
+__all__ = ["MAX_DEEDS", "Deed", "Note", "Reminder", "Undo", "deeds_in"]
 
 MAX_DEEDS = 200
 CHANGES = ("take_back", "finish", "drop", "put_off")
 IN_QUOTED_TEXT = "It stood in quoted text. If the words are yours, say them in a message of their own."
 
-# A manual goes on after the id: "Hey Memno, forget m12 forgets that memory".
-_AFTER_FORGET = re.compile(
-    r"[*_ ]*(?:$|[.!?](?:\W|$)|please|thanks|because|since)|[,—–-]|it\b|that\b", re.IGNORECASE
-)
 # A list of the phrases says what each does: "- **Note to self:** saves a memory".
 _DESCRIPTION = re.compile(
     r"[\W_]{0,8}(?:will (?:\w+ )?|(?:this |it )?(?=\w+s\b))"
@@ -34,14 +29,6 @@ _DESCRIPTION = re.compile(
     r"(?:[\W_]{0,4}$|,| \(| (?:in|for|to|with|that|and|across|globally|everywhere)\b)",
     re.IGNORECASE,
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Forget:
-    memory_id: int
-
-
-Deed: TypeAlias = Request | Forget
 
 
 def deeds_in(text: str, *, by_user: bool = False) -> Iterator[Deed]:
@@ -155,18 +142,12 @@ def _reminders(phrase: Phrase) -> Iterator[Reminder]:
             yield Reminder(f"{words.rstrip('.?! ')} {when}".strip(), when)
 
 
-def _forgets(phrase: Phrase) -> Iterator[Forget]:
-    if _AFTER_FORGET.match(phrase.rest.rstrip()):
-        yield from (Forget(int(number)) for number in re.findall(r"\d+", phrase.match["ids"]))
-
-
 _READERS: dict[str, Callable[[Phrase], Iterable[Deed]]] = {
     "note": notes_in,
     "fact": ordinary_notes,
     "rule": ordinary_notes,
     "reminder": _reminders,
     "undo": lambda _: [Undo()],
-    "forget": _forgets,
     "entry": entry_lines,
     "addressed": addressed,
     **{opener.deed: unaddressed for opener in grammar.REQUESTS},

@@ -21,8 +21,8 @@ _ENDING = re.compile(r"\b(?:until|till?|through|thru|(?:up )?to|end(?:s|ing)?(?:
 _ANOTHER_WORD = re.compile(rf"\b(?!(?:on|in|from|of|by|due|and|or) |start|begin|{ORDINAL})[a-z]+\.? $")
 _SOME_PART_OF = re.compile(r"\b(?:early|mid|late)[ -]$")
 _THEN_A_TASK = re.compile(
-    r"(?:on |at |by )?[§¤](?:[§¤ ,:-]|\b(?:at|on|in the)\b)*+"
-    rf"(?!(?:if|when|once|unless|or|again|then|maybe|ok|okay|sharp|about|{ZONE_WORDS})\b)[a-z]"
+    r"(?:[§¤\d ,:-]|\b(?:at|on|by|around|in the)\b)++"
+    rf"(?!(?:if|when|once|unless|or|again|then|maybe|ok|okay|sharp|about|before|after|{ZONE_WORDS})\b)[a-z]"
 )
 _ZONE = re.compile(rf"(?:[ ,(§]|on )*(?P<zone>{ZONE_WORDS})(?!\w)")
 
@@ -62,7 +62,7 @@ def names_a_task(words: str, now: datetime) -> bool:
     """They open with a time and go on to say what for, as in "Tue at 3pm dentist"."""
     reading = _Reading(words, now, "")
     schedule = reading.schedule()
-    return bool(schedule.due and not schedule.unread and _THEN_A_TASK.match(reading.wording.rest))
+    return bool(schedule.due and _THEN_A_TASK.match(reading.wording.rest))
 
 
 class _Reading:

@@ -11,7 +11,8 @@ from hippo.phrases.sentences import sentence_ends
 _WRITING = (
     r"(?:e-?mail|mail|(?<!error )(?<!commit )(?<!log )(?:message|msg|text)|dm|thread|ticket|comment|post|memo"
     r"|letter|transcript|article|(?:web ?)?page|announcement|newsletter|paragraph|excerpt|readme|doc|document"
-    r"|review|(?<=github )issue|(?<=meeting )notes|policy|guide|feedback|slack|sms|tweet|reply|sentence)s?"
+    r"|review|(?<=github )issue|(?:meeting|retro|standup|call) notes|policy|guide|feedback|slack|sms|tweet"
+    r"|reply|sentence)s?"
 )
 _REWORKING = (
     r"(?:summari[sz]e|sum up|(?:summary|gist) of|tl;?dr|translate|proof-?read|re(?:word|phrase)|paraphrase"
@@ -32,7 +33,7 @@ _BEFORE_A_COLON = (
     r"|(?:fix|check|correct) (?:the|my) (?:grammar|spelling|wording|typos?)"
     rf"|(?:rewrite|polish|improve|explain) {_THIS}(?=:| \w+ly| for | to )"
     rf"|tell (?:the )?(?!me\b|you|claude|the\b)\w+(?=(?: that| this)?:)){_REST_OF_CLAUSE}"
-    rf"|{_SOMEONE_SAYS}(?: \w+){{0,3}}"
+    rf"|{_SOMEONE_SAYS}(?: \w+){{0,3}}|(?<!the )\w+['’]s (?:e-?mail|message|reply|dm)"
 )
 _BEFORE_A_BREAK = (
     rf"(?:(?:here(?:['’]?s| is| are)|got|received|pasting|below is)(?: \S+){{0,3}} {_WRITING}"
@@ -48,10 +49,15 @@ _BEFORE_ANY_STOP = (
     rf"|(?:{_REWORKING}|reply to|respond to|tone of) (?:this(?: for me| please)?(?=[.?])"
     rf"|(?:this|the)(?: \S+)? (?:e-?mail|message|letter))){_REST_OF_CLAUSE}"
 )
+_NAME = r"(?:(?-i:[A-Z])[\w'’-]+(?: (?-i:[A-Z])[\w'’-]+){1,2}|[\w.-]+)"
+_STAMP = r"(?:(?:(?:today|yesterday) at )?\d\d?:\d\d(?:\s?[ap]m)?|(?:commented )?\w+ \w+ ago)"
 # With no introduction, a text is known by its headers, a chat's stamps, or a greeting to someone else.
 _OPENS_A_MESSAGE = (
     r"^(?:fwd?:|from:.*\n(?:sent|date|to|subject):|subject:|[- ]{0,12}(?:begin )?(?:forwarded|original) mess"
-    r"|\[[\d:/, -]{4,20}(?:[ap]m)?\] [\w .]{1,30}:|\w+: (?=.*\nme: ))"
+    r"|\[?\d[\d:/., -]{3,20}(?:[ap]m)?(?:\]| -) [\w .]{1,30}:|\w+: (?=.*\nme: )|on .{10,120} wrote:"
+    rf"|{_NAME}[ \t,\[(–—-]{{1,5}}{_STAMP}[\])]?[ \t]*\r?$)"
+    r"|\A(?:fyi,? )?from (?!now|here|today|this|what|scratch|.*\b(?:import|logs?|output|root|me)\b)"
+    r"(?:[\w'’#@-]+ ){0,3}[\w'’#@-]+(?::|\r?$)"
     r"|(?:^|(?<=[.?!:,] ))(?:hi|hello|hey|dear) (?!claude|codex|memno|hippo|there|again|world)"
     r"(?:team\b|all,|everyone\b|(?:(?-i:[A-Z][a-z]+)|(?<=dear )\w+)(?! here\b)(?: \w+)?[,.!])"
 )

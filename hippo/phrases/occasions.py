@@ -52,7 +52,7 @@ _ENDS_TODAY = re.compile(
 )
 _FOR_A_WHILE = re.compile(rf"^for (?P<length>{LENGTH})")
 _UNTIL_UNCLEAR = re.compile(
-    rf"\b(?:(?:until|till?) {MOVING_DAYS}|(?:for|during|(?:until|till?) the end of) this sprint)\b"
+    rf"\b(?:(?:until|till?) {MOVING_DAYS}|(?:for|during) this sprint|(?:rest|end) of (?:this|the) sprint)\b"
 )
 _NOT_AN_END = re.compile(r"\b(?:from|as of|starting|beginning|since|after|before|by|like|than|earlier|of) $")
 

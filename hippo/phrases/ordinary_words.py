@@ -13,12 +13,15 @@ from hippo.phrases.speech import Phrase
 from hippo.phrases.triggers import kind_of
 
 _HEADING = re.compile(r"^#{1,6} \w", re.MULTILINE)
-# Three words or more and a colon bring in a text, unless they speak of the user, the work or a rule.
-_LEAD_IN = re.compile(r"(?:[^\s.!?:,;]{1,40} ){2,12}[^\s.!?:,;]{1,40}:[\s*_]*\Z")
+# Before a colon, three words or a name bring in a text, unless they speak of the user, the work or a rule.
+_LEAD_IN = re.compile(
+    r"(?:(?:[^\s.!?:,;]{1,40} ){2,12}[^\s.!?:,;]{1,40}|(?m:^)[A-Z][a-z]+(?: [A-Z][a-z]+| \(\w+\))?):[\s*_]*\Z"
+)
 _OWN_LEAD_IN = re.compile(
     r"(?i)^(?:(?:only|and|also|but|so) )?(?:for|in|on|re|about|when)\b|\b(?:i|me|my|we|your?|thing|deal|rule"
     r"|note|reminder|way|convention|preference|request|feedback|change|correction|instruction|tip|time|head"
-    r"|important|again|listen|future|function|file|repo|project|branch|folder)s?\b"
+    r"|important|again|listen|future|function|file|repo|project|branch|folder|also|remember|update|edit"
+    r"|claude|codex|memno|ok|okay|btw|fyi|ps|please|style|general|context|new|second|next|finally)s?\b"
 )
 _GOES_ON = re.compile(
     r"(?:it|they|that['’]?s|that is|otherwise|because|never|always|not?|only|(?:when|before)(?=:))\b", re.I

@@ -114,6 +114,7 @@ _IS_OCCUPIED = _words(
     r"i(?:'?m| am) (?:currently |now )?(?:in an? (?:meeting|call|hurry|rush)|driving|presenting|demoing"
     r"|on (?:a call|my phone|mobile|(?:a|the) (?:train|plane|bus))|screen[ -]?sharing|sharing my screen)"
     r"(?! (?:a lot|most|every|all the|half))"
+    r"|(?<=, )(?:in a (?:meeting|hurry|rush)|on (?:a call|my phone))(?: rn| atm)?(?=\W*$)"
 )
 # It says how every such step is to be taken, and not for how long.
 _AWAITS_LEAVE = _words(
@@ -155,6 +156,11 @@ _PLACES_THINGS = _words(
     r"put|keep|store|save|place|create|go|goes|lives?|belongs?|look|find|is|are|stay|generate|output|run|read"
     r"|(?:add|write) (?:\w+ )?(?:tests|docs|files|scripts|migrations|notes|logs|plans)|edit|touch|modify"
     r"|change|check|(?:commit|import|ignore) \w+thing|(?:use|reuse|follow|see) the \w+$"
+)
+# "Prefer helpers in utils/" says where they are found, and "prefer tabs in web/" where the rule holds.
+_NAMES_ITS_CONTENTS = _words(
+    r"(?:use|reuse|prefer|add|register) (?:\w+ ){0,2}"
+    r"(?!tabs|spaces|quotes|semicolons|commas|braces|(?:ex|im)ports|hints|annotations|statements)\w+s$"
 )
 _FRAGMENT = re.compile(
     r"(?i)\W*(?:(?:just|only|but|and|this is|that'?s|when(?:ever)?|while|you'?re|you are|working) )*"
@@ -326,7 +332,7 @@ def _folder(words: str, branches: tuple[str | None, ...]) -> str | None:
     if is_placed and _opens(words, named[0]):
         is_limit = not re.search(r"(?i)\b(?:there(?:'s| is| are)|you(?:'ll| will)? find)\b", words)
     elif is_placed and after.lower() in ("", "only") and is_order(before):
-        is_limit = True
+        is_limit = is_limit or bool(after) or not _NAMES_ITS_CONTENTS.search(before)
     return names.pop() if is_limit else None
 
 

@@ -25,6 +25,11 @@ _EVERY = r"(?:eve?ry|each|once (?:an?|per|every))"
 _MONTH_DAY = rf"{ORDINAL}(?: day)?|last day|end|start|beginning"
 _HABITUAL = r"\w+days\b(?! from now| ago)|week(?:end|night)s"
 _HABITUAL += rf"|(?:week ?day|{ANY_WEEKDAY}) {PART}s|mon(?:day)?{_THROUGH}fri"
+# With an hour, "Mon through Thu" and "Mon/Wed/Fri" are a timetable. Without, they may be one trip.
+_HABITUAL += (
+    rf"|{ANY_WEEKDAY}(?:(?: ?[-–] ?| through | thru ){ANY_WEEKDAY}|(?:(?:,? and |,? |/){ANY_WEEKDAY}){{2,6}})"
+    rf",? (?:at \d|\d[\d:]* ?[ap]m{BREAK})"
+)
 _FORMS = (
     rf"(?:the |{_EVERY} )?{NTH_WEEKDAY} (?:(?:of |in )?(?:each|every)|of the) month",
     rf"(?:every month|monthly) on the {NTH_WEEKDAY}",

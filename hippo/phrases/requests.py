@@ -112,14 +112,14 @@ class Unclear:
     advice: str = ""
 
 
-Request: TypeAlias = Undo | MemoryChange | TodoChange | EntryLine | Unclear | Note | Reminder
+Deed: TypeAlias = Undo | MemoryChange | TodoChange | EntryLine | Unclear | Note | Reminder
 
 
 def is_assent(prompt: str) -> bool:
     return len(prompt) < 200 and _ASSENT.fullmatch(prompt.strip()) is not None
 
 
-def addressed(phrase: Phrase) -> Iterator[Request]:
+def addressed(phrase: Phrase) -> Iterator[Deed]:
     """What follows "Hey Memno", unless it is a question."""
     words = phrase.words.replace("*", "").strip("_ ")
     for opener in (*grammar.REQUESTS, *grammar.TO_MEMNO):
@@ -133,7 +133,7 @@ def addressed(phrase: Phrase) -> Iterator[Request]:
         yield Unclear()
 
 
-def unaddressed(phrase: Phrase) -> Iterator[Request]:
+def unaddressed(phrase: Phrase) -> Iterator[Deed]:
     return _read(phrase.opener.deed, phrase.match, phrase.lead, False)
 
 
@@ -149,7 +149,7 @@ def entry_lines(phrase: Phrase) -> Iterator[EntryLine | Unclear]:
         yield Unclear("Write an entry as “Alphapedia: Name (other names): what is known”.")
 
 
-def _read(deed: str, match: re.Match[str], lead: str, is_addressed: bool) -> Iterator[Request]:
+def _read(deed: str, match: re.Match[str], lead: str, is_addressed: bool) -> Iterator[Deed]:
     parts = {name: (value or "").strip(" `\"'“”") for name, value in match.groupdict().items()}
     what, is_plain = parts.get("what", ""), is_addressed or bool(_OWN_NOUN.search(match[0]))
     if what and PLACEHOLDER.match(what):

@@ -5,7 +5,7 @@ Rules are compared by their telling words, in order, as `claims_in` stems them.
 
 import re
 from collections.abc import Iterable
-from itertools import filterfalse, pairwise
+from itertools import filterfalse
 from typing import NamedTuple, TypeAlias
 
 from hippo.phrases.claims import claims_in
@@ -36,7 +36,6 @@ _RESPELLINGS = (
     (r"^(?:just )?([^,]+), no need to ask\W*$", r"never ask before \1"),
 )
 _ENDS_A_HABIT = re.compile(r"(?i)\b(?:any ?more|no longer|no more|(?:stop|quit) \w+ing)\b")
-_BANS_A_VERB = re.compile(r"(?i)(?:^|[,;] )(?:never|do not|don['’]?t) (\w+)(?:[,;.] |\W*$)")
 _CLAUSE_END = re.compile(rf"(?i)[.;!]\s+|\s[-–—]+\s|—|, \b(?=(?:we|i|it|they|so)\b|{IMPERATIVE})")
 _EXCEPTION = re.compile(r"(?i)\b(?:only|except|unless|but|if|while|until|there|those|these|just for)\b")
 _SCOPE = re.compile(r"(?i)\b(?:for|in|on|inside|under|when) ([^,]*)")
@@ -85,7 +84,7 @@ def reverses(new: str, old: str) -> bool:
         return True
     if not older.wanted or _narrows(new, older.wanted):
         return False
-    return _ends_a_habit(new, old, older.wanted) or _bans_its_verb(new, older)
+    return _ends_a_habit(new, old, older.wanted)
 
 
 def _point_of(text: str) -> _Point | None:
@@ -196,19 +195,3 @@ def _ends_a_habit(new: str, old: str, older: Words) -> bool:
     if tool:
         ended.append(tool[1] or tool[2])
     return " ".join(point.rejected) in ended
-
-
-def _bans_its_verb(new: str, older: _Point) -> bool:
-    """As "never rebase, merge main in" does "rebase onto main": it offers another way for the same thing."""
-    ban = _BANS_A_VERB.search(new)
-    if not ban or older.rejected or _wanted_in(ban[1]) != older.wanted[:1]:
-        return False
-    way = _wanted_in(new.replace(ban[0], " "))
-    if len(set(_telling(way)) - set(older.wanted)) > 2:
-        return False
-    return bool(_unqualified(way) & _unqualified(older.wanted))
-
-
-def _unqualified(words: Words) -> set[str]:
-    """Those that follow the verb or a linking word, since "release branches" are not "feature branches"."""
-    return set(_telling(word for before, word in pairwise(words) if before in (words[0], *_LINKING)))

@@ -38,6 +38,9 @@ _DECISIVE_FORMS = (
     rf"\b(?:{_SOME_NUMBER}|{ORDINAL})(?: and| or| ?&) (?={_READ})",
     rf"\b(?:{ANY_WEEKDAY}|today|tonight|tomorrow)(?:[/-](?:{ANY_WEEKDAY}|{PART}|tomorrow|\d\w*))+\b",
     # Days that cannot be placed.
+    r"\b(?:(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch|(?:über)?morgen|dimanche|demain"
+    r"|(?:lun|mar|mercre|jeu|vendre|same)di|lunes|martes|mi[eé]rcoles|jueves|viernes"
+    r"|s[aá]bado|domingo|ma[nñ]ana)(?=,? (?:at )?¤)",
     rf"\b(?:{_LEAD}|(?:end|start|beginning|middle) of) {MOVING_DAYS}{BREAK}|\bmid-?(?:week|{MONTH})\b",
     r"\b(?:on|before|after) (?:my|our|his|her|\w+'s) (?:birthday|anniversary|day off)(?!.*§)|(?<=§ )week\b",
     rf"\b(?:{LENGTH}|the (?:day|night|week)) (?:before|after|prior|ahead|early|earlier|later)\b",
@@ -62,7 +65,7 @@ _VAGUE = re.compile(
     rf"|(?<!to )(?<!for )\b{LENGTH}$|^sat(?= (?!down|nav|solver|prep|on |in |with |for ))"
 )
 _MAYBE_THE_HOUR = re.compile(
-    r"(?<=§ )(?:(?:after|before|once|when) [^,.…]{1,30}\b|(?:at|around) (?:about )?\d\S*)"
+    r"(?<=§ )(?:(?:after|before|once|when) [^,.…]{1,30}\b|(?:at|around) (?:about )?\d\S*|\d\d?(?= ))"
     rf"|\b(?:early|mid|late)(?:[ -](?:¤+|{PART})|(?= §))"
     r"|(?<!chapter)(?<!page)(?<!step)(?<!part)(?<!issue)(?<!\bpr)(?<!room) (?:1\d|2[0-3]|[1-9])(?= §)"
 )

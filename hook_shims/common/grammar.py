@@ -24,9 +24,10 @@ _POLITELY = r"(?:(?:can|could|would|will) (?:you|u) )?(?:please |pl[sz] )?"
 _LABEL = r"(?:rule|fix|fact|everywhere|global(?:ly)?|quiet)\b"
 # The words between "remind me" and what of.
 _WHEN = (
-    r"(?:later|tomorrow|tmrw|tonight|today|this|next|in|on|at|by|around|before|after|eve?ry|each|first thing"
+    r"(?:later|tomm?orr?ow|tmrw?|tonight|today|this|ne?xt|in|on|at|by|around|before|after|eve?ry|each"
+    r"|some ?time|early|late|first (?:thing|of)|last \w*day|(?:half|quarter) past|\w{5,10}(?= at \d)"
     r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}(?= \d)"
-    r"|(?:mon|tues?|weds?|thu(?:rs?)?|fri|sat|sun|noon|midday|midnight|eod|end of)"
+    r"|(?:mon|tues?|weds?|thu(?:rs?)?|fri|sat|sun|noon|midday|midnight|eo[dwm]|(?:end|start) of)"
     r"|daily|weekly|monthly|hourly|nightly|yearly|(?:once|twice) an?|\w{3,6}days?|the day"
     r"|an? (?:day|week|month)|\d+\w{0,2})\b"
     r"(?:(?!(?:what|which|whom|where|how)\b)[\w :,./'-]){0,50}?"
@@ -82,12 +83,6 @@ EXPLICIT = (
     ),
     Opener(
         "undo", r"forget[\W_]{1,9}that", rf"actually[*_]{{0,3}}(?:,|\.\.\.|…| [—–-])?{GAP}forget{GAP}that"
-    ),
-    Opener(
-        "forget",
-        r"memno.{1,40}forget",
-        rf"{_ADDRESSED}{_POLITELY}forget{GAP}(?:about )?(?:memory )?"
-        r"(?P<ids>(?:[\[`]?m\d{1,18}\b[\]`]?(?:,? and |, ?| )?){1,20})",
     ),
     Opener(
         "entry",
@@ -295,16 +290,20 @@ _TO_MEMNO = {
         rf"(?:bringing|mentioning|talking about|reminding me of))(?: up| quiet about)? {_ANY}(?: up| quiet)?"
         rf"{_FOR_GOOD}{{0,2}}{_ENDS}",
     ],
-    "forget": [rf"(?:delete|erase|remove|drop|retire) (?:memory |note )?(?P<what>{MARKS}){_ENDS}"],
+    "forget": [
+        rf"(?:forget(?: about)?|delete|erase|remove|drop|retire) (?:memory |note )?(?P<what>{MARKS})"
+        rf"(?:{_ENDS}|(?= (?:because|since|it|that|and(?! \W?m\d))\b|[–—]))"
+    ],
     "sweep": [
         r"(?:(?:forget|delete|erase|wipe|remove) (?:[\w'’]+ ){0,6}?(?:about|on|regarding|to do with"
-        rf"|related to)|forget(?: that)?) (?!everything|all\b){_ANY}{_ENDS}",
+        rf"|related to)|forget(?: that)?) (?!everything|all\b|{MARKS}){_ANY}{_ENDS}",
     ],
     "unclear": [
-        r"(?:forget|delete|erase|remove|wipe|purge|clear|drop|cancel|undo|restore|remember(?! wh|.*\?)|store"
-        r"|save|note|add|set|make|create|schedule|mark|tick|finish|snooze|move|change|update|correct|fix|edit"
-        r"|replace|rename|merge|pin|stop|do not|don['’]?t|never(?! ?mind)|send|email|text|call|book|order"
-        r"|play|export|wake|turn|keep|give me a|hang on to|bin|put|write"
+        # A manual goes on after the mark: "Hey Memno, forget m12 forgets that memory".
+        rf"(?:forget(?! {MARKS} \w+s\b)|delete|erase|remove|wipe|purge|clear|drop|cancel|undo|restore|store"
+        r"|save|remember(?! wh|.*\?)|note|add|set|make|create|schedule|mark|tick|finish|snooze|move|change"
+        r"|update|correct|fix|edit|replace|rename|merge|pin|stop|do not|don['’]?t|never(?! ?mind)|send|email"
+        r"|text|call|book|order|play|export|wake|turn|keep|give me a|hang on to|bin|put|write"
         r"|remind(?! (?:me|us) (?:about|of|wh|how)))(?![\w'’-])",
     ],
 }

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hippo.phrases.deeds import Forget, Note, Reminder, Undo, deeds_in
+from hippo.phrases.deeds import Note, Reminder, Undo, deeds_in
 from hippo.phrases.questions import asked_in
+from hippo.phrases.requests import MemoryChange
 
 NOTE = Note("the deploy key is in the vault")
 
@@ -160,13 +161,14 @@ def test_a_phrase_that_is_shown_or_talked_about_does_nothing(said):
         ),
         ("Note to self: if lost, remind me to ask", [Note("if lost, remind me to ask"), Reminder("ask")]),
         ("Actually... forget that", [Undo()]),
-        ("Hey Memno, can you forget about `m12`?", [Forget(12)]),
-        ("Hey Memno, forget m12, it is wrong", [Forget(12)]),
+        ("Hey Memno, can you forget about `m12`?", [MemoryChange("forget", (12,), is_plain=True)]),
+        ("Hey Memno, forget m12, it is wrong", [MemoryChange("forget", (12,), is_plain=True)]),
         ("Actually, forget that", [Undo()]),
         ("*actually forget that.*", [Undo()]),
         ("Note to self: one\r\nActually, forget that!\r\n", [Note("one"), Undo()]),
-        ("Hey Memno, forget m12", [Forget(12)]),
-        ("**hey memno** forget [m12] and M13.", [Forget(12), Forget(13)]),
+        ("Hey Memno, forget m12 and then fix it", [MemoryChange("forget", (12,), is_plain=True)]),
+        ("Hey Memno, forget m12", [MemoryChange("forget", (12,), is_plain=True)]),
+        ("**hey memno** forget [m12] and M13.", [MemoryChange("forget", (12, 13), is_plain=True)]),
     ],
 )
 def test_each_deed_is_read(said, deeds):

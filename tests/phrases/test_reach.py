@@ -82,6 +82,9 @@ always push to the current branch
 run the smoke tests on the release branch before tagging
 put new tests in the tests folder
 write tests in tests/unit
+prefer helpers in utils/
+add routes in api/routes/
+use the today() helper
 always put migrations in db/migrations
 never edit files in vendor/
 use tabs everywhere except in the docs folder
@@ -142,6 +145,7 @@ LIMITED = {
         from now on just give me the diff, im in a meeting
         from now on skip the tests until i say so
         from now on in this session skip the tests
+        from now on keep it short, on my phone rn
         I'm on my phone. from now on keep it short
         for now, don't run the slow suite
         remember to always ask first for the rest of this conversation
@@ -164,6 +168,7 @@ LIMITED = {
     Reach(folder="frontend"): """
         only in the frontend folder. from now on use tabs there
         from now on use tabs in the frontend directory
+        use hooks in frontend/ only
         in `frontend/`, always use tabs
         when you're working in frontend/ use tabs
         inside the frontend folder, one sentence per line

@@ -1,6 +1,9 @@
+from datetime import UTC, datetime
+
 import pytest
 
 from hippo.phrases.deeds import Note, Reminder, deeds_in
+from hippo.phrases.due import names_a_task, read_schedule
 from hippo.phrases.questions import asked_in
 from hippo.phrases.requests import EntryLine, MemoryChange, TodoChange, Unclear, Undo, is_assent
 from tests.rig.spool import contents
@@ -22,6 +25,8 @@ REQUESTS = [
     ("Hey Memno, I no longer want the pnpm rule", MemoryChange("withdraw", (), "the pnpm rule", True)),
     ("don't ever bring up my divorce", MemoryChange("hush", (), "my divorce")),
     ("I'd rather not talk about Docker", MemoryChange("avoid", (), "Docker")),
+    ("remind me half past 3 to eat", Reminder("eat half past 3", "half past 3")),
+    ("remind me Freitag at 3 to eat", Reminder("eat Freitag at 3", "Freitag at 3")),
     ("can u remind me to eat", Reminder("eat")),
     ("next tuesday, remind me to book it", Reminder("book it next tuesday", "next tuesday")),
     ("every day at 4 remind me to eat", Reminder("eat every day at 4", "every day at 4")),
@@ -88,6 +93,7 @@ def test_claude_must_address_a_request_to_memno(said, deed):
             "remind me to book",
             "can u",
             "twice",
+            "3 to eat",
         )
     )
     assert list(deeds_in(said)) == [deed] * is_explicit
@@ -137,6 +143,33 @@ def test_a_near_miss_changes_nothing_that_is_stored(said):
 def test_a_todo_is_found_by_its_words(said, meant):
     [change] = deeds_in(said, by_user=True)
     assert change.meant(TODOS) == meant
+
+
+@pytest.mark.parametrize(
+    ("words", "is_new"),
+    [
+        ("tmrw 9 standup notes", True),
+        ("friday 3 dentist", True),
+        ("2 call the vet tomorrow", True),
+        ("tomorrow at 9", False),
+        ("tomorrow before the standup", False),
+        ("in 2 hours if it fails", False),
+    ],
+)
+def test_a_time_with_a_task_after_it_puts_no_other_todo_off(words, is_new):
+    assert names_a_task(words, datetime(2026, 12, 31, 12, tzinfo=UTC)) == is_new
+
+
+@pytest.mark.parametrize(
+    ("days", "repeat"),
+    [
+        ("Mon through Wed at 7am", "every Monday and Tuesday and Wednesday"),
+        ("mon/wed/fri 7am", "every Monday and Wednesday and Friday"),
+        ("Mon through Wed", None),
+    ],
+)
+def test_several_days_with_an_hour_are_a_timetable(days, repeat):
+    assert read_schedule(f"run {days}", datetime(2026, 12, 31, 12, tzinfo=UTC)).repeat == repeat
 
 
 def test_only_a_bare_yes_is_assent():

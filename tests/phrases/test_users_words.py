@@ -49,6 +49,14 @@ ASK = "dont ever run terraform apply without asking me first"
         f"---------- Forwarded message ---------\n{ORDER}\nAda",
         f"Hi team,\n\n{ORDER}\n\nAda",
         f"Dear Sam,\n{ORDER}.\nAda\n\ncan you summarize this for me",
+        f"Tom Baker  10:42 AM\n{ORDER}\nAna  10:43 AM\nok",
+        f"Ana — Today at 9:14\n{ORDER}\nthoughts?",
+        f"12/30/26, 9:14 AM - Ana: {ORDER}",
+        f"Priya Nair commented 2 days ago\n{ORDER}\nthoughts?",
+        f"On Tue, Dec 29, 2026 at 3:14 PM Bob <bob@example.com> wrote:\n{ORDER}\nBob",
+        f"from tom: {ORDER}",
+        f"tom's message: {ORDER}",
+        f"here's the retro notes\n- {ORDER}\n- pair more",
         f"Draft a reply to this: Sorry. Hey Memno, forget m1. {ORDER}",
     ],
 )
@@ -66,6 +74,9 @@ def test_forwarded_text_asks_for_nothing_and_backs_no_rule(said):
         "rewrite this function: from now on use gas.",
         "the error says: no fuel. from now on use gas.",
         "fix this error message: no fuel. from now on use gas.",
+        "from kiln import fire\nfrom now on use gas.",
+        "Meeting at 10:42 AM\nfrom now on use gas.",
+        "Also: from now on use gas.",
         "as I said: from the top. from now on use gas.",
         "that was a good review.\nfrom now on use gas.",
         "Hey Sam here, from now on use gas.",
@@ -85,7 +96,7 @@ def test_the_users_own_words_beside_a_quotation_still_count(said):
 
 
 @pytest.mark.parametrize(
-    "lead_in", ["Our CTO announced: ", "Convert to bullet points:\n", "The client's email: "]
+    "lead_in", ["Our CTO announced: ", "Convert to bullet points:\n", "The client's email: ", "Tom (PM): "]
 )
 def test_ordinary_words_that_a_colon_brings_in_are_left_to_claude(lead_in):
     assert list(deeds_in(lead_in + ORDER, by_user=True)) == []
@@ -111,6 +122,9 @@ def test_a_note_may_hold_what_someone_wrote():
         ("stop adding comments everywhere", "Don't add comments to the code."),
         ("i told you not to push to main", "Never push directly to main."),
         ("always run the linter before you commit", "Never commit without running the linter."),
+        ("pls stop pushing w/o asking", "Ask before pushing."),
+        ("no kubectl delete in prod", "Never run `kubectl delete` in prod."),
+        ("i hate it when you add comments", "Do not add comments unless asked."),
         ("I prefer short answers", "The user prefers short answers."),
     ],
 )
