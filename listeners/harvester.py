@@ -8,7 +8,6 @@ from pydantic import BaseModel
 
 from hippo.deeds import store_note
 from hippo.errors import NotFoundError
-from hippo.hook_shims.common.privacy import LAST_TURN
 from hippo.journal import for_listeners as journal
 from hippo.loop import Mind, PostCompact, Prompt, Silence, Stop, Thought, listener
 from hippo.phrases.deeds import MAX_DEEDS, Note, deeds_in
@@ -48,7 +47,7 @@ async def _hear_request(event: Prompt, mind: Mind) -> None:
     last_kept, interrupted = state.pop("kept", None), state.pop("request", "")
     speaks_to_hippo = not turns.may_be_kept(words)
     with suppress(NotFoundError):
-        if last_kept and event.privacy == LAST_TURN:
+        if last_kept and event.privacy == "last turn":
             await mind.core.memories.purge(last_kept)
         elif last_kept and speaks_to_hippo and turns.takes_back(words):
             await mind.forget(last_kept)

@@ -9,7 +9,7 @@ import typer
 from hippo.cli import output
 from hippo.cli.memories import Mark, id_of
 from hippo.cli.output import AsJson, Everywhere, ProjectOption, chosen_project, local_time, say, show
-from hippo.client import Client
+from hippo.client import Client, branch_in
 from hippo.errors import InvalidError
 
 app = typer.Typer()
@@ -28,7 +28,8 @@ def wake(
 ) -> None:
     """Print the briefing for this project."""
     where = chosen_project(project, everywhere)
-    answer = Client().get("/api/briefing", mode=mode, sources=sources, chat=chat, project=where)
+    place = {"project": where, "branch": branch_in(where)}
+    answer = Client().get("/api/briefing", mode=mode, sources=sources, chat=chat, **place)
     show(answer, as_json, [answer["text"]])
 
 

@@ -101,13 +101,17 @@ def _instructions(files: list[ListedFile]) -> tuple[list[Item], dict[str, list[s
     """Those to store, and for each agent all that it reads by itself."""
     items: dict[str, Item] = {}
     by_agent: dict[str, list[str]] = {agent: [] for agent in AGENTS}
+    read_by = dict.fromkeys(AGENTS, b"")
     for file in files:
         notes: tuple[NewMemory, ...] = ()
         with suppress(InvalidError):
             notes = notes_in(file.name, file.content or b"")
         for agent, texts in by_agent.items():
             patterns = own_files_of(agent).INSTRUCTION_FILES
-            if any(fnmatchcase(file.name, pattern.replace("**/", "")) for pattern in patterns):
+            is_own = any(fnmatchcase(file.name, pattern.replace("**/", "")) for pattern in patterns)
+            # An importing file is listed first. Many a CLAUDE.md holds only "@AGENTS.md".
+            if is_own or f"@{file.name}".encode() in read_by[agent]:
+                read_by[agent] += file.content or b""
                 texts += [note.text for note in notes]
         for note in notes:
             name = f"{note.text} {note.when} {note.folder}"

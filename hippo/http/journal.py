@@ -12,6 +12,7 @@ from hippo import limits
 from hippo.core.episode_saving import Capture, Slot, bodies_of
 from hippo.core.episodes import Seen, known_fields
 from hippo.core.shapes import as_one, body_of, is_blank, record_of, with_scores_read
+from hippo.core.validity import Place
 from hippo.errors import InvalidError
 from hippo.hook_shims import USUAL_AGENT
 from hippo.http import journal_overviews
@@ -189,12 +190,15 @@ async def read_briefing(
     sources: Words = "",
     chat: bool = True,
     everywhere: bool = False,
+    branch: Words = "",
 ) -> Briefing:
     """For this project and what is global. One for a `chat` carries the /hibernate protocol."""
     store, options = hippo.store, BriefingOptions.model_validate(hippo.registry.options("waker"))
     chosen = await sources_named(store, sources)
     scope = Scope(project, everywhere)
-    standing = await standing_of(store, scope, datetime.now(zone), options.diaries, chosen)
+    now = datetime.now(zone)
+    place = Place(now.date(), "", branch or None)
+    standing = await standing_of(store, scope, now, options.diaries, chosen, place)
     standing = standing.without(hippo.projects.switched_off())
     return briefing(standing, mode, await labels(store), options.diary_characters, for_chat=chat)
 

@@ -65,7 +65,8 @@ class Tools:
     ) -> str:
         """The briefing: structured is the journal, hot resumes from the save-state, full is both."""
         query = {"mode": mode, "sources": ",".join(sources or ()), "project": project or self._here()}
-        return str(self._client.get("/api/briefing", chat=False, **query)["text"])
+        branch = branch_in(query["project"])
+        return str(self._client.get("/api/briefing", chat=False, branch=branch, **query)["text"])
 
     def elle_get_l1(self, project: Project = None) -> str:
         """Read L1: the pinned facts that open every session."""

@@ -8,6 +8,7 @@ from hippo.hook_shims.common import grammar
 from hippo.phrases.forwarded import own_sentences
 from hippo.phrases.notes import Note, notes_in
 from hippo.phrases.reach import is_order, limits_beside
+from hippo.phrases.requests import Unclear
 from hippo.phrases.sentences import first_sentence, sentence_ends
 from hippo.phrases.speech import Phrase
 from hippo.phrases.triggers import kind_of
@@ -18,11 +19,13 @@ _LEAD_IN = re.compile(
     r"(?:(?:[^\s.!?:,;]{1,40} ){2,12}[^\s.!?:,;]{1,40}|(?m:^)[A-Z][a-z]+(?: [A-Z][a-z]+| \(\w+\))?):[\s*_]*\Z"
 )
 _OWN_LEAD_IN = re.compile(
-    r"(?i)^(?:(?:only|and|also|but|so) )?(?:for|in|on|re|about|when)\b|\b(?:i|me|my|we|your?|thing|deal|rule"
-    r"|note|reminder|way|convention|preference|request|feedback|change|correction|instruction|tip|time|head"
-    r"|important|again|listen|future|function|file|repo|project|branch|folder|also|remember|update|edit"
-    r"|claude|codex|memno|ok|okay|btw|fyi|ps|please|style|general|context|new|second|next|finally)s?\b"
+    r"(?i)^(?:(?:only|and|also|but|so) )?(?:for|in|on|re|about|when|no|stop|that(?:['’]s| was| is| broke))\b"
+    r"|\b(?:i|me|my|we|your?|thing|deal|rule|note|reminder|way|convention|preference|request|feedback|change"
+    r"|correction|instruction|tip|time|head|important|again|listen|future|function|file|repo|project|branch"
+    r"|folder|also|remember|update|edit|claude|codex|memno|ok|okay|btw|fyi|ps|please|style|general|context"
+    r"|new|second|next|finally|wrong|lesson|policy|seriously|attention|test|frontend|backend|doc|git)s?\b"
 )
+MAY_BE_QUOTED = "“{}” may bring in another's words. If they are yours, say them in a message of their own."
 _GOES_ON = re.compile(
     r"(?:it|they|that['’]?s|that is|otherwise|because|never|always|not?|only|(?:when|before)(?=:))\b", re.I
 )
@@ -85,11 +88,18 @@ def is_typed(phrase: Phrase, text: str) -> bool:
     return len(text) <= grammar.TYPED_CHARACTERS or is_first or not phrase.below.strip()
 
 
-def ordinary_notes(phrase: Phrase) -> Iterator[Note]:
-    """A note is one sentence and those that go on from it, since the next request often follows at once."""
+def ordinary_notes(phrase: Phrase) -> Iterator[Note | Unclear]:
+    """If the words after a lead-in are the user's after all, Claude can still note them with their quote."""
     lead_in = _LEAD_IN.search(phrase.above[-200:])
-    if lead_in and not _OWN_LEAD_IN.search(lead_in[0]):
-        return  # If the words are the user's after all, Claude can still note them with their quote.
+    if not lead_in or _OWN_LEAD_IN.search(lead_in[0]):
+        yield from _notes_of(phrase)
+    elif len(lead_in[0].split()) == 1 and any(_notes_of(phrase)):
+        # One word is as likely to be a subject as a speaker.
+        yield Unclear(MAY_BE_QUOTED.format(lead_in[0].strip()))
+
+
+def _notes_of(phrase: Phrase) -> Iterator[Note]:
+    """A note is one sentence and those that go on from it, since the next request often follows at once."""
     parts = phrase.match.groupdict()
     if parts.get("words"):
         # The phrase closes the note, unless an exception follows it.

@@ -51,6 +51,14 @@ def is_within(path: str, glob: str, root: str) -> bool:
     return False
 
 
+def is_a_neighbours(path: str, glob: str, root: str) -> bool:
+    """It lies in a folder beside the checkout, which the glob does not name. A worktree is named after it."""
+    parent, _, name = root.rpartition("/")
+    folder, is_below, _ = path.removeprefix(f"{parent}/").partition("/")
+    is_beside = bool(parent and is_below) and path.startswith(f"{parent}/")
+    return is_beside and not folder.startswith((".", name, "worktree")) and folder not in segments(glob)
+
+
 def _fits(name: str, pattern: str) -> bool:
     if pattern[:1] == "." and pattern[1:] in FILE_ENDINGS:
         return name.endswith(pattern)

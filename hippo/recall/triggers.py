@@ -127,7 +127,7 @@ class Happening:
         names_it = any(globs.is_within(operand, folder, self.root) for operand in operands)
         return names_it or "" in self.folders or self.touches(folder)
 
-    def firings(self, when: When, *, is_stated: bool = True) -> Iterator[Firing]:
+    def firings(self, when: When, *, is_stated: bool = True, is_projects: bool = False) -> Iterator[Firing]:
         """The more telling ways first."""
         for fragment in when.get("errors", ()):
             if self._shows(fragment):
@@ -137,11 +137,15 @@ class Happening:
                 if any(begins(command, prefix) for command in self.commands):
                     yield Firing("command", line, _is_broad_command(prefix, is_stated))
         for glob in when.get("paths", ()):
-            if any(globs.is_within(path, glob, self.root) for path in self.edited):
+            if self._has(self.edited, glob, is_projects):
                 # Every session reads the Makefile, but one that changes it has done what the note names.
                 yield Firing("edit", glob, globs.is_anywhere(glob) if is_stated else globs.is_broad(glob))
-            elif any(globs.is_within(path, glob, self.root) for path in self.read):
+            elif self._has(self.read, glob, is_projects):
                 yield Firing("read", glob, globs.is_broad(glob))
+
+    def _has(self, paths: Sequence[str], glob: str, is_projects: bool) -> bool:
+        fitting = (path for path in paths if globs.is_within(path, glob, self.root))
+        return any(not (is_projects and globs.is_a_neighbours(path, glob, self.root)) for path in fitting)
 
     def _shows(self, fragment: str) -> bool:
         """A placeholder in it, such as <name> or "...", stands for anything."""
@@ -167,17 +171,18 @@ class Watch:
     kind: Kind
     broad: Sequence[str]
     folder: str | None
+    is_projects: bool = False
 
     @classmethod
     def of(cls, note: Memory, passage: str) -> "Watch":
         is_stated = states_triggers(note.when)
         when = note.when if is_stated else triggers_in(passage)
-        return cls(when, is_stated, note.kind, note.broad, note.folder)
+        return cls(when, is_stated, note.kind, note.broad, note.folder, note.project is not None)
 
     def firings(self, happening: Happening) -> list[Firing]:
         if self.folder and not happening.is_in(self.folder):
             return []
-        found = list(happening.firings(self.when, is_stated=self.is_stated))
+        found = list(happening.firings(self.when, is_stated=self.is_stated, is_projects=self.is_projects))
         if self.folder and not self.is_stated and happening.touches(self.folder):
             found.append(Firing("folder", self.folder, is_broad=False))
         return found

@@ -236,3 +236,14 @@ def test_a_flood_of_notes_on_one_command_does_not_silence_it(hippo):
     texts = [text for name in ("maps", "mobile") for text in load(OWN_SETS / f"work-{name}.json").texts[:60]]
     hippo.call("POST", "/api/memories", [{"text": it, "when": {"commands": ["make ship"]}} for it in texts])
     assert len(texts) > MAX_PROPOSALS and all(step(hippo, command="make ship") for _ in range(4))
+
+
+def test_a_projects_note_is_silent_at_the_same_path_in_the_repository_beside_it(hippo):
+    def edited(path):
+        call = {"tool_name": "Edit", "tool_input": {"file_path": path}}
+        return context_of(hippo.hook("PostToolBatch", tool_calls=[call]))
+
+    hippo.remember("Prices are in pence.", project=PROJECT, when={"paths": ["src/cart.py", "lib/src/tax.py"]})
+    assert edited("/projects/blog/src/cart.py") == ""
+    assert "pence" in edited(f"{PROJECT}-hotfix/src/cart.py")
+    assert "pence" in edited(f"{PROJECT}/src/cart.py") and "pence" in edited("/projects/lib/src/tax.py")

@@ -166,6 +166,7 @@ def test_where_i_stopped_is_the_end_of_the_last_substantial_reply_on_this_branch
     line = elsewhere.partition("\n")[0]
     assert line.endswith("It only needs a release tag.") and len(line) <= 200
     assert "Where I stopped" not in wake(hippo, headers={"X-Hippo-Branch": "new"})
+    assert told[0] in hippo.get("/api/briefing", project=PROJECT, branch="types")["text"]
 
 
 def test_a_request_is_shown_only_with_its_own_reply(hippo):

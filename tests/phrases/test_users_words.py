@@ -65,6 +65,12 @@ def test_forwarded_text_asks_for_nothing_and_backs_no_rule(said):
     assert quote_for("Always deploy on Fridays.", instructions_in(said)) is None
 
 
+@pytest.mark.parametrize("word", ["Dana", "Glazing"])
+def test_after_one_word_that_may_be_a_speaker_the_user_is_told_that_nothing_was_stored(word):
+    [refusal] = deeds_in(f"{word}: from now on use gas.", by_user=True)
+    assert f"“{word}:”" in refusal.advice
+
+
 @pytest.mark.parametrize(
     "said",
     [
@@ -77,6 +83,8 @@ def test_forwarded_text_asks_for_nothing_and_backs_no_rule(said):
         "from kiln import fire\nfrom now on use gas.",
         "Meeting at 10:42 AM\nfrom now on use gas.",
         "Also: from now on use gas.",
+        "That broke the kiln: from now on use gas.",
+        "Policy: from now on use gas.",
         "as I said: from the top. from now on use gas.",
         "that was a good review.\nfrom now on use gas.",
         "Hey Sam here, from now on use gas.",

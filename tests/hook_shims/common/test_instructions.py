@@ -162,6 +162,13 @@ def test_a_rule_that_the_file_holds_is_not_briefed_and_still_pauses(hippo, lapto
     assert "British" in laptop.session(shop).briefing
 
 
+def test_a_rule_in_a_file_that_claude_md_imports_is_not_briefed(hippo, laptop, shop):
+    put(shop, {"CLAUDE.md": "@AGENTS.md", "AGENTS.md": "- Write comments in British English."})
+    hippo.remember("Write comments in British English.", kind="rule", project=str(shop))
+    laptop.session(shop)
+    assert "British" not in laptop.session(shop).briefing
+
+
 def test_the_page_shares_a_note_through_the_next_session_and_it_stays_one_note(hippo, laptop, shop):
     text = "Prices are in pence.\n\nNever divide them before they are shown."
     note = hippo.remember(text, project=str(shop), when={"paths": ["src/cart.py", "prices/"]})
