@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from itertools import groupby
 from typing import Any
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from hippo.core.memories import own_words
 from hippo.core.pieces import recallable_rows
@@ -55,8 +55,8 @@ def _parsed(batch: Batch, records: Sequence[Record]) -> list[tuple[str, Row]]:
             row = parse_record(record.fields, from_backup=is_restore)
             if row["type"] == "memory":
                 row["text"] = row["text"] if is_restore else own_words(row["text"])
-                row["uid"] = row["uid"] or merging.memory_uid(row["text"], row["created_at"], row["project"])
             if row["type"] in merging.COUNTED:
+                row["uid"] = row["uid"] or merging.derived_uid(row, batch.run.source)
                 row["project"] = (projects.resolve if is_restore else projects.writable)(row["project"])
             parsed.append((record.where, row))
         except (InvalidError, ConflictError) as error:
@@ -128,17 +128,15 @@ async def _take_episode(batch: Batch, where: str, row: Row) -> None:
     episodes = batch.store.episodes
     await episodes.lock()
     row["body"] = body_of(row["kind"], row["body"])
-    if row["uid"]:
-        found = await episodes.by_uid(row["uid"])
-        if not found and row["staged_as"]:
-            found = await episodes.by_uid(row["staged_as"])
-    else:
+    found = await episodes.by_uid(row["uid"])
+    if not found and row["staged_as"]:
+        found = await episodes.by_uid(row["staged_as"])
+    if batch.run.format == "elle":
         # Elle's Journal has one record for a day and source. Hippo's export joins that day's captures.
-        row["uid"] = uuid4()
         captures = await episodes.of_day(row["kind"], row["day"], row["source"], row["project"])
         versions = [*captures, as_one(captures)] if captures else []
         alike = [old for old in versions if body_of(old.kind, old.body) == row["body"]]
-        found = next(iter(alike or captures), None)
+        found = next(iter(alike or captures), found)
     stored = asdict(replace(found, body=body_of(found.kind, found.body))) if found else None
     await batch.merge(where, "episode", stored, row)
 

@@ -1,12 +1,13 @@
 """When a stored record and an incoming one are the same, and which of two that differ stays. Pure."""
 
 import json
-from datetime import UTC, datetime
+from datetime import UTC
 from hashlib import sha256
 from typing import Any
 from uuid import UUID, uuid5
 
 from hippo.core.shapes import NAMES
+from hippo.store.entries import name_key
 from hippo.store.episodes import texts_in
 from hippo.store.rows import TABLES, Row
 from hippo.text import one_line, storable
@@ -71,9 +72,16 @@ def subject_of(type: str, row: Row) -> UUID:
     return subject
 
 
-def memory_uid(text: str, created_at: datetime | None, project: str | None) -> UUID:
-    moment = created_at and created_at.astimezone(UTC).isoformat()
-    return UUID(uid_of(text, moment, project))
+def derived_uid(row: Row, source: str) -> UUID:
+    """For a record that brings none. It is the same at each import, so what was purged stays out."""
+    match row["type"]:
+        case "entry":
+            identity = ["entry", source, name_key(row["name"])]
+        case "episode":
+            identity = [row["kind"], row["day"].isoformat(), row["source"]]
+        case _:
+            identity = [row["text"], row["created_at"] and row["created_at"].astimezone(UTC).isoformat()]
+    return UUID(uid_of(*identity, row["project"]))
 
 
 def differing_text(type: str, row: Row, other: Row) -> str:

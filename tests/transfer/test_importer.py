@@ -171,3 +171,12 @@ def test_a_days_several_captures_survive_a_backup_and_elles_format(hippo):
     assert counts(uploaded(hippo, "store.json", journal)) == (0, 0, 1, 0)
     sql(hippo.database_url, "DELETE FROM hippo.episodes")
     assert counts(uploaded(hippo, "backup.jsonl", backup)) == (2, 0, 0, 0)
+
+
+def test_a_purged_entry_or_journal_entry_stays_out_when_its_file_is_sent_again(hippo):
+    journal = {"entries": {"2025-12-16:default": {"highlights": "Rewired the kiln"}}}
+    files = {"Fox.md": b"Lives by the wall.", "store.json": json.dumps(journal).encode()}
+    assert [uploaded(hippo, *file)["added"] for file in files.items()] == [1, 1]
+    hippo.call("DELETE", "/api/entries/Fox", purge=True)
+    hippo.call("DELETE", f"/api/episodes/{hippo.get('/api/timeline')['items'][0]['uid']}", purge=True)
+    assert [counts(uploaded(hippo, *file)) for file in files.items()] == [(0, 0, 1, 0)] * 2
