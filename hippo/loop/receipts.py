@@ -1,7 +1,7 @@
 """Lines for the user: kept until a hook can show them, and kept again in case its reply is lost."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
 from hippo.loop.events import Event, Prompt, SessionStart
 from hippo.loop.session import Session
@@ -34,8 +34,7 @@ def note_served(session: Session, hook_id: str, receipts: Receipts) -> None:
     for old in hooks[:-RECENT_HOOKS]:
         session.remove(RECEIPTS + old)
     if receipts.lines:
-        kept = {"lines": receipts.lines, "about": list(receipts.about), "done": receipts.done}
-        session.put(RECEIPTS + hook_id, kept)
+        session.put(RECEIPTS + hook_id, asdict(receipts))
 
 
 class WaitingNotices:

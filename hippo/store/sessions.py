@@ -158,11 +158,7 @@ class Sessions(Queries):
     async def erase(self, keys: Sequence[str]) -> tuple[int, int]:
         """Remove what was made from these records, or quotes them. Returns how many trace and state rows."""
         [(trace, state)] = await self._db.rows(
-            """WITH trace AS (
-                 DELETE FROM hippo.trace WHERE about && $1::text[] OR about = '{}' AND EXISTS (
-                   SELECT FROM jsonb_array_elements(verdicts) AS it
-                   WHERE split_part(it->>'key', '@', 1) = ANY($1) AND it->>'outcome' <> 'silent')
-                 RETURNING 1),
+            """WITH trace AS (DELETE FROM hippo.trace WHERE about && $1::text[] RETURNING 1),
                state AS (
                  DELETE FROM hippo.session_state WHERE value->'about' ?| $1
                    OR key ~ '^(said|held):' AND split_part(substr(key, 6), '@', 1) = ANY($1)

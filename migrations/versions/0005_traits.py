@@ -59,6 +59,12 @@ UPDATE hippo.trace SET event = CASE event
   WHEN 'SubagentStart' THEN 'subagent_start' WHEN 'SubagentStop' THEN 'subagent_stop'
   WHEN 'PreCompact' THEN 'before_compaction' WHEN 'PostCompact' THEN 'after_compaction'
   ELSE event END;
+
+-- The first release's rows do not say what they are about, which is how a purge finds them.
+UPDATE hippo.trace SET about = ARRAY(
+  SELECT DISTINCT split_part(key, '@', 1) FROM jsonb_to_recordset(verdicts) AS verdict(key text, outcome text)
+  WHERE outcome <> 'silent' AND key ~ '^(memory|entry|todo|episode):')
+  WHERE about = '{}';
 """
 
 SPEAKERS = """

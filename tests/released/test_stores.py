@@ -95,6 +95,10 @@ def test_old_notes_get_their_kind_triggers_and_speaker_in_a_database_and_a_backu
                     VALUES (%s, %s, '/kiln', %s, %s, %s)"""
         sql(url, insert, number, text, speaker, source, session)
     sql(url, "UPDATE hippo.memories SET superseded_by = id + 1 WHERE id IN (108, 109)")
+    said = json.dumps([{"listener": "associator", "outcome": "said", "reason": "", "key": "memory:103"}])
+    insert = """INSERT INTO hippo.trace (session_id, at, event, heard, milliseconds, verdicts)
+                VALUES ('first', NOW(), 'UserPromptSubmit', 'the shelf?', 1, %s)"""
+    sql(url, insert, said)
     migrated = new_daemon(database_url=url).start()
     [backup] = (migrated.home / "backups").glob("migration-*")
     assert imported(hippo, backup)["skipped"] == []
@@ -102,6 +106,9 @@ def test_old_notes_get_their_kind_triggers_and_speaker_in_a_database_and_a_backu
         speakers = [it["speaker"] for it in memories(daemon, "all") if it["id"] > 100]
         assert speakers == [note[-1] for note in OLD_NOTES]
         assert_notes_gained_kinds_and_triggers(daemon)
+    assert migrated.get("/api/sessions/first/trace")["total"] == 1
+    migrated.call("DELETE", "/api/memories/103", purge=True)
+    assert migrated.get("/api/sessions/first/trace")["total"] == 0
 
 
 @pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
