@@ -40,6 +40,10 @@ _ARITHMETIC = re.compile(
 )
 _EARLY = re.compile(r"\b(?:wake|get up|alarm|breakfast|morning)\b")
 _LATE = re.compile(r"\b(?:dinner|supper|drinks|party|movie|cinema|concert|pub|bed|evening|night)\b")
+# Before another noun the word may only describe an errand, as in "concert tickets".
+_IS_THE_EVENT = re.compile(
+    rf"{_LATE.pattern}(?! (?!(?:with|w|at|on|in|by|for|to|and|around|is|starts)\b)[a-z])"
+)
 _DELAY = re.compile(
     rf"\b(?P<in>(?:with)?in (?:about |like |under |the next |~)?)?(?P<length>{LENGTH})"
     rf"(?(in)(?:'? time| from now)?| from now){END}|\bin (?P<minutes>[1-9][05]|5)(?=$|[.,!](?!\d)| to )"
@@ -98,8 +102,8 @@ def clocks_in(marked: str, now: datetime) -> Iterator[Clock]:
             yield clock
 
 
-def minutes_meant(clock: Clock, part: PartOfDay | None, words: str) -> tuple[int, ...]:
-    """The minutes that it may mean, given what else was said."""
+def minutes_meant(clock: Clock, part: PartOfDay | None, words: str, rest: str) -> tuple[int, ...]:
+    """The minutes that it may mean, or none if that is a guess. `rest` is `words` with its times marked."""
     early = clock.minutes[0]
     if part and part.minutes[0] == NIGHT and early < 5 * 60:
         return (early + MIDNIGHT,)  # "Tonight at 1."
@@ -111,6 +115,8 @@ def minutes_meant(clock: Clock, part: PartOfDay | None, words: str) -> tuple[int
         return (min(clock.minutes, key=lambda minute: abs(minute - part.minutes[0])),)
     if _EARLY.search(words) and early >= 3 * 60:
         return (early,)
+    if early >= MORNING and _LATE.search(rest) and not _IS_THE_EVENT.search(rest):
+        return ()
     # Nobody means "at 5" to be five in the morning.
     return clock.minutes[1:] if early < 7 * 60 or _LATE.search(words) else clock.minutes
 

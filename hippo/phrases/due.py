@@ -154,7 +154,11 @@ class _Reading:
         clock, part = self.plainest(Clock), self.plainest(PartOfDay)
         minutes, now = part.minutes if part else (), self.now
         if clock:
-            minutes, now = minutes_meant(clock, part, self.wording.words), self.now_in_the_zone_of(clock)
+            minutes = minutes_meant(clock, part, self.wording.words, self.wording.rest)
+            now = self.now_in_the_zone_of(clock)
+            if not minutes:
+                self.unclear.append(clock)
+                self.doubt = "its hour could be in the morning or the evening"
             if clock.is_range and ((repeat and repeat.interval) or _MOVED.search(self.wording.before(clock))):
                 self.unclear.append(clock)
         if repeat:

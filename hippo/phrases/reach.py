@@ -65,6 +65,7 @@ _FOR_GOOD = _words(
     r"not (?:just|only|in this)|or any other|(?:and|or) (?:every|all future|always|beyond|after|onwards?"
     r"|forever|going forward)"
     r"|(?:starting|beginning|effective|as of|from|after|beyond) (?:today|this \w+|right now)|permanently"
+    r"|(?:for|on|in|to|across) (?:every|all|any) (?:other |future )?(?:branch(?:es)?|sessions?|chats?)"
 )
 _ALWAYS = _words("always|never|ever")
 # With one of these the day is any such day, as in "hold Friday's merges until Monday".

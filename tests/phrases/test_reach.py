@@ -23,6 +23,9 @@ Note to self: the nonce is valid for the current session only
 Remember that the Today view loads from Redis
 Remember that trial accounts stay active until Friday after signup
 never deploy on Fridays
+we're on fix/glaze now but this is for all branches: wrap the log lines
+I only noticed on this branch, but on any branch run the formatter first
+in this session and in all future sessions, answer in Dutch
 today's date goes in the header
 from now on put today's date in the header
 starting today, use pnpm

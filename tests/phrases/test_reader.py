@@ -26,6 +26,9 @@ def read(text, when=""):
     [
         ("Dentist Tue at 3pm", "01-05 15:00"),
         ("Call Tom Mon 10am", "01-04 10:00"),
+        ("party Saturday at 9", "01-02 21:00"),
+        ("drinks with Tom tomorrow 9:30", "01-01 21:30"),
+        ("dinner booking tomorrow at 8", "01-01 20:00"),
         ("Lunch noon tomorrow", "01-01 12:00"),
         ("Workshop tomorrow 2-3pm", "01-01 14:00"),
         ("Pay the invoice today", "12-31 23:59"),
@@ -207,6 +210,8 @@ def test_ordinary_words_give_no_time_and_raise_no_alarm(text):
         ("pills every morning and evening", ["morning", "evening"]),
         ("gym mon/wed at 6pm", ["mon/wed"]),
         ("call Hans Freitag at 3", ["Freitag"]),
+        ("cinema passes go on sale Friday 11:00", ["11:00"]),
+        ("bed delivery tomorrow at 9", ["9"]),
         ("gym biweekly", ["biweekly"]),
         ("gym every 2nd Tuesday", ["every 2nd Tuesday"]),
         ("tea Mon or Tue", ["Mon", "Tue"]),
