@@ -22,7 +22,7 @@ from hippo.loop.contexts import Background, Tasks, is_off_the_record, record_of,
 from hippo.loop.events import BeforeTool, Event, Prompt, SessionStart, Stop, ToolStep, Utterance
 from hippo.loop.mind import Hook
 from hippo.loop.pause_list import PauseList
-from hippo.loop.proposals import Receipt
+from hippo.loop.proposals import Proposal, Receipt
 from hippo.loop.provenance import attribute_quotations, hand_to_parent, marked_in, records_among
 from hippo.loop.receipts import Receipts, WaitingNotices, note_served, receipts_of
 from hippo.loop.registry import Registry
@@ -236,12 +236,14 @@ class Reflex:
         if isinstance(event, Prompt) and not hook.dry_run:
             turns.insert(0, unshown_receipts(hook))
         proposals = [proposal for turn in turns for proposal in turn.proposals]
+        receipts = [receipt for turn in turns for receipt in turn.receipts]
+        if receipts:
+            proposals = await self._still_standing(proposals)
         if proposals and session.is_from_memory:
             session.catch_up(await self._store.sessions.state(hook.context))
         in_time = not event.replayed and not (caller and caller.reply.done())
         ruling = await self._arbiter.rule(hook, proposals, in_time=in_time)
         verdicts = ruling.verdicts + [verdict for turn in turns for verdict in turn.verdicts]
-        receipts = [receipt for turn in turns for receipt in turn.receipts]
         if isinstance(event, Utterance) and event.off_the_record:
             # A reason may quote what was heard, and so may whatever is held for the next prompt.
             verdicts = [verdict for verdict in verdicts if verdict.outcome == "acted"]
@@ -262,6 +264,14 @@ class Reflex:
             verdicts or [Verdict("arbiter", "silent", "no listener hears this")],
             sorted(about),
         )
+
+    async def _still_standing(self, proposals: list[Proposal]) -> list[Proposal]:
+        """Listeners run side by side, so one may have proposed what another has just replaced or hidden."""
+        ids = [proposal.memory.id for proposal in proposals if proposal.memory]
+        memories = await self._store.memories.get_many(ids) if ids else []
+        gone = {memory.key for memory in memories if not memory.live}
+        quiet = {memory.key for memory in memories if memory.quiet}
+        return [one for one in proposals if one.key not in gone and (one.asked or one.key not in quiet)]
 
     def _announcement(self, event: Event, ruling: Ruling) -> str:
         if ruling.said and isinstance(event, BeforeTool):

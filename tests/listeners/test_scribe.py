@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.rig import PROJECT
+from benchmarks.rig import PROJECT, context_of
 
 
 @pytest.fixture(autouse=True)
@@ -145,6 +145,32 @@ def test_what_is_said_again_after_a_restart_is_stored_once(new_daemon):
         assert "Noted [m1]" in receipts and "Todo 1" in receipts
         assert (stored(daemon), daemon.get("/api/todos")["total"]) == (["wash the sieve"], 1)
         daemon.stop()
+
+
+@pytest.mark.parametrize(
+    ("old", "said"),
+    [
+        (
+            "The kiln controller listens on port 5433.",
+            "Hey Memno, correct m{}: The kiln controller listens on 80.",
+        ),
+        (
+            "The kiln controller listens on port 5433.",
+            "Hey Memno, forget m{}. Which port has the kiln controller?",
+        ),
+        (
+            "Install the glaze tools with pip, not uv.",
+            "From now on install the glaze tools with uv, not pip.",
+        ),
+    ],
+)
+def test_what_a_prompt_replaces_or_forgets_is_not_recalled_by_that_prompt(hippo, old, said):
+    hippo.only()
+    mark = hippo.remember(old, project=PROJECT)
+    assert old in hippo.prompt(old)
+    answer = hippo.hook("UserPromptSubmit", prompt=said.format(mark))
+    assert old not in stored(hippo)
+    assert old not in context_of(answer)
 
 
 def test_a_correction_lifts_the_limit_that_the_old_words_set(hippo):
