@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from uuid import uuid4
 
+from hippo.core.fingerprints import contains, fingerprint
 from hippo.core.likeness import adds_nothing, terms_in
 from hippo.core.writer import Owner
 from hippo.phrases.claims import claims_in
@@ -77,12 +78,15 @@ class _Listing:
         self._migrated_place = UNKNOWN_PLACE + digest_of(f"{folder} {project}")
         self._taken: list[Memory] = []
         self._forgotten: list[Memory] = []
+        self._purged_notes: list[frozenset[int]] = []
         self.changes = Changes()
 
     async def apply(self, items: Sequence[Item]) -> None:
         followed = self._store.followed
         stored = await followed.lines(self._place, self._project)
         self._lines = [replace(line) for line in stored]
+        if self._source == MEMORY_FILE:
+            self._purged_notes = await self._store.studies.purged_in(self._project)
         self._latest = await followed.latest_of([line.memory for line in stored if line.memory])
         own = {line.name: line for line in self._lines if line.place == self._place}
         for line in self._lines:
@@ -257,10 +261,17 @@ class _Listing:
         """Empty if most of it was purged."""
         lines = (line for line in self._lines if line.memory and line.memory not in self._latest)
         purged = {part for line in lines for part in line.parts}
-        if not purged:
+        if not (purged or self._purged_notes):
             return text
-        rest = "\n\n".join(part for part in text.split("\n\n") if _part_digest(part) not in purged)
-        rest = "".join(part for part in _SENTENCE.findall(rest) if _part_digest(part) not in purged).strip()
+
+        def stays(part: str) -> bool:
+            words = fingerprint(part)
+            return _part_digest(part) not in purged and not any(
+                contains(words, it) for it in self._purged_notes
+            )
+
+        rest = "\n\n".join(filter(stays, text.split("\n\n")))
+        rest = "".join(filter(stays, _SENTENCE.findall(rest))).strip()
         return rest if 2 * len(rest) > len(text) else ""
 
     def _is_the_files(self, memory: Memory) -> bool:

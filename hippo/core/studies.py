@@ -68,7 +68,8 @@ class Studies(Owner):
             study = await studies.get(study_id) if study_id else await studies.begin(project)
             if study.undone or study.project != project:
                 raise ConflictError(f"Study {study.id} was undone, or is another project's.")
-            answer = _Answer(self._store, study, await studies.notes(project), await studies.purge_marks())
+            purged = await studies.purged_in(project)
+            answer = _Answer(self._store, study, await studies.notes(project), purged)
             await answer.apply(notes, retire)
             hunches = [hunch for hunch in batch.hunches if not answer.is_refused(hunch)]
             await studies.add_batch(study.id, replace(batch, hunches=hunches))
@@ -122,10 +123,9 @@ class Studies(Owner):
 class _Answer:
     """What one answer does to the notes that its project sees."""
 
-    def __init__(self, store: Store, study: Study, notes: list[Memory], marks: list[PurgeMark]) -> None:
-        self._store, self._study = store, study
+    def __init__(self, store: Store, study: Study, notes: list[Memory], purged: list[frozenset[int]]) -> None:
+        self._store, self._study, self._purged = store, study, purged
         self._known = {note.id: (note, fingerprint(note.text)) for note in notes}
-        self._purged = [frozenset(mark.buckets) for mark in marks if mark.project in (study.project, None)]
 
     async def apply(self, notes: Sequence[StudiedNote], retire: Mapping[int, str]) -> None:
         # A note that is about to go must not keep out the one that says the same in its place.

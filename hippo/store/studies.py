@@ -125,6 +125,11 @@ class StudyTable(Table[Study]):
     async def purge_marks(self) -> list[PurgeMark]:
         return await self._db.all(PurgeMark, "SELECT project, session_id, buckets FROM hippo.purge_marks")
 
+    async def purged_in(self, project: str) -> list[frozenset[int]]:
+        """The fingerprints of its purged notes, and of the global ones."""
+        sql = "SELECT buckets FROM hippo.purge_marks WHERE project = $1 OR project IS NULL"
+        return list(map(frozenset, await self._db.column(sql, project)))
+
     async def add_purge_mark(self, mark: PurgeMark) -> None:
         """Hunches are in a model's own words, so any of them may hold what was purged."""
         sql = "INSERT INTO hippo.purge_marks (project, session_id, buckets) VALUES ($1, $2, $3)"

@@ -17,6 +17,14 @@ def test_a_purged_files_sentences_do_not_return_in_another_layout(hippo, again):
     assert listed(hippo, {"b.md": again}, "desktop") == []
 
 
+def test_a_purged_note_does_not_return_in_a_files_own_words(hippo):
+    mark = hippo.remember(LEAVING, project=PROJECT)
+    hippo.call("DELETE", f"/api/memories/{mark}", purge=True)
+    other = "The company's staging deploy runs each night, and takes about twenty minutes from start to end."
+    files = {"a.md": "In March, Priya leaves our company.", "b.md": f"{other}\n\nPriya leaves in March."}
+    assert [memory["text"] for memory in listed(hippo, files)] == [other]
+
+
 @pytest.mark.parametrize(
     ("more", "left"), [("The lockfile is pnpm's.", 1), ("That is for the docs only.", 2)]
 )
