@@ -88,6 +88,7 @@ def test_two_tabs_that_write_one_field_keep_both_texts_until_one_is_chosen(tab, 
     assert (entry(hippo)["momentum"], len(entry(hippo)["tags"])) == ("Up\nDown", 1)
     assert other.serious_findings() == []
     other.press("Only mine")
+    expect(other.field("Momentum")).to_have_value("Down")
     other.saved()
     assert (entry(hippo)["highlights"], entry(hippo)["momentum"]) == ("From the first tab", "Down")
 
