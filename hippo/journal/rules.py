@@ -23,7 +23,12 @@ BRIEF_CHARACTERS = 160
 # The order in which they keep their places.
 FORBIDS_AN_ACT, FORBIDS, FORBIDS_A_STYLE, HAS_NO_TRIGGER, COMES_AGAIN, COMES_IN_TIME = range(6)
 _OF_STYLE = re.compile(r"(?:us|writ|add|put|leav|includ|nam|start|end|mix|nest)(?:e|t?ing)?\b", re.IGNORECASE)
-_KEEPS_OUT = re.compile(r"\b(?:alone|out of|away from|off[ -]limits|read-only|without|nothing|never)\b", re.I)
+# Prohibitions that name no act. The verb tells them from "out of the box" and "without more ado".
+_KEEPS_OUT = re.compile(
+    r"\b(?:(?:stay|keep) (?:\S+ ){0,4}(?:out of|away from)|leave (?:\S+ ){1,5}alone|(?:is|are) read-only)\b"
+    r"|^nothing\b",
+    re.IGNORECASE,
+)
 HEADING = (
     "The user has asked for these. Follow them unless told otherwise. Of two that clash, the newer holds."
 )

@@ -1,3 +1,5 @@
+import pytest
+
 from benchmarks.rig import PROJECT, context_of, marks_in
 
 
@@ -96,3 +98,14 @@ def test_a_prohibition_of_style_gives_way_before_any_other(hippo):
     styles = [{"text": f"Never use style {n} for the names in module {n}."} for n in range(90)]
     hippo.call("POST", "/api/memories", styles)
     assert set(kept) <= set(marks_in(briefing(hippo)))
+
+
+@pytest.mark.parametrize("idiom", ["out of the box", "without more ado", "with nothing to set up"])
+def test_an_idiom_does_not_make_a_rule_a_prohibition(hippo, idiom):
+    has_no_trigger = hippo.remember("Answer in British English.", kind="rule")
+    others = [
+        {"text": f"Module {n} should work {idiom}.", "kind": "rule", "when": {"paths": [f"module{n}.py"]}}
+        for n in range(90)
+    ]
+    hippo.call("POST", "/api/memories", others)
+    assert has_no_trigger in marks_in(briefing(hippo))
