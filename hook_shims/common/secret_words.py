@@ -24,7 +24,10 @@ _SPEAKS_OF_ACCESS = re.compile(
 NEARBY = 80
 # Just after access is spoken of, a plain word in one of these places may be the password.
 _PLACE_OF_A_PASSWORD = re.compile(
-    r"(\b[\w.@-]{2,40} / |\b(?:one|it) (?:is|was|to) [`\"']|\bit's [`\"'])[^\s`\"'\[]{3,60}[^\s`\"'.,;)]"
+    r"(\b[\w.@-]{2,40} / |\b(?:one|it) (?:is|was|to) [`\"']|\bit's [`\"']"
+    # With no spaces around it, only a usual account's name tells a login from a path.
+    r"|(?<![\w./-])(?i:admin(?:istrator)?|root|postgres|guest|sa|demo)[/:](?![\w-]{0,60}(?:/|\.\w)))"
+    r"[^\s`\"'\[]{3,60}[^\s`\"'.,;)]"
 )
 # As people make passwords: "S3cr3t!pass", "Summer2024".
 _SYMBOL_AMONG_LETTERS = re.compile(r"[A-Za-z0-9][!@#$%^&*?]+[A-Za-z0-9]|\d[!@#$^&*]+$|^[!#^&*]+\w*\d")
