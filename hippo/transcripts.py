@@ -48,6 +48,8 @@ class Turn:
     """What the agent said after its last use of a tool."""
     steps: list[ToolCall] = field(default_factory=list)
     """Not redacted. Only a step that failed has a `result`."""
+    arguments: list[str] = field(default_factory=list)
+    """What tools were given besides a command or a file: a pattern, or a subagent's task. Not redacted."""
     entrypoint: str = ""
     """`sdk-…` where a program runs the agent."""
     off_the_record: bool = False
@@ -119,6 +121,10 @@ class Session:
         turn = self._current_turn(at)
         turn.steps.append(step)
         turn.concluded = []
+
+    def hear_arguments(self, given: object, at: datetime) -> None:
+        if isinstance(given, dict):
+            self._current_turn(at).arguments += (value for value in given.values() if isinstance(value, str))
 
     def drop_idle_turn(self) -> None:
         """The client itself answers a command such as `/model opus`, so that begins no turn."""

@@ -57,10 +57,11 @@ class Places:
         return self.of_folder(os.path.normpath(folder), began_in) if folder else None
 
     def _named_in(self, turn: Turn, began_in: str) -> Iterator[Place]:
-        """Any word of a prompt, a command or a reply may be a path into a project that is off."""
+        """Any word of a prompt, a tool call or a reply may be a path into a project that is off."""
         if not self._off_folders:
             return
         texts = [(message.speech.own, turn.folder, False) for message in turn.said]
+        texts += [(argument, turn.folder, False) for argument in turn.arguments]
         texts += [(step.command, step.cwd, True) for step in turn.steps]
         for text, folder, is_command in texts:
             words = _WORD.findall(re.sub(r"\$\{?HOME\}?", "~", text[:SEARCHED_CHARACTERS]))

@@ -267,8 +267,27 @@ def test_a_turn_that_reaches_into_a_project_that_is_off_is_not_sent(student, hip
         *map(bash, commands),
         bash('cat "$HOME/client/a b"'),
         {"name": "Grep", "input": {"path": client}},
+        {"name": "Glob", "input": {"pattern": f"{client}/**/*.py"}},
+        {"name": "Agent", "input": {"prompt": "Sum up what ../client/ does."}},
+        {"name": "mcp__files__list", "input": {"directory": client}},
     ]
     student.had(*({"prompt": "look", "tools": [step]} for step in steps), f"explain @{client}/a.py")
     student.had("in a clone that is gone", cwd=student.folder / "deleted")
     student.had({"prompt": "mend the client", "tools": [bash("cat client/a.py ~\0/\ud800")]})
     assert prompts_sent(student) == ["mend the client"]
+
+
+def test_a_codex_turn_that_sends_a_subagent_into_a_project_that_is_off_is_not_sent(student, hippo):
+    client = student.repository("client")
+    hippo.call("PATCH", "/api/projects", {"name": str(client), "off": True})
+    task = json.dumps({"message": f"Sum up {client}/src"})
+    rows = [
+        {"type": "session_meta", "payload": {"id": "a", "cwd": student.shop}},
+        {"type": "event_msg", "payload": {"type": "user_message", "message": "look next door"}},
+        {"type": "response_item", "payload": {"type": "function_call", "name": "spawn", "arguments": task}},
+    ]
+    lines = [json.dumps(row | {"timestamp": "2026-03-01T00:00:00Z"}) for row in rows]
+    (student.folder / "codex/sessions").mkdir(parents=True)
+    (student.folder / "codex/sessions/a.jsonl").write_text("\n".join(lines))
+    student.had("fire it")
+    assert prompts_sent(student) == ["fire it"]

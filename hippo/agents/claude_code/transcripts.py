@@ -57,7 +57,10 @@ def _hear(session: Session, line: int, row: Row, places: dict[str, int]) -> None
         for block in blocks:
             if block.get("type") == "tool_use":
                 call = {"tool_name": text_in(block, "name"), "tool_input": block.get("input")}
-                session.hear_step(tool_call(SHIM, call, cwd=folder), at)
+                step = tool_call(SHIM, call, cwd=folder)
+                session.hear_step(step, at)
+                if step.action not in ("run", "read", "edit"):
+                    session.hear_arguments(block.get("input"), at)
                 places[text_in(block, "id")] = len(session.turns[-1].steps) - 1
     elif text.strip():
         # Other origins are a background task, another agent and an outside channel.

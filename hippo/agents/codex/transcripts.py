@@ -66,6 +66,9 @@ def _hear(session: Session, line: int, row: Row, folder: str, about: Row) -> Non
         session.hear_agent(text_in(item, "id"), line, _time_of(row), words)
     for step in _steps_in(item, folder):
         session.hear_step(step, _time_of(row))
+    if item.get("type") == "function_call" and item.get("name") not in SHELLS:
+        with suppress(ValueError):
+            session.hear_arguments(json.loads(text_in(item, "arguments")), _time_of(row))
 
 
 def _time_of(row: Row) -> datetime:
