@@ -45,7 +45,7 @@ async def release(hook: Hook, store: Store, fresh: list[Proposal]) -> list[Propo
             if proposal.once and session.has_said(proposal.key):
                 hold(hook, proposal, "rewind")
     ids = [held["memory"] for held in due if held["memory"]]
-    found = await store.memories.get_many(ids) if ids else []
+    found = await store.memories.get_many(ids)
     memories = {memory.id: memory for memory in found if memory.live and hook.scope.sees(memory.project)}
     released = []
     for held in due:

@@ -103,7 +103,7 @@ class Mind:
         befores = list({before for pause in pauses for before in pause.before})
         fitting = set(await self.parse(partial(is_paused_by, befores=befores), command))
         found = {pause.memory_id: one for pause in pauses for one in pause.before[::-1] if one in fitting}
-        notes = await self.store.memories.get_many(list(found)) if found else []
+        notes = await self.store.memories.get_many(list(found))
         return [(note, found[note.id]) for note in sorted(notes, key=lambda note: -note.id)]
 
     def next_uid(self, deed: str) -> UUID:

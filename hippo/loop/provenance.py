@@ -48,7 +48,7 @@ async def attribute_quotations(event: Event, session: Session, core: Core) -> No
     ids = [int(key.partition(":")[2]) for key in session.notes_said]
     notes: list[Memory | Line] = [
         *await core.overheard.lines_of(session.met),
-        *(await core.store.memories.get_many(ids) if ids else []),
+        *await core.store.memories.get_many(ids),
         *await core.store.memories.noted_in(EVERYWHERE, event.session_id, 0, RECENT_NOTES),
         *await core.overheard.stored_since(event.session_id, event.project, rows[-1].at.timestamp()),
     ]

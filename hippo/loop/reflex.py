@@ -268,7 +268,7 @@ class Reflex:
     async def _still_standing(self, proposals: list[Proposal]) -> list[Proposal]:
         """Listeners run side by side, so one may have proposed what another has just replaced or hidden."""
         ids = [proposal.memory.id for proposal in proposals if proposal.memory]
-        memories = await self._store.memories.get_many(ids) if ids else []
+        memories = await self._store.memories.get_many(ids)
         gone = {memory.key for memory in memories if not memory.live}
         quiet = {memory.key for memory in memories if memory.quiet}
         return [one for one in proposals if one.key not in gone and (one.asked or one.key not in quiet)]

@@ -24,7 +24,7 @@ class Table(Queries, Generic[Record]):
 
     async def get_many(self, ids: Sequence[int]) -> list[Record]:
         """Those that exist, in no set order."""
-        return await self._where("id = ANY($1)", ids)
+        return await self._where("id = ANY($1)", ids) if ids else []
 
     async def by_uid(self, uid: UUID) -> Record | None:
         return await self._first("uid = $1", uid)
