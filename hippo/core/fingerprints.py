@@ -1,6 +1,6 @@
 """Recognise a purged note in other words, without keeping its own."""
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from zlib import crc32
 
 from hippo.recall.words import terms
@@ -20,6 +20,8 @@ def restates(new: Set[int], old: Set[int]) -> bool:
     return shared > 0 and shared >= max(RESTATED * min(len(new), len(old)), min(len(old), 2))
 
 
-def contains(text: Set[int], note: Set[int]) -> bool:
-    """The same for a passage, which may be long enough to share a few words with anything."""
-    return len(text & note) > RESTATED * len(note) + min(len(text) / 100, len(note) / 4)
+def retells(passage: str, notes: Iterable[Set[int]]) -> bool:
+    """Most of one of the notes is in it. A passage may be long enough to share a few words with anything."""
+    text = fingerprint(passage)
+    by_chance = len(text) / 100
+    return any(len(text & note) > RESTATED * len(note) + min(by_chance, len(note) / 4) for note in notes)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from uuid import uuid4
 
-from hippo.core.fingerprints import contains, fingerprint
+from hippo.core.fingerprints import retells
 from hippo.core.likeness import adds_nothing, terms_in
 from hippo.core.writer import Owner
 from hippo.phrases.claims import claims_in
@@ -265,10 +265,7 @@ class _Listing:
             return text
 
         def stays(part: str) -> bool:
-            words = fingerprint(part)
-            return _part_digest(part) not in purged and not any(
-                contains(words, it) for it in self._purged_notes
-            )
+            return _part_digest(part) not in purged and not retells(part, self._purged_notes)
 
         rest = "\n\n".join(filter(stays, text.split("\n\n")))
         rest = "".join(filter(stays, _SENTENCE.findall(rest))).strip()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from hashlib import blake2b
 
-from hippo.core.fingerprints import contains, fingerprint
+from hippo.core.fingerprints import retells
 from hippo.core.subjects import mentions, names_in
 from hippo.hook_shims.common import privacy
 from hippo.learning.digest import Digest, digest_of, own_words_of
@@ -91,7 +91,7 @@ def backlogs_of(
             backlog.roots[place.root] += 1
             digests.pop(key, None)
             text = "" if key in studied else digest_of(turn, place.root)
-            if text and not _retells(text, place.project, marks):
+            if text and not _holds_purged_words(text, place.project, marks):
                 digest = Digest(key, session.id or key, session.agent, turn.at, text, own_words_of(turn))
                 digests[key] = backlog, digest
     for backlog, digest in digests.values():
@@ -111,10 +111,9 @@ def _key_of(turn: Turn) -> str:
     return blake2b(f"{last.id} {last.at} {last.speech.own}".encode(), digest_size=8).hexdigest()
 
 
-def _retells(text: str, project: str, marks: Sequence[PurgeMark]) -> bool:
+def _holds_purged_words(text: str, project: str, marks: Sequence[PurgeMark]) -> bool:
     notes = [frozenset(mark.buckets) for mark in marks if mark.project in (project, None)]
-    lines = [fingerprint(line.partition(": ")[2]) for line in text.splitlines()] if notes else []
-    return any(contains(line, note) for line in lines for note in notes)
+    return bool(notes) and any(retells(line.partition(": ")[2], notes) for line in text.splitlines())
 
 
 def _shortened(step: ToolCall) -> ToolCall:
