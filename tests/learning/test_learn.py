@@ -226,14 +226,8 @@ def test_what_is_private_in_a_fork_or_its_parent_is_private_in_both(student, nam
 
 
 def test_a_codex_fork_stays_off_the_record(student):
-    (student.folder / "codex/sessions").mkdir(parents=True)
-    for name, parent, prompt in [("a", None, "this chat is off the record"), ("b", "a", "sack the cook")]:
-        rows = [
-            {"type": "session_meta", "payload": {"id": name, "forked_from_id": parent, "cwd": student.shop}},
-            {"type": "event_msg", "payload": {"type": "user_message", "message": prompt}},
-        ]
-        lines = [json.dumps(row | {"timestamp": "2026-03-01T00:00:00Z"}) for row in rows]
-        (student.folder / f"codex/sessions/{name}.jsonl").write_text("\n".join(lines))
+    student.had_in_codex("a", "this chat is off the record")
+    student.had_in_codex("b", "sack the cook", parent="a")
     student.had("fire it")
     assert prompts_sent(student) == ["fire it"]
 
@@ -281,13 +275,6 @@ def test_a_codex_turn_that_sends_a_subagent_into_a_project_that_is_off_is_not_se
     client = student.repository("client")
     hippo.call("PATCH", "/api/projects", {"name": str(client), "off": True})
     task = json.dumps({"message": f"Sum up {client}/src"})
-    rows = [
-        {"type": "session_meta", "payload": {"id": "a", "cwd": student.shop}},
-        {"type": "event_msg", "payload": {"type": "user_message", "message": "look next door"}},
-        {"type": "response_item", "payload": {"type": "function_call", "name": "spawn", "arguments": task}},
-    ]
-    lines = [json.dumps(row | {"timestamp": "2026-03-01T00:00:00Z"}) for row in rows]
-    (student.folder / "codex/sessions").mkdir(parents=True)
-    (student.folder / "codex/sessions/a.jsonl").write_text("\n".join(lines))
+    student.had_in_codex("a", "look next door", {"type": "function_call", "name": "spawn", "arguments": task})
     student.had("fire it")
     assert prompts_sent(student) == ["fire it"]
