@@ -18,6 +18,8 @@ AWAY, SLOW, STARTING = "away", "slow", "starting"
 # Shares of the deadline: for clearing the backlog before this hook, and for any wait after a timeout.
 BACKLOG_SHARE = 0.3
 AFTER_TIMEOUT_SHARE = 0.08
+# Of the backlog's share, this much may go on waiting for a delivery that another process has begun.
+LOCK_SHARE = 0.1
 BACKGROUND_SECONDS = 10
 START_AGAIN_SECONDS = 10
 MALFORMED = (400, 413, 422)
@@ -39,10 +41,13 @@ def get_through(
     messages: list[str] = []
     was_sent = failure is not None
     if failure is None:
+        patience = 0.0
         if spool.age(SLOW) is not None:
             until = min(until, time.monotonic() + link.deadline * AFTER_TIMEOUT_SHARE)
+        elif spool.waiting(session):
+            patience = link.deadline * LOCK_SHARE  # This hook may not pass its session's earlier ones.
         try:
-            _deliver(link, spool, min(until, time.monotonic() + link.deadline * BACKLOG_SHARE), wait=False)
+            _deliver(link, spool, min(until, time.monotonic() + link.deadline * BACKLOG_SHARE), patience)
             was_sent = not spool.waiting(session)
             if was_sent:
                 answer = parse(link.send(hook, until))
@@ -88,15 +93,15 @@ def deliver_in_background(home: str) -> None:
             return
         tried = spool.waiting()
         try:
-            if _deliver(link, spool, None, wait=True) < link.deadline / 2:
+            if _deliver(link, spool, None, patience=float("inf")) < link.deadline / 2:
                 spool.remove(AWAY, SLOW, STARTING)
         finally:
             os.close(lock)
 
 
-def _deliver(link: Link, spool: Spool, until: float | None, *, wait: bool) -> float:
+def _deliver(link: Link, spool: Spool, until: float | None, patience: float) -> float:
     """Replay the backlog in order. Returns how long the last hook took."""
-    lock = spool.lock("delivery", wait=wait)
+    lock = spool.lock("delivery", patience)
     if lock is None:
         return 0
     took, delivered, stuck = 0.0, False, set()

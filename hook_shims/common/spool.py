@@ -14,6 +14,7 @@ from .link import Hook, age_of
 
 MAX_HOOKS = 10_000
 MAX_BYTES = 50_000_000
+LOCK_RETRY_SECONDS = 0.005
 LASTING_HEADERS = ("Client", "Branch", "Above")
 
 
@@ -102,15 +103,18 @@ class Spool:
         for name in names:
             remove(self._path(name))
 
-    def lock(self, name: str, *, wait: bool = False) -> int | None:
-        """A descriptor to close when done, or None if another process holds the lock."""
+    def lock(self, name: str, patience: float = 0) -> int | None:
+        """A descriptor to close when done, or None if another process holds on past that many seconds."""
         descriptor = os.open(f"{self._folder}-{name}.lock", os.O_CREAT, 0o600)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-        except BlockingIOError:
-            os.close(descriptor)
-            return None
-        return descriptor
+        until = time.monotonic() + patience
+        while True:
+            with suppress(BlockingIOError):
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return descriptor
+            if time.monotonic() >= until:
+                os.close(descriptor)
+                return None
+            time.sleep(LOCK_RETRY_SECONDS)
 
     def _named(self, ending: str | tuple[str, ...], session: object) -> list[str]:
         names = os.listdir(self._folder) if os.path.isdir(self._folder) else []

@@ -15,6 +15,7 @@ import pytest
 
 from benchmarks.rig import Daemon, context_of, marks_in, payload
 from hippo.hook_shims.common.outage import KEPT
+from hippo.hook_shims.common.spool import Spool
 from hippo.host.home import copy_shim, point_shim_at, shim_command, tell_shim
 from hippo.settings import Settings
 from tests.rig.folders import take_away
@@ -243,6 +244,26 @@ def test_a_wedged_daemon_is_given_up_on_and_gets_the_notes_when_it_wakes(laptop,
         os.kill(hippo.process.pid, signal.SIGCONT)
     eventually(lambda: not laptop.spooled())
     assert stored(hippo) == ["one", "two"]
+
+
+def test_a_prompt_that_meets_the_end_of_another_delivery_is_answered(laptop, hippo):
+    laptop.unplug()
+    laptop.prompt("Note to self: one")
+    laptop.point_at(hippo.port)
+    lock = Spool(f"{laptop.home}/spool").lock("delivery")
+    threading.Timer(0.5, os.close, [lock]).start()
+    assert laptop.prompt("Note to self: two")["systemMessage"].count("Noted") == 2
+    assert stored(hippo) == ["one", "two"]
+
+
+def test_a_delivery_that_goes_on_holds_up_no_prompt(laptop, hippo):
+    laptop.unplug()
+    laptop.prompt("Note to self: one")
+    laptop.point_at(hippo.port, deadline=4)
+    lock = Spool(f"{laptop.home}/spool").lock("delivery")
+    assert laptop.prompt("Note to self: two") == {"systemMessage": KEPT}
+    os.close(lock)
+    eventually(lambda: stored(hippo) == ["one", "two"])
 
 
 def test_a_fault_of_the_shims_own_is_told_if_it_costs_a_note(laptop):
