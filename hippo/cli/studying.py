@@ -92,7 +92,7 @@ class StudyRun:
         marks = [PurgeMark(**mark) for mark in progress["withheld"]]
         known = [Project(**fields) for fields in self.client.get("/api/projects")["items"]]
         places = Places(known, ProjectFinder(self.client).of_folder)
-        backlogs = backlogs_of(self._sessions(folder, agents), places, set(progress["turns"]), marks)
+        backlogs = backlogs_of(self._sessions(folder), agents, places, set(progress["turns"]), marks)
         if not project:
             return backlogs
         endings = [f"/{project.lower()}"]
@@ -159,8 +159,8 @@ class StudyRun:
         instructions = {name: Path(roots[0], name).read_text("utf-8-sig", "replace") for name in names}
         return Background(**knowledge, instructions=instructions)
 
-    def _sessions(self, folder: Path | None, agents: Collection[str]) -> Iterator[Session]:
-        known = [candidate for candidate in formats() if candidate.agent in agents]
+    def _sessions(self, folder: Path | None) -> Iterator[Session]:
+        known = formats()
         for file in transcript_files(folder):
             try:
                 for session in sessions_in(File(file.name, file, "utf-8-sig"), known):

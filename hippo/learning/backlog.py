@@ -68,9 +68,16 @@ class _Private:
 
 
 def backlogs_of(
-    sessions: Iterable[Session], places: Places, studied: Collection[str], marks: Sequence[PurgeMark]
+    sessions: Iterable[Session],
+    agents: Collection[str],
+    places: Places,
+    studied: Collection[str],
+    marks: Sequence[PurgeMark],
 ) -> list[Backlog]:
-    """The project that was last worked in comes first. `marks` are of the notes that must not be sent."""
+    """The project that was last worked in comes first. `marks` are of the notes that must not be sent.
+
+    Only the turns of `agents` are studied, but a request to forget counts whichever agent heard it.
+    """
     backlogs: dict[str, Backlog] = {}
     digests: dict[str, tuple[Backlog, Digest]] = {}
     messages_seen = Counter[str]()
@@ -80,6 +87,8 @@ def backlogs_of(
         for place, turn in places.turns_of(session):
             key = _key_of(turn)
             private.hear_requests(turn, place.project)
+            if session.agent not in agents:
+                continue
             if turn.off_the_record or session.hippo_was_off or session.id in purged_sessions:
                 private.turns.add(key)
             # A fork of a compacted session has only the end of one turn.

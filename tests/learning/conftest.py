@@ -62,14 +62,14 @@ class Student:
         name = session or f"session-{next(self.minutes)}"
         return write_transcript(self.folder / "claude/projects/any", name, whole, cwd or self.shop)
 
-    def had_in_codex(self, session, prompt, *items, parent=None):
+    def had_in_codex(self, session, prompt, *items, parent=None, at="2026-03-01T00:00:00Z"):
         """A session of one turn. `items` are what the model answered with."""
         rows = [
             {"type": "session_meta", "payload": {"id": session, "forked_from_id": parent, "cwd": self.shop}},
             {"type": "event_msg", "payload": {"type": "user_message", "message": prompt}},
             *({"type": "response_item", "payload": item} for item in items),
         ]
-        lines = [json.dumps(row | {"timestamp": "2026-03-01T00:00:00Z"}) for row in rows]
+        lines = [json.dumps(row | {"timestamp": at}) for row in rows]
         (self.folder / "codex/sessions").mkdir(parents=True, exist_ok=True)
         (self.folder / f"codex/sessions/{session}.jsonl").write_text("\n".join(lines))
 

@@ -245,6 +245,19 @@ def test_what_was_said_of_someone_before_they_were_forgotten_is_not_sent(student
     assert [words in request for words in ("owes me", "Whitlock", "the kiln", "mugs")] == [0, 0, 1, 1]
 
 
+def test_a_daily_study_heeds_the_requests_in_transcripts_that_it_may_not_send(student):
+    claude = student.folder / "bin" / "claude"
+    claude.write_text(f"#!/bin/sh\ncat > {student.model}/request-1\n")
+    claude.chmod(0o700)
+    del student.env["HIPPO_LEARN_COMMAND"]
+    student.had("Dana owes me rent", *(f"throw pot {number}" for number in range(20)))
+    student.had_in_codex("a", "Hey Memno, forget everything about Dana", at="2026-03-02T00:00:00Z")
+    student.had_in_codex("b", "glaze the jug")
+    student.run("--background", HIPPO_LEARN_DAILY="true")
+    [request] = student.requests
+    assert [words in request for words in ("throw pot", "owes me", "the jug")] == [1, 0, 0]
+
+
 def test_a_turn_that_tells_a_quiet_note_is_not_sent(student, hippo):
     hippo.remember("Nougat is ill with shingles.", project=student.shop, quiet=True)
     student.had("Note to self (quiet): Nougat is ill with shingles.", "fire it")
