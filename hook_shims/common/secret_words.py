@@ -22,11 +22,15 @@ _SPEAKS_OF_ACCESS = re.compile(
     r"(?i)passw|passphrase|\bpwd?\b|credential|\bcreds\b|secret|\b(?:log|sign)(?:g?ed|g?ing)?[ -]?in"
 )
 NEARBY = 80
+# With no spaces around the slash, only these tell a login from a path.
+_USUAL_ACCOUNT = r"admin(?:istrator)?|root|postgres|guest|sa|demo"
+_ANNOUNCED_ACCOUNT = (
+    r"(?:(?:log|sign)[ -]?in|creds|credentials)(?: is| are| as| with|:)? (?!localhost:)[\w.@-]{2,40}"
+)
 # Just after access is spoken of, a plain word in one of these places may be the password.
 _PLACE_OF_A_PASSWORD = re.compile(
     r"(\b[\w.@-]{2,40} / |\b(?:one|it) (?:is|was|to) [`\"']|\bit's [`\"']"
-    # With no spaces around it, only a usual account's name tells a login from a path.
-    r"|(?<![\w./-])(?i:admin(?:istrator)?|root|postgres|guest|sa|demo)[/:](?![\w-]{0,60}(?:/|\.\w)))"
+    rf"|(?<![\w./-])(?i:{_USUAL_ACCOUNT}|{_ANNOUNCED_ACCOUNT})[/:](?![\w-]{{0,60}}(?:/|\.\w)))"
     r"[^\s`\"'\[]{3,60}[^\s`\"'.,;)]"
 )
 # As people make passwords: "S3cr3t!pass", "Summer2024".

@@ -19,6 +19,8 @@ from hippo.hook_shims.common.redaction import warily
         "It takes root:«letmein99», and the card «4111.1111.1111.1111».",
         "Why does the db login fail? use postgres / «letmein»",
         "db login admin/«changeit», and sign in to the queue as guest:«rabbit».",
+        "Staging login bob/«changeit», and the creds are j.doe:«opensesame».",
+        "Log in as ada@example.com/«swordfish» (credentials: deploy/«rosebud»)",
         "A wrong password. The correct one is `«opensesame»`.",
     ],
 )
@@ -38,6 +40,8 @@ def test_what_is_kept_unasked_loses_any_word_that_could_be_a_secret(marked):
         "The login uses oauth2 with base64 on python3.12, in 20240101120000_add_users.sql",
         "Never commit secrets.\nFor read / write tests it is `make check`.",
         "The login is in admin/views.py and admin/auth/forms, behind /admin/login",
+        "Login is src/auth.py, or log in with scripts/dev/token",
+        "Sign in with https://example.com or login localhost:8080",
         "Fixed in a1b2c3d! It took 1500ms on 192.168.1.20:5433. Really?",
     ],
 )
