@@ -26,7 +26,7 @@ _OF_STYLE = re.compile(r"(?:us|writ|add|put|leav|includ|nam|start|end|mix|nest)(
 # Prohibitions that name no act. The verb tells them from "out of the box" and "without more ado".
 _KEEPS_OUT = re.compile(
     r"\b(?:(?:stay|keep) (?:\S+ ){0,4}(?:out of|away from)|leave (?:\S+ ){1,5}alone|(?:is|are) read-only)\b"
-    r"|^nothing\b|\b(?:off[ -]limits|(?:must|should|may|shall)(?: never| not|n['’]t))\b",
+    r"|^nothing\b|\b(?:off[ -]limits|(?:must|should|may|shall) never)\b",
     re.IGNORECASE,
 )
 HEADING = (

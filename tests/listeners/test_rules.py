@@ -94,14 +94,16 @@ def test_a_projects_rules_come_when_a_step_first_enters_it(hippo):
 
 def test_a_prohibition_of_style_gives_way_before_any_other(hippo):
     bans = ("Never email customers.", "The vault is off limits.", "Stay out of billing.", "Leave prod alone.")
-    bans += ("Secrets must never be logged.", "Treat the attic as off limits.", "Logs must not hold names.")
+    bans += ("Secrets must never be logged.", "Treat the attic as off limits.")
     kept = [hippo.remember(ban, kind="rule") for ban in bans]
     styles = [{"text": f"Never use style {n} for the names in module {n}."} for n in range(90)]
     hippo.call("POST", "/api/memories", styles)
     assert set(kept) <= set(marks_in(briefing(hippo)))
 
 
-@pytest.mark.parametrize("idiom", ["out of the box", "without more ado", "with nothing to set up"])
+@pytest.mark.parametrize(
+    "idiom", ["out of the box", "without more ado", "with nothing to set up", "where it must not block"]
+)
 def test_an_idiom_does_not_make_a_rule_a_prohibition(hippo, idiom):
     has_no_trigger = hippo.remember("Answer in British English.", kind="rule")
     others = [
