@@ -103,7 +103,11 @@ class EpisodeTable(Table[Episode]):
         return await self._where(condition, day, project, after_id)
 
     async def page(self, which: Filter, *, limit: int, offset: int = 0) -> Page[Episode]:
-        return await self._page(MATCHING, NEWEST_FIRST, *which.arguments, limit=limit, offset=offset)
+        # A search reads every text, so one pass gives both the page and the count.
+        sql = f"SELECT id FROM hippo.episodes WHERE {MATCHING} ORDER BY {NEWEST_FIRST}"
+        ids = await self._db.column(sql, *which.arguments)
+        shown = await self._where(f"id = ANY($1) ORDER BY {NEWEST_FIRST}", ids[offset : offset + limit])
+        return Page(shown, len(ids))
 
     async def latest_of_each_source(self, which: Filter, count: int) -> list[Episode]:
         """Those of the newest `count` days of each source in each project, the newest first."""

@@ -102,6 +102,16 @@ def test_the_timeline_filters_by_words_source_and_tag(hippo):
     assert [total(tag="TRAVEL"), total(source="General"), total(kind="diary")] == [2, 1, 1]
 
 
+def test_a_searched_timeline_comes_in_pages_with_the_newest_first(hippo):
+    for day in (2, 4, 1, 3):
+        put(hippo, "entry", day=f"2025-03-0{day}", highlights="Fired the kiln")
+    put(hippo, "entry", day="2025-03-05", highlights="Rested")
+    pages = [hippo.get("/api/timeline", q="kiln", limit=3, offset=offset) for offset in (0, 3, 6)]
+    days = [[item["date"] for item in page["items"]] for page in pages]
+    assert days == [["2025-03-04", "2025-03-03", "2025-03-02"], ["2025-03-01"], []]
+    assert [page["total"] for page in pages] == [4, 4, 4]
+
+
 def test_the_calendar_leaves_out_an_entry_that_was_emptied(hippo):
     put(hippo, "entry", highlights="x")
     put(hippo, "save_state", day="2025-03-05", hotCache="y")
