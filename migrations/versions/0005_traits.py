@@ -21,6 +21,8 @@ ALTER TABLE hippo.memories
   ADD concern TEXT;
 
 CREATE INDEX memories_broad ON hippo.memories (id) WHERE broad <> '{}';
+CREATE INDEX memories_in_doubt ON hippo.memories (id)
+  WHERE until IS NOT NULL OR concern IS NOT NULL OR checkout ?| '{missing,abandoned}';
 DROP INDEX hippo.memories_that_pause;
 CREATE INDEX memories_that_pause ON hippo.memories (id)
   WHERE "when" ? 'before' OR "when" ? 'commands' OR kind = 'rule' OR quote IS NOT NULL;

@@ -29,3 +29,15 @@ async def test_what_hooks_ask_does_not_read_the_whole_store(store):
             assert await store.memories.tagged(KILN, "glaze", 20) == []
             assert (await store.memories.rules(KILN, 20)).items == []
             assert await store.db.value(ROWS_READ) - before < STORED / 10
+
+
+async def test_the_notes_in_doubt_are_found_without_reading_the_whole_store(store):
+    await store.db.rows(NOTES)
+    await store.db.rows("UPDATE hippo.memories SET until = '2020-01-01' WHERE text = 'Fact 7'")
+    await store.db.rows("ANALYZE hippo.memories")
+    async with store.db.transaction():
+        for _ in range(12):
+            before = await store.db.value(ROWS_READ)
+            [lapsed] = await store.followed.in_doubt(KILN, datetime.now(UTC).date())
+            assert lapsed.text == "Fact 7"
+            assert await store.db.value(ROWS_READ) - before < STORED / 10
